@@ -1,0 +1,106 @@
+"""A whole game to play on: for search, training and tests."""
+
+from __future__ import annotations
+
+import random
+
+from arena_sdk._cards import CARDS, Card, Move, move_code, move_from_code
+from arena_sdk._codes import AS_SEEN_BY
+from arena_sdk._engine import Engine, RandomChance
+from arena_sdk._events import Event, decode_events
+from arena_sdk._rules import Rules
+from arena_sdk._view import View, Witness
+
+
+class Game:
+    """A game of 99 with every card known. `rng` does the shuffling."""
+
+    __slots__ = ("_engine", "_witnesses")
+
+    def __init__(self, rules: Rules, seats: int = 2, rng: random.Random | None = None) -> None:
+        rules.check_seats(seats)
+        self._engine = Engine(rules, seats, RandomChance(rng or random.Random())).deal(seats - 1)
+        self._witnesses: dict[int, Witness] = {}
+
+    @classmethod
+    def _over(cls, engine: Engine) -> Game:
+        game = cls.__new__(cls)
+        game._engine = engine
+        game._witnesses = {}
+        return game
+
+    @property
+    def rules(self) -> Rules:
+        return self._engine.rules
+
+    @property
+    def turn(self) -> int:
+        """The seat to play."""
+        return self._engine.turn
+
+    @property
+    def count(self) -> int:
+        return self._engine.count
+
+    @property
+    def lives(self) -> tuple[int, ...]:
+        """By seat."""
+        return tuple(self._engine.lives)
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves of the seat to play. Empty once the game is over."""
+        return tuple(map(move_from_code, self._engine.moves))
+
+    @property
+    def is_over(self) -> bool:
+        return not self._engine.moves
+
+    @property
+    def winner(self) -> int | None:
+        """None while the game goes on, and when it ended at `max_plays`."""
+        return self._engine.winner
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """By seat, from 1. All seats that still have a life share first place."""
+        return self._engine.places
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        return tuple(decode_events(self._engine.events))
+
+    def hand(self, seat: int) -> tuple[Card, ...]:
+        return tuple([CARDS[card] for card in self._engine.hands[seat]])
+
+    def play(self, move: Move) -> None:
+        """Make a move for the seat to play, then its draw and any busts that follow."""
+        engine = self._engine
+        code = move_code(move)
+        if code not in engine.moves or not (move.draws or engine.rules.manual_draw):
+            raise ValueError(f"{move} is not legal. Legal: {', '.join(map(str, self.moves))}.")
+        engine.play(code, move.draws)
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat knows: by default, the seat to play. Any other has no moves."""
+        engine = self._engine
+        if seat is None:
+            seat = engine.turn
+        witness = self._witnesses.get(seat)
+        if witness is None:
+            witness = self._witnesses[seat] = Witness(engine.rules, seat)
+        witness.events += map(AS_SEEN_BY[seat], engine.events[len(witness.events) :])
+        return View(
+            witness,
+            bytes(engine.hands[seat]),
+            engine.count,
+            engine.moves if seat == engine.turn else (),
+            engine.lives,
+            engine.hand_sizes,
+            engine.direction,
+            len(engine.stock),
+        )
+
+    def copy(self) -> Game:
+        """A game that goes its own way from here. It has the same stock and shares the `rng`."""
+        return Game._over(self._engine.copy())

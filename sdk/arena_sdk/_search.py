@@ -1,0 +1,174 @@
+"""From a view to the whole games that it could be part of."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from arena_sdk import _codes as codes
+from arena_sdk._cards import CARDS, Card
+from arena_sdk._engine import Engine, RandomChance
+from arena_sdk._game import Game
+from arena_sdk._view import View, Witness
+
+
+@dataclass(slots=True)
+class _FaceDown:
+    """A card that another seat took and has not shown."""
+
+    # How many reshuffles the round had had. It cannot be a card that a later one brought back.
+    shuffles: int
+    # The lowest count at which its holder has bust. It cannot be playable there.
+    stuck_at: int | None = None
+
+
+@dataclass(slots=True)
+class _Round:
+    """Where the cards are, as far as one seat can tell."""
+
+    dealer: int
+    # Each card that is out of sight, with the reshuffle that last put it in the stock.
+    unseen: dict[int, int]
+    hands: dict[int, list[_FaceDown]] = field(default_factory=dict)
+    pile: list[int] = field(default_factory=list)
+    aside: list[int] = field(default_factory=list)
+    aside_face_down: list[_FaceDown] = field(default_factory=list)
+    shuffles: int = 0
+
+
+class _Knowledge:
+    """Follows a seat's events."""
+
+    def __init__(self, witness: Witness, length: int) -> None:
+        self.rules, self.seat = witness.rules, witness.seat
+        self.round = _Round(0, {})
+        self.own: list[int] = []
+        self.out: list[int] = []
+        self.forfeited: list[int] = []
+        self.count = self.plays = 0
+        for event in witness.events[:length]:
+            self._follow(*codes.unpack(event))
+        held = [card for hand in self.round.hands.values() for card in hand]
+        self.options = [
+            [card for card in self.round.unseen if self._could_be(face_down, card)]
+            for face_down in held + self.round.aside_face_down
+        ]
+
+    def _follow(self, kind: int, seat: int, card: int, value: int) -> None:
+        now = self.round
+        match kind:
+            case codes.ROUND:
+                self.round = _Round(seat, {card._code: 0 for card in self.rules.deck})
+                self.own, self.count = [], 0
+            case codes.DEAL | codes.DRAW if seat == self.seat:
+                now.hands.setdefault(seat, [])
+                del now.unseen[card]
+                self.own.append(card)
+            case codes.DEAL | codes.DRAW:
+                now.hands.setdefault(seat, []).append(_FaceDown(now.shuffles))
+            case codes.PLAY:
+                self._played(seat, card)
+                self.count = value
+                self.plays += 1
+            case codes.SHUFFLE:
+                now.shuffles += 1
+                now.unseen |= dict.fromkeys(now.pile[:-1] + now.aside, now.shuffles)
+                now.pile, now.aside, now.aside_face_down = now.pile[-1:], [], []
+            case codes.BUST:
+                self._bust(seat, value)
+            case codes.FORFEIT:
+                self.forfeited.append(seat)
+                self._goes_out(seat)
+
+    def _played(self, seat: int, card: int) -> None:
+        self.round.pile.append(card)
+        if seat == self.seat:
+            self.own.remove(card)
+            return
+        # Less is ruled out for a newer card, so taking the oldest that fits rules out no hand.
+        hand = self.round.hands[seat]
+        del hand[next(i for i, held in enumerate(hand) if self._could_be(held, card))]
+        del self.round.unseen[card]
+
+    def _bust(self, seat: int, lives: int) -> None:
+        for held in self.round.hands[seat]:
+            if held.stuck_at is None or self.count < held.stuck_at:
+                held.stuck_at = self.count
+        self.round.aside += self.round.pile
+        self.round.pile, self.count = [], 0
+        if not lives:
+            self._goes_out(seat)
+
+    def _goes_out(self, seat: int) -> None:
+        self.round.aside_face_down += self.round.hands.pop(seat)
+        if seat == self.seat:
+            self.round.aside += self.own
+            self.own = []
+        if seat not in self.out:
+            self.out.append(seat)
+
+    def _could_be(self, held: _FaceDown, card: int) -> bool:
+        if self.round.unseen[card] > held.shuffles:
+            return False
+        return held.stuck_at is None or not self.rules._moves[held.stuck_at][card]
+
+
+# A search samples one view many times.
+_knowledge = lru_cache(maxsize=1)(_Knowledge)
+
+
+def unseen_cards(view: View) -> tuple[Card, ...]:
+    """The cards that are out of this seat's sight: in other hands, the stock, or face down."""
+    return tuple(CARDS[card] for card in sorted(_knowledge(view._witness, view._seen).round.unseen))
+
+
+def sample_game(view: View, rng: random.Random) -> Game:
+    """A whole game, at this seat's turn, that agrees with what the seat knows.
+
+    A hand that is older than a reshuffle holds none of the cards that were shuffled, and a hand
+    that has bust holds nothing that it could have played. `rng` also does any later shuffling.
+    """
+    if not view.moves:
+        raise ValueError("A game can only be sampled from the view of the seat to play.")
+    known = _knowledge(view._witness, view._seen)
+    now = known.round
+    chosen = _choose(known.options, rng)
+
+    engine = Engine(view.rules, len(view._lives), RandomChance(rng))
+    engine.stock = [card for card in now.unseen if card not in chosen]
+    rng.shuffle(engine.stock)
+    for seat, hand in now.hands.items():
+        engine.hands[seat], chosen = bytearray(chosen[: len(hand)]), chosen[len(hand) :]
+    engine.hands[view.seat] = bytearray(view._hand)
+    engine.pile, engine.aside = now.pile[:], now.aside + chosen
+    engine.events = view._witness.events[: view._seen]
+    engine.lives, engine.hand_sizes = view._lives, view._hand_sizes
+    engine.out, engine.forfeited = tuple(known.out), tuple(known.forfeited)
+    engine.count, engine.plays = view.count, known.plays
+    engine.dealer, engine.turn = now.dealer, view.seat
+    engine.set_order(tuple(sorted(now.hands)), view.direction)
+    engine.find_moves()
+    return Game._over(engine)
+
+
+def _choose(options: list[list[int]], rng: random.Random) -> list[int]:
+    """A different random card from each list, by augmenting paths where the lists compete."""
+    taken_by: dict[int, int] = {}
+
+    def place(index: int, tried: set[int]) -> bool:
+        if free := [card for card in options[index] if card not in taken_by]:
+            taken_by[rng.choice(free)] = index
+            return True
+        for card in rng.sample(options[index], len(options[index])):
+            if card not in tried:
+                tried.add(card)
+                if place(taken_by[card], tried):
+                    taken_by[card] = index
+                    return True
+        return False
+
+    for index in sorted(range(len(options)), key=lambda index: len(options[index])):
+        if not place(index, set()):
+            raise ValueError("No game agrees with this view.")
+    return sorted(taken_by, key=taken_by.__getitem__)

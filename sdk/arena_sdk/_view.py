@@ -1,0 +1,126 @@
+"""What one seat may know."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from arena_sdk._cards import CARDS, Card, Move, move_from_code
+from arena_sdk._events import Event, decode_events
+from arena_sdk._rules import Rules
+
+
+class Witness:
+    """One seat in one game, with the events that it has seen. Its views share it."""
+
+    __slots__ = ("_decoded", "_decoded_from", "events", "rules", "seat")
+
+    def __init__(self, rules: Rules, seat: int) -> None:
+        self.rules = rules
+        self.seat = seat
+        self.events: list[int] = []
+        self._decoded: list[Event] = []
+        self._decoded_from = 0
+
+    def history(self, length: int) -> tuple[Event, ...]:
+        """The first `length` codes as events. Each is decoded once, and only if asked for."""
+        if length < self._decoded_from:
+            return tuple(decode_events(self.events[:length]))
+        self._decoded += decode_events(self.events[self._decoded_from : length])
+        self._decoded_from = length
+        return tuple(self._decoded)
+
+
+class View:
+    """What a seat may know at its turn. It never changes.
+
+    The arena makes views. In a test, use `arena_sdk.testing.make_view`.
+    """
+
+    __slots__ = (
+        "_count", "_direction", "_hand", "_hand_sizes", "_lives", "_moves", "_seen",
+        "_stock_size", "_witness",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        witness: Witness,
+        hand: bytes,
+        count: int,
+        moves: Sequence[int],
+        lives: bytes,
+        hand_sizes: bytes,
+        direction: int,
+        stock_size: int,
+    ) -> None:
+        self._witness = witness
+        self._seen = len(witness.events)
+        self._hand = hand
+        self._count = count
+        self._moves = tuple(map(move_from_code, moves))
+        self._lives = lives
+        self._hand_sizes = hand_sizes
+        self._direction = direction
+        self._stock_size = stock_size
+
+    @property
+    def seat(self) -> int:
+        """This seat's number, from 0."""
+        return self._witness.seat
+
+    @property
+    def hand(self) -> tuple[Card, ...]:
+        """This seat's cards, oldest first."""
+        return tuple([CARDS[card] for card in self._hand])
+
+    @property
+    def count(self) -> int:
+        return self._count
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves. Never empty when a bot is asked to act."""
+        return self._moves
+
+    @property
+    def lives(self) -> tuple[int, ...]:
+        """By seat."""
+        return tuple(self._lives)
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        """By seat."""
+        return tuple(self._hand_sizes)
+
+    @property
+    def direction(self) -> int:
+        """1 when play goes to higher seats, -1 when it goes to lower ones."""
+        return self._direction
+
+    @property
+    def stock_size(self) -> int:
+        return self._stock_size
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """Every event that this seat has seen, from the first deal on."""
+        return self._witness.history(self._seen)
+
+    @property
+    def rules(self) -> Rules:
+        return self._witness.rules
+
+    def _state(self) -> tuple[object, ...]:
+        table = (self._count, self._lives, self._hand_sizes, self._direction, self._stock_size)
+        return (self.seat, self._hand, self._moves, table, self.history, self.rules)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._state() == other._state()
+
+    def __hash__(self) -> int:
+        return hash(self._state())
+
+    def __repr__(self) -> str:
+        return (
+            f"<View seat {self.seat}, hand {' '.join(map(str, self.hand))}, count {self.count}, "
+            f"lives {self.lives}, moves {', '.join(map(str, self.moves))}>"
+        )

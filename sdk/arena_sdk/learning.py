@@ -1,0 +1,98 @@
+"""Views as arrays and moves as numbers, the same in training and in a tournament. Needs NumPy.
+
+An action is a rank with one of its amounts: `actions(rules)` lists them. Suits play no part.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena_sdk import _codes
+from arena_sdk._cards import RANKS, SUITS, Move
+from arena_sdk._rules import Rules
+from arena_sdk._view import View
+
+__all__ = ["action_mask", "action_to_move", "actions", "encode", "observation_size"]
+
+_ROOM_STEPS = 12
+
+
+@lru_cache(maxsize=16)
+def actions(rules: Rules) -> tuple[tuple[str, int | None], ...]:
+    """Each action's rank and amount, which is None for a jump. There is none to forget a draw."""
+    return tuple((rank, add) for rank, e in rules.cards.items() for add in e.add or (None,))
+
+
+def action_mask(view: View) -> NDArray[np.int8]:
+    """1 for each legal action, and 0 for the others."""
+    mask = np.zeros(len(actions(view.rules)), dtype=np.int8)
+    mask[list(_legal(view))] = 1
+    return mask
+
+
+def action_to_move(view: View, action: int) -> Move:
+    legal = _legal(view)
+    if int(action) not in legal:
+        raise ValueError(f"Action {action} is not legal here. Legal: {sorted(legal)}.")
+    return legal[int(action)]
+
+
+def observation_size(rules: Rules, seats: int) -> int:
+    return 2 * len(RANKS) + _ROOM_STEPS + 3 + 2 * seats
+
+
+def encode(view: View) -> NDArray[np.float32]:
+    """The view as numbers from 0 to 1, in this order.
+
+    13 for the cards held and 13 for the cards played since the last shuffle, by rank; 12 that
+    say whether the room left under the limit is at most 0, 1, … 11; the count; the stock's size;
+    the direction; then lives and hand sizes by seat, from this seat on in the direction of play.
+    """
+    rules, seats = view.rules, len(view._lives)
+    ranks = [0.0] * (2 * len(RANKS))
+    for card in view._hand:
+        ranks[card // len(SUITS)] += 1 / len(SUITS)
+    for card in _played_since_shuffle(view):
+        ranks[len(RANKS) + card // len(SUITS)] += 1 / len(SUITS)
+    order = [(view.seat + step * view.direction) % seats for step in range(seats)]
+    return np.array(
+        [
+            *ranks,
+            *(rules.limit - view.count <= room for room in range(_ROOM_STEPS)),
+            max(view.count, 0) / rules.limit,
+            view.stock_size / len(rules.deck),
+            view.direction == 1,
+            *(view._lives[seat] / rules.lives for seat in order),
+            *(view._hand_sizes[seat] / rules.hand_size for seat in order),
+        ],
+        dtype=np.float32,
+    )
+
+
+def _played_since_shuffle(view: View) -> list[int]:
+    cards = []
+    events = view._witness.events
+    for index in range(view._seen - 1, -1, -1):
+        kind = events[index] & 15
+        if kind == _codes.PLAY:
+            cards.append(events[index] >> 8 & 255)
+        elif kind == _codes.SHUFFLE:
+            # The card that was played just before stayed on the pile.
+            return [*cards, events[index - 1] >> 8 & 255]
+        elif kind == _codes.ROUND:
+            break
+    return cards
+
+
+def _legal(view: View) -> dict[int, Move]:
+    rules = view.rules
+    by_result = {(move.card.rank, move.count): move for move in reversed(view.moves)}
+    legal = {}
+    for action, (rank, add) in enumerate(actions(rules)):
+        count = rules.limit if add is None else view.count + add
+        if move := by_result.get((rank, max(count, 0) if rules.floor_at_zero else count)):
+            legal[action] = move
+    return legal
