@@ -1,0 +1,1 @@
+"""A bot as its author hands it in: files, manifest and requirements."""

@@ -1,0 +1,73 @@
+"""What a bot may use. Times are in seconds and sizes in bytes."""
+
+from dataclasses import dataclass
+
+from referee.errors import InputError
+
+KB = 1024
+MB = 1024 * KB
+MAX_GAMES = 10_000_000
+
+# For each limit: its least and greatest value, and the unit that people give it in.
+_RANGES: dict[str, tuple[float, float, str]] = {
+    "startup_time": (1, 3600, "s"),
+    "decision_time": (0.05, 600, "s"),
+    "clock_time": (0.1, 86_400, "s"),
+    "clock_increment": (0, 600, "s"),
+    "waiting_factor": (1, 100, ""),
+    "memory_size": (64, 262_144, "MB"),
+    "cpus": (0.1, 256, ""),
+    "processes": (32, 32_768, ""),
+    "scratch_size": (1, 65_536, "MB"),
+    "crashes": (0, 1000, ""),
+    "log_size": (1, 16_384, "KB"),
+    "submission_size": (1, 500, "MB"),
+    "submission_files": (1, 50_000, ""),
+    "wheels_size": (1, 8192, "MB"),
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    startup_time: float = 30.0
+    decision_time: float = 2.0
+    clock_time: float = 10.0
+    clock_increment: float = 0.02
+    waiting_factor: float = 5.0
+    memory_size: int = 512 * MB
+    cpus: float = 1.0
+    processes: int = 128
+    scratch_size: int = 64 * MB
+    crashes: int = 10
+    log_size: int = 256 * KB
+    submission_size: int = 100 * MB
+    submission_files: int = 5000
+    wheels_size: int = 500 * MB
+
+    def __post_init__(self) -> None:
+        for name, (low, high, unit) in _RANGES.items():
+            value = getattr(self, name) / {"MB": MB, "KB": KB}.get(unit, 1)
+            if not low <= value <= high:
+                span = f"{low:,} to {high:,} {unit}".rstrip()
+                raise InputError(f"--{name.replace('_', '-')} must be from {span}, not {value:g}.")
+
+    def describe(self) -> dict[str, str]:
+        return {
+            "Start-up": f"{self.startup_time:g} s",
+            "One decision": f"{self.decision_time:g} s",
+            "Clock per match": f"{self.clock_time:g} s + {self.clock_increment * 1000:g} ms "
+            "per decision",
+            "Waiting without CPU": f"{self.waiting_factor:g} times the decision time and the clock",
+            "Memory": f"{self.memory_size // MB:,} MB",
+            "CPUs": f"{self.cpus:g}",
+            "Processes and threads": f"{self.processes:,}",
+            "Scratch space": f"{self.scratch_size // MB:,} MB in /tmp",
+            "Crashes and stalls per match": f"{self.crashes}",
+            "Log kept per match": f"{self.log_size // KB:,} KB",
+            "Submission": f"{self.submission_size // MB} MB in {self.submission_files:,} files",
+            "Wheels": f"{self.wheels_size // MB:,} MB",
+        }
+
+
+# For reading back what a tournament has already accepted.
+WIDEST = Limits(submission_size=500 * MB, submission_files=50_000, wheels_size=8192 * MB)

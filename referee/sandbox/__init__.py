@@ -1,0 +1,1 @@
+"""Start a bot, reach it, stop it, and say how it died."""

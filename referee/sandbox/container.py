@@ -1,0 +1,162 @@
+"""A bot in a locked-down container, reached over its attached stdin and stdout."""
+
+from __future__ import annotations
+
+import socket
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from docker.types import LogConfig, Ulimit
+
+from referee import settings
+from referee.errors import PlatformError
+from referee.limits import MB, Limits
+from referee.sandbox import daemon
+from referee.sandbox.base import Sandbox, bot_environment
+from referee.sandbox.frames import Deframer
+
+BOT_FOLDER = "/bot"
+SDK_FOLDER = "/opt/arena/sdk"
+PACKAGES_FOLDER = "/opt/arena/packages"
+RELAY = "/opt/arena/relay.py"
+_NOBODY = "65534:65534"
+_STDOUT = 1
+# The daemon's news of an OOM kill, or of its own end, may come a little after the relay's.
+_NEWS_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class ContainerLaunch:
+    image: str
+    command: tuple[str, ...]
+    pins: tuple[str, ...]
+
+    def start(self, limits: Limits) -> Sandbox:
+        watch = daemon.Watch.current()
+        with daemon.doing("start a container") as client:
+            container = self._create(client, limits)
+            try:
+                # Attach first: no output can then be missed, or left in the HTTP client's buffer.
+                wanted = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
+                attached = client.attach_socket(container, wanted)
+                sandbox = _Container(container, attached, watch, limits)
+                client.start(container)
+            except BaseException:
+                daemon.remove(container)
+                raise
+        return sandbox
+
+    def discard(self) -> None:
+        with suppress(PlatformError), daemon.doing("remove an image") as client:
+            client.remove_image(self.image, noprune=True)
+
+    def _create(self, client: Any, limits: Limits) -> str:
+        host_config = client.create_host_config(
+            network_mode="none",
+            read_only=True,
+            tmpfs={"/tmp": f"rw,exec,nosuid,nodev,mode=1777,size={limits.scratch_size}"},
+            ipc_mode="private",
+            shm_size=MB,
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            mem_limit=limits.memory_size,
+            memswap_limit=limits.memory_size,
+            cpu_period=100_000,
+            cpu_quota=round(limits.cpus * 100_000),
+            pids_limit=limits.processes,
+            ulimits=[Ulimit(name="core", soft=0, hard=0), Ulimit(name="nofile", soft=1024, hard=1024)],
+            log_config=LogConfig(type="none"),
+            auto_remove=True,
+            init=False,
+            runtime=settings.docker_runtime(),
+        )
+        paths = {"HOME": "/tmp", "PYTHONPATH": f"{SDK_FOLDER}:{PACKAGES_FOLDER}"}
+        # Without detach, stdin closes when the referee goes, and that ends the relay.
+        created = client.create_container(
+            self.image,
+            entrypoint=["python3", "-I", "-S", RELAY, str(limits.log_size)],
+            command=list(self.command),
+            stdin_open=True,
+            detach=False,
+            user=_NOBODY,
+            hostname="arena",
+            working_dir=BOT_FOLDER,
+            environment=bot_environment(limits, "/tmp") | paths,
+            use_config_proxy=False,
+            healthcheck={"test": ["NONE"]},
+            labels=daemon.labels(),
+            host_config=host_config,
+        )
+        return str(created["Id"])
+
+
+class _Container(Sandbox):
+    def __init__(self, container: str, attached: Any, watch: daemon.Watch, limits: Limits) -> None:
+        link = getattr(attached, "_sock", attached)
+        if not isinstance(link, socket.socket) or link.fileno() < 0:
+            raise PlatformError(
+                "Docker must be reached by a unix socket or by TCP. "
+                "Forward the daemon's socket with ssh -L, or on Windows use WSL."
+            )
+        super().__init__(link, limits)
+        self._id = container
+        self._attached = attached
+        self._watch = watch
+        self._streams = Deframer(most=16 * MB)
+
+    def cpu_seconds(self) -> float:
+        usage = self._stats().get("cpu_stats", {}).get("cpu_usage", {})
+        return float(usage.get("total_usage", 0)) / 1e9
+
+    def peak_memory(self) -> int:
+        # Control groups v2 report no peak, and then the present use has to do.
+        memory = self._stats().get("memory_stats", {})
+        return int(memory.get("max_usage") or memory.get("usage", 0))
+
+    def pause(self) -> None:
+        with daemon.doing("pause a container") as client:
+            client.pause(self._id)
+
+    def resume(self) -> None:
+        with daemon.doing("resume a container") as client:
+            client.unpause(self._id)
+
+    def check_platform(self) -> None:
+        with daemon.doing("answer") as client:
+            client.ping()
+        if self._watch.lost.wait(0.05):
+            raise PlatformError("The connection to Docker was lost.")
+
+    def _ran_out_of_memory(self) -> bool:
+        give_up = time.monotonic() + _NEWS_SECONDS
+        while self._id not in self._watch.out_of_memory:
+            if self._watch.lost.wait(0.02) or time.monotonic() > give_up:
+                return self.peak_memory() >= 0.98 * self.limits.memory_size
+        return True
+
+    def _destroy(self) -> None:
+        # The daemon cannot finish with a container whose output is still waiting to be read.
+        with suppress(OSError):
+            self._link.shutdown(socket.SHUT_RDWR)
+        with suppress(OSError, ValueError):
+            self._attached._response.close()
+        daemon.remove(self._id)
+
+    def _unwrap(self, data: bytes) -> bytes:
+        output = []
+        for stream, payload in self._streams.feed(data):
+            if stream == _STDOUT:
+                output.append(payload)
+            else:
+                self.log.write(payload)
+        return b"".join(output)
+
+    def _stats(self) -> dict[str, Any]:
+        """Empty if the container has gone: a bot must not earn a retry by dying just now."""
+        try:
+            return dict(daemon.api().stats(self._id, stream=False, one_shot=True))
+        except (*daemon.FAILURES, ValueError):
+            self.check_platform()
+            return {}

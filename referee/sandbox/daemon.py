@@ -1,0 +1,145 @@
+"""The Docker daemon: reaching it, noticing its loss, and clearing up after dead referees."""
+
+from __future__ import annotations
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+import docker
+import psutil
+from docker.errors import APIError, DockerException
+from urllib3.exceptions import HTTPError
+
+from referee.errors import PlatformError
+
+LABEL = "arena99"
+_OWNER = "arena99.owner"
+# No referee keeps a container idle for nearly this long.
+_ABANDONED_SECONDS = 3600
+FAILURES = (DockerException, HTTPError, OSError)
+
+_local = threading.local()
+
+
+class NoDaemon(PlatformError):
+    pass
+
+
+def api() -> Any:
+    """This thread's client."""
+    if not hasattr(_local, "client"):
+        try:
+            _local.client = docker.from_env(timeout=60)
+        except FAILURES as error:
+            raise _unreachable(error) from error
+    return _local.client.api
+
+
+def info() -> dict[str, Any]:
+    try:
+        return dict(api().info())
+    except FAILURES as error:
+        raise _unreachable(error) from error
+
+
+def _unreachable(error: Exception) -> NoDaemon:
+    denied = "Permission denied" in str(error)
+    cause = "this user may not use its socket" if denied else "it is not installed or not running"
+    return NoDaemon(
+        f"Cannot reach Docker: {cause}.\n"
+        "Install or start it (https://docs.docker.com/get-docker/), or set DOCKER_HOST.\n"
+        "For bots that you trust, --sandbox process runs them with no isolation."
+    )
+
+
+@contextmanager
+def doing(what: str) -> Iterator[Any]:
+    """Give the client, and take any failure of it for the platform's."""
+    try:
+        yield api()
+    except FAILURES as error:
+        cause = error.explanation if isinstance(error, APIError) else error
+        raise PlatformError(f"Docker failed to {what}: {cause}") from error
+
+
+@cache
+def _machine() -> str:
+    """Names the set of processes that this one can see."""
+    with suppress(OSError):
+        return f"{socket.gethostname()}-{os.stat('/proc/self/ns/pid').st_ino}"
+    return socket.gethostname()
+
+
+def labels() -> dict[str, str]:
+    return {LABEL: "container", _OWNER: f"{_machine()}/{os.getpid()}"}
+
+
+def sweep() -> None:
+    """Remove containers whose referee has died.
+
+    A running one ends by itself when its stdin closes. A paused or unstarted one cannot.
+    """
+    with doing("list containers") as client:
+        for container in client.containers(all=True, filters={"label": _OWNER}):
+            machine, _, pid = container["Labels"][_OWNER].rpartition("/")
+            if machine == _machine():
+                abandoned = not _alive(int(pid))
+            else:
+                age = time.time() - container["Created"]
+                abandoned = container["State"] != "running" and age > _ABANDONED_SECONDS
+            if abandoned:
+                remove(container["Id"])
+
+
+def _alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def remove(container: str) -> None:
+    """Remove a container and wait until it has gone. This never raises."""
+    with suppress(PlatformError), doing("remove a container") as client:
+        try:
+            client.remove_container(container, force=True, v=True)
+        except APIError as error:
+            if error.status_code == 409:  # The daemon is already removing it.
+                client.wait(container, timeout=10, condition="removed")
+
+
+class Watch:
+    """A standing connection to the daemon, which reports this process's containers' OOM kills.
+
+    It also shows a loss of the daemon that was over by the time anyone asked.
+    """
+
+    _current: Watch | None = None
+
+    def __init__(self) -> None:
+        self.out_of_memory: set[str] = set()
+        self.lost = threading.Event()
+        wanted = {"event": "oom", "label": f"{_OWNER}={labels()[_OWNER]}"}
+        with doing("report events") as client:
+            events = client.events(filters=wanted, decode=True)
+        threading.Thread(target=self._follow, args=(events,), daemon=True).start()
+
+    @classmethod
+    def current(cls) -> Watch:
+        if cls._current is None or cls._current.lost.is_set():
+            cls._current = cls()
+        return cls._current
+
+    def _follow(self, events: Iterator[dict[str, Any]]) -> None:
+        try:
+            with suppress(*FAILURES):
+                for event in events:
+                    self.out_of_memory.add(event["Actor"]["ID"])
+        finally:
+            self.lost.set()

@@ -1,0 +1,275 @@
+"""A bot's image, in layers: a base with Python, the SDK, its wheels, and its own files.
+
+Files are only ever copied in, and compiled. No submitted code runs while an image is made.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import sys
+import tarfile
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from docker.errors import ImageNotFound
+from packaging import tags
+
+import arena_sdk
+from referee import settings
+from referee.bundle import wheels
+from referee.bundle.bundle import Bundle, File
+from referee.errors import PlatformError
+from referee.limits import MB, WIDEST, Limits
+from referee.locks import file_lock
+from referee.sandbox import daemon, local_base, relay
+from referee.sandbox.base import bot_command
+from referee.sandbox.container import (
+    BOT_FOLDER,
+    PACKAGES_FOLDER,
+    RELAY,
+    SDK_FOLDER,
+    ContainerLaunch,
+)
+from referee.text import Notify
+
+DEFAULT_BASE = "python:3.13-slim"
+_TARGET_LABEL = "arena99.target"
+_PROBE = (
+    "import json, platform, sys;"
+    "print(json.dumps([sys.version_info[:2], platform.machine(), platform.libc_ver()[1]]))"
+)
+# Bytecode cannot be written on a read-only root, and compiling at each start is slow.
+_COMPILE = "import compileall, os; [compileall.compile_dir(d, quiet=2, workers=0) for d in ({},)]"
+
+Files = Iterable[tuple[str, File]]
+
+
+@dataclass(frozen=True)
+class _Runtime:
+    image: str
+    target: wheels.Target
+
+
+class ContainerProvider:
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
+        self._memory = int(daemon.info()["MemTotal"])
+        self._runtime: _Runtime | None = None
+        self._lock = threading.Lock()
+        daemon.sweep()
+
+    def memory(self) -> int:
+        return self._memory
+
+    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> ContainerLaunch:
+        runtime = self.runtime()
+        image = runtime.image
+        if wanted := pins or bundle.requirements:
+            packages = wheels.install(wanted, runtime.target, limits.wheels_size, self._notify)
+            pins = packages.pins
+            image = _layer(
+                _tag("packages", image, *pins),
+                image,
+                lambda: _tree(packages.folder, PACKAGES_FOLDER),
+                _COMPILE.format(repr(PACKAGES_FOLDER)),
+            )
+        image = _layer(
+            _tag("bot", image, bundle.digest),
+            image,
+            lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
+        )
+        return ContainerLaunch(image, bot_command(bundle, "python3"), tuple(pins))
+
+    def runtime(self) -> _Runtime:
+        """The base image with the SDK on it."""
+        with self._lock:
+            if self._runtime is None or not _inspect(self._runtime.image):
+                with file_lock(settings.cache() / "runtime.lock"):
+                    self._runtime = self._make_runtime(self.base())
+            return self._runtime
+
+    def base(self) -> str:
+        chosen = settings.base_image()
+        for name in [chosen] if chosen else [DEFAULT_BASE, local_base.tag()]:
+            if _inspect(name):
+                return name
+        name = chosen or DEFAULT_BASE
+        self._notify(f"Pulling {name}. This happens once.")
+        try:
+            _pull(name)
+        except PlatformError:
+            if chosen or sys.platform != "linux":
+                raise
+            self._notify(f"{name} cannot be pulled. Making a base image from this Python instead.")
+            return _import_local_base()
+        return name
+
+    def _make_runtime(self, base: str) -> _Runtime:
+        sdk = Path(arena_sdk.__file__).parent
+        own = [(RELAY, File(Path(relay.__file__).read_bytes()))]
+        own += _tree(sdk, f"{SDK_FOLDER}/arena_sdk")
+        content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
+        tag = _tag("runtime", _inspect(base)["Id"], content, *wheels.sdk_pins())
+        if found := _inspect(tag):
+            return _Runtime(tag, _target(found["Config"]["Labels"][_TARGET_LABEL]))
+
+        self._notify("Making the sandbox's image. This happens once.")
+        probed = _probe(base)
+        target = _target(probed)
+        _layer(
+            tag,
+            base,
+            lambda: [*own, *self._sdk_needs(target)],
+            _COMPILE.format(f"{SDK_FOLDER!r}, os.path.dirname(os.__file__)"),
+            {_TARGET_LABEL: probed},
+        )
+        return _Runtime(tag, target)
+
+    def _sdk_needs(self, target: wheels.Target) -> Files:
+        """gRPC and protobuf: our own copies if they suit the image, which needs no network."""
+        ours = [distribution(name) for name in (*wheels.SDK_NEEDS, "typing_extensions")]
+        if not all(_suits(package.read_text("WHEEL") or "", target) for package in ours):
+            fetched = wheels.install(wheels.sdk_pins(), target, WIDEST.wheels_size, self._notify)
+            return _tree(fetched.folder, SDK_FOLDER)
+        return [
+            (f"{SDK_FOLDER}/{path}", File(path.read_binary()))
+            for package in ours
+            for path in package.files or ()
+            if path.suffix != ".pyc" and ".." not in path.parts
+        ]
+
+
+def remove_images() -> int:
+    """Remove the arena's images that no container uses, and say how many went."""
+    with daemon.doing("remove images") as client:
+        before = len(client.images(filters={"label": daemon.LABEL}))
+        client.prune_images({"label": daemon.LABEL, "dangling": False})
+        return before - len(client.images(filters={"label": daemon.LABEL}))
+
+
+def _tag(kind: str, *parts: str) -> str:
+    return f"arena99-{kind}:{hashlib.sha256(' '.join(parts).encode()).hexdigest()[:24]}"
+
+
+def _inspect(image: str) -> dict[str, Any]:
+    with daemon.doing("look for an image") as client:
+        try:
+            return dict(client.inspect_image(image))
+        except ImageNotFound:
+            return {}
+
+
+def _pull(name: str) -> None:
+    with daemon.doing(f"pull {name}") as client:
+        for line in client.pull(name, stream=True, decode=True):
+            if "error" in line:
+                raise PlatformError(f"Docker failed to pull {name}: {line['error']}")
+
+
+def _import_local_base() -> str:
+    repository, tag = local_base.tag().split(":")
+    with tempfile.TemporaryFile() as file, daemon.doing("import a base image") as client:
+        changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
+        file.seek(0)
+        answer = client.import_image_from_data(file, repository, tag, changes=changes)
+    if not _inspect(local_base.tag()):
+        raise PlatformError(f"Docker failed to import a base image: {answer[-300:]}")
+    return local_base.tag()
+
+
+def _probe(base: str) -> str:
+    with daemon.doing(f"run python3 in {base}") as client:
+        container = _create(client, base, _PROBE)
+        try:
+            _run(client, container)
+            return str(client.logs(container, stderr=False).decode().strip())
+        finally:
+            daemon.remove(container)
+
+
+def _target(probed: str) -> wheels.Target:
+    (major, minor), machine, glibc = json.loads(probed)
+    if (major, minor) < (3, 11):
+        raise PlatformError(f"The base image has Python {major}.{minor}. It needs 3.11 or later.")
+    if glibc:
+        newest = int(glibc.split(".")[1])
+        systems = [f"manylinux_2_{n}" for n in range(newest, 16, -1)] + ["manylinux2014"]
+    else:
+        systems = ["musllinux_1_2", "musllinux_1_1"]
+    return wheels.Target((major, minor), tuple(f"{system}_{machine}" for system in systems))
+
+
+def _suits(wheel_file: str, target: wheels.Target) -> bool:
+    supported = {
+        *tags.cpython_tags(target.python, platforms=target.platforms),
+        *tags.compatible_tags(target.python, platforms=target.platforms),
+    }
+    lines = (line.removeprefix("Tag: ") for line in wheel_file.splitlines() if line[:4] == "Tag:")
+    return any(supported & tags.parse_tag(line) for line in lines)
+
+
+def _tree(folder: Path, destination: str) -> Iterator[tuple[str, File]]:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            file = File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+            yield f"{destination}/{path.relative_to(folder).as_posix()}", file
+
+
+def _layer(
+    tag: str,
+    parent: str,
+    files: Callable[[], Files],
+    script: str = "",
+    labels: dict[str, str] | None = None,
+) -> str:
+    """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
+    if _inspect(tag):
+        return tag
+    with tempfile.TemporaryFile() as archive, daemon.doing("make an image") as client:
+        with tarfile.open(fileobj=archive, mode="w") as tar:
+            for path, file in files():
+                info = tarfile.TarInfo(path.lstrip("/"))
+                info.size, info.mode = len(file.data), file.mode
+                tar.addfile(info, io.BytesIO(file.data))
+        archive.seek(0)
+        container = _create(client, parent, script)
+        try:
+            client.put_archive(container, "/", archive)
+            if script:
+                _run(client, container)
+            if not _inspect(tag):
+                marks = {daemon.LABEL: "image", **(labels or {})}
+                client.commit(container, *tag.split(":"), conf={"Labels": marks})
+        finally:
+            daemon.remove(container)
+    return tag
+
+
+def _create(client: Any, image: str, script: str) -> str:
+    host_config = client.create_host_config(
+        network_mode="none", mem_limit=2048 * MB, log_config={"type": "json-file"}
+    )
+    created = client.create_container(
+        image,
+        entrypoint=["python3", "-I", "-S", "-c"],
+        command=[script or "pass"],
+        user="0",
+        use_config_proxy=False,
+        labels=daemon.labels(),
+        host_config=host_config,
+    )
+    return str(created["Id"])
+
+
+def _run(client: Any, container: str) -> None:
+    client.start(container)
+    if client.wait(container, timeout=600)["StatusCode"]:
+        output = client.logs(container).decode(errors="replace")[-500:]
+        raise PlatformError(f"Python failed while an image was being made: {output}")

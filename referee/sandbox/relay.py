@@ -1,0 +1,183 @@
+"""Runs inside the sandbox: `python relay.py LOG_BYTES COMMAND...`. It needs only the stdlib.
+
+It starts the bot, copies stdin to the bot's socket, and writes frames to stdout: what the bot
+sends, what it prints, and how it ended. It ends, and takes the bot with it, when stdin closes.
+The referee trusts none of this: the bot can do whatever the relay can.
+"""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+import time
+
+# The same layout as Docker's own frames, so that one parser reads both.
+HEADER = struct.Struct(">BxxxI")
+DATA, LOG, SKIPPED, EXITED, HUNG_UP = range(10, 15)
+CHUNK = 256 * 1024
+_FLUSH_SECONDS = 0.2
+
+
+class HeadAndTail:
+    """Keeps the start and the end of a stream, `size` bytes in all."""
+
+    def __init__(self, size: int) -> None:
+        self._half = size // 2
+        self._head = self._tail = b""
+        self._skipped = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._head or self._tail)
+
+    def write(self, data: bytes) -> None:
+        room = 0 if self._skipped else self._half - len(self._head)
+        self._head += data[:room]
+        self._skipped += max(len(self._tail) + len(data) - room - self._half, 0)
+        self._tail = (self._tail + data[room:][-self._half :])[-self._half :]
+
+    def skip(self, size: int) -> None:
+        """Note bytes that were lost before they got here."""
+        self._skipped += len(self._tail) + size
+        self._tail = b""
+
+    def take(self) -> tuple[bytes, int, bytes]:
+        """The head, how many bytes were left out, and the tail. Then it starts again."""
+        taken = self._head, self._skipped, self._tail
+        self._head, self._skipped, self._tail = b"", 0, b""
+        return taken
+
+
+def send(kind: int, payload: bytes) -> None:
+    for start in range(0, len(payload), CHUNK):
+        part = payload[start : start + CHUNK]
+        frame = HEADER.pack(kind, len(part)) + part
+        while frame:
+            frame = frame[os.write(1, frame) :]
+
+
+class Relay:
+    def __init__(self, log_size: int, command: list[str]) -> None:
+        self.path = os.environ["ARENA_BOT_ADDRESS"].removeprefix("unix:")
+        self.link: socket.socket | None = None
+        self.outgoing = b""
+        self.log = HeadAndTail(log_size)
+        self.flushed_at = time.monotonic()
+        self.signals, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        # The writing end stays open here too, so the pipe never reads as closed.
+        self.printed, printer = os.pipe()
+        os.set_blocking(self.printed, False)
+        self.pid = os.posix_spawnp(
+            command[0],
+            command,
+            os.environ,
+            file_actions=[
+                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_DUP2, printer, 1),
+                (os.POSIX_SPAWN_DUP2, printer, 2),
+            ],
+            setpgroup=0,
+            setsigdef=[signal.SIGPIPE],
+        )
+        self.connecting = True
+
+    def step(self) -> bool:
+        """Wait for something to do, and do it. False once the referee has gone."""
+        if self.connecting:
+            self.connect()
+        link = [self.link.fileno()] if self.link else []
+        timeout = 0.005 if self.connecting else _FLUSH_SECONDS if self.log else None
+        ready, _, _ = select.select(
+            [0, self.signals, self.printed, *link], link if self.outgoing else [], [], timeout
+        )
+        if 0 in ready:
+            if not (data := os.read(0, CHUNK)):
+                return False
+            self.outgoing += data
+        if self.printed in ready:
+            self.read_printed()
+        if self.link:
+            self.pump(self.link, readable=link[0] in ready)
+        if self.signals in ready:
+            os.read(self.signals, CHUNK)
+            self.reap()
+        if self.log and time.monotonic() > self.flushed_at + _FLUSH_SECONDS:
+            self.flush()
+        return True
+
+    def connect(self) -> None:
+        link = socket.socket(socket.AF_UNIX)
+        link.setblocking(False)
+        if link.connect_ex(self.path):
+            link.close()
+        else:
+            self.link, self.connecting = link, False
+
+    def pump(self, link: socket.socket, readable: bool) -> None:
+        try:
+            if readable:
+                if not (data := link.recv(CHUNK)):
+                    raise ConnectionResetError
+                # What was printed before an answer must arrive before it.
+                self.flush()
+                send(DATA, data)
+            if self.outgoing:
+                self.outgoing = self.outgoing[link.send(self.outgoing) :]
+        except BlockingIOError:
+            pass
+        except ConnectionError:
+            self.link = None
+            # A dying process closes its sockets first, and its exit status says more.
+            give_up = time.monotonic() + 2
+            while not self.reap() and time.monotonic() < give_up:
+                time.sleep(0.01)
+            send(HUNG_UP, b"-")
+
+    def reap(self) -> bool:
+        """Collect dead children, orphans included, and say whether the bot was one."""
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self.pid:
+                    self.connecting = False
+                    self.flush()
+                    send(EXITED, b"%d" % os.waitstatus_to_exitcode(ended[1]))
+                    return True
+        return False
+
+    def read_printed(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            self.log.write(os.read(self.printed, CHUNK))
+
+    def flush(self) -> None:
+        self.read_printed()
+        head, skipped, tail = self.log.take()
+        send(LOG, head)
+        if skipped:
+            send(SKIPPED, b"%d" % skipped)
+        send(LOG, tail)
+        self.flushed_at = time.monotonic()
+
+
+def main() -> None:
+    try:
+        relay = Relay(int(sys.argv[1]), sys.argv[2:])
+    except OSError as error:
+        send(LOG, f"Cannot run {sys.argv[2]}: {error.strerror}.\n".encode(errors="replace"))
+        send(EXITED, b"127")
+        sys.stdin.buffer.read()
+        return
+    try:
+        while relay.step():
+            pass
+    finally:
+        with contextlib.suppress(OSError):
+            os.killpg(relay.pid, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main()

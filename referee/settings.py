@@ -1,0 +1,62 @@
+"""What the environment says. Each is read when it is needed."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from referee.errors import InputError
+from referee.limits import MB
+
+
+def _text(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def home() -> Path:
+    path = Path(_text("ARENA_HOME") or platformdirs.user_data_dir("arena99")).expanduser()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"ARENA_HOME cannot be {path}: {error.strerror}.") from None
+    return path.absolute()
+
+
+def cache() -> Path:
+    """Holds only what can be made again."""
+    path = home() / "cache"
+    path.mkdir(exist_ok=True)
+    return path
+
+
+def database_url() -> str | None:
+    return _text("ARENA_DATABASE_URL")
+
+
+def sandbox() -> str | None:
+    kind = _text("ARENA_SANDBOX")
+    if kind and kind.lower() not in ("docker", "process"):
+        raise InputError(f"ARENA_SANDBOX must be docker or process, not {kind!r}.")
+    return kind and kind.lower()
+
+
+def base_image() -> str | None:
+    return _text("ARENA_BASE_IMAGE")
+
+
+def docker_runtime() -> str | None:
+    return _text("ARENA_DOCKER_RUNTIME")
+
+
+def memory_budget() -> int | None:
+    """Bytes for all sandboxes together, busy or warm."""
+    text = _text("ARENA_MEMORY_BUDGET")
+    if text and not (text.isdecimal() and len(text) < 10):
+        raise InputError(f"ARENA_MEMORY_BUDGET must be a whole number of MB, not {text!r}.")
+    return int(text) * MB if text else None
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,58 @@
+"""Names and untrusted text."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import TypeAlias
+
+from referee.errors import InputError
+
+# Tells the user what is going on, in one line.
+Notify: TypeAlias = Callable[[str], None]
+
+MAX_NAME = 64
+# Control characters, the marks that reorder text or end a line, and lone surrogates.
+_OBEYED = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """The text with whatever a terminal would obey written out. Newlines and tabs stay."""
+    return _OBEYED.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def clean_name(name: str, what: str) -> str:
+    """The name as it is stored and shown, or an error that says why it cannot be one."""
+    name = re.sub(" +", " ", unicodedata.normalize("NFC", name).replace("\xa0", " ").strip())
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"A {what}'s name needs 1 to {MAX_NAME} characters, not {len(name)}.")
+    # Names go into paths and URLs, and a bot's is followed by @version or #copy.
+    barred = "/\\@#" if what == "bot" else "/\\"
+    for character in name:
+        if character in barred or not character.isprintable():
+            raise InputError(f"A {what}'s name cannot hold {character!r}, as {name!r} does.")
+    if name[0] == "-" or not name.strip("."):
+        raise InputError(f"A {what}'s name cannot start with a dash or be all dots: {name!r}.")
+    return name
+
+
+def name_key(name: str) -> str:
+    """Names with the same key are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", printable(name)).casefold().split())
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A cell that a spreadsheet will not take for a formula, whatever it splits on."""
+    return re.sub(r"(^|[;,\t])(\s*[=+\-@])", r"\1'\2", text)
+
+
+def plural(number: int, noun: str, nouns: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} seconds"
