@@ -8,6 +8,7 @@ import socket
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from arena_sdk._events import FaultReason
@@ -91,6 +92,12 @@ class Sandbox(ABC):
         except OSError:
             raise self._death(None) from None
 
+    def flush(self, outgoing: bytearray) -> None:
+        """Send what can be sent at once. A broken link shows at the next read."""
+        if outgoing:
+            with suppress(OSError):
+                del outgoing[: self._link.send(outgoing)]
+
     def close(self) -> None:
         """Stop the bot and remove all trace of it. This never raises."""
         self._selector.close()
@@ -125,11 +132,7 @@ class Sandbox(ABC):
         return data
 
     def _transfer(self, outgoing: bytearray, timeout: float) -> bytes:
-        try:
-            if outgoing:
-                del outgoing[: self._link.send(outgoing)]
-        except _WOULD_BLOCK:
-            pass
+        self.flush(outgoing)
         wanted = selectors.EVENT_READ | (selectors.EVENT_WRITE if outgoing else 0)
         self._selector.modify(self._link, wanted)
         self._selector.select(timeout)

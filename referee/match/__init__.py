@@ -1,0 +1,1 @@
+"""Play games among seated bots: deals, batches, the clock and faults."""

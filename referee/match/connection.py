@@ -1,0 +1,91 @@
+"""A running bot that can be asked, one request at a time, and never waited on for ever."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+from google.protobuf.message import DecodeError
+
+from arena_sdk import Rules
+from arena_sdk._proto import bot_pb2 as pb
+from arena_sdk._wire import rules_to_wire
+from referee.match.clock import CpuMeter, CpuSpan
+from referee.match.stream import Stream
+from referee.match.wire import fault_from_wire, limits_to_wire
+from referee.sandbox.base import BotFailure, Sandbox
+
+# Called often while a match runs. It may raise, to abandon the match.
+Tick: TypeAlias = Callable[[], None]
+
+_POLL_SECONDS = 0.25
+# A longer gap between two polls means that the referee itself was held up or suspended.
+_LONGEST_GAP = 1.5
+# A batch holds more than the one decision that the limit is for.
+_BATCH_ALLOWANCE = 1.5
+
+
+class Connection:
+    def __init__(self, sandbox: Sandbox, timer: Callable[[], float] = time.monotonic) -> None:
+        self.sandbox = sandbox
+        self.meter = CpuMeter(sandbox)
+        # The deal key and first game of each match that this process has seen.
+        self.matches: set[tuple[bytes, int]] = set()
+        self._stream = Stream(sandbox)
+        self._sequence = 0
+        self._timer = timer
+
+    def start(self, rules: Rules, seats: int, tick: Tick) -> None:
+        limits = self.sandbox.limits
+        start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(limits))
+        late = f"The bot did not start within {limits.startup_time:g} s."
+        response, _ = self._call(pb.Request(start=start), math.inf, limits.startup_time, late, tick)
+        if response.HasField("unable"):
+            raise fault_from_wire(response.unable)
+        if not response.HasField("ready"):
+            raise BotFailure("protocol", "The bot did not answer a Start with Ready.")
+
+    def ask(self, request: pb.Request, tick: Tick) -> tuple[pb.Answers, float]:
+        """The answers to a batch, and the seconds that they took."""
+        limits = self.sandbox.limits
+        waiting = limits.decision_time * limits.waiting_factor
+        spare = limits.decision_time * (_BATCH_ALLOWANCE - 1) * (len(request.batch.games) > 1)
+        late = f"The bot gave no answer in {waiting:g} s."
+        cpu = limits.decision_time + spare
+        response, seconds = self._call(request, cpu, waiting + spare, late, tick)
+        if not response.HasField("answers"):
+            raise BotFailure("protocol", "The bot did not answer a Batch with Answers.")
+        return response.answers, seconds
+
+    def _call(
+        self, request: pb.Request, most_cpu: float, most_wait: float, late: str, tick: Tick
+    ) -> tuple[pb.Response, float]:
+        request.sequence = self._sequence = self._sequence + 1
+        self._stream.send(request.SerializeToString())
+        span = CpuSpan(self.meter)
+        waited, next_reading, last = 0.0, most_cpu, self._timer()
+        while True:
+            message = self._stream.receive(_POLL_SECONDS)
+            now = self._timer()
+            waited += min(now - last, _LONGEST_GAP)
+            last = now
+            if message is not None:
+                return self._parse(message), waited
+            if waited > most_wait:
+                raise BotFailure("timeout", late)
+            if waited > next_reading:
+                if (used := span.used()) >= most_cpu:
+                    limit = self.sandbox.limits.decision_time
+                    raise BotFailure("timeout", f"One decision took over {limit:g} s of CPU.")
+                next_reading = waited + (self._timer() - now) + most_cpu - used
+            tick()
+
+    def _parse(self, message: bytes) -> pb.Response:
+        try:
+            response = pb.Response.FromString(message)
+        except DecodeError:
+            raise BotFailure("protocol", "The bot's answer is not a Response.") from None
+        if response.sequence != self._sequence:
+            numbers = f"{response.sequence} when request {self._sequence} was due"
+            raise BotFailure("protocol", f"The bot answered request {numbers}.")
+        return response

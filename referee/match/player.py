@@ -1,0 +1,162 @@
+"""One bot through one match: asking it, timing it, and finding the game that it failed in."""
+
+from arena_sdk._cards import CARDS, move_from_code, pretty
+from referee.match.clock import MatchClock
+from referee.match.connection import Connection, Tick
+from referee.match.spec import BotResult, Contender, Fault, MatchSpec
+from referee.match.table import Chair
+from referee.match.warm import WarmSandboxes
+from referee.match.wire import MAX_BATCH, Answers, build_batch, read_answers
+from referee.replay.narrate import show_cards
+from referee.sandbox.base import BotFailure
+from referee.sandbox.relay import HeadAndTail
+
+FAULTS_IN_WORDS = 20
+_GROWTH = 8
+
+
+class BotPlayer:
+    def __init__(self, contender: Contender, spec: MatchSpec, warm: WarmSandboxes) -> None:
+        self.queue: list[Chair] = []
+        self._contender = contender
+        self._spec = spec
+        self._warm = warm
+        self._result = BotResult()
+        self._clock = MatchClock(spec.limits)
+        self._log = HeadAndTail(spec.limits.log_size)
+        self._connection: Connection | None = None
+        self._told: set[Chair] = set()
+        self._batch_size = 1
+        self._incidents = 0
+        # Turns of a failed batch that are still to be asked singly.
+        self._suspects = 0
+        # Turns to ask singly after a game was found at fault, since more failures are likely.
+        self._wary = 0
+        # Whether the last failure could be due to what an earlier match left in the sandbox.
+        self._excused = False
+        self._verdict: BotFailure | None = None
+
+    def take_turns(self, tick: Tick) -> None:
+        """Deal with some of the queue."""
+        if connection := self._connect(tick):
+            chairs = self.queue[: 1 if self._suspects or self._wary else self._batch_size]
+            try:
+                self._ask(connection, chairs, tick)
+            except BotFailure as failure:
+                self._recover(connection, failure, chairs)
+        elif self._verdict:
+            chairs, self.queue[:] = self.queue[:], []
+            for chair in chairs:
+                self._forfeit(chair, self._verdict)
+
+    def finish(self) -> BotResult:
+        """A sandbox is kept for another match only if this one went without any trouble."""
+        result = self._result
+        if self._connection and self._spec.measure_memory:
+            result.peak_memory = self._connection.sandbox.peak_memory()
+        if self._connection and not (self._incidents or result.fault_counts):
+            self._warm.keep(self._contender, self._connection)
+            self._connection = None
+        head, skipped, tail = self._log.take()
+        cut = f"\n[… {skipped:,} bytes cut …]\n".encode() if skipped else b""
+        result.log = (head + cut + tail).decode(errors="replace")
+        result.decisions, result.seconds = self._clock.decisions, self._clock.waited
+        return result
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.sandbox.close()
+            self._connection = None
+        for chair in self._told:
+            chair.sent = 0
+        self._told.clear()
+
+    def _connect(self, tick: Tick) -> Connection | None:
+        while not self._connection and not self._verdict:
+            self._connection = connection = self._warm.take(self._contender, self._spec)
+            connection.sandbox.log = self._log
+            try:
+                connection.start(self._spec.rules, len(self._spec.lineup), tick)
+                self._clock.follow(connection.meter)
+            except BotFailure as failure:
+                connection.sandbox.check_platform()
+                self.close()
+                if len(connection.matches) == 1:
+                    self._verdict = failure
+        return self._connection
+
+    def _ask(self, connection: Connection, chairs: list[Chair], tick: Tick) -> None:
+        request = build_batch(chairs)
+        if request.batch.new_games:
+            self._told.update(chairs)
+        has_moves = list(map(bool, request.batch.move_totals))
+        request.batch.time_left = max(self._clock.left(sum(has_moves)), 0)
+        message, seconds = connection.ask(request, tick)
+        answers = read_answers(message, len(chairs))
+
+        del self.queue[: len(answers.choices)]
+        self._apply(chairs, answers)
+        self._suspects, self._wary = max(self._suspects - 1, 0), max(self._wary - 1, 0)
+        if decisions := sum(has_moves[: len(answers.choices)]):
+            # Aim at half of one decision's time, so that a stall is soon plain.
+            fitting = decisions * self._spec.limits.decision_time / 2 / max(seconds, 1e-6)
+            self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
+        if verdict := self._clock.add(seconds, decisions):
+            self._verdict = verdict
+            self.close()
+
+    def _apply(self, chairs: list[Chair], answers: Answers) -> None:
+        unusual = answers.forgets | answers.faults.keys()
+        for turn, (chair, choice) in enumerate(zip(chairs, answers.choices, strict=False)):
+            engine = chair.engine
+            if choice < len(engine.moves) and turn not in unusual:
+                engine.play(engine.moves[choice])
+                chair.pass_turn()
+            elif engine.moves:
+                self._apply_unusual(chair, choice, answers.faults.get(turn))
+
+    def _apply_unusual(self, chair: Chair, choice: int, fault: BotFailure | None) -> None:
+        moves = chair.engine.moves
+        if not fault and choice >= len(moves):
+            fault = BotFailure("illegal", f"The bot chose move {choice} of {len(moves)}.")
+        if not fault and not self._spec.rules.manual_draw:
+            fault = BotFailure("illegal", "The bot left out its draw, which needs manual_draw.")
+        if fault:
+            self._forfeit(chair, fault)
+        else:
+            chair.engine.play(moves[choice], draws=False)
+            chair.pass_turn()
+
+    def _recover(self, connection: Connection, failure: BotFailure, chairs: list[Chair]) -> None:
+        """A failure in a batch names no game. Only one that comes again, asked singly, is lost."""
+        connection.sandbox.check_platform()
+        self.close()
+        if self._suspects or self._wary:
+            self._incidents += self._excused or not self._suspects
+            self._suspects, self._wary, self._excused = 0, MAX_BATCH, False
+            self._forfeit(self.queue.pop(0), failure)
+        else:
+            self._excused = len(connection.matches) > 1
+            self._incidents += not self._excused
+            self._suspects = len(chairs)
+            self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
+        self._batch_size = 1
+        if self._incidents > self._spec.limits.crashes:
+            count = f"That makes more than {self._spec.limits.crashes} crashes and stalls"
+            self._verdict = BotFailure(failure.reason, f"{failure} {count} in this match.")
+
+    def _forfeit(self, chair: Chair, failure: BotFailure) -> None:
+        engine, result = chair.engine, self._result
+        if not engine.moves:
+            return
+        result.fault_counts[failure.reason] = result.fault_counts.get(failure.reason, 0) + 1
+        if len(result.faults) < FAULTS_IN_WORDS:
+            summary, _, detail = str(failure).partition("\n")
+            hand = show_cards(CARDS[card] for card in engine.hands[chair.seat])
+            legal = (f"{pretty(m.card)} → {m.count}" for m in map(move_from_code, engine.moves))
+            position = f"Hand {hand} at count {engine.count}. Legal: {', '.join(legal)}."
+            message = f"{summary}\n{position}\n{detail}".strip()
+            turn = engine.plays + len(engine.forfeited) + 1
+            result.faults.append(Fault(chair.number, chair.seat, turn, failure.reason, message))
+        engine.forfeit(failure.reason)
+        chair.pass_turn()

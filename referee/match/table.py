@@ -1,0 +1,64 @@
+"""Games in flight, and the queues in which their seats wait to be asked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from arena_sdk._codes import AS_SEEN_BY
+from arena_sdk._engine import Engine
+from referee.match.deals import Deals, rng_seed
+from referee.match.seating import dealer, seating
+from referee.match.spec import MatchSpec
+from referee.replay.record import GameRecord
+
+
+class Chair:
+    """One seat of one game. It is in its player's queue at its turn, and once at the end."""
+
+    __slots__ = ("as_seen", "chairs", "engine", "number", "queue", "rng_seed", "seat", "sent")
+
+    def __init__(self, table: Table, seat: int, seed: int, queue: list[Chair]) -> None:
+        self.engine = table.engine
+        self.chairs = table.chairs
+        self.number = table.number
+        self.seat = seat
+        self.rng_seed = seed
+        self.queue = queue
+        self.as_seen = AS_SEEN_BY[seat]
+        # How many of the game's events the player has been told.
+        self.sent = 0
+
+    def pass_turn(self) -> None:
+        if self.engine.moves:
+            chair = self.chairs[self.engine.turn]
+            chair.queue.append(chair)
+        else:
+            for chair in self.chairs:
+                chair.queue.append(chair)
+
+
+class Table:
+    """A game, dealt and waiting for its first play. `queues` go by position in the lineup."""
+
+    def __init__(self, spec: MatchSpec, number: int, queues: Sequence[list[Chair]]) -> None:
+        seats = len(queues)
+        self.number = number
+        self.seating = seating(seats, number)
+        self.engine = Engine(spec.rules, seats, Deals(spec.deal_key, number))
+        self.engine.deal(dealer(seats, number))
+        self.chairs: list[Chair] = []
+        for seat, position in enumerate(self.seating):
+            seed = rng_seed(spec.deal_key, number, seat)
+            self.chairs.append(Chair(self, seat, seed, queues[position]))
+        self.chairs[0].pass_turn()
+
+    def progress(self) -> float:
+        """From 0 to 1, by the lives lost."""
+        lives = self.engine.lives
+        return 1 - sum(lives) / (len(lives) * self.engine.rules.lives) if self.engine.moves else 1
+
+    def finish(self) -> GameRecord:
+        seeds = [chair.rng_seed for chair in self.chairs]
+        # The chairs refer to each other, which would keep the game in memory until a collection.
+        self.chairs.clear()
+        return GameRecord(self.number, self.seating, seeds, self.engine.winner, self.engine.events)

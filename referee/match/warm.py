@@ -1,0 +1,87 @@
+"""Sandboxes kept between matches, within a budget of memory. An idle one is paused."""
+
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from referee.errors import PlatformError
+from referee.match.connection import Connection
+from referee.match.spec import Contender, MatchSpec
+
+IDLE_SECONDS = 120
+
+
+@dataclass
+class _Kept:
+    connection: Connection
+    since: float
+    paused: bool = False
+
+
+class WarmSandboxes:
+    def __init__(self, budget: int = 0) -> None:
+        self._budget = budget
+        # The one that has been idle longest comes first.
+        self._kept: dict[str, _Kept] = {}
+
+    def make_room(self, spec: MatchSpec) -> None:
+        """Each sandbox counts at its whole limit, which is what it may come to hold."""
+        wanted = {contender.key for contender in spec.lineup}
+        idle = [key for key in self._kept if key not in wanted]
+        total = len(wanted) * spec.limits.memory_size + sum(map(self._size, idle))
+        while idle and total > self._budget:
+            total -= self._size(idle[0])
+            self._drop([idle.pop(0)])
+        self._pause(idle)
+
+    def take(self, contender: Contender, spec: MatchSpec) -> Connection:
+        match = (spec.deal_key, spec.first)
+        connection = self._wake(contender.key, match)
+        connection = connection or Connection(contender.launch.start(spec.limits))
+        connection.matches.add(match)
+        return connection
+
+    def keep(self, contender: Contender, connection: Connection) -> None:
+        self._kept[contender.key] = _Kept(connection, time.monotonic())
+
+    def rest(self) -> None:
+        """There is no match to play just now."""
+        old = time.monotonic() - IDLE_SECONDS
+        self._drop([key for key, kept in self._kept.items() if kept.since < old])
+        self._pause(list(self._kept))
+
+    def close(self) -> None:
+        self._drop(list(self._kept))
+
+    def _wake(self, key: str, match: tuple[bytes, int]) -> Connection | None:
+        if not (kept := self._kept.get(key)):
+            return None
+        try:
+            # A process that has seen these deals before could remember them.
+            if match not in kept.connection.matches:
+                if kept.paused:
+                    kept.connection.sandbox.resume()
+                return self._kept.pop(key).connection
+        except PlatformError:
+            pass
+        self._drop([key])
+        return None
+
+    def _size(self, key: str) -> int:
+        return self._kept[key].connection.sandbox.limits.memory_size
+
+    def _pause(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            if not (kept := self._kept[key]).paused:
+                try:
+                    kept.connection.sandbox.pause()
+                    kept.paused = True
+                except PlatformError:
+                    self._drop([key])
+
+    def _drop(self, keys: list[str]) -> None:
+        sandboxes = [self._kept.pop(key).connection.sandbox for key in keys]
+        with ThreadPoolExecutor(8) as threads:
+            for sandbox in sandboxes:
+                threads.submit(sandbox.close)

@@ -1,0 +1,96 @@
+"""A match's games as one compressed blob.
+
+Format 1 is that byte and then, under zlib, a list of little-endian int64 written as eight byte
+planes. Cards, counts and kinds then each lie together, which is what makes it small. The list:
+the first game's number, games, seats; each game's event count; each game's winner (255 for none);
+each game's seating; each game's rng seeds; and all events, coded as in bot.proto.
+"""
+
+import sys
+import zlib
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from referee.errors import ArenaError
+from referee.limits import MB
+
+_FORMAT = b"\x01"
+_NO_WINNER = 255
+_MOST_BYTES = 2000 * MB
+
+
+class DamagedReplay(ArenaError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class GameRecord:
+    number: int
+    # By seat: the position in the lineup of the bot that sat there.
+    seating: Sequence[int]
+    rng_seeds: Sequence[int]
+    winner: int | None
+    events: Sequence[int]
+
+
+def encode_games(games: Sequence[GameRecord]) -> bytes:
+    """The games must be numbered one after another."""
+    numbers = array("q", [games[0].number, len(games), len(games[0].seating)])
+    numbers.extend(len(game.events) for game in games)
+    numbers.extend(_NO_WINNER if game.winner is None else game.winner for game in games)
+    for part in ("seating", "rng_seeds", "events"):
+        for game in games:
+            numbers += array("q", getattr(game, part))
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    raw = numbers.tobytes()
+    # Shuffled cards never repeat for long, so a search for matches would only cost time.
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)
+    planes = [packer.compress(raw[i::8]) + packer.flush(zlib.Z_BLOCK) for i in range(8)]
+    return b"".join([_FORMAT, *planes, packer.flush()])
+
+
+def decode_games(blob: bytes) -> list[GameRecord]:
+    numbers = _numbers(blob)
+    first, games, seats = numbers[:3]
+    seatings = 3 + 2 * games
+    seeds = seatings + games * seats
+    events = seeds + games * seats
+    if games < 1 or seats < 2 or events > len(numbers):
+        raise DamagedReplay("The stored games are damaged: their sizes do not add up.")
+    lengths = numbers[3 : 3 + games]
+    starts = list(accumulate(lengths, initial=events))
+    if starts[-1] != len(numbers) or min(lengths) < 1:
+        raise DamagedReplay("The stored games are damaged: their sizes do not add up.")
+    return [
+        GameRecord(
+            first + i,
+            numbers[seatings + i * seats : seatings + (i + 1) * seats],
+            numbers[seeds + i * seats : seeds + (i + 1) * seats],
+            None if winner == _NO_WINNER else winner,
+            numbers[starts[i] : starts[i + 1]],
+        )
+        for i, winner in enumerate(numbers[3 + games : seatings])
+    ]
+
+
+def _numbers(blob: bytes) -> "array[int]":
+    if blob[:1] != _FORMAT:
+        raise DamagedReplay("The stored games are damaged, or from a newer release.")
+    unpacker = zlib.decompressobj()
+    try:
+        planes = unpacker.decompress(blob[1:], _MOST_BYTES)
+    except zlib.error as error:
+        raise DamagedReplay(f"The stored games are damaged: {error}.") from None
+    size, rest = divmod(len(planes), 8)
+    if rest or size < 3 or not unpacker.eof:
+        raise DamagedReplay("The stored games are damaged: they are cut short.")
+    raw = bytearray(len(planes))
+    for i in range(8):
+        raw[i::8] = planes[i * size : (i + 1) * size]
+    numbers = array("q", raw)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers

@@ -1,0 +1,191 @@
+"""One game with all that is needed to read it, and its JSON."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from arena_sdk import Rules, RulesError
+from arena_sdk import _codes as codes
+from arena_sdk._cards import CARDS
+from arena_sdk._engine import coins
+from arena_sdk._events import FAULT_REASONS, decode_events, event_json
+from arena_sdk._rulefile import rules_from_json, rules_json
+from referee.errors import InputError
+from referee.replay.record import GameRecord
+
+FORMAT = 1
+_CARD_CODES = {str(card): card._code for card in CARDS}
+_REASON_CODES = {reason: code for code, reason in enumerate(FAULT_REASONS, start=1)}
+_event_json = lru_cache(maxsize=50_000)(event_json)
+_rules_json = lru_cache(maxsize=16)(rules_json)
+
+
+@dataclass(frozen=True)
+class Replay:
+    id: str
+    tournament: str | None
+    rules: Rules
+    number: int
+    seats: tuple[str, ...]
+    versions: tuple[int | None, ...]
+    rng_seeds: tuple[int, ...]
+    winner: int | None
+    events: Sequence[int]
+
+    @classmethod
+    def of(
+        cls,
+        game: GameRecord,
+        match: int | str,
+        rules: Rules,
+        lineup: Sequence[tuple[str, int | None]],
+        tournament: str | None = None,
+    ) -> Replay:
+        names, versions = zip(*(lineup[position] for position in game.seating), strict=True)
+        return cls(
+            f"{match}-{game.number}",
+            tournament,
+            rules,
+            game.number,
+            names,
+            versions,
+            tuple(game.rng_seeds),
+            game.winner,
+            game.events,
+        )
+
+    @property
+    def places(self) -> list[int]:
+        out: dict[int, int] = {}
+        for event in self.events:
+            # A bust with no lives left has nothing set above its seat.
+            if event & 15 == codes.FORFEIT or event & ~0xF0 == codes.BUST:
+                out.setdefault(event >> 4 & 15, len(self.seats) - len(out))
+        return [out.get(seat, 1) for seat in range(len(self.seats))]
+
+    @property
+    def coins(self) -> tuple[int, ...] | None:
+        return coins(self.rules, len(self.seats), self.winner) if self.rules.betting else None
+
+    def seen_by(self, seat: int | None) -> Sequence[int]:
+        if seat is None:
+            return self.events
+        self.check_seat(seat)
+        return list(map(codes.AS_SEEN_BY[seat], self.events))
+
+    def check_seat(self, seat: int) -> None:
+        if not 0 <= seat < len(self.seats):
+            seats = ", ".join(f"{number} ({name})" for number, name in enumerate(self.seats))
+            raise InputError(f"Game {self.id} has no seat {seat}. Its seats are {seats}.")
+
+    def to_json(self, seat: int | None = None) -> dict[str, Any]:
+        """The whole game, or only what one seat saw of it."""
+        data = {
+            "kind": "game",
+            "format": FORMAT,
+            "id": self.id,
+            "tournament": self.tournament,
+            "number": self.number,
+            "rules": _rules_json(self.rules),
+            "seats": list(self.seats),
+            "versions": list(self.versions),
+            "rng_seeds": [x if seat in (None, s) else None for s, x in enumerate(self.rng_seeds)],
+            "winner": self.winner,
+            "places": self.places,
+            **({"coins": list(self.coins)} if self.coins else {}),
+            "events": list(map(_event_json, decode_events(self.seen_by(seat)))),
+        }
+        return data | ({"checksum": self.checksum()} if seat is None else {"seen_by": seat})
+
+    def checksum(self) -> str:
+        """Shows a change that the rules alone would not, such as to a card never played."""
+        parts = [self.id, self.seats, self.versions, self.rng_seeds, self.winner, list(self.events)]
+        return hashlib.sha256(json.dumps(parts, separators=(",", ":")).encode()).hexdigest()[:16]
+
+    @classmethod
+    def from_json(cls, data: Any) -> Replay:
+        """Raises `InputError` if it is malformed. Whether it obeys the rules is not checked."""
+        try:
+            if data["format"] != FORMAT:
+                raise InputError(f"It has format {data['format']!r:.20}. Try a newer release.")
+            if "seen_by" in data:
+                raise InputError("It holds only one seat's view. Save it again without --seat.")
+            return cls._parse(data)
+        except KeyError as error:
+            raise InputError(f"It is not a whole replay: {error!s:.60} is missing or wrong.") from None
+        except (TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"It is not a valid replay: {error!s:.200}") from None
+
+    @classmethod
+    def _parse(cls, data: Any) -> Replay:
+        rules = parse_rules(data["rules"])
+        seats = tuple(_typed(name, str) for name in _typed(data["seats"], list))
+        rules.check_seats(len(seats))
+        versions = tuple(None if v is None else _typed(v, int) for v in data["versions"])
+        rng_seeds = tuple(_typed(seed, int) for seed in data["rng_seeds"])
+        if not len(seats) == len(versions) == len(rng_seeds):
+            raise ValueError("seats, versions and rng_seeds differ in length.")
+        return cls(
+            _typed(data["id"], str),
+            None if data["tournament"] is None else _typed(data["tournament"], str),
+            rules,
+            _typed(data["number"], int),
+            seats,
+            versions,
+            rng_seeds,
+            None if data["winner"] is None else _seat(data["winner"], len(seats)),
+            [code for event in data["events"] for code in _event_codes(event, len(seats))],
+        )
+
+
+def parse_rules(data: Any) -> Rules:
+    """Equal rulesets come back as one object, so that they share their tables of moves."""
+    if not isinstance(data, dict):
+        raise RulesError("The rules must be an object.")
+    return _parse_rules(json.dumps(data))
+
+
+@lru_cache(maxsize=16)
+def _parse_rules(text: str) -> Rules:
+    return rules_from_json(json.loads(text))
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(f"{value!r:.40} should be of type {kind.__name__}.")
+    return value
+
+
+def _seat(value: Any, seats: int) -> int:
+    if type(value) is not int or not 0 <= value < seats:
+        raise ValueError(f"there is no seat {value!r:.20}.")
+    return value
+
+
+def _event_codes(event: Any, seats: int) -> list[int]:
+    kind = event["type"]
+    if kind == "shuffle":
+        return [codes.SHUFFLE]
+    seat = _seat(event["dealer" if kind == "round" else "seat"], seats)
+    match kind:
+        case "play":
+            card, count = _CARD_CODES[event["card"]], _typed(event["count"], int)
+            return [codes.pack(codes.PLAY, seat, card, count)]
+        case "draw":
+            return [codes.pack(codes.DRAW, seat, _CARD_CODES[event["card"]])]
+        case "deal":
+            return [codes.pack(codes.DEAL, seat, _CARD_CODES[card]) for card in event["cards"]]
+        case "round":
+            return [codes.pack(codes.ROUND, seat)]
+        case "forget":
+            return [codes.pack(codes.FORGET, seat)]
+        case "bust":
+            return [codes.pack(codes.BUST, seat, 0, _typed(event["lives"], int))]
+        case "forfeit":
+            return [codes.pack(codes.FORFEIT, seat, 0, _REASON_CODES[event["reason"]])]
+    raise ValueError(f"there is no event {kind!r:.20}.")
