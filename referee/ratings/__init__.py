@@ -1,0 +1,1 @@
+"""Statistics on results. Nothing here touches a database or a sandbox."""

@@ -1,0 +1,92 @@
+"""Is one bot better than another? A test that may be looked at after every pair of games.
+
+The interval is the asymptotic confidence sequence of Waudby-Smith, Arbour, Sinha, Kennedy and
+Ramdas, "Time-uniform central limit theory and asymptotic confidence sequences", arXiv:2103.06476:
+
+    mean ± deviation · sqrt(2 (t ρ² + 1) / (t² ρ²) · log(sqrt(t ρ² + 1) / α))
+"""
+
+import math
+from typing import Literal, TypeAlias
+
+from referee.ratings.elo import Z95, elo_from_score
+
+Verdict: TypeAlias = Literal["better", "worse", "equal", "undecided"]
+
+EQUAL_WITHIN = 10.0
+ALPHA = 0.05
+# The bound rests on the central limit theorem, which needs some games first.
+LEAST_GAMES = 40
+# Any ρ is valid. This one makes the interval tightest at about 1,000 games.
+_RHO_SQUARED = 0.008
+# Imagined games, of a fair coin's variance, so that 200-0 does not look like certainty.
+_PRIOR_GAMES = 4
+# Before any game, luck is taken at this scale, with about the weight of ten games.
+_PRIOR_SCALE = 0.8
+_PRIOR_WEIGHT = 1.5
+
+
+class _Mean:
+    """Welford's running mean and spread."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.mean = self._squares = 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        gap = value - self.mean
+        self.mean += gap / self.count
+        self._squares += gap * (value - self.mean)
+
+    @property
+    def error(self) -> float:
+        variance = (self._squares + _PRIOR_GAMES / 4) / (self.count + _PRIOR_GAMES - 1)
+        return math.sqrt(variance / self.count)
+
+
+def sequence_width(games: int) -> float:
+    """How many standard errors the interval reaches to each side."""
+    spread = games * _RHO_SQUARED + 1
+    return math.sqrt(2 * spread / (spread - 1) * math.log(math.sqrt(spread) / ALPHA))
+
+
+class Comparison:
+    """Give it games in the order of their numbers: short games favour the stronger bot.
+
+    If the number of games was fixed beforehand, the ordinary, narrower interval is valid.
+    """
+
+    def __init__(self, watched: bool = True) -> None:
+        self.raw = _Mean()
+        self.adjusted = _Mean()
+        self._watched = watched
+        self._luck_squares = _PRIOR_WEIGHT
+        self._luck_products = _PRIOR_WEIGHT * _PRIOR_SCALE
+
+    def add(self, score: float, luck: float = 0.0) -> None:
+        # The scale comes from earlier games only, so the term taken off still averages zero.
+        self.adjusted.add(score - self._luck_products / self._luck_squares * luck)
+        self.raw.add(score)
+        self._luck_squares += luck * luck
+        self._luck_products += luck * (score - self.raw.mean)
+
+    def elo(self) -> tuple[float, float, float]:
+        """The estimate, and the two ends of its 95% interval."""
+        games, mean = self.adjusted.count, self.adjusted.mean
+        margin = self.adjusted.error * (sequence_width(games) if self._watched else Z95)
+        # A perfect score counts as if half of one more game had been lost.
+        edge = 0.5 / (games + 1)
+        estimate, low, high = (
+            elo_from_score(min(max(score, edge), 1 - edge))
+            for score in (mean, mean - margin, mean + margin)
+        )
+        return estimate, low, high
+
+    def verdict(self) -> Verdict:
+        if self.adjusted.count < (LEAST_GAMES if self._watched else 10):
+            return "undecided"
+        _, low, high = self.elo()
+        if low >= -EQUAL_WITHIN and high <= EQUAL_WITHIN:
+            return "equal"
+        return "better" if low > 0 else "worse" if high < 0 else "undecided"
