@@ -1,0 +1,92 @@
+"""Queries on bots, their versions and their archives."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Select, delete, func
+from sqlalchemy import select as select_columns
+from sqlmodel import Session, col, select
+
+from referee.bundle.bundle import Bundle
+from referee.store.tables import WAITING, Archive, Bot, Submission, User, Version
+from referee.text import name_key
+
+
+@dataclass(frozen=True, slots=True)
+class BotVersion:
+    """A version, with what is known of its bot."""
+
+    id: int
+    number: int
+    digest: str
+    pins: str
+    created: int
+    bot_id: int
+    name: str
+    house: bool
+    owner_id: int | None
+    owner: str | None
+
+
+def select_versions() -> Select[Any]:
+    version = (Version.id, Version.number, Version.digest, Version.pins, Version.created)
+    bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name)
+    return select_columns(*map(col, (*version, *bot))).join_from(Version, Bot).outerjoin(User)
+
+
+def load_versions(session: Session, query: Select[Any]) -> list[BotVersion]:
+    """Sorted here, since databases disagree about the order of text."""
+    versions = [BotVersion(*row) for row in session.execute(query)]
+    return sorted(versions, key=lambda version: (version.name, version.number))
+
+
+def named(session: Session, name: str) -> Bot | None:
+    return session.exec(select(Bot).where(Bot.key == name_key(name))).first()
+
+
+def names(session: Session) -> Sequence[str]:
+    return session.exec(select(Bot.name)).all()
+
+
+def versions_of(session: Session, name: str) -> list[BotVersion]:
+    return load_versions(session, select_versions().where(col(Bot.key) == name_key(name)))
+
+
+def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
+    return load_versions(session, select_versions().where(col(Version.id).in_(ids)))
+
+
+def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str]) -> BotVersion:
+    """The bot's version with this content, which is made if there is none."""
+    session.add(bot)
+    session.flush()
+    own = Version.bot_id == bot.id
+    version = session.exec(select(Version).where(own, Version.digest == bundle.digest)).first()
+    if version is None:
+        add_archive(session, bundle)
+        number = (session.exec(select(func.max(Version.number)).where(own)).one() or 0) + 1
+        version = Version(bot_id=bot.id, number=number, digest=bundle.digest, pins=" ".join(pins))
+        session.add(version)
+        session.flush()
+    return by_id(session, [version.id])[0]
+
+
+def add_archive(session: Session, bundle: Bundle) -> None:
+    if not session.exec(select(Archive.digest).where(Archive.digest == bundle.digest)).first():
+        session.add(Archive(digest=bundle.digest, zip=bundle.to_zip()))
+        session.flush()
+
+
+def archive(session: Session, digest: str) -> bytes:
+    return session.exec(select(Archive.zip).where(Archive.digest == digest)).one()
+
+
+def is_stored(session: Session, digest: str) -> bool:
+    return session.exec(select(Version.id).where(Version.digest == digest)).first() is not None
+
+
+def drop_archive_if_unused(session: Session, digest: str) -> None:
+    waiting = select(Submission.id).where(Submission.state == WAITING, Submission.digest == digest)
+    if not is_stored(session, digest) and session.exec(waiting).first() is None:
+        session.execute(delete(Archive).where(col(Archive.digest) == digest))

@@ -1,0 +1,98 @@
+"""Queries on the schedule: which matches there are, and the state of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import delete, exists, func, insert, update
+from sqlmodel import Session, col, select
+
+from referee.store.tables import DONE, FAILED, WAITING, Entry, Match, Part, Tournament
+from referee.text import printable
+
+_MOST_ERROR = 2000
+
+
+class Slot(NamedTuple):
+    """A run of games by one lineup of version ids."""
+
+    lineup: tuple[int, ...]
+    first: int
+    games: int
+
+
+@dataclass(frozen=True)
+class Count:
+    matches: int = 0
+    games: int = 0
+
+
+def lineup_ids(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split()))
+
+
+def active(session: Session, tournament: Tournament, state: str | None = None) -> dict[int, Slot]:
+    """The matches that count, by id, in the order in which they were scheduled."""
+    query = select(Match.id, Match.lineup, Match.first, Match.games).order_by(col(Match.id))
+    query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
+    rows = session.connection().execute(query.where(Match.state == state) if state else query)
+    return {id: Slot(lineup_ids(lineup), first, games) for id, lineup, first, games in rows}
+
+
+def add(session: Session, tournament: Tournament, slots: Sequence[Slot]) -> None:
+    if not slots:
+        return
+    connection = session.connection()
+    before = session.exec(select(func.max(Match.id))).one() or 0
+    common = {"tournament_id": tournament.id, "state": WAITING, "active": True}
+    rows = [common | slot._asdict() | {"lineup": " ".join(map(str, slot.lineup))} for slot in slots]
+    connection.execute(insert(Match), rows)
+    parts = [
+        {"match_id": id, "position": position, "version_id": version, "wins": 0}
+        for id, lineup in session.exec(select(Match.id, Match.lineup).where(Match.id > before))
+        for position, version in enumerate(lineup_ids(lineup))
+    ]
+    connection.execute(insert(Part), parts)
+
+
+def recount(session: Session, tournament: Tournament, version_id: int) -> None:
+    """After the version came or went: mark which of its matches count, and drop unplayed ones."""
+    its_own = col(Match.id).in_(select(Part.match_id).where(Part.version_id == version_id))
+    # The sum keeps the planner from scanning the tournament, which has far more matches.
+    here = col(Match.tournament_id) + 0 == tournament.id
+    entered = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
+    outsider = exists().where(col(Part.match_id) == Match.id, col(Part.version_id).not_in(entered))
+    connection = session.connection()
+    connection.execute(update(Match).where(its_own, here).values(active=~outsider))
+    connection.execute(
+        delete(Match).where(its_own, here, ~col(Match.active), col(Match.state) != DONE)
+    )
+
+
+def counts(session: Session, tournament: Tournament) -> dict[str, Count]:
+    """Of the matches that count, by state."""
+    query = select(Match.state, func.count(), func.sum(Match.games)).group_by(col(Match.state))
+    query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
+    found = {state: Count(matches, games) for state, matches, games in session.exec(query)}
+    return dict.fromkeys((WAITING, DONE, FAILED), Count()) | found
+
+
+def any_waiting(session: Session, tournament: Tournament) -> bool:
+    query = select(Match.id).where(Match.tournament_id == tournament.id, Match.state == WAITING)
+    return session.exec(query.where(col(Match.active).is_(True)).limit(1)).first() is not None
+
+
+def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Match]:
+    query = select(Match).where(Match.tournament_id == tournament.id, Match.state == FAILED)
+    query = query.where(col(Match.active).is_(True)).order_by(col(Match.id))
+    return session.exec(query.limit(most)).all()
+
+
+def set_aside(session: Session, match_id: int, error: str) -> None:
+    unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) == WAITING)
+    session.connection().execute(unplayed.values(state=FAILED, error=printable(error)[:_MOST_ERROR]))
+
+
+def retry_failed(session: Session, tournament: Tournament) -> int:
+    aside = update(Match).where(col(Match.tournament_id) == tournament.id, col(Match.state) == FAILED)
+    return session.connection().execute(aside.values(state=WAITING, error=None)).rowcount

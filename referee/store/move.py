@@ -1,0 +1,40 @@
+"""Copy a whole arena into an empty PostgreSQL database."""
+
+from sqlalchemy import Connection, LargeBinary, Table, func, insert, select, text
+from sqlmodel import SQLModel
+
+from referee.errors import InputError
+from referee.store import matches, queue, submissions, tournaments
+from referee.store.database import Database
+from referee.store.tables import WAITING, Worker
+
+
+def copy_arena(source: Database, target: Database) -> dict[str, int]:
+    """All or nothing, and the source is only read. Returns the rows copied, by table."""
+    if not target.is_postgres:
+        raise InputError("An arena can only be moved to PostgreSQL. Give a postgresql:// URL.")
+    tables = [t for t in SQLModel.metadata.sorted_tables if t.name != Worker.__tablename__]
+    with source.read() as reading, target.write() as writing:
+        there = writing.connection()
+        if any(there.execute(select(func.count()).select_from(t)).scalar() for t in tables):
+            raise InputError(f"{target.location} already holds an arena. Give an empty database.")
+        copied = {table.name: _copy(table, reading.connection(), there) for table in tables}
+        for tournament in tournaments.every(writing):
+            queue.add_matches(writing, list(matches.active(writing, tournament, WAITING)))
+        for submission in submissions.waiting(writing):
+            queue.add_check(writing, submission)
+    return copied
+
+
+def _copy(table: Table, source: Connection, target: Connection) -> int:
+    holds_blobs = any(isinstance(column.type, LargeBinary) for column in table.columns)
+    at_once = 1 if table.name == "archives" else 50 if holds_blobs else 5000
+    copied = 0
+    rows = source.execute(select(table), execution_options={"yield_per": at_once})
+    for part in rows.mappings().partitions(at_once):
+        target.execute(insert(table), [dict(row) for row in part])
+        copied += len(part)
+    if "id" in table.columns and copied:
+        sequence = f"pg_get_serial_sequence('{table.name}', 'id')"
+        target.execute(text(f"SELECT setval({sequence}, max(id)) FROM {table.name}"))
+    return copied

@@ -1,0 +1,32 @@
+"""Which release's tables a database has, and bringing them up to date."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect
+
+from referee.errors import PlatformError
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+# Alembic is slow to import, so the revisions are read off the names of its files.
+REVISIONS = sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def is_current(connection: Connection, location: str) -> bool:
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if revision is not None and revision not in REVISIONS:
+        raise PlatformError(
+            f"The database at {location} is from a newer release of Arena 99 (schema {revision}). "
+            "It was left untouched. Upgrade arena99 to open it."
+        )
+    return revision == REVISIONS[-1]
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -1,0 +1,17 @@
+"""Queries on uploads."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from referee.store.tables import WAITING, Submission
+
+
+def waiting(session: Session) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == WAITING)
+    return session.exec(query.order_by(col(Submission.id))).all()
+
+
+def times_since(session: Session, user_id: int, since: int) -> list[int]:
+    query = select(Submission.created).where(Submission.user_id == user_id)
+    return sorted(session.exec(query.where(Submission.created > since)))

@@ -1,0 +1,179 @@
+"""The tables. A change here needs a migration. Times are whole seconds since 1970, in UTC."""
+
+import time
+from typing import Any
+
+from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+# A match is waiting until it is done, or is set aside after the platform kept failing it.
+WAITING, DONE, FAILED = "waiting", "done", "failed"
+
+
+def now() -> int:
+    return int(time.time())
+
+
+def _id() -> Any:
+    """The database gives it, at the first flush."""
+    return Field(default=None, primary_key=True)
+
+
+def _now() -> Any:
+    return Field(default_factory=now, sa_type=BigInteger)
+
+
+class User(SQLModel, table=True):
+    __tablename__ = "users"
+    id: int = _id()
+    name: str
+    key: str = Field(unique=True)
+    token_hash: str | None = Field(default=None, unique=True)
+    organiser: bool = False
+    created: int = _now()
+
+
+class Bot(SQLModel, table=True):
+    __tablename__ = "bots"
+    id: int = _id()
+    name: str
+    key: str = Field(unique=True)
+    owner_id: int | None = Field(default=None, foreign_key="users.id")
+    house: bool = False
+
+
+class Archive(SQLModel, table=True):
+    __tablename__ = "archives"
+    digest: str = Field(primary_key=True)
+    zip: bytes
+
+
+class Version(SQLModel, table=True):
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("bot_id", "number"),)
+    id: int = _id()
+    bot_id: int = Field(foreign_key="bots.id")
+    number: int
+    digest: str = Field(foreign_key="archives.digest")
+    # The exact versions that its requirements came to, with spaces between.
+    pins: str = ""
+    created: int = _now()
+
+
+class Tournament(SQLModel, table=True):
+    __tablename__ = "tournaments"
+    id: int = _id()
+    name: str
+    key: str = Field(unique=True)
+    rules_json: str
+    limits_json: str
+    seats: int
+    games_per_lineup: int
+    games_per_match: int
+    seed: bytes
+    practice: bool
+    bots_per_user: int
+    deadline: int | None = Field(default=None, sa_type=BigInteger)
+    closed: int | None = Field(default=None, sa_type=BigInteger)
+    created: int = _now()
+    # Counts the changes to what must be played, and the last one that matches were made for.
+    revision: int = 0
+    scheduled_revision: int = 0
+
+
+class Entry(SQLModel, table=True):
+    """A version that is in a tournament, or was once. A bot has at most one that is active."""
+
+    __tablename__ = "entries"
+    tournament_id: int = Field(foreign_key="tournaments.id", primary_key=True)
+    version_id: int = Field(foreign_key="versions.id", primary_key=True)
+    active: bool = True
+    # The organiser took the bot out, and only the organiser can put it back.
+    barred: bool = False
+    entered: int = _now()
+
+
+class Match(SQLModel, table=True):
+    __tablename__ = "matches"
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "lineup", "first"),
+        Index("ix_matches_progress", "tournament_id", "active", "state", "games"),
+        # An id is never used again, or a late result could land in another match.
+        {"sqlite_autoincrement": True},
+    )
+    id: int = _id()
+    tournament_id: int = Field(foreign_key="tournaments.id")
+    # Version ids in the order of their bots' names, with spaces between.
+    lineup: str
+    first: int
+    games: int
+    state: str = WAITING
+    # Whether all of the lineup are active entries. Only then does the match count.
+    active: bool = True
+    error: str | None = None
+    finished: int | None = Field(default=None, sa_type=BigInteger)
+
+
+class Part(SQLModel, table=True):
+    """One bot's part in one match."""
+
+    __tablename__ = "parts"
+    match_id: int = Field(foreign_key="matches.id", primary_key=True, ondelete="CASCADE")
+    position: int = Field(primary_key=True)
+    version_id: int = Field(foreign_key="versions.id", index=True)
+    wins: int = 0
+    # How many games it forfeited for each reason, if any.
+    faults_json: str | None = None
+
+
+class Record(SQLModel, table=True):
+    """All of a match's games, in the format of `referee.replay.record`."""
+
+    __tablename__ = "records"
+    match_id: int = Field(foreign_key="matches.id", primary_key=True)
+    games: bytes
+
+
+class Log(SQLModel, table=True):
+    __tablename__ = "logs"
+    match_id: int = Field(foreign_key="matches.id", primary_key=True)
+    position: int = Field(primary_key=True)
+    # Under zlib, a JSON object with the printed `text` and the `faults`.
+    data: bytes
+
+
+class Rating(SQLModel, table=True):
+    """A rating as it stood once. Standings never read these: they fit the games afresh."""
+
+    __tablename__ = "ratings"
+    __table_args__ = (Index("ix_ratings_entry", "tournament_id", "version_id"),)
+    id: int = _id()
+    tournament_id: int = Field(foreign_key="tournaments.id")
+    version_id: int = Field(foreign_key="versions.id")
+    elo: float
+    low: float
+    high: float
+    games: int = Field(sa_type=BigInteger)
+    created: int = _now()
+
+
+class Submission(SQLModel, table=True):
+    """An upload that waits for its check, or has had it."""
+
+    __tablename__ = "submissions"
+    id: int = _id()
+    tournament_id: int = Field(foreign_key="tournaments.id")
+    user_id: int | None = Field(default=None, foreign_key="users.id", index=True)
+    name: str
+    digest: str | None = None
+    state: str = Field(default=WAITING, index=True)
+    outcome_json: str | None = None
+    created: int = _now()
+
+
+class Worker(SQLModel, table=True):
+    __tablename__ = "workers"
+    name: str = Field(primary_key=True)
+    jobs: int
+    # By the database's clock, so that the machines' clocks need not agree.
+    alive_until: int = Field(sa_type=BigInteger)

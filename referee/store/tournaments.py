@@ -1,0 +1,59 @@
+"""Queries on tournaments, their entries and the history of their ratings."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from referee.store import matches
+from referee.store.bots import BotVersion, load_versions, select_versions
+from referee.store.tables import Entry, Rating, Tournament, Version, now
+from referee.text import name_key
+
+
+def named(session: Session, name: str) -> Tournament | None:
+    return session.exec(select(Tournament).where(Tournament.key == name_key(name))).first()
+
+
+def every(session: Session) -> Sequence[Tournament]:
+    return session.exec(select(Tournament).order_by(col(Tournament.id))).all()
+
+
+def entries(session: Session, tournament: Tournament, past: bool = False) -> list[BotVersion]:
+    """The active entries, and with `past` also those that they replaced, by name."""
+    query = select_versions().join(Entry, col(Entry.version_id) == Version.id)
+    query = query.where(col(Entry.tournament_id) == tournament.id)
+    return load_versions(session, query if past else query.where(col(Entry.active)))
+
+
+def is_barred(session: Session, tournament: Tournament, bot_id: int) -> bool:
+    return any(entry.barred for entry in _entries_of(session, tournament, bot_id))
+
+
+def enter(session: Session, tournament: Tournament, version: BotVersion) -> None:
+    """Make the version its bot's entry. Any games that it played here before count again."""
+    withdraw(session, tournament, version.bot_id, bar=False)
+    session.merge(Entry(tournament_id=tournament.id, version_id=version.id, entered=now()))
+    session.flush()
+    matches.recount(session, tournament, version.id)
+
+
+def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -> None:
+    tournament.revision += 1
+    for entry in _entries_of(session, tournament, bot_id):
+        was_active, entry.active, entry.barred = entry.active, False, bar
+        session.flush()
+        if was_active:
+            matches.recount(session, tournament, entry.version_id)
+
+
+def last_ratings(session: Session, tournament: Tournament) -> dict[int, Rating]:
+    """By version id."""
+    last = select(func.max(Rating.id)).where(Rating.tournament_id == tournament.id)
+    query = select(Rating).where(col(Rating.id).in_(last.group_by(col(Rating.version_id))))
+    return {rating.version_id: rating for rating in session.exec(query)}
+
+
+def _entries_of(session: Session, tournament: Tournament, bot_id: int) -> Sequence[Entry]:
+    query = select(Entry).join(Version).where(Version.bot_id == bot_id)
+    return session.exec(query.where(Entry.tournament_id == tournament.id)).all()
