@@ -71,3 +71,8 @@ class Limits:
 
 # For reading back what a tournament has already accepted.
 WIDEST = Limits(submission_size=500 * MB, submission_files=50_000, wheels_size=8192 * MB)
+
+
+def check_games(games: int, flag: str = "--games") -> None:
+    if not 1 <= games <= MAX_GAMES:
+        raise InputError(f"{flag} must be from 1 to {MAX_GAMES:,}, not {games:,}.")

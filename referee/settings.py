@@ -8,6 +8,8 @@ import platformdirs
 from referee.errors import InputError
 from referee.limits import MB
 
+DEFAULT_TOURNAMENT = "main"
+
 
 def _text(name: str) -> str | None:
     return os.environ.get(name, "").strip() or None

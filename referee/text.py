@@ -9,6 +9,8 @@ from referee.errors import InputError
 
 # Tells the user what is going on, in one line.
 Notify: TypeAlias = Callable[[str], None]
+# Is told how many games are done, and of how many if that is known.
+Show: TypeAlias = Callable[[float, int | None], None]
 
 MAX_NAME = 64
 # Control characters, the marks that reorder text or end a line, and lone surrogates.

@@ -54,7 +54,8 @@ class BotPlayer:
         result = self._result
         if self._connection and self._spec.measure_memory:
             result.peak_memory = self._connection.sandbox.peak_memory()
-        if self._connection and not (self._incidents or result.fault_counts):
+        troubled = self._incidents or result.fault_counts
+        if self._connection and self._spec.keep_warm and not troubled:
             self._warm.keep(self._contender, self._connection)
             self._connection = None
         head, skipped, tail = self._log.take()
@@ -78,6 +79,7 @@ class BotPlayer:
             try:
                 connection.start(self._spec.rules, len(self._spec.lineup), tick)
                 self._clock.follow(connection.meter)
+                self._result.started = True
             except BotFailure as failure:
                 connection.sandbox.check_platform()
                 self.close()
@@ -142,8 +144,8 @@ class BotPlayer:
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
         self._batch_size = 1
         if self._incidents > self._spec.limits.crashes:
-            count = f"That makes more than {self._spec.limits.crashes} crashes and stalls"
-            self._verdict = BotFailure(failure.reason, f"{failure} {count} in this match.")
+            count = f" That makes {self._incidents} crashes and stalls in this match."
+            self._verdict = BotFailure(failure.reason, f"{failure}{count * (self._incidents > 1)}")
 
     def _forfeit(self, chair: Chair, failure: BotFailure) -> None:
         engine, result = chair.engine, self._result
@@ -155,7 +157,9 @@ class BotPlayer:
             hand = show_cards(CARDS[card] for card in engine.hands[chair.seat])
             legal = (f"{pretty(m.card)} → {m.count}" for m in map(move_from_code, engine.moves))
             position = f"Hand {hand} at count {engine.count}. Legal: {', '.join(legal)}."
+            # A verdict on the whole match has nothing to do with this position.
             message = f"{summary}\n{position}\n{detail}".strip()
+            message = str(failure) if failure is self._verdict else message
             turn = engine.plays + len(engine.forfeited) + 1
             result.faults.append(Fault(chair.number, chair.seat, turn, failure.reason, message))
         engine.forfeit(failure.reason)

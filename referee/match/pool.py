@@ -14,11 +14,8 @@ from typing import TYPE_CHECKING, Self
 from referee import settings
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
-from referee.match.spec import MatchResult, MatchSpec
+from referee.match.spec import MatchResult, MatchSpec, Progress
 from referee.sandbox.base import Provider
-
-if TYPE_CHECKING:
-    from referee.match.runner import Progress
 
 MAX_JOBS = 256
 _CLEAR_UP_SECONDS = 30
@@ -26,6 +23,11 @@ _CLEAR_UP_SECONDS = 30
 
 class Stopped(Exception):
     """The pool was closed. The match was abandoned, and nobody is at fault."""
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
 
 
 class _Host:
@@ -77,11 +79,10 @@ class MatchPool:
     @classmethod
     def sized(cls, provider: Provider, jobs: int | None, limits: Limits, seats: int) -> Self:
         """By default, a job for each core, as far as half of the memory goes."""
+        check_jobs(jobs)
         budget = settings.memory_budget() or provider.memory() // 2
         if jobs is None:
             jobs = max(min(settings.cores(), budget // (seats * limits.memory_size)), 1)
-        if not 1 <= jobs <= MAX_JOBS:
-            raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
         return cls(jobs, budget)
 
     def play(self, spec: MatchSpec, progress: Progress = lambda games: None) -> MatchResult:

@@ -6,13 +6,10 @@ from typing import Protocol, TypeAlias
 
 from referee.match.connection import Tick
 from referee.match.player import BotPlayer
-from referee.match.spec import BotResult, MatchResult, MatchSpec
+from referee.match.spec import BotResult, MatchResult, MatchSpec, Progress
 from referee.match.table import Chair, Table
 from referee.match.warm import WarmSandboxes
 from referee.replay.record import encode_games
-
-# Is told how many games' worth have been played. It may raise, to abandon the match.
-Progress: TypeAlias = Callable[[float], None]
 
 _PROGRESS_SECONDS = 0.25
 

@@ -1,12 +1,19 @@
 """What a match is given, and what it gives back."""
 
 import random
+import statistics
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
-from arena_sdk import Game, Rules
+from arena_sdk import Game, Move, Rules
+from arena_sdk._engine import Engine
 from arena_sdk._events import FaultReason
 from referee.limits import Limits
 from referee.sandbox.base import Launch
+
+# Is told how many games' worth have been played. It may raise, to abandon the match.
+Progress: TypeAlias = Callable[[float], None]
 
 MAX_GAMES_PER_MATCH = 1000
 _EVENTS_PER_MATCH = 1_500_000
@@ -28,6 +35,7 @@ class MatchSpec:
     first: int
     games: int
     measure_memory: bool = False
+    keep_warm: bool = True
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Fault:
 
 @dataclass
 class BotResult:
+    started: bool = False
     wins: int = 0
     fault_counts: dict[str, int] = field(default_factory=dict)
     # Only the first few of a match are kept in words.
@@ -59,11 +68,19 @@ class MatchResult:
 
 def games_per_match(rules: Rules, seats: int) -> int:
     """A match is held in memory whole, so rules that make long games get shorter matches."""
+    longest = max(len(game.events) for game in _sample_games(rules, seats, 3, min))
+    return max(min(_EVENTS_PER_MATCH // longest, MAX_GAMES_PER_MATCH), 1)
+
+
+def decisions_per_game(rules: Rules, seats: int) -> float:
+    """A rough figure, from a few games between bots that play for the highest count."""
+    return statistics.fmean(game.plays for game in _sample_games(rules, seats, 20, max))
+
+
+def _sample_games(rules: Rules, seats: int, games: int, pick: Callable[..., Move]) -> Iterator[Engine]:
     rng = random.Random(0)
-    longest = 0
-    for _ in range(3):
+    for _ in range(games):
         game = Game(rules, seats, rng)
         while not game.is_over:
-            game.play(min(game.moves, key=lambda move: move.count))
-        longest = max(longest, len(game._engine.events))
-    return max(min(_EVENTS_PER_MATCH // longest, MAX_GAMES_PER_MATCH), 1)
+            game.play(pick(game.moves, key=lambda move: move.count))
+        yield game._engine

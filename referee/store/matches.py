@@ -69,10 +69,12 @@ def recount(session: Session, tournament: Tournament, version_id: int) -> None:
     )
 
 
-def counts(session: Session, tournament: Tournament) -> dict[str, Count]:
-    """Of the matches that count, by state."""
+def counts(session: Session, tournament: Tournament, version_id: int | None) -> dict[str, Count]:
+    """Of the matches that count, or of one version's, by state."""
     query = select(Match.state, func.count(), func.sum(Match.games)).group_by(col(Match.state))
     query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
+    if version_id is not None:
+        query = query.join(Part).where(Part.version_id == version_id)
     found = {state: Count(matches, games) for state, matches, games in session.exec(query)}
     return dict.fromkeys((WAITING, DONE, FAILED), Count()) | found
 

@@ -12,6 +12,6 @@ def waiting(session: Session) -> Sequence[Submission]:
     return session.exec(query.order_by(col(Submission.id))).all()
 
 
-def times_since(session: Session, user_id: int, since: int) -> list[int]:
+def times_since(session: Session, user_id: int | None, since: int) -> list[int]:
     query = select(Submission.created).where(Submission.user_id == user_id)
     return sorted(session.exec(query.where(Submission.created > since)))

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from referee.store import matches
 from referee.store.bots import BotVersion, load_versions, select_versions
-from referee.store.tables import Entry, Rating, Tournament, Version, now
+from referee.store.tables import Bot, Entry, Rating, Tournament, Version, now
 from referee.text import name_key
 
 
@@ -19,10 +19,11 @@ def every(session: Session) -> Sequence[Tournament]:
     return session.exec(select(Tournament).order_by(col(Tournament.id))).all()
 
 
-def entries(session: Session, tournament: Tournament, past: bool = False) -> list[BotVersion]:
-    """The active entries, and with `past` also those that they replaced, by name."""
+def entries(session: Session, tournament: Tournament, past: bool = False, key: str | None = None) -> list[BotVersion]:
+    """The active entries by name, and with `past` also the replaced. With `key`, of one bot."""
     query = select_versions().join(Entry, col(Entry.version_id) == Version.id)
     query = query.where(col(Entry.tournament_id) == tournament.id)
+    query = query if key is None else query.where(col(Bot.key) == key)
     return load_versions(session, query if past else query.where(col(Entry.active)))
 
 
@@ -47,9 +48,10 @@ def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -
             matches.recount(session, tournament, entry.version_id)
 
 
-def last_ratings(session: Session, tournament: Tournament) -> dict[int, Rating]:
+def last_ratings(session: Session, tournament: Tournament, version_ids: Sequence[int]) -> dict[int, Rating]:
     """By version id."""
     last = select(func.max(Rating.id)).where(Rating.tournament_id == tournament.id)
+    last = last.where(col(Rating.version_id).in_(version_ids))
     query = select(Rating).where(col(Rating.id).in_(last.group_by(col(Rating.version_id))))
     return {rating.version_id: rating for rating in session.exec(query)}
 

@@ -1,0 +1,33 @@
+"""Who is asking, and what they may do."""
+
+from dataclasses import dataclass
+
+from referee.errors import Forbidden, Unauthenticated
+
+
+@dataclass(frozen=True)
+class Caller:
+    user_id: int | None = None
+    name: str | None = None
+    organiser: bool = False
+
+    @property
+    def is_known(self) -> bool:
+        return self.organiser or self.user_id is not None
+
+    def may_manage(self, owner_id: int | None) -> bool:
+        return self.organiser or (owner_id is not None and owner_id == self.user_id)
+
+    def require_known(self) -> None:
+        if not self.is_known:
+            raise Unauthenticated("This needs a token. Log in with the one from your organiser.")
+
+    def require_owner(self, bot: str, owner_id: int | None) -> None:
+        self.require_known()
+        if not self.may_manage(owner_id):
+            raise Forbidden(f"{bot} is not yours. Only its owner and the organiser may do that.")
+
+
+ANONYMOUS = Caller()
+# Whoever can open the database can do anything with it.
+HOST = Caller(organiser=True)

@@ -1,0 +1,71 @@
+"""A whole tournament as lines of JSON, which `verify` can check with no database."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from referee.replay.replay import FORMAT, Replay
+from referee.store import results, tournaments
+from referee.store.tables import Tournament
+from referee.tournament.access import ANONYMOUS
+from referee.tournament.arena import Arena
+from referee.tournament.history import replays_of
+from referee.tournament.reports import Standings, TournamentReport
+from referee.tournament.setup import describe
+from referee.tournament.standings import Snapshot, standings
+
+
+class ExportedMatch(BaseModel):
+    id: int
+    lineup: list[tuple[str, int]]
+    first: int
+    games: int
+    wins: list[int]
+
+
+class Header(TournamentReport):
+    """Its matches include those of replaced versions, which do not count in the standings."""
+
+    standings: Standings
+    matches: list[ExportedMatch]
+
+
+def header_of(arena: Arena, tournament: Tournament) -> Header:
+    """Exports are made to be handed round, so they name no owners."""
+    with arena.database.read() as session:
+        tournament = session.get_one(Tournament, tournament.id)
+        versions = {v.id: (v.name, v.number) for v in tournaments.entries(session, tournament, True)}
+        matches = [
+            ExportedMatch(
+                id=match.id,
+                lineup=[versions[id] for id in match.lineup],
+                first=match.first,
+                games=match.games,
+                wins=match.wins,
+            )
+            for match in results.played(session, tournament, past=True)
+        ]
+        return Header(
+            **dict(describe(session, tournament, ANONYMOUS)),
+            standings=standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
+            matches=matches,
+        )
+
+
+def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[Replay]:
+    with arena.database.read() as session:
+        return replays_of(session, tournament, match_id)
+
+
+def export(arena: Arena, tournament: Tournament) -> Iterator[str]:
+    """Whole lines, a match at a time."""
+    header = header_of(arena, tournament)
+    yield json_line({"kind": "tournament", "format": FORMAT, **header.model_dump(mode="json")})
+    for match in header.matches:
+        yield "".join(json_line(r.to_json()) for r in stored_replays(arena, tournament, match.id))
+
+
+def json_line(data: dict[str, Any]) -> str:
+    return json.dumps(data, separators=(",", ":")) + "\n"

@@ -1,0 +1,149 @@
+"""The service, straight from the database. The site uses it too, on behalf of each caller."""
+
+import time
+from collections.abc import Iterator
+
+from referee.bundle.bundle import Bundle
+from referee.replay.replay import Replay
+from referee.store import bots, tournaments
+from referee.store.tables import Tournament
+from referee.text import Show
+from referee.tournament import entering, history, planning, running, setup, standings, uploads
+from referee.tournament.access import HOST, Caller
+from referee.tournament.arena import Arena
+from referee.tournament.export import export
+from referee.tournament.lookup import find_entry, find_tournament, find_user, find_version
+from referee.tournament.reports import (
+    BotReport,
+    GameFilter,
+    Games,
+    Logs,
+    Progress,
+    Standings,
+    Status,
+    SubmissionReport,
+    TournamentReport,
+    Tournaments,
+)
+from referee.tournament.status import status
+
+_POLL_SECONDS = 0.25
+
+
+class Local:
+    def __init__(
+        self, arena: Arena, caller: Caller = HOST, snapshots: standings.Snapshots | None = None
+    ) -> None:
+        self.arena = arena
+        self.caller = caller
+        self._snapshots = snapshots or standings.Snapshots()
+        self._read = arena.database.read
+
+    def on_behalf_of(self, owner: str) -> "Local":
+        """Entries become that user's, and the organiser's powers stay."""
+        with self._read() as session:
+            return Local(self.arena, Caller(find_user(session, owner).id, organiser=True))
+
+    def tournaments(self) -> Tournaments:
+        with self._read() as session:
+            every = tournaments.every(session)
+            return Tournaments(tournaments=[setup.describe(session, t, self.caller) for t in every])
+
+    def tournament(self, tournament: str) -> TournamentReport:
+        found = self.find(tournament)
+        with self._read() as session:
+            return setup.describe(session, session.get_one(Tournament, found.id), self.caller)
+
+    def progress(self, tournament: str, bot: str | None = None) -> Progress:
+        with self._read() as session:
+            found = find_tournament(session, tournament)
+            version_id = None if bot is None else find_entry(session, found, bot).id
+            return planning.progress(session, found, version_id)
+
+    def standings(self, tournament: str) -> Standings:
+        id = self.find(tournament).id
+        with self._read() as session:
+            found = session.get_one(Tournament, id)
+            return standings.standings(found, self._snapshots.of(session, found), self.caller)
+
+    def bot(self, tournament: str, name: str) -> BotReport:
+        id = self.find(tournament).id
+        with self._read() as session:
+            found = session.get_one(Tournament, id)
+            snapshot = self._snapshots.of(session, found)
+            return standings.bot_report(session, found, snapshot, name, self.caller)
+
+    def games(self, tournament: str, wanted: GameFilter) -> Games:
+        found = self.find(tournament)
+        with self._read() as session:
+            return history.list_games(session, found, wanted)
+
+    def replay(self, game: str) -> Replay:
+        with self._read() as session:
+            return history.find_replay(session, game)
+
+    def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
+        found = self.find(tournament)
+        with self._read() as session:
+            return history.logs(session, found, bot, limit, after, self.caller)
+
+    def source(self, bot: str) -> Bundle:
+        version = self._own_version(bot)
+        return self.arena.bundle(version.digest, version.name)
+
+    def archive(self, bot: str) -> bytes:
+        digest = self._own_version(bot).digest
+        with self._read() as session:
+            return bots.archive(session, digest)
+
+    def export(self, tournament: str) -> Iterator[str]:
+        self.caller.require_known()
+        return export(self.arena, self.find(tournament))
+
+    def status(self) -> Status:
+        return status(self.arena, self.caller)
+
+    def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
+        upload = entering.Upload(self.find(tournament).id, name, bundle, self.caller)
+        # A stored upload has only its owner's rights, so one on another's behalf is checked here.
+        if self.caller != HOST or not running.has_workers(self.arena):
+            return entering.submit(self.arena, upload)
+        report = uploads.store(self.arena, upload)
+        self.arena.notify(f"A worker is checking {name}.")
+        while report.state == "waiting" and report.id:
+            time.sleep(_POLL_SECONDS)
+            report = self.submission(report.id)
+        return report
+
+    def submission(self, id: int) -> SubmissionReport:
+        with self._read() as session:
+            return uploads.outcome(session, id, self.caller)
+
+    def play_matches(self, tournament: str, bot: str | None, show: Show) -> None:
+        run = running.Run(here=not running.has_workers(self.arena), only_house=True, also_bot=bot)
+        running.play_missing(self.arena, self.find(tournament), run, show)
+
+    def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
+        self.caller.require_known()
+        with self.arena.database.write() as session:
+            return entering.roll_back(session, find_tournament(session, tournament), bot, self.caller)
+
+    def withdraw(self, tournament: str, name: str) -> None:
+        self.caller.require_known()
+        with self.arena.database.write() as session:
+            entering.withdraw(session, find_tournament(session, tournament), name, self.caller)
+
+    def find(self, tournament: str) -> Tournament:
+        """No visitor to the site can cause the default tournament to be made."""
+        if self.caller == HOST:
+            return setup.open_tournament(self.arena, tournament)
+        with self._read() as session:
+            return find_tournament(session, tournament)
+
+    def _own_version(self, bot: str) -> bots.BotVersion:
+        self.caller.require_known()
+        with self._read() as session:
+            version = find_version(session, bot)
+        if not version.house:
+            self.caller.require_owner(version.name, version.owner_id)
+        return version

@@ -1,0 +1,65 @@
+"""The server that this machine's commands talk to, if any."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from referee import settings
+from referee.errors import InputError
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Login:
+    url: str
+    token: str = field(repr=False)
+
+    @classmethod
+    def typed(cls, url: str, token: str) -> "Login":
+        url, token = url.strip().rstrip("/"), token.strip()
+        try:
+            if "://" not in url:
+                url = f"{'http' if urlsplit(f'//{url}').hostname in _LOOPBACK else 'https'}://{url}"
+            parts = urlsplit(url)
+            is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_sound = False
+        if not is_sound or not url.isprintable():
+            raise InputError(f"A server's address looks like https://arena.example, not {url!r}.")
+        if not (token.isascii() and token.isidentifier()):
+            raise InputError("A token is a99_ and then letters and digits. Copy it again, whole.")
+        return cls(url, token)
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether the token would cross a network in the clear."""
+        parts = urlsplit(self.url)
+        return parts.scheme == "http" and parts.hostname not in _LOOPBACK
+
+    def save(self) -> None:
+        descriptor = os.open(_path(), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        with open(descriptor, "w") as file:
+            json.dump(asdict(self), file)
+
+
+def saved_login() -> Login | None:
+    try:
+        data = json.loads(_path().read_bytes())
+        return Login.typed(data["url"], data["token"])
+    except FileNotFoundError:
+        return None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{_path()} is damaged. Log in again, or use `arena logout`.") from None
+
+
+def forget_login() -> bool:
+    existed = _path().exists()
+    _path().unlink(missing_ok=True)
+    return existed
+
+
+def _path() -> Path:
+    return settings.home() / "login.json"

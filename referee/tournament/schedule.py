@@ -1,0 +1,88 @@
+"""Which lineups play, and in what order. Bots are numbers from 0, and a lineup is sorted."""
+
+import itertools
+import math
+import random
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+
+Lineup = tuple[int, ...]
+
+AFFORDABLE_LINEUPS = 250
+_FEWEST_MEETINGS = 3
+
+
+def lineup_count(bots: int, seats: int) -> int:
+    """Exact if all of them play. Otherwise the fewest that give each pair its meetings."""
+    if _all_play(bots, seats):
+        return math.comb(bots, seats)
+    return math.ceil(_meetings(bots, seats) * math.comb(bots, 2) / math.comb(seats, 2))
+
+
+def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list[Lineup]:
+    """The kept ones and what they lack, ordered so that neighbours share most of their bots."""
+    if _all_play(bots, seats):
+        lineups: Iterable[Lineup] = itertools.combinations(range(bots), seats)
+    else:
+        lineups = _cover_pairs(bots, seats, set(kept))
+    spread = [_spread_bits(bot, seats) for bot in range(bots)]
+    return sorted(lineups, key=lambda lineup: _place_on_curve(lineup, spread))
+
+
+def missing_games(
+    covered: Iterable[tuple[int, int]], games: int, per_match: int
+) -> Iterator[tuple[int, int]]:
+    """Runs of (first game, how many) that fill out the covered ones to games 1 to `games`."""
+    start = 1
+    for first, count in [*sorted(covered), (games + 1, 0)]:
+        for number in range(start, first, per_match):
+            yield number, min(per_match, first - number)
+        start = first + count
+
+
+def _all_play(bots: int, seats: int) -> bool:
+    return seats == 2 or math.comb(bots, seats) <= AFFORDABLE_LINEUPS
+
+
+def _meetings(bots: int, seats: int) -> int:
+    return max(AFFORDABLE_LINEUPS * math.comb(seats, 2) // math.comb(bots, 2), _FEWEST_MEETINGS)
+
+
+def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
+    """Seat the bot that lacks most meetings with those it has met least, until none lacks any."""
+    target, rng = _meetings(bots, seats), random.Random(0)
+    meets = np.eye(bots) * 1e9
+    for lineup in chosen:
+        meets[np.ix_(lineup, lineup)] += 1
+    lack = np.maximum(target - meets, 0).sum(axis=1)
+    while lack.any():
+        table = [int(lack.argmax())]
+        while len(table) < seats:
+            # A meeting past the target costs more than one short of it saves.
+            met = meets[table]
+            cost = (met + 2 * (met >= target)).sum(axis=0) - lack / (lack.max() + 1)
+            table.append(int(cost.argmin()))
+        while (lineup := tuple(sorted(table))) in chosen:
+            table[2:] = rng.sample([bot for bot in range(bots) if bot not in table[:2]], seats - 2)
+        chosen.add(lineup)
+        meets[np.ix_(table, table)] += 1
+        lack[table] = np.maximum(target - meets[table], 0).sum(axis=1)
+    return chosen
+
+
+def _spread_bits(number: int, stride: int) -> int:
+    return sum((number >> bit & 1) << bit * stride for bit in range(number.bit_length()))
+
+
+def _place_on_curve(lineup: Lineup, spread: list[int]) -> int:
+    """Z-order keeps to a few bots at every scale, so it suits any number of warm sandboxes.
+
+    Read as a Gray code, it also changes only one bot at a step.
+    """
+    place = sum(spread[bot] << position for position, bot in enumerate(lineup))
+    shift = 1
+    while place >> shift:
+        place ^= place >> shift
+        shift *= 2
+    return place
