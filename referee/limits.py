@@ -1,6 +1,8 @@
 """What a bot may use. Times are in seconds and sizes in bytes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from referee.errors import InputError
 
@@ -46,10 +48,15 @@ class Limits:
 
     def __post_init__(self) -> None:
         for name, (low, high, unit) in _RANGES.items():
-            value = getattr(self, name) / {"MB": MB, "KB": KB}.get(unit, 1)
+            value = min(max(getattr(self, name), -1e18), 1e18) / {"MB": MB, "KB": KB}.get(unit, 1)
             if not low <= value <= high:
                 span = f"{low:,} to {high:,} {unit}".rstrip()
                 raise InputError(f"--{name.replace('_', '-')} must be from {span}, not {value:g}.")
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Limits":
+        """A newer server may know of more limits."""
+        return cls(**{name: value for name, value in data.items() if name in _RANGES})
 
     def describe(self) -> dict[str, str]:
         return {

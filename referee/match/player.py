@@ -77,7 +77,7 @@ class BotPlayer:
             self._connection = connection = self._warm.take(self._contender, self._spec)
             connection.sandbox.log = self._log
             try:
-                connection.start(self._spec.rules, len(self._spec.lineup), tick)
+                connection.start(self._spec.rules, len(self._spec.lineup) + self._spec.people, tick)
                 self._clock.follow(connection.meter)
                 self._result.started = True
             except BotFailure as failure:

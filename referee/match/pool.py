@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from referee import settings
 from referee.errors import InputError, PlatformError
@@ -36,7 +36,14 @@ class _Host:
         with theirs:
             # In a session of its own, it outlives a Ctrl-C or a kill for long enough to clear up.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "referee.match.host", str(theirs.fileno()), str(budget)],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "referee.match.host",
+                    str(theirs.fileno()),
+                    str(budget),
+                ],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

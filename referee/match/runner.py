@@ -1,8 +1,8 @@
 """Play one match, with all its games in flight at once."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Protocol, TypeAlias
+from collections.abc import Sequence
+from typing import Protocol
 
 from referee.match.connection import Tick
 from referee.match.player import BotPlayer

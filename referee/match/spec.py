@@ -36,6 +36,8 @@ class MatchSpec:
     games: int
     measure_memory: bool = False
     keep_warm: bool = True
+    # Seats beyond those of the lineup.
+    people: int = 0
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ def decisions_per_game(rules: Rules, seats: int) -> float:
     return statistics.fmean(game.plays for game in _sample_games(rules, seats, 20, max))
 
 
-def _sample_games(rules: Rules, seats: int, games: int, pick: Callable[..., Move]) -> Iterator[Engine]:
+def _sample_games(
+    rules: Rules, seats: int, games: int, pick: Callable[..., Move]
+) -> Iterator[Engine]:
     rng = random.Random(0)
     for _ in range(games):
         game = Game(rules, seats, rng)

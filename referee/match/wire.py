@@ -25,7 +25,9 @@ class Answers:
 
 
 def limits_to_wire(limits: Limits) -> pb.Limits:
-    return pb.Limits(**{name: getattr(limits, name) for name in pb.Limits.DESCRIPTOR.fields_by_name})
+    return pb.Limits(
+        **{name: getattr(limits, name) for name in pb.Limits.DESCRIPTOR.fields_by_name}
+    )
 
 
 def build_batch(chairs: list[Chair]) -> pb.Request:

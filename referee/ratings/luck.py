@@ -94,7 +94,9 @@ def _follow(
         elif kind == codes.BUST:
             lives[seat], count = event >> 16, 0
         elif kind == codes.SHUFFLE:
-            now[_STOCK:] = (len(SUITS) - now[r] - now[_RANKS + r] - (r == top) for r in range(_RANKS))
+            now[_STOCK:] = (
+                len(SUITS) - now[r] - now[_RANKS + r] - (r == top) for r in range(_RANKS)
+            )
         elif kind == codes.ROUND:
             now, dealer = bytearray([0] * _STOCK + [len(SUITS)] * _RANKS), seat
 

@@ -52,3 +52,7 @@ def find_replay(path: Path, game: str | None) -> Replay:
             except InputError as error:
                 raise InputError(f"{path}, line {line}: {error}") from None
     raise NotFound(f"{path} has no game {game}." if game else f"{path} has no games.")
+
+
+def json_line(data: dict[str, Any]) -> str:
+    return json.dumps(data, separators=(",", ":")) + "\n"

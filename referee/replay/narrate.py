@@ -99,3 +99,39 @@ class Narrator:
             return f"{text}, and loses a life: {plural(bust.lives, 'life', 'lives')} left."
         self._out.add(bust.seat)
         return f"{text}, and is out."
+
+
+def describe_rules(rules: Rules) -> list[str]:
+    after_bust = {
+        "continue": "Play goes on from 0 with the same hands.",
+        "redeal": "Then the cards are dealt again, and the count starts from 0.",
+    }
+    sentences = {
+        f"Each seat has {plural(rules.lives, 'life', 'lives')} and holds "
+        f"{plural(rules.hand_size, 'card')}. Play one, and draw one.": True,
+        f"The count may not pass {rules.limit}. A seat that cannot play loses a life.": True,
+        after_bust[rules.after_bust]: True,
+        "The count never goes below 0.": rules.floor_at_zero,
+        "A seat that forgets to pick up plays on with a smaller hand.": rules.manual_draw,
+        f"A seat that is out is dealt back in by mistake, {rules.dealer_slip:.0%} of the time.": rules.dealer_slip,
+        "Each life is a coin, and the winner takes the pot.": rules.betting,
+        f"The last seat with a life wins. From 2 to {rules.max_seats} can play.": True,
+    }
+    return [sentence for sentence, holds in sentences.items() if holds]
+
+
+def describe_cards(rules: Rules) -> dict[str, str]:
+    """From ranks, with spaces between, to what they do."""
+    ranks: dict[str, list[str]] = {}
+    for rank, effect in rules.cards.items():
+        amounts = " or ".join(f"{add:+}" if add else "0" for add in effect.add)
+        parts = {
+            "its face value": amounts == f"+{rank}",
+            amounts: amounts and amounts != f"+{rank}",
+            f"the count becomes {rules.limit}": effect.jump,
+            "a pass": effect.passes,
+            "turns play around": effect.reverse,
+            "skips the next seat": effect.skip,
+        }
+        ranks.setdefault(", ".join(part for part, holds in parts.items() if holds), []).append(rank)
+    return {" ".join(group): text for text, group in ranks.items()}

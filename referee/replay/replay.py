@@ -117,7 +117,9 @@ class Replay:
                 raise InputError("It holds only one seat's view. Save it again without --seat.")
             return cls._parse(data)
         except KeyError as error:
-            raise InputError(f"It is not a whole replay: {error!s:.60} is missing or wrong.") from None
+            raise InputError(
+                f"It is not a whole replay: {error!s:.60} is missing or wrong."
+            ) from None
         except (TypeError, ValueError, AttributeError) as error:
             raise InputError(f"It is not a valid replay: {error!s:.200}") from None
 

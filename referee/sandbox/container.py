@@ -66,7 +66,10 @@ class ContainerLaunch:
             cpu_period=100_000,
             cpu_quota=round(limits.cpus * 100_000),
             pids_limit=limits.processes,
-            ulimits=[Ulimit(name="core", soft=0, hard=0), Ulimit(name="nofile", soft=1024, hard=1024)],
+            ulimits=[
+                Ulimit(name="core", soft=0, hard=0),
+                Ulimit(name="nofile", soft=1024, hard=1024),
+            ],
             log_config=LogConfig(type="none"),
             auto_remove=True,
             init=False,

@@ -92,9 +92,13 @@ def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Matc
 
 def set_aside(session: Session, match_id: int, error: str) -> None:
     unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) == WAITING)
-    session.connection().execute(unplayed.values(state=FAILED, error=printable(error)[:_MOST_ERROR]))
+    session.connection().execute(
+        unplayed.values(state=FAILED, error=printable(error)[:_MOST_ERROR])
+    )
 
 
 def retry_failed(session: Session, tournament: Tournament) -> int:
-    aside = update(Match).where(col(Match.tournament_id) == tournament.id, col(Match.state) == FAILED)
+    aside = update(Match).where(
+        col(Match.tournament_id) == tournament.id, col(Match.state) == FAILED
+    )
     return session.connection().execute(aside.values(state=WAITING, error=None)).rowcount

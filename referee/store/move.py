@@ -1,18 +1,29 @@
 """Copy a whole arena into an empty PostgreSQL database."""
 
+import os
+from contextlib import closing
+
 from sqlalchemy import Connection, LargeBinary, Table, func, insert, select, text
 from sqlmodel import SQLModel
 
 from referee.errors import InputError
 from referee.store import matches, queue, submissions, tournaments
-from referee.store.database import Database
+from referee.store.database import Database, parse_url
 from referee.store.tables import WAITING, Worker
 
 
-def copy_arena(source: Database, target: Database) -> dict[str, int]:
+def move_arena(source_url: str | None, target_url: str | None) -> dict[str, int]:
     """All or nothing, and the source is only read. Returns the rows copied, by table."""
-    if not target.is_postgres:
+    if parse_url(target_url).get_backend_name() != "postgresql":
         raise InputError("An arena can only be moved to PostgreSQL. Give a postgresql:// URL.")
+    url = parse_url(source_url)
+    if url.get_backend_name() == "sqlite" and not os.path.exists(str(url.database)):
+        raise InputError(f"There is no arena at {url.database}. Name one with --from.")
+    with closing(Database(source_url)) as source, closing(Database(target_url)) as target:
+        return _copy_all(source, target)
+
+
+def _copy_all(source: Database, target: Database) -> dict[str, int]:
     tables = [t for t in SQLModel.metadata.sorted_tables if t.name != Worker.__tablename__]
     with source.read() as reading, target.write() as writing:
         there = writing.connection()

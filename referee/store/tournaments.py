@@ -19,7 +19,9 @@ def every(session: Session) -> Sequence[Tournament]:
     return session.exec(select(Tournament).order_by(col(Tournament.id))).all()
 
 
-def entries(session: Session, tournament: Tournament, past: bool = False, key: str | None = None) -> list[BotVersion]:
+def entries(
+    session: Session, tournament: Tournament, past: bool = False, key: str | None = None
+) -> list[BotVersion]:
     """The active entries by name, and with `past` also the replaced. With `key`, of one bot."""
     query = select_versions().join(Entry, col(Entry.version_id) == Version.id)
     query = query.where(col(Entry.tournament_id) == tournament.id)
@@ -48,7 +50,9 @@ def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -
             matches.recount(session, tournament, entry.version_id)
 
 
-def last_ratings(session: Session, tournament: Tournament, version_ids: Sequence[int]) -> dict[int, Rating]:
+def last_ratings(
+    session: Session, tournament: Tournament, version_ids: Sequence[int]
+) -> dict[int, Rating]:
     """By version id."""
     last = select(func.max(Rating.id)).where(Rating.tournament_id == tournament.id)
     last = last.where(col(Rating.version_id).in_(version_ids))

@@ -131,7 +131,9 @@ class TournamentAudit(Audit):
         for event in replay.events:
             if event & 15 == codes.FORFEIT:
                 _, seat, _, reason = codes.unpack(event)
-                faults = self._faults.setdefault(match_id, {}).setdefault(positions[seat], Counter())
+                faults = self._faults.setdefault(match_id, {}).setdefault(
+                    positions[seat], Counter()
+                )
                 faults[FAULT_REASONS[reason - 1]] += 1
 
     def _claim(self, match_id: str, replay: Replay) -> ExportedMatch:
@@ -176,7 +178,9 @@ class TournamentAudit(Audit):
             for id, match in self._matches.items()
             if all(bot in ids for bot in match.lineup)
         ]
-        due = Tally(self._rules, {id: Entrant(*entry) for entry, id in ids.items()}, played).standings
+        due = Tally(
+            self._rules, {id: Entrant(*entry) for entry, id in ids.items()}, played
+        ).standings
         stated = self._header.standings.bots
         if len(stated) != len(due):
             yield f"The standings have {len(stated)} bots, but there are {len(due)} entries."
@@ -185,7 +189,18 @@ class TournamentAudit(Audit):
 
 
 def _differences(stated: Standing, due: Standing) -> Iterator[str]:
-    for key in ("name", "version", "rank", "games", "wins", "faults", "coins", "elo", "low", "high"):
+    for key in (
+        "name",
+        "version",
+        "rank",
+        "games",
+        "wins",
+        "faults",
+        "coins",
+        "elo",
+        "low",
+        "high",
+    ):
         one, other = getattr(stated, key), getattr(due, key)
         is_close = isinstance(one, float) and other and abs(one - other) < _ELO_TOLERANCE
         if one != other and not is_close:

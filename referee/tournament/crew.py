@@ -76,7 +76,9 @@ class Crew:
     def _work(self, job: int) -> None:
         while (match_id := self._take(job)) is not None:
             try:
-                run_match(self._arena, self._pool, match_id, partial(self._in_play.__setitem__, job))
+                run_match(
+                    self._arena, self._pool, match_id, partial(self._in_play.__setitem__, job)
+                )
             except Stopped:
                 return
             except Exception as error:
@@ -114,5 +116,7 @@ class Crew:
             self._changed.notify_all()
 
     def _can_go_on_after(self, error: Exception) -> bool:
-        one_match = isinstance(error, PlatformError) and not isinstance(error, Outage | DatabaseFailed)
+        one_match = isinstance(error, PlatformError) and not isinstance(
+            error, Outage | DatabaseFailed
+        )
         return one_match and self._failures < _FAILURES_IN_A_ROW

@@ -56,7 +56,9 @@ def conclude(session: Session, upload: Upload, checked: Checked) -> SubmissionRe
     tournament = session.get_one(Tournament, upload.tournament_id)
     bot = admit(session, tournament, upload.name, upload.caller, upload.sent)
     if checked.refusal is None:
-        return _enter(session, tournament, bots.add_version(session, bot, upload.bundle, checked.pins))
+        return _enter(
+            session, tournament, bots.add_version(session, bot, upload.bundle, checked.pins)
+        )
     current = current_entry(session, tournament, bot.name)
     return SubmissionReport(
         tournament=tournament.name,
@@ -85,7 +87,9 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
     return bot
 
 
-def roll_back(session: Session, tournament: Tournament, spec: str, caller: Caller) -> SubmissionReport:
+def roll_back(
+    session: Session, tournament: Tournament, spec: str, caller: Caller
+) -> SubmissionReport:
     """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
     caller.require_known()
     version = find_entry(session, tournament, spec)

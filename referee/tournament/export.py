@@ -1,11 +1,10 @@
 """A whole tournament as lines of JSON, which `verify` can check with no database."""
 
-import json
 from collections.abc import Iterator
-from typing import Any
 
 from pydantic import BaseModel
 
+from referee.replay.files import json_line
 from referee.replay.replay import FORMAT, Replay
 from referee.store import results, tournaments
 from referee.store.tables import Tournament
@@ -36,7 +35,9 @@ def header_of(arena: Arena, tournament: Tournament) -> Header:
     """Exports are made to be handed round, so they name no owners."""
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, tournament.id)
-        versions = {v.id: (v.name, v.number) for v in tournaments.entries(session, tournament, True)}
+        versions = {
+            v.id: (v.name, v.number) for v in tournaments.entries(session, tournament, True)
+        }
         matches = [
             ExportedMatch(
                 id=match.id,
@@ -65,7 +66,3 @@ def export(arena: Arena, tournament: Tournament) -> Iterator[str]:
     yield json_line({"kind": "tournament", "format": FORMAT, **header.model_dump(mode="json")})
     for match in header.matches:
         yield "".join(json_line(r.to_json()) for r in stored_replays(arena, tournament, match.id))
-
-
-def json_line(data: dict[str, Any]) -> str:
-    return json.dumps(data, separators=(",", ":")) + "\n"

@@ -16,7 +16,15 @@ from referee.store.bots import BotVersion
 from referee.store.tables import DONE, Match, Part, Tournament
 from referee.tournament.access import Caller
 from referee.tournament.lookup import find_entry, rules_of
-from referee.tournament.reports import FaultReport, Forfeit, GameFilter, Games, GameSummary, Logs, MatchLog
+from referee.tournament.reports import (
+    FaultReport,
+    Forfeit,
+    GameFilter,
+    Games,
+    GameSummary,
+    Logs,
+    MatchLog,
+)
 
 MAX_PAGE = 100_000
 _MAX_MATCH_ID = 2**31 - 1
@@ -55,7 +63,12 @@ def list_games(session: Session, tournament: Tournament, wanted: GameFilter) -> 
 
 
 def logs(
-    session: Session, tournament: Tournament, bot: str, limit: int, after: int | None, caller: Caller
+    session: Session,
+    tournament: Tournament,
+    bot: str,
+    limit: int,
+    after: int | None,
+    caller: Caller,
 ) -> Logs:
     _check_page(limit)
     caller.require_known()
@@ -83,12 +96,16 @@ def _parse_id(game: str) -> tuple[int, int]:
     return min(int(found[1]), _MAX_MATCH_ID), int(found[2])
 
 
-def _matching(session: Session, tournament: Tournament, wanted: GameFilter) -> Iterator[GameSummary]:
+def _matching(
+    session: Session, tournament: Tournament, wanted: GameFilter
+) -> Iterator[GameSummary]:
     """The newest match comes first, with its games in their order."""
     version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
     last_match, last_game = _parse_id(wanted.after) if wanted.after else (None, 0)
     version_id = version.id if version else None
-    for id in results.search(session, tournament, version_id, wanted.lost, wanted.faults, last_match):
+    for id in results.search(
+        session, tournament, version_id, wanted.lost, wanted.faults, last_match
+    ):
         for replay in replays_of(session, tournament, id):
             seat = replay.seats.index(version.name) if version else None
             if (id == last_match and replay.number <= last_game) or (

@@ -24,8 +24,10 @@ from referee.tournament.reports import (
     SubmissionReport,
     TournamentReport,
     Tournaments,
+    Verification,
 )
 from referee.tournament.status import status
+from referee.tournament.verify import verify_stored
 
 _POLL_SECONDS = 0.25
 
@@ -87,18 +89,21 @@ class Local:
         with self._read() as session:
             return history.logs(session, found, bot, limit, after, self.caller)
 
-    def source(self, bot: str) -> Bundle:
+    def source(self, bot: str) -> tuple[Bundle, list[str]]:
         version = self._own_version(bot)
-        return self.arena.bundle(version.digest, version.name)
+        return self.arena.bundle(version.digest, version.name), version.pins.split()
 
-    def archive(self, bot: str) -> bytes:
-        digest = self._own_version(bot).digest
+    def archive(self, bot: str) -> tuple[bytes, list[str]]:
+        version = self._own_version(bot)
         with self._read() as session:
-            return bots.archive(session, digest)
+            return bots.archive(session, version.digest), version.pins.split()
 
     def export(self, tournament: str) -> Iterator[str]:
         self.caller.require_known()
         return export(self.arena, self.find(tournament))
+
+    def verify(self, tournament: str, show: Show) -> Verification:
+        return verify_stored(self.arena, self.find(tournament), show)
 
     def status(self) -> Status:
         return status(self.arena, self.caller)
@@ -126,7 +131,9 @@ class Local:
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
         self.caller.require_known()
         with self.arena.database.write() as session:
-            return entering.roll_back(session, find_tournament(session, tournament), bot, self.caller)
+            return entering.roll_back(
+                session, find_tournament(session, tournament), bot, self.caller
+            )
 
     def withdraw(self, tournament: str, name: str) -> None:
         self.caller.require_known()

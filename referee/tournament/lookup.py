@@ -22,7 +22,7 @@ def rules_of(tournament: Tournament) -> Rules:
 
 
 def limits_of(tournament: Tournament) -> Limits:
-    return Limits(**json.loads(tournament.limits_json))
+    return Limits.from_json(json.loads(tournament.limits_json))
 
 
 def find_tournament(session: Session, name: str) -> Tournament:
@@ -43,7 +43,9 @@ def find_version(session: Session, spec: str) -> BotVersion:
     """NAME@VERSION, or the latest version of NAME."""
     name, number = split_version(spec)
     if not (versions := bots.versions_of(session, name)):
-        raise _missing(f"There is no bot {name!r:.80}.", name, bots.names(session), "arena standings")
+        raise _missing(
+            f"There is no bot {name!r:.80}.", name, bots.names(session), "arena standings"
+        )
     return _pick(versions, number)
 
 
@@ -84,7 +86,8 @@ def _pick(versions: list[BotVersion], number: int | None) -> BotVersion:
 
 
 def _missing(message: str, name: str, known: Iterable[str], listing: str) -> NotFound:
-    return NotFound(f"{message}{suggest(name[:80], list(known))} To see them all: {listing}")
+    hint = suggest(name, known)
+    return NotFound(f"{message} {hint}" if hint else f"{message} To see what there is: {listing}")
 
 
 @lru_cache(maxsize=64)

@@ -1,9 +1,11 @@
 """The service, through a server's API."""
 
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -13,6 +15,7 @@ from pydantic import BaseModel
 from referee import errors
 from referee.bundle.bundle import Bundle
 from referee.bundle.pack import read_zip
+from referee.bundle.requirements import read_requirements
 from referee.errors import ArenaError, PlatformError
 from referee.limits import WIDEST
 from referee.replay.replay import Replay
@@ -68,13 +71,24 @@ class Remote:
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> reports.Logs:
         return self._get(reports.Logs, f"{_bot(tournament, bot)}/logs", limit=limit, after=after)
 
-    def source(self, bot: str) -> Bundle:
+    def source(self, bot: str) -> tuple[Bundle, list[str]]:
         with self._request("GET", f"/bots/{_segment(bot)}/source") as response:
-            return read_zip(response.read(), bot.partition("@")[0], WIDEST)
+            bundle = read_zip(response.read(), bot.partition("@")[0], WIDEST)
+        pins = response.headers.get(reports.PINS_HEADER, "").replace(" ", "\n")
+        return bundle, list(read_requirements(pins.encode()))
 
     def export(self, tournament: str) -> Iterator[str]:
         with self._request("GET", f"{_in(tournament)}/export") as response:
             yield from response.iter_text()
+
+    def verify(self, tournament: str, show: Show) -> reports.Verification:
+        """Checked here, since the point is not to take the server's word."""
+        from referee.tournament.verify import verify_file
+
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+            file.writelines(self.export(tournament))
+            file.flush()
+            return verify_file(Path(file.name), show)
 
     def status(self) -> reports.Status:
         return self._get(reports.Status, "/status")

@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+# Sent with a bot's source: the exact versions of its requirements, with spaces between.
+PINS_HEADER = "Arena-Requirements"
+
 
 def moment(seconds: int | None) -> datetime | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
@@ -48,6 +51,12 @@ class TournamentReport(BaseModel):
     entries: list[EntryReport]
     entries_needed: int = Field(description="How many more it takes to fill a table.")
     progress: Progress
+
+    @property
+    def state(self) -> str:
+        is_late = self.deadline and self.deadline < datetime.now(UTC)
+        state = "closed" if self.closed else "past its deadline" if is_late else "open"
+        return f"{state}, practice" if self.practice else state
 
 
 class Tournaments(BaseModel):

@@ -124,10 +124,16 @@ def _split_heading(rows: list[Row], column: str | None) -> tuple[list[str], list
     return [], rows
 
 
-def _name_columns(headings: list[str], rows: list[Row], column: str | None, path: Path) -> list[int]:
+def _name_columns(
+    headings: list[str], rows: list[Row], column: str | None, path: Path
+) -> list[int]:
     if column and column.isdecimal() and 1 <= int(column[:6]) <= len(headings or rows[0][1]):
         return [int(column) - 1]
-    choices = [[(_plain(column),)]] if column else [[_USERNAME], [_NAME], [_FIRST, _LAST], [_EMAIL], [_ID], [_FIRST], [_LAST]]
+    choices = (
+        [[(_plain(column),)]]
+        if column
+        else [[_USERNAME], [_NAME], [_FIRST, _LAST], [_EMAIL], [_ID], [_FIRST], [_LAST]]
+    )
     for groups in choices:
         found = [index for group in groups if (index := _find(headings, group)) is not None]
         if len(found) == len(groups):

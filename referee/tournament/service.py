@@ -16,6 +16,7 @@ from referee.tournament.reports import (
     SubmissionReport,
     TournamentReport,
     Tournaments,
+    Verification,
 )
 
 
@@ -34,10 +35,12 @@ class Service(Protocol):
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs: ...
 
-    def source(self, bot: str) -> Bundle:
-        """Of NAME@VERSION, or of the latest version of NAME."""
+    def source(self, bot: str) -> tuple[Bundle, list[str]]:
+        """The files of NAME@VERSION, and the versions that its requirements came to."""
 
     def export(self, tournament: str) -> Iterator[str]: ...
+
+    def verify(self, tournament: str, show: Show) -> Verification: ...
 
     def status(self) -> Status: ...
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from sqlmodel import Session
@@ -12,10 +12,10 @@ from arena_sdk import Rules, load_rules
 from arena_sdk._rulefile import rules_json
 from referee.bundle.examples import HOUSE_BOTS, example
 from referee.errors import InputError
-from referee.settings import DEFAULT_TOURNAMENT
 from referee.limits import Limits, check_games
 from referee.match.deals import SHUFFLE, make_seed, seed_hash
 from referee.match.spec import games_per_match
+from referee.settings import DEFAULT_TOURNAMENT
 from referee.store import bots, submissions, tournaments
 from referee.store.tables import Bot, Tournament, now
 from referee.text import clean_name, name_key, plural
@@ -60,7 +60,9 @@ def create(arena: Arena, name: str, choices: Choices) -> TournamentReport:
             tournaments.enter(session, tournament, entry)
         for house in HOUSE_BOTS if choices.house_bots else ():
             bot = bots.named(session, house) or Bot(name=house, key=house, house=True)
-            tournaments.enter(session, tournament, bots.add_version(session, bot, example(house), ()))
+            tournaments.enter(
+                session, tournament, bots.add_version(session, bot, example(house), ())
+            )
         planning.check_size(tournament, len(tournaments.entries(session, tournament)))
         return describe(session, tournament, HOST)
 
@@ -90,6 +92,13 @@ def raise_games(arena: Arena, name: str, games: int) -> None:
         tournament.games_per_lineup = games
         tournament.revision += 1
         planning.check_size(tournament, len(tournaments.entries(session, tournament)))
+
+
+def set_deadline(arena: Arena, name: str, deadline: datetime) -> TournamentReport:
+    with arena.database.write() as session:
+        require_open(tournament := find_tournament(session, name))
+        tournament.deadline = _in_future(deadline)
+        return describe(session, tournament, HOST)
 
 
 def close(arena: Arena, name: str) -> TournamentReport:
@@ -153,19 +162,22 @@ def _new_tournament(name: str, choices: Choices, other: Tournament | None) -> To
     check_games(games)
     if not 1 <= choices.bots_per_user <= planning.MAX_ENTRIES:
         raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
-    deadline = int(choices.deadline.timestamp()) if choices.deadline else None
-    if deadline is not None and deadline <= now():
-        raise InputError(f"The deadline, {choices.deadline:%Y-%m-%d %H:%M %Z}, has already passed.")
     return Tournament(
         name=name,
         key=name_key(name),
         rules_json=json.dumps(rules_json(rules)),
-        limits_json=json.dumps(asdict(replace(limits, **choices.limits))),  # type: ignore[arg-type]
+        limits_json=json.dumps(asdict(Limits.from_json({**asdict(limits), **choices.limits}))),
         seats=seats,
         games_per_lineup=games,
         games_per_match=games_per_match(rules, seats),
         seed=make_seed(choices.seed),
         practice=choices.seed is not None,
         bots_per_user=choices.bots_per_user,
-        deadline=deadline,
+        deadline=_in_future(choices.deadline) if choices.deadline else None,
     )
+
+
+def _in_future(deadline: datetime) -> int:
+    if deadline.timestamp() <= now():
+        raise InputError(f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.")
+    return int(deadline.timestamp())

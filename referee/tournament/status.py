@@ -30,7 +30,9 @@ def status(arena: Arena, caller: Caller) -> Status:
             database="postgresql" if is_postgres else "sqlite",
             # A worker is named after its machine, which is not for everyone to know.
             workers=[
-                WorkerReport(name=worker.name if caller.organiser else f"worker {n}", jobs=worker.jobs)
+                WorkerReport(
+                    name=worker.name if caller.organiser else f"worker {n}", jobs=worker.jobs
+                )
                 for n, worker in enumerate(workers, start=1)
             ],
             submissions_waiting=len(submissions.waiting(session)),

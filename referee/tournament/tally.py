@@ -101,7 +101,11 @@ class Tally:
         # Rounding keeps equal bots in the order of their names on every machine.
         order = sorted(number.items(), key=lambda item: -round(rating[item[1]], 6))
         ratings = {
-            id: (round(rating[n], 1), round(rating[n] - margin[n], 1), round(rating[n] + margin[n], 1))
+            id: (
+                round(rating[n], 1),
+                round(rating[n] - margin[n], 1),
+                round(rating[n] + margin[n], 1),
+            )
             for id, n in order
         }
         pairs = zip(order, order[1:], strict=False)

@@ -20,7 +20,9 @@ _HOUR = 3600
 _MAX_ID = 2**31 - 1
 
 
-def allow(arena: Arena, tournament_name: str, name: str, caller: Caller, per_hour: int) -> Tournament:
+def allow(
+    arena: Arena, tournament_name: str, name: str, caller: Caller, per_hour: int
+) -> Tournament:
     """Refuse whatever can be refused before the upload is read."""
     caller.require_known()
     with arena.database.read() as session:
@@ -110,10 +112,16 @@ def _add(
     return submission
 
 
-def _refusal(session: Session, submission: Submission, state: str, error: Exception) -> SubmissionReport:
+def _refusal(
+    session: Session, submission: Submission, state: str, error: Exception
+) -> SubmissionReport:
     tournament = session.get_one(Tournament, submission.tournament_id)
     current = current_entry(session, tournament, submission.name)
-    changes = {"state": state, "reason": printable(str(error)), "version": current and current.number}
+    changes = {
+        "state": state,
+        "reason": printable(str(error)),
+        "version": current and current.number,
+    }
     return _report(session, submission).model_copy(update=changes)
 
 

@@ -54,7 +54,9 @@ def identify(arena: Arena, token: str) -> Caller:
 def listing(arena: Arena, tournament: str | None) -> list[UserReport]:
     """Each user with their entries in one tournament, or in any."""
     with arena.database.read() as session:
-        chosen = [find_tournament(session, tournament)] if tournament else tournaments.every(session)
+        chosen = (
+            [find_tournament(session, tournament)] if tournament else tournaments.every(session)
+        )
         bots: dict[int | None, set[str]] = {}
         for entry in (entry for each in chosen for entry in tournaments.entries(session, each)):
             bots.setdefault(entry.owner_id, set()).add(entry.name)

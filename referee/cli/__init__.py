@@ -1,0 +1,1 @@
+"""The `arena` command. Heavy modules are imported inside commands, to keep --help quick."""

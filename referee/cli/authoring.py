@@ -1,0 +1,190 @@
+"""Commands for writing a bot. They rate and store nothing."""
+
+from __future__ import annotations
+
+import os
+import random
+import shlex
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from referee import settings
+from referee.cli.options import (
+    Borrowed,
+    Game,
+    GameInFile,
+    Jobs,
+    Json,
+    MaybeTournament,
+    RulesSpec,
+    Sandbox,
+    Seed,
+    group,
+)
+from referee.errors import InputError
+
+if TYPE_CHECKING:
+    from referee.workbench.series import Setting
+
+app = group()
+
+_BOT = "A path, an example's name, or a submitted NAME@VERSION."
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
+    example: Annotated[
+        str | None, Option("--from", metavar="EXAMPLE", help="Start from a copy of an example.")
+    ] = None,
+) -> None:
+    """Write a working bot, with a test."""
+    from referee.cli import output
+    from referee.workbench.scaffold import write_bot
+
+    files, path = write_bot(folder, example), shlex.quote(str(folder))
+    output.say(f"Wrote {', '.join(files)} in {folder}. Edit bot.py, and then:")
+    output.say(f"  arena play {path} greedy\n  arena compare {path} greedy\n  arena submit {path}")
+
+
+@app.command()
+def play(
+    bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=f"{_BOT} Or: me.")],
+    rules: RulesSpec = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="By default 1,000, or 1 with me.")
+    ] = None,
+    seed: Seed = None,
+    replays: Annotated[Path | None, Option(metavar="FILE", help="Save the games here.")] = None,
+    jobs: Jobs = None,
+    tournament: Borrowed = None,
+    sandbox: Sandbox = None,
+    as_json: Json = False,
+) -> None:
+    """Play unrated games, one seat for each BOT."""
+    from referee.cli import output, progress, show_workbench
+    from referee.cli.person import Person
+    from referee.limits import check_games
+    from referee.workbench.play import play as play_games
+
+    setting = _setting(bots, rules, seed, jobs, tournament, sandbox)
+    names = [guest.name for guest in setting.guests]
+    has_person = any(guest.kind == "person" for guest in setting.guests)
+    games = (1 if has_person else 1000) if games is None else games
+    check_games(games)
+    with ExitStack() as stack:
+        file = stack.enter_context(output.writing(replays)) if replays else None
+        if has_person:
+            report = play_games(setting, games, file, person=lambda: Person(names, as_json))
+        else:
+            report = play_games(setting, games, file, stack.enter_context(progress.progress_bar()))
+    if as_json:
+        return output.print_json(report)
+    return show_workbench.print_play(report, setting.limits, bots, replays and str(replays))
+
+
+@app.command()
+def compare(
+    new: Annotated[str, Argument(help=_BOT)],
+    old: Annotated[str, Argument(help=_BOT)],
+    rules: RulesSpec = None,
+    games: Annotated[int | None, Option(metavar="N", help="Play exactly N.")] = None,
+    max_games: Annotated[int, Option(metavar="N", help="Give up as undecided after N.")] = 50_000,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    tournament: Borrowed = None,
+    sandbox: Sandbox = None,
+    as_json: Json = False,
+) -> None:
+    """Is NEW better than OLD? Plays until it knows."""
+    from referee.cli import output, progress, show_workbench
+    from referee.limits import check_games
+    from referee.workbench import compare as comparing
+
+    most, flag = (max_games, "--max-games") if games is None else (games, "--games")
+    check_games(most, flag)
+    setting = _setting([new, old], rules, seed, jobs, tournament, sandbox)
+    if any(guest.kind == "person" for guest in setting.guests):
+        raise InputError("compare needs two bots. To play yourself: arena play me BOT")
+    with progress.progress_bar() as bar:
+
+        def watch(so_far: comparing.CompareReport) -> None:
+            bar.note = f", {so_far.elo:+.0f} Elo ({so_far.low:+.0f} to {so_far.high:+.0f})"
+            bar(so_far.games, games)
+
+        report = comparing.compare(setting, most, games is None, watch)
+    return output.print_json(report) if as_json else show_workbench.print_compare(report)
+
+
+@app.command()
+def debug(
+    game: Game,
+    bot: Annotated[str, Argument(help=_BOT)],
+    seat: Annotated[int | None, Option(metavar="N", help="By default, the bot's own.")] = None,
+    break_at: Annotated[
+        int | None, Option(metavar="TURN", help="Start the debugger there.")
+    ] = None,
+    in_file: GameInFile = None,
+    tournament: MaybeTournament = None,
+    sandbox: Sandbox = None,
+    as_json: Json = False,
+) -> None:
+    """Put a stored game's views to BOT, in this process, so that print and breakpoint work."""
+    if os.environ.get("PYTHONHASHSEED") != "0":
+        # Sets must come out in the order that they had in the sandbox, which is fixed at start.
+        command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
+    from referee.cli import context, output, show_workbench
+    from referee.limits import WIDEST
+    from referee.text import plural
+    from referee.workbench import debug as debugging
+    from referee.workbench.guests import find_guest
+
+    if sandbox == "docker":
+        raise InputError("debug runs the bot in this process. It cannot use a container.")
+    replay = context.open_replay(game, in_file, tournament)
+    guest = find_guest(bot, WIDEST, lambda spec: context.service().source(spec))
+    if guest.kind == "submitted" and sandbox != "process":
+        raise InputError(
+            f"debug would run {bot} in this process, with no sandbox. "
+            "If you trust its code, add --sandbox process."
+        )
+    seat = debugging.choose_seat(replay, guest.name, seat)
+    output.notify(
+        f"{guest.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."
+    )
+    watch = (lambda decision: None) if as_json else show_workbench.print_decision
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        cls = debugging.load_here(guest, output.notify)
+        report = debugging.debug(replay, seat, cls, break_at, watch)
+    if as_json:
+        return output.print_json(report)
+    decisions = plural(len(report.decisions), "decision")
+    return output.say(f"It plays differently in {report.differences} of {decisions}.", "bold")
+
+
+def _setting(
+    specs: list[str],
+    rules_spec: str | None,
+    seed: str | None,
+    jobs: int | None,
+    tournament: str | None,
+    sandbox: str | None,
+) -> Setting:
+    from referee.cli import context, output
+    from referee.sandbox.choose import open_provider
+    from referee.workbench.guests import default_sandbox, find_guests
+    from referee.workbench.series import Setting
+
+    rules, limits = context.rules_and_limits(rules_spec, tournament)
+    rules.check_seats(len(specs))
+    guests = find_guests(specs, limits, lambda spec: context.service().source(spec))
+    provider = open_provider(
+        sandbox or settings.sandbox() or default_sandbox(guests), output.notify
+    )
+    seed = str(random.randrange(10**6)) if seed is None else seed
+    return Setting(guests, rules, limits, provider, seed, jobs)

@@ -1,0 +1,194 @@
+"""Commands that enter bots and play rated matches."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from referee import settings
+from referee.cli.options import BotName, Jobs, Json, Sandbox, TournamentName, group
+from referee.errors import InputError, PlatformError, Rejected
+from referee.settings import DEFAULT_TOURNAMENT
+
+app = group()
+
+_STOPPED = "Stopped. The finished matches are stored, and `arena run` or the server plays the rest."
+_WHAT_NEXT = """
+Next:
+  arena play me hoarder    play a game yourself
+  arena new mybot          write a bot
+  arena submit mybot       enter it"""
+
+
+@app.command()
+def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
+    """Play the house bots' round robin, and show the standings and a replay."""
+    from referee.cli import context, output, progress, show_games, show_standings
+    from referee.sandbox.choose import open_provider
+    from referee.tournament.reports import GameFilter
+
+    kind = sandbox or settings.sandbox()
+    if kind is None:
+        try:
+            open_provider("docker", output.notify)
+        except PlatformError:
+            output.notify("Docker is out of reach, so the house bots run as plain processes.")
+            kind = "process"
+    arena = context.local(kind)
+    house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
+    with progress.progress_bar(_STOPPED) as show:
+        arena.play_matches(DEFAULT_TOURNAMENT, None, show)
+    games = house and arena.games(DEFAULT_TOURNAMENT, GameFilter(bot=house[0], limit=1)).games
+    if not games:
+        raise InputError("main has too few house bots for a demo. Try another ARENA_HOME.")
+    standings, replay = arena.standings(DEFAULT_TOURNAMENT), arena.replay(games[0].id)
+    if as_json:
+        output.print_json(standings, {"replay": replay.to_json()})
+        return
+    show_games.print_replay(replay)
+    output.say()
+    show_standings.print_standings(standings)
+    output.say(_WHAT_NEXT)
+
+
+@app.command()
+def submit(
+    path: Annotated[Path, Argument(help="A bot's folder, .py file or .zip.")],
+    name: Annotated[
+        str | None, Option(help="By default from bot.toml, or else the folder's.")
+    ] = None,
+    no_play: Annotated[bool, Option("--no-play", help="Only check and enter it.")] = False,
+    owner: Annotated[
+        str | None,
+        Option(metavar="USER", help="On the arena's own machine: enter it for this user."),
+    ] = None,
+    tournament: TournamentName = DEFAULT_TOURNAMENT,
+    sandbox: Sandbox = None,
+    as_json: Json = False,
+) -> None:
+    """Check a bot in the sandbox, enter it, play its matches and show the standings."""
+    from referee.bundle.pack import pack
+    from referee.cli import context, output, progress, show_standings, show_submission
+    from referee.limits import Limits
+    from referee.tournament.reports import SubmissionReport
+
+    arena = context.local(sandbox).on_behalf_of(owner) if owner else context.service(sandbox)
+    chosen = arena.tournament(tournament)
+    try:
+        bundle = pack(path, Limits.from_json(chosen.limits))
+    except Rejected as error:
+        name, reason = name or path.resolve().stem, str(error)
+        report = SubmissionReport(
+            tournament=chosen.name, name=name, state="rejected", reason=reason
+        )
+    else:
+        report = arena.submit(tournament, bundle.name if name is None else name, bundle)
+    if report.state not in ("accepted", "unchanged"):
+        show_submission.print_refusal(report, str(path))
+        if as_json:
+            output.print_json(report)
+        raise typer.Exit(Rejected.exit_status)
+    show_submission.print_entered(report, stderr=as_json)
+    if no_play:
+        return output.print_json(report) if as_json else None
+    with progress.progress_bar(_STOPPED) as show:
+        arena.play_matches(tournament, report.name, show)
+    standings = arena.standings(tournament)
+    return (
+        output.print_json(standings, report)
+        if as_json
+        else show_standings.print_standings(standings)
+    )
+
+
+@app.command()
+def run(
+    jobs: Jobs = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="Raise the games per lineup to N.")
+    ] = None,
+    here: Annotated[
+        bool, Option("--here", help="On PostgreSQL: play in this process, without workers.")
+    ] = False,
+    tournament: TournamentName = DEFAULT_TOURNAMENT,
+    sandbox: Sandbox = None,
+    as_json: Json = False,
+) -> None:
+    """Play whatever the round robin still lacks."""
+    from referee.cli import context, output, progress, show_standings
+    from referee.match.pool import check_jobs
+    from referee.tournament import running, setup
+
+    check_jobs(jobs)
+    local = context.local(sandbox)
+    found = local.find(tournament)
+    if games is not None:
+        setup.raise_games(local.arena, tournament, games)
+    with progress.progress_bar(_STOPPED) as show:
+        report = running.play_missing(local.arena, found, running.Run(jobs, here), show)
+    if not report.matches:
+        output.notify("There is nothing to play.")
+    standings = local.standings(tournament)
+    return (
+        output.print_json(standings, report)
+        if as_json
+        else show_standings.print_standings(standings)
+    )
+
+
+@app.command()
+def rollback(
+    bot: BotName, tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False
+) -> None:
+    """Go back to NAME@VERSION, or to the version before. Its games count again."""
+    from referee.cli import context, output, show_submission
+
+    report = context.service().roll_back(tournament, bot)
+    return output.print_json(report) if as_json else show_submission.print_entered(report)
+
+
+@app.command()
+def withdraw(
+    name: Annotated[str, Argument(help="A bot's name.")],
+    tournament: TournamentName = DEFAULT_TOURNAMENT,
+    as_json: Json = False,
+) -> None:
+    """Take a bot out of a tournament. Its games stay stored, and no longer count."""
+    from referee.cli import context, output
+
+    context.service().withdraw(tournament, name)
+    if as_json:
+        return output.print_json({"tournament": tournament, "withdrawn": name})
+    return output.say(f"{name} is withdrawn from {tournament}.")
+
+
+@app.command()
+def login(
+    url: Annotated[str, Argument(help="The server's address.")],
+    token: Annotated[
+        str, Option(metavar="T", prompt=True, hide_input=True, help="Asked for if left out.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Work against a server from now on."""
+    from referee.cli import output
+    from referee.tournament.login import Login
+    from referee.tournament.remote import Remote
+
+    typed = Login.typed(url, token)
+    if typed.is_exposed:
+        output.notify("That address is http, so others on the network could read your token.")
+    identity = Remote(typed, output.notify).identity()
+    typed.save()
+    if as_json:
+        return output.print_json(identity, {"url": typed.url})
+    return output.say(f"Logged in to {typed.url} as {identity.name}.")
+
+
+@app.command()
+def logout() -> None:
+    """Forget the server, and work on this machine again."""
+    from referee.tournament.login import forget_login
+
+    print("Logged out." if forget_login() else "You were not logged in.")

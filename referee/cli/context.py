@@ -1,0 +1,57 @@
+"""What a command works on: the arena on this machine, or the server that it is logged in to."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arena_sdk import Rules, load_rules
+from referee import settings
+from referee.cli.output import notify
+from referee.errors import NotFound
+from referee.limits import Limits
+from referee.replay.files import find_replay
+from referee.replay.replay import Replay, parse_rules
+from referee.text import name_key
+from referee.tournament.login import saved_login
+
+if TYPE_CHECKING:
+    from referee.tournament.local import Local
+    from referee.tournament.service import Service
+
+
+def service(sandbox: str | None = None) -> Service:
+    if login := saved_login():
+        from referee.tournament.remote import Remote
+
+        return Remote(login, notify)
+    return local(sandbox)
+
+
+def local(sandbox: str | None = None) -> Local:
+    """For commands that always need the database itself."""
+    from referee.tournament.arena import Arena
+    from referee.tournament.local import Local
+
+    if login := saved_login():
+        notify(f"This works on this machine's arena, and not on {login.url}.")
+    return Local(Arena(settings.database_url(), sandbox or settings.sandbox() or "docker", notify))
+
+
+def rules_and_limits(rules: str | None, tournament: str | None) -> tuple[Rules, Limits]:
+    if tournament is None:
+        return load_rules("classic" if rules is None else rules), Limits()
+    report = service().tournament(tournament)
+    return load_rules(rules) if rules else parse_rules(report.rules), Limits.from_json(
+        report.limits
+    )
+
+
+def open_replay(game: str, in_file: str | None, tournament: str | None) -> Replay:
+    if os.path.exists(game) or "." in game or "/" in game:
+        return find_replay(Path(game), in_file)
+    replay = service().replay(game)
+    if tournament and name_key(tournament) != name_key(replay.tournament or ""):
+        raise NotFound(f"Game {game} is in {replay.tournament}, and not in {tournament}.")
+    return replay

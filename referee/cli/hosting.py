@@ -1,0 +1,144 @@
+"""Commands for whoever runs the machines."""
+
+import importlib.util
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from referee import settings
+from referee.cli.options import Jobs, Json, Sandbox, TournamentName, group
+from referee.errors import InputError
+from referee.settings import DEFAULT_TOURNAMENT
+
+app = group()
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str, Option(metavar="H", help="Only this machine, unless changed.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, Option(metavar="P", min=0, max=65535, help="0 takes any free one.")
+    ] = 8099,
+    submissions_per_hour: Annotated[int, Option(metavar="N", min=1, help="For each user.")] = 20,
+    jobs: Jobs = None,
+    sandbox: Sandbox = None,
+) -> None:
+    """Serve the site and its API. On SQLite, also check submissions and play matches."""
+    if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "uvicorn"))):
+        raise InputError("The site needs an extra: pip install 'arena99[server]'")
+    from referee.cli import context
+    from referee.web.server import serve as run_server
+
+    run_server(context.local(_for_strangers(sandbox)), host, port, jobs, submissions_per_hour)
+
+
+@app.command()
+def worker(
+    jobs: Jobs = None,
+    heartbeat: Annotated[
+        float,
+        Option(
+            metavar="SECONDS", min=0.2, max=60, help="Four missed, and its matches go to others."
+        ),
+    ] = 5,
+    sandbox: Sandbox = None,
+) -> None:
+    """Check submissions and play matches from the queue in PostgreSQL."""
+    from referee.cli import context
+
+    if not (settings.database_url() or "").lower().startswith("postgres"):
+        raise InputError(
+            "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
+            "On SQLite, `arena run` and `arena serve` play the matches."
+        )
+    arena = context.local(_for_strangers(sandbox)).arena
+    from referee.cluster.worker import work
+
+    work(arena, jobs, heartbeat)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Show the workers, the queue, and matches that were set aside."""
+    from referee.cli import context, output, show_setup
+
+    report = context.service().status()
+    return output.print_json(report) if as_json else show_setup.print_status(report)
+
+
+@app.command()
+def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
+    """Queue again the matches that were set aside."""
+    from referee.cli import context, output
+    from referee.text import plural
+    from referee.tournament.running import retry_failed
+
+    local = context.local()
+    count = retry_failed(local.arena, local.find(tournament))
+    if as_json:
+        return output.print_json({"retried": count})
+    return output.say(f"{plural(count, 'match', 'matches')} will be tried again.")
+
+
+@app.command()
+def doctor(sandbox: Sandbox = None, as_json: Json = False) -> None:
+    """Try each of the sandbox's limits, and say which hold on this machine."""
+    from referee.cli import output
+    from referee.workbench.doctor import Finding, examine
+
+    def watch(found: Finding) -> None:
+        line = f"{'ok' if found.ok else 'FAILS':<6} {found.name:<11} {found.detail}"
+        output.say(line, "" if found.ok else "red", stderr=as_json)
+
+    report = examine(sandbox or settings.sandbox() or "docker", output.notify, watch)
+    if as_json:
+        output.print_json(report)
+    raise typer.Exit(0 if report.ok else 1)
+
+
+@app.command()
+def move(
+    url: Annotated[
+        str | None, Argument(help="An empty PostgreSQL database. By default, ARENA_DATABASE_URL.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        Option("--from", metavar="URL", help="By default, the SQLite file in ARENA_HOME."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Copy the whole arena to PostgreSQL. The SQLite file is left as it is."""
+    from referee.cli import output
+    from referee.store.move import move_arena
+
+    copied = move_arena(source, url or settings.database_url())
+    if as_json:
+        return output.print_json(copied)
+    counts = ", ".join(
+        f"{name}: {copied[name]:,}" for name in ("tournaments", "users", "versions", "matches")
+    )
+    return output.say(f"Copied {counts}. From now on, have ARENA_DATABASE_URL name that database.")
+
+
+@app.command()
+def clean() -> None:
+    """Remove the arena's Docker images that are not in use. They are made again when needed."""
+    from referee.sandbox import daemon, images
+    from referee.text import plural
+
+    daemon.sweep()
+    print(f"Removed {plural(images.remove_images(), 'image')}.")
+
+
+def _for_strangers(sandbox: str | None) -> str:
+    """A variable that was set for one's own bots must not take the sandbox from a server."""
+    from referee.cli.output import notify
+
+    if sandbox == "process":
+        notify("Submitted code will run with no isolation, and can do all that you can.")
+    elif settings.sandbox() == "process" and not sandbox:
+        notify("ARENA_SANDBOX is ignored here. To do without containers, give --sandbox process.")
+    return sandbox or "docker"

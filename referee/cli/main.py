@@ -1,0 +1,79 @@
+"""The entry point: the list of commands, and how a failure becomes a message."""
+
+import os
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from referee import settings
+from referee.cli import authoring, competing, hosting, reading, tournaments, users
+from referee.cli.options import group
+from referee.errors import ArenaError, InputError
+from referee.text import printable
+
+app = group("Bot tournaments for the card game 99. New here? Try: arena demo")
+for _commands in (competing.app, reading.app, authoring.app, hosting.app):
+    app.add_typer(_commands)
+app.add_typer(tournaments.app, name="tournament")
+app.add_typer(users.app, name="users")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"arena {version('arena99')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Our matrices are small, and a pool of threads would take cores from the bots.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        try:
+            app(prog_name="arena")
+        finally:
+            sys.stdout.flush()
+    except ArenaError as error:
+        _fail(str(error), error.exit_status)
+    except BrokenPipeError:
+        _fail("", 128 + signal.SIGPIPE)
+    except OSError as error:
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else '.'}", 1)
+    except Exception as error:
+        from arena_sdk import RulesError
+
+        if isinstance(error, RulesError):
+            _fail(str(error), InputError.exit_status)
+        _fail(f"The arena has a bug: {type(error).__name__}. {_keep_traceback()}", 1)
+
+
+def _keep_traceback() -> str:
+    with suppress(OSError, ArenaError):
+        (path := settings.home() / "last-error.txt").write_text(traceback.format_exc())
+        return f"Please report it, with {path}."
+    return "Please report it."
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    if message:
+        print(printable(message), file=sys.stderr)
+    # Output that could not be written must not fail again as the interpreter exits.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,57 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+
+class SandboxKind(StrEnum):
+    docker = "docker"
+    process = "process"
+
+
+def group(help: str | None = None) -> typer.Typer:
+    # Rich's help would triple the time that --help takes.
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+TournamentName = Annotated[
+    str, Option("--tournament", "-t", metavar="NAME", help="The tournament.")
+]
+MaybeTournament = Annotated[
+    str | None, Option("--tournament", "-t", metavar="NAME", help="Only this tournament.")
+]
+Borrowed = Annotated[
+    str | None,
+    Option("--tournament", "-t", metavar="NAME", help="Use this tournament's rules and limits."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
+Sandbox = Annotated[
+    SandboxKind | None,
+    Option(case_sensitive=False, help="process has no isolation: use it for bots that you trust."),
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="J", help="Matches at once. By default, one a core.")
+]
+RulesSpec = Annotated[
+    str | None,
+    Option(
+        "--rules", metavar="R", help="A preset with any variations, as family+betting, or a file."
+    ),
+]
+Seed = Annotated[str | None, Option(metavar="S", help="The same seed deals the same cards.")]
+Game = Annotated[str, Argument(metavar="GAME", help="An id such as 12-7, or a file of replays.")]
+GameInFile = Annotated[
+    str | None,
+    Option("--game", metavar="N", help="Which game of a file, by id or number. Else the first."),
+]
+BotName = Annotated[str, Argument(metavar="NAME", help="A bot's name, or NAME@VERSION.")]

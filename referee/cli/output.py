@@ -1,0 +1,71 @@
+"""Writing to the terminal. All text passes through `printable`, and none is read as markup."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TextIO
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from referee.errors import InputError
+from referee.text import printable
+
+_PIPE_WIDTH = 10_000
+
+
+@cache
+def console(stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPE_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
+
+
+def say(text: str = "", style: str = "", stderr: bool = False) -> None:
+    console(stderr).print(Text(printable(text), style), soft_wrap=True)
+
+
+def notify(text: str) -> None:
+    say(text, "dim", stderr=True)
+
+
+def print_json(*parts: BaseModel | Mapping[str, Any]) -> None:
+    """One object, with the keys of all the parts."""
+    merged: dict[str, Any] = {}
+    for part in parts:
+        merged |= part.model_dump(mode="json") if isinstance(part, BaseModel) else part
+    print(json.dumps(merged))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A heading that starts with ">" has its column set to the right."""
+    table = Table(box=None, pad_edge=False, show_header=any(h.strip(">") for h in headings))
+    for heading in headings:
+        title = Text(printable(heading.removeprefix(">")))
+        table.add_column(title, justify="right" if heading[:1] == ">" else "left", overflow="fold")
+    for row in rows:
+        table.add_row(
+            *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
+        )
+    console().print(table)
+
+
+def show_faults(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
+
+
+@contextmanager
+def writing(path: Path, private: bool = False) -> Iterator[TextIO]:
+    try:
+        descriptor = os.open(
+            path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600 if private else 0o666
+        )
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    with open(descriptor, "w", encoding="utf-8", errors="replace") as file:
+        yield file

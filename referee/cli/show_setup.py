@@ -1,0 +1,93 @@
+"""Rules, tournaments and the state of the platform in the terminal."""
+
+from arena_sdk import Rules
+from referee.cli.output import print_table, say
+from referee.limits import Limits
+from referee.replay.narrate import describe_cards, describe_rules
+from referee.text import plural
+from referee.tournament.reports import Status, TournamentReport, Tournaments, Verification
+
+
+def print_rules(rules: Rules) -> None:
+    say(rules.name, "bold")
+    for sentence in describe_rules(rules):
+        say(sentence)
+    say()
+    print_table(["Card", "Effect"], describe_cards(rules).items())
+
+
+def print_tournaments(listing: Tournaments) -> None:
+    if not listing.tournaments:
+        say("There are no tournaments yet. Try: arena demo, or arena tournament create NAME")
+        return
+    print_table(
+        ["Tournament", "Rules", ">Seats", ">Entries", ">Games played", "State"],
+        (
+            [
+                each.name,
+                each.rules["name"],
+                each.seats,
+                len(each.entries),
+                f"{each.progress.games_done:,} of {each.progress.games:,}",
+                each.state,
+            ]
+            for each in listing.tournaments
+        ),
+    )
+
+
+def print_tournament(report: TournamentReport) -> None:
+    progress = report.progress
+    entries = ", ".join(f"{entry.name}@{entry.version}" for entry in report.entries)
+    facts = {
+        "State": report.state,
+        "Rules": f"{report.rules['name']}, {report.seats} seats",
+        "Games per lineup": f"{report.games_per_lineup:,}",
+        "Played": f"{progress.games_done:,} of {plural(progress.games, 'game')}",
+        "Entries": entries or "none",
+        "Bots per user": report.bots_per_user,
+        "Deadline": report.deadline and f"{report.deadline.astimezone():%Y-%m-%d %H:%M %Z}",
+        "Seed's hash": report.seed_hash,
+        "Seed": report.seed or "secret until the tournament is closed",
+        **Limits.from_json(report.limits).describe(),
+    }
+    say(report.name, "bold")
+    print_table(["", ""], [(key, value) for key, value in facts.items() if value])
+    if report.practice:
+        say("Its seed was chosen and could be guessed, so it is for practice only.")
+    if report.entries_needed:
+        needed = plural(report.entries_needed, "more entry", "more entries")
+        say(f"A table of {report.seats} needs {needed}.")
+
+
+def print_status(status: Status) -> None:
+    if status.database == "sqlite":
+        say("On SQLite there are no workers: `arena run` and `arena serve` play the matches.")
+    elif status.workers:
+        print_table(["Worker", ">Jobs"], [(worker.name, worker.jobs) for worker in status.workers])
+    else:
+        say("No worker is alive. To start one: arena worker", "red")
+    matches = plural(status.matches_waiting, "match", "matches")
+    say(f"Waiting: {matches}, {plural(status.submissions_waiting, 'submission')}.")
+    if status.failed:
+        say(f"Set aside: {status.matches_failed:,}. To try them again: arena retry -t NAME", "red")
+        rows = [(m.tournament, m.match, ", ".join(m.bots), m.error or "") for m in status.failed]
+        print_table(["Tournament", ">Match", "Bots", "Cause"], rows)
+
+
+def print_verification(report: Verification) -> None:
+    for problem in report.problems:
+        say(f"Game {problem.game}: {problem.message}" if problem.game else problem.message, "red")
+    if not report.ok:
+        say(
+            f"Failed: {plural(report.problem_count, 'problem')} in {plural(report.games, 'game')}.",
+            "bold",
+        )
+        return
+    say(f"Checked {plural(report.games, 'game')}: each follows the rules.", "green")
+    if report.seed_hash:
+        say("None is missing or doubled, and the standings follow from them.", "green")
+    if report.shuffles_checked:
+        say(f"Every shuffle comes from the seed whose hash is {report.seed_hash}.", "green")
+    elif report.seed_hash:
+        say("The shuffles can be checked when the tournament is closed and its seed is known.")

@@ -1,0 +1,83 @@
+"""Standings as a table or as CSV."""
+
+import csv
+import sys
+
+from rich.text import Text
+
+from referee.cli.output import print_table, say, show_faults
+from referee.text import plural, spreadsheet_safe
+from referee.tournament.reports import Meeting, Standing, Standings
+
+_HEAD_TO_HEAD = 10
+_CSV_COLUMNS = ("rank", "name", "owner", "version", "elo", "low", "high", "games", "wins")
+
+
+def print_standings(standings: Standings) -> None:
+    bots, progress = standings.bots, standings.progress
+    title = f"{standings.tournament}: {standings.rules}, {standings.seats} seats"
+    say(f"{title}, {plural(progress.games_done, 'game')}{', closed' * standings.closed}", "bold")
+    if bots:
+        rows = [_cells(bot) for bot in bots]
+        headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+        print_table(headings, [[row[heading] for heading in headings] for row in rows])
+    if any(bot.ahead_of_next is False for bot in bots):
+        say("≈ Cannot yet be told apart from the next bot down. More games may settle it.", "dim")
+    if standings.head_to_head and len(bots) <= _HEAD_TO_HEAD:
+        _print_head_to_head(standings)
+    if standings.entries_needed:
+        needed = plural(standings.entries_needed, "more entry", "more entries")
+        say(f"A table of {standings.seats} needs {needed}. To enter a bot: arena submit PATH")
+    if progress.waiting:
+        say(
+            f"{plural(progress.waiting, 'match', 'matches')} still to be played, by `arena run` or the server."
+        )
+    if progress.matches_failed:
+        say(f"{plural(progress.matches_failed, 'match', 'matches')} set aside. See: arena status")
+
+
+def print_csv(standings: Standings) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow([*_CSV_COLUMNS, "faults", "coins"])
+    for bot in standings.bots:
+        cells = [
+            *(getattr(bot, column) for column in _CSV_COLUMNS),
+            sum(bot.faults.values()),
+            bot.coins,
+        ]
+        writer.writerow([spreadsheet_safe(c) if isinstance(c, str) else c for c in cells])
+
+
+def _cells(bot: Standing) -> dict[str, str]:
+    rated = bot.elo is not None
+    return {
+        ">#": str(bot.rank),
+        "Bot": f"{bot.name}@{bot.version}",
+        "Owner": bot.owner or "",
+        ">Elo": f"{bot.elo:.0f}" if rated else "-",
+        " ": "≈" if bot.ahead_of_next is False else "",
+        "95% interval": f"{bot.low:.0f} to {bot.high:.0f}" if rated else "",
+        ">Games": f"{bot.games:,}",
+        ">Won": f"{bot.wins / bot.games:.1%}" if bot.games else "",
+        ">Coins": "" if bot.coins is None else f"{bot.coins:+,}",
+        "Faults": show_faults(bot.faults),
+    }
+
+
+def _print_head_to_head(standings: Standings) -> None:
+    met = {(meeting.bot, meeting.opponent): meeting for meeting in standings.head_to_head}
+    bots = standings.bots
+    say("\nHead to head: of the games that either won, the share of the bot in the row", "bold")
+    print_table(
+        [">", "", *(f">#{bot.rank}" for bot in bots)],
+        [
+            [bot.rank, bot.name, *(_share(met.get((bot.name, o.name))) for o in bots)]
+            for bot in bots
+        ],
+    )
+
+
+def _share(meeting: Meeting | None) -> Text:
+    if meeting is None:
+        return Text("·", "dim")
+    return Text(f"{meeting.share:.0%}", "green" if meeting.share > 0.5 else "")

@@ -1,0 +1,96 @@
+"""What the author's tools found, in the terminal."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+
+from referee.cli.output import print_table, say, show_faults
+from referee.cli.show_games import quoted
+from referee.limits import MB, Limits
+from referee.text import plural
+from referee.workbench.compare import CompareReport
+from referee.workbench.debug import Decision
+from referee.workbench.play import PlayReport
+from referee.workbench.series import GuestReport
+
+_LOG_LINES = 20
+
+
+def print_play(
+    report: PlayReport, limits: Limits, specs: Sequence[str], replays: str | None
+) -> None:
+    games = plural(report.games, "game")
+    say(f"{games} of {report.rules} in {report.seconds:.1f} s, with --seed {report.seed}", "bold")
+    print_table(
+        ["Bot", ">Wins", ">Share", ">Time a decision", ">Peak memory", "Faults"],
+        (
+            [
+                bot.name,
+                f"{bot.wins:,}",
+                f"{bot.wins / report.games:.1%}",
+                f"{1000 * bot.seconds / bot.decisions:.3f} ms" if bot.decisions else "-",
+                f"{bot.peak_memory / MB:,.0f} MB" if bot.peak_memory else "-",
+                show_faults(bot.faults) or "none",
+            ]
+            for bot in report.bots
+        ),
+    )
+    say(
+        f"Limits: {1000 * limits.clock_increment:g} ms a decision on average, "
+        f"{limits.decision_time:g} s for any one, and {limits.memory_size // MB:,} MB.",
+        "dim",
+    )
+    for bot, spec in zip(report.bots, specs, strict=True):
+        _print_trouble(bot)
+        if fault := bot.first_fault:
+            words = ["arena", "debug", replays or "FILE", spec, "--game", str(fault.game)]
+            again = "" if replays else f"play again with --seed {report.seed} --replays FILE, then "
+            say(
+                f"  To step through it: {again}{shlex.join(words)} --seat {fault.seat}", stderr=True
+            )
+
+
+def print_compare(report: CompareReport) -> None:
+    new, old = (bot.name for bot in report.bots)
+    verdicts = {
+        "better": f"{new} is better than {old}.",
+        "worse": f"{new} is worse than {old}.",
+        "equal": f"{new} and {old} are equal, within 10 Elo.",
+        "undecided": "It is undecided. More games may tell.",
+    }
+    say(verdicts[report.verdict], "bold")
+    interval = f"95% interval {report.low:+.0f} to {report.high:+.0f}"
+    say(
+        f"{report.elo:+.0f} Elo ({interval}) after {plural(report.games, 'game')}, with --seed {report.seed}"
+    )
+    say(f"{new} scored {report.score:.1%} ± {report.score_error:.1%}.")
+    if report.luck_removed:
+        say(
+            f"With the luck of the cards taken out, {report.adjusted_score:.1%} ± {report.adjusted_error:.1%}."
+        )
+    else:
+        say("This uses raw wins. Luck is taken out only for classic and family.")
+    for bot in report.bots:
+        if bot.faults:
+            _print_trouble(bot)
+
+
+def print_decision(decision: Decision) -> None:
+    position = f"{decision.turn:>4}  at {decision.count:>3}  {' '.join(decision.hand):<12}"
+    now = decision.now or "fails"
+    if decision.differs:
+        say(f"{position}  {now}   ← differs, was {decision.then}", "yellow")
+    else:
+        say(f"{position}  {now}")
+    if decision.error:
+        say(textwrap.indent(decision.error, "      "), "red")
+
+
+def _print_trouble(bot: GuestReport) -> None:
+    if bot.log.strip():
+        say(f"The end of what {bot.name} printed:", stderr=True)
+        say(quoted("\n".join(bot.log.splitlines()[-_LOG_LINES:])), stderr=True)
+    if fault := bot.first_fault:
+        forfeits = f"{bot.name} forfeited {plural(sum(bot.faults.values()), 'game')}."
+        say(f"{forfeits} The first was game {fault.game}: {fault.reason}.", "red", stderr=True)
+        say(quoted(fault.message), stderr=True)

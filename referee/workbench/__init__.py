@@ -1,0 +1,1 @@
+"""The bot author's tools. Nothing here is rated or stored."""

@@ -1,0 +1,100 @@
+"""Unrated games, split into matches that run side by side and come back in order."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pydantic import BaseModel
+
+from arena_sdk import Rules
+from referee.limits import Limits
+from referee.match.deals import deal_key, make_seed
+from referee.match.pool import MatchPool
+from referee.match.spec import BotResult, Contender, MatchResult, MatchSpec, Progress
+from referee.sandbox.base import Provider
+from referee.workbench.guests import Guest
+
+_LOG_KEPT = 4000
+
+
+@dataclass(frozen=True)
+class Setting:
+    guests: Sequence[Guest]
+    rules: Rules
+    limits: Limits
+    provider: Provider
+    seed: str
+    jobs: int | None = None
+
+    def spec(self) -> MatchSpec:
+        """For game 1 alone. Its lineup leaves out any person."""
+        lineup = tuple(
+            Contender(str(position), self.provider.prepare(guest.bundle, self.limits, guest.pins))
+            for position, guest in enumerate(self.guests)
+            if guest.bundle
+        )
+        key, people = deal_key(make_seed(self.seed)), len(self.guests) - len(lineup)
+        return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, people=people)
+
+    def pool(self) -> MatchPool:
+        return MatchPool.sized(self.provider, self.jobs, self.limits, len(self.guests))
+
+
+class FirstFault(BaseModel):
+    game: int
+    seat: int
+    turn: int
+    reason: str
+    message: str
+
+
+class GuestReport(BaseModel):
+    name: str
+    wins: int = 0
+    faults: dict[str, int] = {}
+    decisions: int = 0
+    seconds: float = 0.0
+    peak_memory: int = 0
+    first_fault: FirstFault | None = None
+    log: str = ""
+
+    def add(self, result: BotResult) -> None:
+        self.wins += result.wins
+        self.decisions += result.decisions
+        self.seconds += result.seconds
+        self.peak_memory = max(self.peak_memory, result.peak_memory)
+        self.log = (self.log + result.log)[-_LOG_KEPT:]
+        for reason, count in result.fault_counts.items():
+            self.faults[reason] = self.faults.get(reason, 0) + count
+        if result.faults and not self.first_fault:
+            self.first_fault = FirstFault(**vars(result.faults[0]))
+
+
+def play_series(
+    pool: MatchPool, spec: MatchSpec, sizes: Iterable[int], progress: Progress = lambda games: None
+) -> Generator[MatchResult, None, None]:
+    """Closes the pool at the end. To stop early, close the generator."""
+    pending: deque[tuple[MatchSpec, Future[MatchResult]]] = deque()
+    in_play: dict[int, float] = {}
+
+    def oldest() -> MatchResult:
+        match, future = pending.popleft()
+        while not wait([future], timeout=0.1).done:
+            progress(match.first - 1 + sum(in_play.copy().values()))
+        in_play.pop(match.first, None)
+        progress(match.first - 1 + match.games + sum(in_play.copy().values()))
+        return future.result()
+
+    with ThreadPoolExecutor(pool.jobs) as threads, pool:
+        first = 1
+        for games in sizes:
+            match = replace(spec, first=first, games=games)
+            tell = partial(in_play.__setitem__, first)
+            pending.append((match, threads.submit(pool.play, match, tell)))
+            first += games
+            if len(pending) > 2 * pool.jobs:
+                yield oldest()
+        while pending:
+            yield oldest()
