@@ -4,6 +4,7 @@ It learns each position's chance to win by temporal differences, from fresh game
 bots, in which each target has the luck of the later cards taken out by the network so far.
 """
 
+import itertools
 import random
 import sys
 from collections.abc import Callable
@@ -74,7 +75,7 @@ def fit(rules: Rules, total: int) -> list[Floats]:
     rng, noise = random.Random(99), np.random.default_rng(99)
     sizes = [Draws.of(rules, [play(rules, rng)._engine.events]).features.shape[1], *HIDDEN, 1]
     layers: list[Floats] = []
-    for rows, columns in zip(sizes, sizes[1:], strict=False):
+    for rows, columns in itertools.pairwise(sizes):
         layers.append(noise.normal(0, rows**-0.5, (rows, columns)).astype(np.float32))
         layers.append(np.zeros(columns, np.float32))
     means, squares = [0 * layer for layer in layers], [0 * layer + 1e-4 for layer in layers]

@@ -84,7 +84,7 @@ def play(
             report = play_games(setting, games, file, stack.enter_context(progress.progress_bar()))
     if as_json:
         return output.print_json(report)
-    return show_workbench.print_play(report, setting.limits, bots, replays and str(replays))
+    return show_workbench.print_play(report, setting.limits, bots, replays)
 
 
 @app.command()

@@ -23,6 +23,9 @@ def serve(
         int, Option(metavar="P", min=0, max=65535, help="0 takes any free one.")
     ] = 8099,
     submissions_per_hour: Annotated[int, Option(metavar="N", min=1, help="For each user.")] = 20,
+    install_from: Annotated[
+        str, Option(metavar="SPEC", help="What the site tells authors to pip install.")
+    ] = "arena99",
     jobs: Jobs = None,
     sandbox: Sandbox = None,
 ) -> None:
@@ -31,8 +34,10 @@ def serve(
         raise InputError("The site needs an extra: pip install 'arena99[server]'")
     from referee.cli import context
     from referee.web.server import serve as run_server
+    from referee.web.site import Site
 
-    run_server(context.local(_for_strangers(sandbox)), host, port, jobs, submissions_per_hour)
+    arena = context.local(_for_strangers(sandbox)).arena
+    run_server(Site(arena, submissions_per_hour, install_from), host, port, jobs)
 
 
 @app.command()

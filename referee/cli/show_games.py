@@ -78,18 +78,15 @@ def print_lines(lines: Iterable[Line], stderr: bool = False) -> None:
 
 def print_logs(logs: Logs) -> None:
     if not logs.matches:
-        say(
-            f"{logs.name}@{logs.version} has printed nothing in {logs.tournament}, and has no faults."
-        )
+        say(f"{logs.name}@{logs.version} has no output and no faults in {logs.tournament}.")
     for match in logs.matches:
         say(f"Match {match.match} against {', '.join(match.opponents)}", "bold")
         if match.text:
             say(quoted(match.text))
         if match.fault_counts:
-            shown = f" Here are the first {len(match.faults)}."
-            say(
-                f"Faults: {show_faults(match.fault_counts)}.{shown * (len(match.faults) < sum(match.fault_counts.values()))}"
-            )
+            say(f"Faults: {show_faults(match.fault_counts)}.")
+        if len(match.faults) < sum(match.fault_counts.values()):
+            say(f"Here are the first {len(match.faults)}.")
         for fault in match.faults:
             say(f"Game {fault.game}, turn {fault.turn}: {fault.reason}", "red")
             say(quoted(fault.message))

@@ -29,9 +29,8 @@ def print_standings(standings: Standings) -> None:
         needed = plural(standings.entries_needed, "more entry", "more entries")
         say(f"A table of {standings.seats} needs {needed}. To enter a bot: arena submit PATH")
     if progress.waiting:
-        say(
-            f"{plural(progress.waiting, 'match', 'matches')} still to be played, by `arena run` or the server."
-        )
+        waiting = plural(progress.waiting, "match", "matches")
+        say(f"{waiting} still to be played, by `arena run` or the server.")
     if progress.matches_failed:
         say(f"{plural(progress.matches_failed, 'match', 'matches')} set aside. See: arena status")
 

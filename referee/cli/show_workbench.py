@@ -3,6 +3,7 @@
 import shlex
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
 from referee.cli.output import print_table, say, show_faults
 from referee.cli.show_games import quoted
@@ -17,7 +18,7 @@ _LOG_LINES = 20
 
 
 def print_play(
-    report: PlayReport, limits: Limits, specs: Sequence[str], replays: str | None
+    report: PlayReport, limits: Limits, specs: Sequence[str], replays: Path | None
 ) -> None:
     games = plural(report.games, "game")
     say(f"{games} of {report.rules} in {report.seconds:.1f} s, with --seed {report.seed}", "bold")
@@ -43,7 +44,7 @@ def print_play(
     for bot, spec in zip(report.bots, specs, strict=True):
         _print_trouble(bot)
         if fault := bot.first_fault:
-            words = ["arena", "debug", replays or "FILE", spec, "--game", str(fault.game)]
+            words = ["arena", "debug", str(replays or "FILE"), spec, "--game", str(fault.game)]
             again = "" if replays else f"play again with --seed {report.seed} --replays FILE, then "
             say(
                 f"  To step through it: {again}{shlex.join(words)} --seat {fault.seat}", stderr=True
@@ -59,15 +60,12 @@ def print_compare(report: CompareReport) -> None:
         "undecided": "It is undecided. More games may tell.",
     }
     say(verdicts[report.verdict], "bold")
+    games = plural(report.games, "game")
     interval = f"95% interval {report.low:+.0f} to {report.high:+.0f}"
-    say(
-        f"{report.elo:+.0f} Elo ({interval}) after {plural(report.games, 'game')}, with --seed {report.seed}"
-    )
+    say(f"{report.elo:+.0f} Elo ({interval}) after {games}, with --seed {report.seed}")
     say(f"{new} scored {report.score:.1%} ± {report.score_error:.1%}.")
     if report.luck_removed:
-        say(
-            f"With the luck of the cards taken out, {report.adjusted_score:.1%} ± {report.adjusted_error:.1%}."
-        )
+        say(f"Without luck, {report.adjusted_score:.1%} ± {report.adjusted_error:.1%}.")
     else:
         say("This uses raw wins. Luck is taken out only for classic and family.")
     for bot in report.bots:

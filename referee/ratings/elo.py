@@ -76,7 +76,7 @@ def fit(
         if np.ptp(step) < 1e-9:
             break
     weights = np.diag(information) / np.trace(information)
-    return Fit(abilities, np.linalg.inv(precision), weights)
+    return Fit(abilities, np.linalg.inv(precision).astype(np.float64), weights)
 
 
 def elo_from_score(score: float) -> float:

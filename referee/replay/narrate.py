@@ -106,6 +106,7 @@ def describe_rules(rules: Rules) -> list[str]:
         "continue": "Play goes on from 0 with the same hands.",
         "redeal": "Then the cards are dealt again, and the count starts from 0.",
     }
+    slip = f"A seat that is out is dealt back in by mistake, {rules.dealer_slip:.0%} of the time."
     sentences = {
         f"Each seat has {plural(rules.lives, 'life', 'lives')} and holds "
         f"{plural(rules.hand_size, 'card')}. Play one, and draw one.": True,
@@ -113,7 +114,7 @@ def describe_rules(rules: Rules) -> list[str]:
         after_bust[rules.after_bust]: True,
         "The count never goes below 0.": rules.floor_at_zero,
         "A seat that forgets to pick up plays on with a smaller hand.": rules.manual_draw,
-        f"A seat that is out is dealt back in by mistake, {rules.dealer_slip:.0%} of the time.": rules.dealer_slip,
+        slip: rules.dealer_slip,
         "Each life is a coin, and the winner takes the pot.": rules.betting,
         f"The last seat with a life wins. From 2 to {rules.max_seats} can play.": True,
     }

@@ -29,13 +29,13 @@ class BotVersion:
     owner: str | None
 
 
-def select_versions() -> Select[Any]:
+def select_versions() -> Select[*tuple[Any, ...]]:
     version = (Version.id, Version.number, Version.digest, Version.pins, Version.created)
     bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name)
     return select_columns(*map(col, (*version, *bot))).join_from(Version, Bot).outerjoin(User)
 
 
-def load_versions(session: Session, query: Select[Any]) -> list[BotVersion]:
+def load_versions(session: Session, query: Select[*tuple[Any, ...]]) -> list[BotVersion]:
     """Sorted here, since databases disagree about the order of text."""
     versions = [BotVersion(*row) for row in session.execute(query)]
     return sorted(versions, key=lambda version: (version.name, version.number))

@@ -84,6 +84,11 @@ def any_waiting(session: Session, tournament: Tournament) -> bool:
     return session.exec(query.where(col(Match.active).is_(True)).limit(1)).first() is not None
 
 
+def still_waiting(session: Session, ids: Sequence[int]) -> Sequence[int]:
+    query = select(Match.id).where(col(Match.id).in_(ids), Match.state == WAITING)
+    return session.exec(query.order_by(col(Match.id))).all()
+
+
 def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Match]:
     query = select(Match).where(Match.tournament_id == tournament.id, Match.state == FAILED)
     query = query.where(col(Match.active).is_(True)).order_by(col(Match.id))

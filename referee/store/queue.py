@@ -23,12 +23,17 @@ _UNFINISHED = text(
 
 
 def add_matches(session: Session, ids: Sequence[int], even_if_queued: bool = False) -> None:
-    jobs = [] if even_if_queued else session.execute(_UNFINISHED, {"queue": MATCHES}).scalars()
-    queued = {id for job in jobs for id in job["match_ids"]}
-    ids = [id for id in ids if id not in queued]
+    if not even_if_queued:
+        jobs = session.execute(_UNFINISHED, {"queue": MATCHES})
+        queued = {id for job in jobs for id in job.args["match_ids"]}
+        ids = [id for id in ids if id not in queued]
     size = max(min(len(ids) // _FEWEST_JOBS, _LONGEST_RUN), 1)
     if runs := [{"match_ids": ids[start : start + size]} for start in range(0, len(ids), size)]:
         _deferrer(session, MATCHES).batch_defer(*runs)
+
+
+def has_matches(session: Session) -> bool:
+    return session.execute(text(f"{_UNFINISHED} LIMIT 1"), {"queue": MATCHES}).first() is not None
 
 
 def add_check(session: Session, submission: Submission) -> None:

@@ -112,6 +112,8 @@ def share(session: Session, part: Part) -> Share:
     return Share(part.wins, json.loads(part.faults_json or "{}"), log["text"], log["faults"])
 
 
-def _done(query: Select[Any], tournament: Tournament, past: bool) -> Select[Any]:
+def _done(
+    query: Select[*tuple[Any, ...]], tournament: Tournament, past: bool
+) -> Select[*tuple[Any, ...]]:
     query = query.where(col(Match.tournament_id) == tournament.id, col(Match.state) == DONE)
     return query if past else query.where(col(Match.active).is_(True))

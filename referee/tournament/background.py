@@ -27,8 +27,8 @@ def in_background(arena: Arena, jobs: int | None) -> Iterator[None]:
     threads: list[threading.Thread] = []
     with ExitStack() as stack:
         # Last of all, when closing the pools has interrupted whatever the threads were doing.
-        stack.callback(lambda: [thread.join() for thread in threads])
-        chores = [lambda: _plan(arena)]
+        stack.callback(_join, threads)
+        chores = [lambda: planning.catch_up(arena)]
         if not arena.database.is_postgres:
             pool = MatchPool.sized(arena.provider, jobs, Limits(), seats=2)
             feeder = _Feeder(arena, stack.enter_context(Crew(arena, pool)))
@@ -49,7 +49,7 @@ class _Feeder:
 
     def feed(self) -> None:
         """Lists a tournament's matches only when it has changed, or the crew has run dry."""
-        _plan(self._arena)
+        planning.catch_up(self._arena)
         is_idle = self._crew.wait(0)
         with self._arena.database.read() as session:
             for tournament in tournaments.every(session):
@@ -57,13 +57,6 @@ class _Feeder:
                     self._revisions[tournament.id] = tournament.scheduled_revision
                     waiting = matches.active(session, tournament, WAITING)
                     self._crew.add({id: slot.games for id, slot in waiting.items()})
-
-
-def _plan(arena: Arena) -> None:
-    with arena.database.read() as session:
-        stale = [each.id for each in tournaments.every(session) if planning.is_stale(each)]
-    for id in stale:
-        planning.plan(arena, id)
 
 
 def _check(arena: Arena, pool: MatchPool) -> None:
@@ -76,7 +69,7 @@ def _check(arena: Arena, pool: MatchPool) -> None:
             raise
         except Exception as error:
             # One upload that cannot be checked must not hold up all those behind it.
-            uploads.give_up(arena, submission.id, error)
+            uploads.give_up(arena, submission.id, str(error))
             if not isinstance(error, PlatformError):
                 logging.exception("Submission %s could not be checked.", submission.id)
 
@@ -94,3 +87,8 @@ def _repeat(arena: Arena, chore: Callable[[], None], stop: threading.Event) -> N
             arena.notify(f"{error} Trying again in {pause} seconds.")
         except Exception:
             logging.exception("Background work failed. Trying again in %s seconds.", pause)
+
+
+def _join(threads: list[threading.Thread]) -> None:
+    for thread in threads:
+        thread.join()

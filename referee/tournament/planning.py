@@ -28,7 +28,7 @@ def check_size(tournament: Tournament, entries: int) -> None:
         )
 
 
-def is_stale(tournament: Tournament) -> bool:
+def _is_stale(tournament: Tournament) -> bool:
     return tournament.revision != tournament.scheduled_revision
 
 
@@ -40,6 +40,19 @@ def plan(arena: Arena, tournament_id: int) -> None:
         tournament.scheduled_revision = tournament.revision
         if arena.database.is_postgres:
             queue.add_matches(session, list(matches.active(session, tournament, WAITING)))
+
+
+def catch_up(arena: Arena) -> None:
+    """Plan each tournament that has changed, or whose waiting matches have no job in the queue."""
+    with arena.database.read() as session:
+        ran_dry = arena.database.is_postgres and not queue.has_matches(session)
+        due = [
+            each.id
+            for each in tournaments.every(session)
+            if _is_stale(each) or (ran_dry and matches.any_waiting(session, each))
+        ]
+    for id in due:
+        plan(arena, id)
 
 
 def progress(session: Session, tournament: Tournament, version_id: int | None = None) -> Progress:
@@ -61,7 +74,7 @@ def progress(session: Session, tournament: Tournament, version_id: int | None = 
 
 def _unplanned(session: Session, tournament: Tournament) -> list[Slot]:
     """Planning waits until play, since a field that is known whole gets a more even schedule."""
-    if not is_stale(tournament):
+    if not _is_stale(tournament):
         return []
     ids = [entry.id for entry in tournaments.entries(session, tournament)]
     numbers = {id: number for number, id in enumerate(ids)}

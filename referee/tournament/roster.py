@@ -129,7 +129,7 @@ def _name_columns(
 ) -> list[int]:
     if column and column.isdecimal() and 1 <= int(column[:6]) <= len(headings or rows[0][1]):
         return [int(column) - 1]
-    choices = (
+    choices: list[list[tuple[str, ...]]] = (
         [[(_plain(column),)]]
         if column
         else [[_USERNAME], [_NAME], [_FIRST, _LAST], [_EMAIL], [_ID], [_FIRST], [_LAST]]

@@ -65,8 +65,8 @@ def play_missing(arena: Arena, tournament: Tournament, run: Run, show: Show) -> 
         failed = matches.failed(session, tournament, 1)
     if failed:
         raise PlatformError(
-            f"{plural(progress.matches_failed, 'match', 'matches')} could not be played, through no "
-            f"fault of any bot. Match {failed[0].id}: {failed[0].error}\n"
+            f"{plural(progress.matches_failed, 'match', 'matches')} could not be played, through "
+            f"no fault of any bot. Match {failed[0].id}: {failed[0].error}\n"
             "The others are stored. To try these again: arena run"
         )
     return RunReport(

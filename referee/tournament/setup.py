@@ -85,8 +85,8 @@ def raise_games(arena: Arena, name: str, games: int) -> None:
             return
         if games < tournament.games_per_lineup:
             raise InputError(
-                f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and --games "
-                f"can only raise that. For fewer: arena tournament create NAME --games {games}"
+                f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
+                "--games can only raise that. For fewer, create another tournament."
             )
         require_open(tournament)
         tournament.games_per_lineup = games

@@ -1,5 +1,6 @@
 """From the results of matches to a ranking. It reads nothing else, so `verify` can use it too."""
 
+import itertools
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -108,5 +109,5 @@ class Tally:
             )
             for id, n in order
         }
-        pairs = zip(order, order[1:], strict=False)
+        pairs = itertools.pairwise(order)
         return ratings, {id: fit.tells_apart(n, below) for (id, n), (_, below) in pairs}

@@ -49,7 +49,9 @@ def receive(
     except (Rejected, InputError) as error:
         with arena.database.write() as session:
             submission = _add(session, tournament.id, name, caller, None)
-            return _finish(session, submission, _refusal(session, submission, "rejected", error))
+            return _finish(
+                session, submission, _refusal(session, submission, "rejected", str(error))
+            )
     return store(arena, Upload(tournament.id, name, bundle, caller))
 
 
@@ -89,15 +91,15 @@ def settle(arena: Arena, pool: MatchPool, submission_id: int) -> None:
             if (submission := session.get_one(Submission, submission_id)).state == WAITING:
                 _finish(session, submission, entering.conclude(session, upload, checked))
     except (InputError, Forbidden) as error:
-        give_up(arena, submission_id, error, "rejected")
+        give_up(arena, submission_id, str(error), "rejected")
     if arena.database.is_postgres:
         planning.plan(arena, upload.tournament_id)
 
 
-def give_up(arena: Arena, submission_id: int, error: Exception, state: str = "failed") -> None:
+def give_up(arena: Arena, submission_id: int, reason: str, state: str = "failed") -> None:
     with arena.database.write() as session:
         if (submission := session.get_one(Submission, submission_id)).state == WAITING:
-            _finish(session, submission, _refusal(session, submission, state, error))
+            _finish(session, submission, _refusal(session, submission, state, reason))
 
 
 def _add(
@@ -112,14 +114,12 @@ def _add(
     return submission
 
 
-def _refusal(
-    session: Session, submission: Submission, state: str, error: Exception
-) -> SubmissionReport:
+def _refusal(session: Session, submission: Submission, state: str, reason: str) -> SubmissionReport:
     tournament = session.get_one(Tournament, submission.tournament_id)
     current = current_entry(session, tournament, submission.name)
     changes = {
         "state": state,
-        "reason": printable(str(error)),
+        "reason": printable(reason),
         "version": current and current.number,
     }
     return _report(session, submission).model_copy(update=changes)

@@ -6,6 +6,7 @@ import pdb
 import sys
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -125,13 +126,13 @@ def _turns(replay: Replay, seat: int) -> Iterator[tuple[Decision, View]]:
 
 def _ask(bot: Bot, view: View, decision: Decision, in_debugger: bool) -> None:
     cls = type(bot)
-    call: Callable[..., object] = pdb.runcall if in_debugger else lambda f, *args: f(*args)
+    call: Callable[..., Any] = pdb.runcall if in_debugger else lambda f, *args: f(*args)
     started = time.perf_counter()
     try:
         if overrides(cls, "act"):
             move = call(bot.act, view)
         else:
-            move = next(iter(call(cls.act_many, [bot], [view])))  # type: ignore[call-overload]
+            move = next(iter(call(cls.act_many, [bot], [view])))
         if in_debugger and move is None:
             raise bdb.BdbQuit
     except bdb.BdbQuit:
@@ -139,8 +140,8 @@ def _ask(bot: Bot, view: View, decision: Decision, in_debugger: bool) -> None:
     except (Exception, SystemExit) as error:
         decision.error = describe_error("act()", error)
     else:
-        is_legal = isinstance(move, Move) and Move(move.card, move.count) in view.moves
-        if is_legal and (move.draws or view.rules.manual_draw):
+        is_allowed = isinstance(move, Move) and (move.draws or view.rules.manual_draw)
+        if is_allowed and Move(move.card, move.count) in view.moves:
             decision.now = str(move)
         else:
             decision.error = f"act() returned {move!r:.200}, which is not one of view.moves."

@@ -118,7 +118,7 @@ def _judge(facts: dict[str, Any]) -> Iterator[Finding]:
         (
             "privileges",
             confined,
-            f"It ran as user {facts['uid']}, and {'cannot' if confined else 'may'} gain privileges.",
+            f"It was user {facts['uid']}, and {'cannot' if confined else 'may'} gain privileges.",
         ),
         (
             "scratch",

@@ -1,0 +1,1 @@
+"""Workers on many machines, fed by Procrastinate on PostgreSQL."""
