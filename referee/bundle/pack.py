@@ -45,7 +45,7 @@ def pack(path: Path, limits: Limits) -> Bundle:
         if not path.exists():
             raise InputError(f"There is no folder or file {path}. To start one: arena new {path}")
         if path.is_file() and path.suffix.lower() == ".zip":
-            _check_zip_size(path.stat().st_size, limits)
+            check_zip_size(path.stat().st_size, limits)
             return read_zip(path.read_bytes(), path.stem, limits)
         if path.is_file() and path.suffix.lower() == ".py":
             _Budget(limits).spend(path.name, path.stat().st_size)
@@ -58,7 +58,7 @@ def pack(path: Path, limits: Limits) -> Bundle:
 
 
 def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
-    _check_zip_size(len(data), limits)
+    check_zip_size(len(data), limits)
     # Listing costs far more memory than the entries take in the file, so count them first.
     if data.count(b"PK\x01\x02") > _MAX_ZIP_ENTRIES:
         raise TooLarge(f"The zip has more than {_MAX_ZIP_ENTRIES:,} entries.")
@@ -85,7 +85,7 @@ class _Budget:
             raise TooLarge(f"A bot may have {most} MB unpacked {advice}")
 
 
-def _check_zip_size(size: int, limits: Limits) -> None:
+def check_zip_size(size: int, limits: Limits) -> None:
     if size > largest_zip(limits):
         most = limits.submission_size // MB
         raise TooLarge(f"The zip has {size // MB:,} MB, and a bot may have {most} MB unpacked.")

@@ -79,7 +79,8 @@ def _load_file(path: Path) -> Rules:
         if base is None:
             raise RulesError('It needs a preset to start from, such as base = "classic".')
         values = _override(_named(_typed("base", base, str)), table)
-        return Rules(**values | {"name": path.stem})
+        values["name"] = path.stem
+        return Rules(**values)
     except OSError as error:
         raise RulesError(f"Cannot read {path}: {error.strerror}.") from None
     except RulesError as error:

@@ -1,0 +1,148 @@
+"""The JSON API. It takes a token only in a header, so no other site can act for a visitor."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.responses import JSONResponse, Response, StreamingResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel
+
+from referee.tournament import reports, users
+from referee.tournament.access import ANONYMOUS
+from referee.tournament.local import Local
+from referee.tournament.luck import replay_json
+from referee.web.site import site_of
+from referee.web.upload import take_upload
+
+PREFIX = "/api/v1"
+_BINARY = {"schema": {"type": "string", "format": "binary"}}
+
+
+class Error(BaseModel):
+    error: str
+
+
+def _service(
+    request: Request,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
+) -> Local:
+    site = site_of(request)
+    return site.service(users.identify(site.arena, bearer.credentials) if bearer else ANONYMOUS)
+
+
+Service = Annotated[Local, Depends(_service)]
+router = APIRouter(
+    prefix=PREFIX,
+    responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
+    generate_unique_id_function=lambda route: route.name,
+)
+
+
+@router.get("/me")
+def me(service: Service) -> reports.Identity:
+    """Whose token this is."""
+    service.caller.require_known()
+    return reports.Identity(name=service.caller.name or "", organiser=service.caller.organiser)
+
+
+@router.get("/status")
+def status(service: Service) -> reports.Status:
+    return service.status()
+
+
+@router.get("/tournaments")
+def list_tournaments(service: Service) -> reports.Tournaments:
+    return service.tournaments()
+
+
+@router.get("/tournaments/{tournament}")
+def show_tournament(service: Service, tournament: str) -> reports.TournamentReport:
+    return service.tournament(tournament)
+
+
+@router.get("/tournaments/{tournament}/standings")
+def standings(service: Service, tournament: str) -> reports.Standings:
+    return service.standings(tournament)
+
+
+@router.get("/tournaments/{tournament}/progress")
+def progress(service: Service, tournament: str, bot: str | None = None) -> reports.Progress:
+    """Of the whole round robin, or of one bot's matches."""
+    return service.progress(tournament, bot)
+
+
+@router.get("/tournaments/{tournament}/games")
+def list_games(
+    service: Service, tournament: str, wanted: Annotated[reports.GameFilter, Depends()]
+) -> reports.Games:
+    return service.games(tournament, wanted)
+
+
+@router.get(
+    "/tournaments/{tournament}/export",
+    response_class=Response,
+    responses={200: {"content": {"application/x-ndjson": _BINARY}}},
+)
+def export(service: Service, tournament: str) -> Response:
+    """The tournament and then each replay, one JSON object a line. Needs a token."""
+    return StreamingResponse(service.export(tournament), media_type="application/x-ndjson")
+
+
+@router.post(
+    "/tournaments/{tournament}/submissions",
+    status_code=202,
+    openapi_extra={"requestBody": {"required": True, "content": {"application/zip": _BINARY}}},
+)
+async def submit(
+    request: Request, service: Service, tournament: str, name: str
+) -> reports.SubmissionReport:
+    """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`."""
+    return await take_upload(request, service.caller, tournament, name)
+
+
+@router.get("/submissions/{id}")
+def show_submission(service: Service, id: int) -> reports.SubmissionReport:
+    """For its sender and organisers."""
+    return service.submission(id)
+
+
+@router.get("/tournaments/{tournament}/bots/{bot}")
+def show_bot(service: Service, tournament: str, bot: str) -> reports.BotReport:
+    return service.bot(tournament, bot)
+
+
+@router.delete("/tournaments/{tournament}/bots/{bot}", status_code=204)
+def withdraw(service: Service, tournament: str, bot: str) -> None:
+    """For its owner and organisers."""
+    service.withdraw(tournament, bot)
+
+
+@router.post("/tournaments/{tournament}/bots/{bot}/rollback")
+def roll_back(service: Service, tournament: str, bot: str) -> reports.SubmissionReport:
+    """Enter NAME@VERSION again, or the version before. For its owner and organisers."""
+    return service.roll_back(tournament, bot)
+
+
+@router.get("/tournaments/{tournament}/bots/{bot}/logs")
+def logs(
+    service: Service, tournament: str, bot: str, limit: int = 10, after: int | None = None
+) -> reports.Logs:
+    """Of NAME or NAME@VERSION. For its owner and organisers."""
+    return service.logs(tournament, bot, limit, after)
+
+
+@router.get(
+    "/bots/{bot}/source",
+    response_class=Response,
+    responses={200: {"content": {"application/zip": _BINARY}}},
+)
+def source(service: Service, bot: str) -> Response:
+    """Of NAME@VERSION, or the latest of NAME. For its owner and organisers."""
+    archive, pins = service.archive(bot)
+    return Response(archive, 200, {reports.PINS_HEADER: " ".join(pins)}, "application/zip")
+
+
+@router.get("/games/{game}", response_model=dict[str, Any])
+def replay(service: Service, game: str, seat: int | None = None) -> Response:
+    """With `seat`, only what that seat saw."""
+    return JSONResponse(replay_json(service.replay(game), seat))

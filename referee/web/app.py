@@ -1,0 +1,88 @@
+"""The application: its routes, its headers, and how a failure becomes a response."""
+
+import logging
+from http import HTTPStatus
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from referee.errors import ArenaError, PlatformError
+from referee.text import printable
+from referee.web import api, pages
+from referee.web.site import Site, site_of
+from referee.web.standalone import STATIC
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # What a page holds depends on who asks, so no proxy may keep it.
+    "Cache-Control": "private, no-cache",
+}
+
+
+class _WithHeaders:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await self._app(scope, receive, send_with_headers)
+
+
+def create_app(site: Site) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from another host.
+    app = FastAPI(
+        title="Arena 99",
+        version=version("arena99"),
+        openapi_url=f"{api.PREFIX}/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.site = site
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.add_api_route("/healthz", _health, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(_WithHeaders)
+    for kind in (ArenaError, HTTPException, RequestValidationError, OSError):
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+def _health(request: Request) -> Response:
+    with site_of(request).arena.database.read():
+        return PlainTextResponse("ok")
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, message = _explain(error)
+    if request.url.path.startswith("/api/"):
+        headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
+        return JSONResponse({"error": printable(message)}, status, headers)
+    return pages.error_page(request, status, message)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return HTTPStatus.BAD_REQUEST, f"{first['loc'][-1]}: {first['msg']}."
+    if isinstance(error, HTTPException):
+        return error.status_code, f"{error.detail}."
+    if isinstance(error, ArenaError) and not isinstance(error, PlatformError):
+        return error.http_status, str(error)
+    # The cause names the server's own files and hosts.
+    logging.error("%s", printable(str(error)))
+    return PlatformError.http_status, "The server has trouble with its storage. Try again soon."

@@ -1,0 +1,40 @@
+"""`arena serve`: listen, and keep the background work going meanwhile."""
+
+import socket
+from contextlib import suppress
+
+import uvicorn
+
+from referee.errors import PlatformError
+from referee.settings import DEFAULT_TOURNAMENT
+from referee.tournament.access import HOST
+from referee.tournament.background import in_background
+from referee.web.app import create_app
+from referee.web.site import Site
+
+
+def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
+    """Until SIGTERM or Ctrl-C."""
+    with _listen(host, port) as listener, in_background(site.arena, jobs):
+        if not site.service(HOST).tournaments().tournaments:
+            site.service(HOST).find(DEFAULT_TOURNAMENT)
+        config = uvicorn.Config(
+            create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5
+        )
+        address = f"[{host}]" if ":" in host else host
+        site.arena.notify(f"Serving on http://{address}:{listener.getsockname()[1]}")
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise PlatformError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+        ) from None
+    # Connections inherit this. Without it, each response waits for a delayed acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

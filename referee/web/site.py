@@ -1,0 +1,31 @@
+"""What every request shares."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from fastapi import Request
+
+from referee.tournament.access import Caller
+from referee.tournament.arena import Arena
+from referee.tournament.local import Local
+from referee.tournament.standings import Snapshots
+
+
+@dataclass
+class Site:
+    arena: Arena
+    submissions_per_hour: int = 20
+    install_from: str = "arena99"
+    snapshots: Snapshots = field(default_factory=Snapshots)
+    # The users who are sending an upload now.
+    uploading: set[int | None] = field(default_factory=set)
+    # An upload waits on disk, and only this many are unpacked in memory at once.
+    unpacking: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+
+    def service(self, caller: Caller) -> Local:
+        return Local(self.arena, caller, self.snapshots)
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site

@@ -1,0 +1,57 @@
+"""Take in a submission's bytes, and refuse it as early as can be."""
+
+import asyncio
+import tempfile
+from typing import IO
+
+from fastapi import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from referee.bundle.pack import check_zip_size
+from referee.errors import InputError, TooOften
+from referee.limits import Limits
+from referee.tournament import uploads
+from referee.tournament.access import Caller
+from referee.tournament.lookup import limits_of
+from referee.tournament.reports import SubmissionReport
+from referee.web.site import site_of
+
+_SILENCE_SECONDS = 60
+
+
+async def take_upload(
+    request: Request, caller: Caller, tournament: str, name: str
+) -> SubmissionReport:
+    site = site_of(request)
+    caller.require_known()
+    # Otherwise uploads sent side by side would all pass the rate limit.
+    if caller.user_id in site.uploading:
+        raise TooOften("Your last upload is still coming in. Wait for it to finish.")
+    site.uploading.add(caller.user_id)
+    try:
+        found = await run_in_threadpool(
+            uploads.allow, site.arena, tournament, name, caller, site.submissions_per_hour
+        )
+        with tempfile.TemporaryFile() as file:
+            await _spool(request, file, limits_of(found))
+            async with site.unpacking:
+                data = await run_in_threadpool(file.read)
+                return await run_in_threadpool(
+                    uploads.receive, site.arena, found, name, data, caller
+                )
+    finally:
+        site.uploading.discard(caller.user_id)
+
+
+async def _spool(request: Request, file: IO[bytes], limits: Limits) -> None:
+    check_zip_size(int(request.headers.get("content-length", 0)), limits)
+    try:
+        async with asyncio.timeout(_SILENCE_SECONDS) as silence:
+            async for chunk in request.stream():
+                check_zip_size(file.tell() + len(chunk), limits)
+                file.write(chunk)
+                silence.reschedule(asyncio.get_running_loop().time() + _SILENCE_SECONDS)
+    except (TimeoutError, ClientDisconnect):
+        raise InputError("The upload broke off. Send it again.") from None
+    file.seek(0)
