@@ -52,7 +52,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_row(
             *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
         )
-    console().print(table)
+    for line in console().render_lines(table, pad=False):
+        text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
+        text.rstrip()
+        console().print(text, soft_wrap=True)
 
 
 def show_faults(counts: Mapping[str, int]) -> str:

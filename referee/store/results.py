@@ -60,7 +60,8 @@ def played(session: Session, tournament: Tournament, past: bool = False) -> list
     query = select_columns(*match, *map(col, (Part.position, Part.wins, Part.faults_json)))
     query = _done(query.join_from(Match, Part), tournament, past)
     found: dict[int, Played] = {}
-    for id, text, first, games, position, wins, faults in session.connection().execute(query).all():
+    rows: Sequence[Any] = session.connection().execute(query).all()
+    for id, text, first, games, position, wins, faults in rows:
         if id not in found:
             lineup = lineup_ids(text)
             found[id] = Played(id, lineup, first, games, [0] * len(lineup), {})
