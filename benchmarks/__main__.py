@@ -1,0 +1,44 @@
+"""`make bench`, or `python -m benchmarks [PART...]`."""
+
+import os
+import platform
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import psutil
+
+from benchmarks import class_size, queue_cost, throughput
+from referee import settings
+from referee.sandbox import daemon
+
+PARTS = {"matches": throughput.measure, "class": class_size.measure, "queue": queue_cost.measure}
+
+
+def describe_machine() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    models = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    docker = daemon.info()
+    return (
+        f"{models[0] if models else platform.machine()}, {settings.cores()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GB, load {os.getloadavg()[0]:.1f}\n"
+        f"{platform.system()}, Python {platform.python_version()}, grpcio {version('grpcio')}, "
+        f"Docker {docker['ServerVersion']} on {docker['Driver']}"
+    )
+
+
+def main(wanted: list[str]) -> None:
+    if set(wanted) - PARTS.keys():
+        sys.exit(f"The parts are: {', '.join(PARTS)}.")
+    print(describe_machine(), flush=True)
+    for name in wanted or PARTS:
+        print()
+        for row in PARTS[name]():
+            verdict = "" if row.met is None else "met" if row.met else "MISSED"
+            print(
+                f"{row.work:<50} {row.result:<58} {row.target:<22} {verdict}".rstrip(), flush=True
+            )
+
+
+main(sys.argv[1:])

@@ -1,0 +1,114 @@
+"""Reading an arena of 200 bots and 19,900 matches, by command and through the site."""
+
+import random
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+
+from benchmarks.harness import ARENA, Row, field_of, median_of, run, scratch_arena
+from referee.match.pool import MatchPool
+from referee.store import matches, results
+from referee.tournament import planning, setup
+from referee.tournament.arena import Arena
+from referee.tournament.matchplay import run_match
+from scripts.scratch_postgres import free_port
+
+_BOTS, _GAMES = 200, 200
+_READERS, _SECONDS = 50, 20
+_PAGES = (
+    "/",
+    "/t/main",
+    "/t/main/rules",
+    "/t/main/enter",
+    "/t/main/games",
+    "/t/main/bots/bot100",
+    "/t/main/bots/bot101?lost=true",
+    "/games/12345-67",
+    "/status",
+)
+
+
+def measure() -> Iterator[Row]:
+    with scratch_arena() as arena:
+        _fill(arena)
+        seconds = median_of(3, lambda: run("standings").seconds)
+        yield Row(
+            "arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s", "2 s", seconds <= 2
+        )
+        seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
+        yield Row("arena replay there", f"{seconds:.2f} s", "1 s", seconds <= 1)
+        with _served() as client:
+            for page in _PAGES:
+                first, *later = (1000 * _load(client, page) for _ in range(6))
+                result = f"{first:.0f} ms the first time, then {statistics.median(later):.0f} ms"
+                yield Row(f"GET {page}", result, "300 ms", max(first, *later) <= 300)
+            setup.raise_games(arena, "main", 2 * _GAMES)
+            yield _crowd(client)
+
+
+def _fill(arena: Arena) -> None:
+    """One match is played. The others get a copy of its games, and scores drawn at random."""
+    tournament, rng = field_of(arena, _BOTS, _GAMES), random.Random(0)
+    planning.plan(arena, tournament.id)
+    with MatchPool(jobs=1, budget=0) as pool:
+        run_match(arena, pool, 1)
+    strength = [rng.lognormvariate(0, 0.3) for _ in range(_BOTS + 1)]
+    with arena.database.write() as session:
+        record = results.record(session, 1)
+        for id, slot in matches.active(session, tournament).items():
+            one, other = (strength[version] for version in slot.lineup)
+            wins = sum(rng.random() < one / (one + other) for _ in range(_GAMES))
+            results.commit(session, id, [results.Share(wins), results.Share(_GAMES - wins)], record)
+            session.flush()
+    arena.database.close()
+
+
+@contextmanager
+def _served() -> Iterator[httpx.Client]:
+    port = free_port()
+    command = [ARENA, "serve", "--port", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            next(line for line in server.stderr or () if line.startswith("Serving"))
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client:
+                client.get("/healthz").raise_for_status()
+                yield client
+        finally:
+            server.terminate()
+
+
+def _load(client: httpx.Client, page: str) -> float:
+    return client.get(page).raise_for_status().elapsed.total_seconds()
+
+
+def _crowd(client: httpx.Client) -> Row:
+    """Each reader asks for one page after another, with no pause."""
+
+    def played() -> int:
+        return int(client.get("/api/v1/tournaments/main/progress").json()["matches_done"])
+
+    def read(reader: int) -> list[float | None]:
+        times: list[float | None] = []
+        while time.monotonic() < end:
+            try:
+                times.append(_load(client, _PAGES[(reader + len(times)) % len(_PAGES)]))
+            except httpx.HTTPError:
+                times.append(None)
+        return times
+
+    idle = played()
+    while (before := played()) == idle:
+        time.sleep(0.5)
+    end = time.monotonic() + _SECONDS
+    with ThreadPoolExecutor(_READERS) as threads:
+        loads = [load for times in threads.map(read, range(_READERS)) for load in times]
+    errors, median = loads.count(None), statistics.median(filter(None, loads))
+    result = (
+        f"{len(loads):,} pages, {errors} errors, median {median:.2f} s, {played() - before} matches"
+    )
+    return Row(f"{_READERS} readers for {_SECONDS} s during a run", result, "no error", not errors)

@@ -1,0 +1,94 @@
+"""A scratch arena, and timing whole commands against it."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from arena_sdk._codes import PLAY
+from referee.bundle.examples import example
+from referee.limits import Limits
+from referee.store import bots, results, tournaments
+from referee.store.tables import Bot, Tournament
+from referee.tournament import setup
+from referee.tournament.arena import Arena
+from referee.tournament.export import stored_replays
+
+ARENA = str(Path(sys.executable).with_name("arena"))
+
+
+class Row(NamedTuple):
+    work: str
+    result: str
+    target: str = ""
+    met: bool | None = None
+
+
+class Cost(NamedTuple):
+    seconds: float
+    # The most that the command and its child processes held together. Bots are not among them.
+    memory: int
+
+
+@contextmanager
+def scratch_arena(url: str | None = None) -> Iterator[Arena]:
+    for name in ("ARENA_DATABASE_URL", "ARENA_SANDBOX"):
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"ARENA_HOME": home} | ({"ARENA_DATABASE_URL": url} if url else {})
+        arena = Arena(url)
+        # As after a submission, the image exists before anything is timed.
+        arena.provider.prepare(example("greedy"), Limits())
+        yield arena
+        arena.database.close()
+
+
+def field_of(arena: Arena, entries: int, games: int, seats: int = 2) -> Tournament:
+    """The tournament `main`, with that many copies of `greedy` entered."""
+    setup.create(arena, "main", setup.Choices(seats=seats, games=games))
+    bundle = example("greedy")
+    with arena.database.write() as session:
+        tournament = session.get_one(Tournament, 1)
+        for name in (f"bot{number:03}" for number in range(entries)):
+            version = bots.add_version(session, Bot(name=name, key=name), bundle, ())
+            tournaments.enter(session, tournament, version)
+        return tournament
+
+
+def decisions_stored(arena: Arena, tournament: Tournament) -> int:
+    with arena.database.read() as session:
+        played = results.played(session, tournament)
+    if any(match.faults for match in played):
+        raise RuntimeError("A bot forfeited, so the figure would not be for whole games.")
+    replays = (replay for match in played for replay in stored_replays(arena, tournament, match.id))
+    return sum(event & 15 == PLAY for replay in replays for event in replay.events)
+
+
+def run(*arguments: str) -> Cost:
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen(
+        [ARENA, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as command:
+        while True:
+            try:
+                _, errors = command.communicate(timeout=0.5)
+                break
+            except subprocess.TimeoutExpired:
+                with suppress(psutil.Error):
+                    family = [command, *command.children(recursive=True)]
+                    peak = max(peak, sum(process.memory_info().rss for process in family))
+    if command.returncode:
+        raise RuntimeError(errors.decode())
+    return Cost(time.perf_counter() - started, peak)
+
+
+def median_of(times: int, measure: Callable[[], float]) -> float:
+    return statistics.median(measure() for _ in range(times))
