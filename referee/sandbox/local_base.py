@@ -38,7 +38,7 @@ def tag() -> str:
 def write_root(file: IO[bytes]) -> list[str]:
     """Write the image's files as a tar, and return the ENV lines that it needs."""
     programs = {name: found for name, p in _PROGRAMS.items() if (found := shutil.which(p))}
-    libraries = _linked([str(_PYTHON), *programs.values(), *map(str, _STDLIB.glob("*/*.so"))])
+    libraries = linked([str(_PYTHON), *programs.values(), *map(str, _STDLIB.glob("*/*.so"))])
     libc = next(path.parent for path in libraries if path.name.startswith(("libc.", "ld-musl")))
     libraries |= {libc / name for name in _EXPECTED if (libc / name).exists()}
 
@@ -64,7 +64,7 @@ def write_root(file: IO[bytes]) -> list[str]:
     return ["ENV PATH=/usr/local/bin:/usr/bin:/bin", f'ENV LD_LIBRARY_PATH="{folders}"']
 
 
-def _linked(binaries: list[str]) -> set[Path]:
+def linked(binaries: list[str]) -> set[Path]:
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
     found = re.findall(r"(?:=> |\t)(/.*?) \(0x", listing)
     if not found:

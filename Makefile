@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Each target makes the virtual environment first, if it is missing or out of date.
+RUNTIME := .venv/.runtime
+DEV := .venv/.dev
+
+.PHONY: demo test lint bench soak stack proto constraints
+
+demo: $(RUNTIME)
+	$(BIN)/arena demo
+	@echo
+	@echo "To have the arena command in this shell: . $(BIN)/activate"
+
+test: $(DEV)
+	$(BIN)/pytest --numprocesses=2 $(ARGS)
+
+lint: $(DEV)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python scripts/generate_proto.py --check
+
+bench: $(DEV)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: $(DEV)
+	$(BIN)/pytest -m soak --timeout=1800 --capture=no $(ARGS)
+
+stack: $(DEV)
+	$(BIN)/pytest -m stack --timeout=900 --no-skips $(ARGS)
+
+proto: $(DEV)
+	$(BIN)/python scripts/generate_proto.py
+
+constraints: $(DEV)
+	$(BIN)/pip install --quiet --upgrade --upgrade-strategy=eager --editable '.[dev]'
+	$(BIN)/pip list --format=freeze --exclude=arena99 --exclude=setuptools > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Arena 99 needs Python 3.11 or later. Name one with: make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+
+$(RUNTIME): pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+$(DEV): pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ $(RUNTIME)

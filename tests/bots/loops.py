@@ -1,0 +1,7 @@
+from faulty import Faulty
+
+
+class Loops(Faulty):
+    def misbehave(self, view):
+        while True:
+            pass

@@ -1,0 +1,6 @@
+from faulty import Faulty
+
+
+class ReturnsNone(Faulty):
+    def misbehave(self, view):
+        return None

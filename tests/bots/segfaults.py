@@ -1,0 +1,8 @@
+import ctypes
+
+from faulty import Faulty
+
+
+class Segfaults(Faulty):
+    def misbehave(self, view):
+        ctypes.string_at(0)

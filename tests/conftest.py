@@ -1,0 +1,112 @@
+import os
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from referee.errors import PlatformError
+from referee.sandbox import daemon
+from referee.sandbox.images import ContainerProvider
+from referee.tournament.arena import Arena
+from referee.tournament.local import Local
+from scripts.scratch_postgres import ScratchPostgres, find_programs
+from tests.support.command import Command
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+IMAGES_BEFORE = pytest.StashKey[set]()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+    parser.addoption("--update-golden", action="store_true", help="Write the golden games anew.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Under --no-skips: {report.longrepr[-1]}"
+    return report
+
+
+def bot_images():
+    with daemon.doing("list images") as client:
+        return {tag for image in client.images("arena99-bot") for tag in image["RepoTags"] or ()}
+
+
+def pytest_sessionstart(session):
+    if not hasattr(session.config, "workerinput"):
+        with suppress(PlatformError):
+            session.stash[IMAGES_BEFORE] = bot_images()
+
+
+def pytest_sessionfinish(session):
+    if IMAGES_BEFORE in session.stash:
+        for tag in bot_images() - session.stash[IMAGES_BEFORE]:
+            with suppress(PlatformError), daemon.doing("remove an image") as client:
+                client.remove_image(tag)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("ARENA_DATABASE_URL", "ARENA_SANDBOX", "ARENA_MEMORY_BUDGET", "FORCE_COLOR"):
+            patch.delenv(name, raising=False)
+        patch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def arena(tmp_path, home):
+    """The `arena` command. It runs bots as processes unless a test says otherwise."""
+    with Command(tmp_path, ARENA_HOME=str(home), ARENA_SANDBOX="process") as command:
+        yield command
+
+
+@pytest.fixture(scope="session")
+def docker():
+    try:
+        provider = ContainerProvider(print)
+    except daemon.NoDaemon:
+        pytest.skip("No Docker daemon can be reached.")
+    provider.runtime()
+    return provider
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not (programs := find_programs()):
+        pytest.skip("PostgreSQL is not installed.")
+    with ScratchPostgres(programs) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+
+
+@pytest.fixture
+def local():
+    """The use cases, on SQLite, with bots as processes."""
+    service = Local(Arena(None, "process"))
+    yield service
+    service.arena.database.close()
+
+
+@pytest.fixture
+def on_either(database_url):
+    """The same, once on each database."""
+    service = Local(Arena(database_url, "process"))
+    yield service
+    service.arena.database.close()

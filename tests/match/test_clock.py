@@ -1,0 +1,78 @@
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from referee import settings
+from referee.match.pool import MatchPool
+from tests.support.bots import bot, play, spec_for
+
+
+@contextmanager
+def loaded_host():
+    spin = [sys.executable, "-S", "-c", "while True: pass"]
+    busy = [subprocess.Popen(spin) for _ in range(2 * settings.cores())]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+
+
+def test_five_seconds_of_import_are_not_on_the_clock(docker):
+    result = play(docker, [bot("slow_to_import", seconds=5), bot("greedy")], 2, clock_time=1)
+
+    assert result.bots[0].fault_counts == {}
+
+
+def test_a_start_up_past_its_limit_forfeits_every_game(docker):
+    slow = play(docker, [bot("slow_to_import", seconds=60), bot("greedy")], 4, startup_time=4).bots[0]
+
+    assert slow.fault_counts == {"timeout": 4}
+    assert "did not start within 4 s" in slow.faults[0].message
+
+
+def test_a_bot_that_uses_up_the_clock_loses_the_games_left(docker):
+    bots = [bot("thinks", seconds=0.02), bot("greedy")]
+    slow = play(docker, bots, 50, clock_time=0.5, clock_increment=0.002).bots[0]
+
+    assert slow.fault_counts == {"timeout": 50}
+    assert "clock" in slow.faults[0].message
+
+
+@pytest.mark.parametrize(
+    ("games", "limits"),
+    [
+        (4, {"clock_time": 0.2}),
+        pytest.param(200, {}, marks=pytest.mark.soak),
+    ],
+)
+def test_half_the_clock_is_safe_on_a_loaded_host_against_busy_threads(docker, games, limits):
+    with loaded_host():
+        result = play(docker, [bot("thinks", seconds=0.01), bot("spins_threads")], games, **limits)
+
+    assert result.bots[0].fault_counts == {}
+
+
+def test_a_referee_that_was_suspended_does_not_blame_the_bot(docker):
+    spec = spec_for(docker, [bot("thinks", seconds=0.02), bot("greedy")], 3, decision_time=0.6)
+    suspended = threading.Event()
+    with MatchPool(jobs=1, budget=0) as pool:
+
+        def suspend(games):
+            if games and not suspended.is_set():
+                suspended.set()
+                pool._hosts[0]._process.send_signal(signal.SIGSTOP)
+                time.sleep(4)
+                pool._hosts[0]._process.send_signal(signal.SIGCONT)
+
+        result = pool.play(spec, suspend)
+
+    assert suspended.is_set()
+    assert result.bots[0].fault_counts == {}
+    assert "Restarting" not in result.bots[0].log

@@ -1,0 +1,71 @@
+import time
+
+from referee.limits import MB
+from referee.match.pool import MatchPool
+from referee.sandbox import daemon
+from tests.support.bots import bot, spec_for
+from tests.support.command import wait_until
+
+PLENTY = 8192 * MB
+
+
+def containers_of(pool):
+    machine = daemon.labels()["arena99.owner"].rpartition("/")[0]
+    label = f"arena99.owner={machine}/{pool._hosts[0]._process.pid}"
+    return daemon.api().containers(all=True, filters={"label": label})
+
+
+def cpu_of(container):
+    stats = daemon.api().stats(container["Id"], stream=False, one_shot=True)
+    return stats["cpu_stats"]["cpu_usage"]["total_usage"]
+
+
+def age_after(pool, docker, opponent, first, bot_name="tells_its_age"):
+    spec = spec_for(docker, [bot(bot_name), bot(opponent)], 2, first=first)
+    return pool.play(spec).bots[0].log.split()
+
+
+def test_a_sandbox_serves_the_next_match_with_a_log_of_its_own(docker):
+    with MatchPool(1, PLENTY) as pool:
+        assert age_after(pool, docker, "greedy", first=1) == ["1", "2"]
+        assert age_after(pool, docker, "random", first=3) == ["3", "4"]
+    assert containers_of(pool) == []
+
+
+def test_a_sandbox_never_sees_the_same_deals_twice(docker):
+    with MatchPool(1, PLENTY) as pool:
+        assert age_after(pool, docker, "greedy", 1) == age_after(pool, docker, "greedy", 1)
+
+
+def test_an_idle_sandbox_uses_no_cpu(docker):
+    with MatchPool(1, PLENTY) as pool:
+        pool.play(spec_for(docker, [bot("spins_threads"), bot("greedy")], 1))
+        wait_until(lambda: [c["State"] for c in containers_of(pool)] == ["paused"] * 2)
+        before = list(map(cpu_of, containers_of(pool)))
+        time.sleep(0.5)
+
+        assert list(map(cpu_of, containers_of(pool))) == before
+
+
+def test_sandboxes_past_the_budget_are_stopped(docker):
+    with MatchPool(1, 1024 * MB) as pool:
+        for first, names in enumerate([("greedy", "random"), ("hoarder", "counter")], start=1):
+            pool.play(spec_for(docker, list(map(bot, names)), 1, first=first))
+
+        wait_until(lambda: len(containers_of(pool)) == 2)
+
+
+def test_a_sandbox_that_had_a_fault_is_not_used_again(docker):
+    with MatchPool(1, PLENTY) as pool:
+        pool.play(spec_for(docker, [bot("raises"), bot("greedy")], 1))
+
+        wait_until(lambda: len(containers_of(pool)) == 1)
+
+
+def test_a_sandbox_that_died_while_idle_costs_the_next_match_nothing(docker):
+    with MatchPool(1, PLENTY) as pool:
+        age_after(pool, docker, "greedy", first=1)
+        for container in containers_of(pool):
+            daemon.remove(container["Id"])
+
+        assert age_after(pool, docker, "greedy", first=3) == ["1", "2"]

@@ -1,0 +1,71 @@
+"""Bundles of the bots in tests/bots, and matches between them."""
+
+import json
+import random
+import textwrap
+from pathlib import Path
+
+from arena_sdk import load_rules
+from referee.bundle.bundle import Bundle, File
+from referee.bundle.examples import EXAMPLES, example
+from referee.limits import Limits
+from referee.match.deals import deal_key, make_seed, rng_seed
+from referee.match.pool import MatchPool
+from referee.match.seating import seating
+from referee.match.spec import Contender, MatchSpec
+from referee.replay.record import decode_games
+
+BOTS = Path(__file__).parent.parent / "bots"
+KEY = deal_key(make_seed("tests"))
+GREEDY = (BOTS.parent.parent / "examples/greedy/bot.py").read_text()
+
+
+def bot(name, doomed_game=None, **data):
+    """With `doomed_game`, it misbehaves only there, as the first of a heads-up lineup."""
+    if name in EXAMPLES:
+        return example(name)
+    if doomed_game:
+        seed = rng_seed(KEY, doomed_game, seating(2, doomed_game).index(0))
+        data["doomed"] = random.Random(seed).random()
+    files = {
+        "bot.py": File((BOTS / f"{name}.py").read_bytes()),
+        "faulty.py": File((BOTS / "faulty.py").read_bytes()),
+        "data.json": File(json.dumps(data).encode()),
+    }
+    return Bundle(files, name)
+
+
+def command_bot(script, *arguments):
+    files = {name: File((BOTS / name).read_bytes(), True) for name in {script, "without_sdk.py"}}
+    manifest = f"command = {json.dumps([f'./{script}', *arguments])}"
+    return Bundle(files | {"bot.toml": File(manifest.encode())}, "command")
+
+
+def greedy_copy(name, remark=""):
+    return Bundle({"bot.py": File(f"{GREEDY}# {remark}\n".encode())}, name)
+
+
+def write_files(folder, files):
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        data = textwrap.dedent(content).encode() if isinstance(content, str) else content
+        (folder / path).write_bytes(data)
+    return folder
+
+
+def spec_for(provider, bundles, games, rules="classic", first=1, **limits):
+    limits = Limits(**limits)
+    lineup = tuple(
+        Contender(f"{position} {bundle.digest}", provider.prepare(bundle, limits))
+        for position, bundle in enumerate(bundles)
+    )
+    return MatchSpec(load_rules(rules), limits, lineup, KEY, first, games)
+
+
+def play(provider, bundles, games, **options):
+    with MatchPool(jobs=1, budget=0) as pool:
+        return pool.play(spec_for(provider, bundles, games, **options))
+
+
+def events_by_game(result):
+    return {game.number: list(game.events) for game in decode_games(result.record)}

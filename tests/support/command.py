@@ -1,0 +1,106 @@
+"""Running the real `arena` command."""
+
+import json
+import os
+import re
+import secrets
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from referee.sandbox import daemon
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+def wait_until(condition, seconds=60):
+    give_up = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < give_up, f"Still not so after {seconds} s."
+        time.sleep(0.1)
+    return result
+
+
+def orphaned_containers():
+    """Other tests may be running containers, but those have a living referee."""
+    owners = (
+        (found["Id"], found["Labels"]["arena99.owner"].rpartition("/"))
+        for found in daemon.api().containers(all=True, filters={"label": "arena99.owner"})
+    )
+    here = daemon.labels()["arena99.owner"].rpartition("/")[0]
+    return [id for id, (machine, _, pid) in owners if machine == here and not daemon._alive(int(pid))]
+
+
+class Command:
+    def __init__(self, folder, program=None, **env):
+        self.folder = folder
+        self.program = str(program or Path(sys.executable).with_name("arena"))
+        self.env = {"TEST_MARK": secrets.token_hex(8), **env}
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._started:
+            process.kill()
+            process.wait()
+
+    def __call__(self, *arguments, status=0, stdin="", **env):
+        done = subprocess.run(
+            [self.program, *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | self.env | env,
+            input=stdin,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "The arena has a bug" not in done.stderr
+        assert not re.search(r'File ".*/referee/', done.stderr), done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def start(self, *arguments, **env):
+        """In the background. `said()` on the result gives its output so far."""
+        log = self.folder / f"output-{secrets.token_hex(4)}.txt"
+        with log.open("w") as file:
+            process = subprocess.Popen(
+                [self.program, *map(str, arguments)],
+                cwd=self.folder,
+                env=os.environ | self.env | env,
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=file,
+            )
+        process.said = log.read_text
+        self._started.append(process)
+        return process
+
+    def serve(self, *arguments, port=0):
+        server = self.start("serve", "--port", port, *arguments)
+        found = wait_until(lambda: re.search(r"http://\S+", server.said()) or server.poll())
+        assert server.poll() is None, server.said()
+        server.url = found[0]
+        return server
+
+    def processes(self):
+        """All that these commands started, at any remove."""
+        found = []
+        for process in psutil.Process().children(recursive=True) + psutil.Process(1).children(True):
+            with suppress(psutil.Error):
+                if process.environ().get("TEST_MARK") == self.env["TEST_MARK"]:
+                    found.append(process)
+        return set(found)
+
+    def games(self, *arguments):
+        """The exported replays, without what depends on the order of scheduling."""
+        lines = self("export", *arguments).stdout.splitlines()[1:]
+        games = [json.loads(line) for line in lines]
+        return sorted((g["seats"], g["number"], json.dumps(g["events"])) for g in games)

@@ -1,0 +1,136 @@
+"""Games played in this process: generated rulesets, and stored results with no sandbox."""
+
+import random
+
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from arena_sdk import Effect, Game, Rules, RulesError, load_rules
+from arena_sdk._cards import RANKS
+from referee.limits import Limits
+from referee.match.deals import deal_key
+from referee.match.runner import play_among
+from referee.match.spec import BotResult, MatchSpec
+from referee.replay.record import decode_games
+from referee.replay.replay import Replay
+from referee.store import bots, matches, results, tournaments
+from referee.store.tables import WAITING, Bot, Match
+from referee.text import name_key
+from referee.tournament import planning, setup
+from referee.tournament.history import lineup_of
+from referee.tournament.lookup import find_tournament, rules_of
+from tests.support.bots import KEY, greedy_copy
+
+NAMED = [
+    "classic",
+    "family",
+    "junior",
+    "family+nine-pass",
+    "classic+ten-either",
+    "classic+three-skips",
+    "classic+betting",
+    "family+dealer-slip",
+]
+_amounts = st.lists(st.integers(-10, 20), min_size=1, max_size=3, unique=True).map(tuple)
+_effects = st.builds(Effect, add=_amounts, reverse=st.booleans(), skip=st.booleans())
+
+
+@st.composite
+def tables(draw):
+    """A playable ruleset, and a number of seats for it."""
+    redeal = draw(st.booleans())
+    cards = st.dictionaries(st.sampled_from(RANKS), _effects | st.just(Effect(jump=True)), min_size=4)
+    try:
+        rules = Rules(
+            name="generated",
+            limit=draw(st.integers(20, 120)),
+            lives=draw(st.integers(1, 3)),
+            hand_size=draw(st.integers(1, 5)),
+            after_bust="redeal" if redeal else "continue",
+            floor_at_zero=draw(st.booleans()),
+            manual_draw=redeal and draw(st.booleans()),
+            dealer_slip=draw(st.sampled_from([0.0, 0.5])) if redeal else 0.0,
+            betting=draw(st.booleans()),
+            max_plays=300,
+            cards=draw(cards),
+        )
+    except RulesError:
+        assume(False)
+    rules = draw(st.just(rules) | st.sampled_from(NAMED).map(load_rules))
+    return rules, draw(st.integers(2, rules.max_seats))
+
+
+def random_play(rules, seats, seed):
+    """The game before each move and at its end. Seats sometimes forget to draw, or forfeit."""
+    rng = random.Random(seed)
+    game = Game(rules, seats, rng)
+    yield game
+    while not game.is_over:
+        move, roll = rng.choice(game.moves), rng.random()
+        if roll < 0.004:
+            game._engine.forfeit("error")
+        else:
+            game.play(move.without_draw() if rules.manual_draw and roll < 0.05 else move)
+        yield game
+
+
+class InProcess:
+    """A player for the real match runner that needs no sandbox."""
+
+    def __init__(self, choose=lambda engine: max(engine.moves, key=lambda move: move >> 16)):
+        self.queue = []
+        self._choose = choose
+
+    def take_turns(self, tick):
+        chairs, self.queue[:] = self.queue[:], []
+        for chair in chairs:
+            if chair.engine.moves:
+                chair.engine.play(self._choose(chair.engine))
+                chair.pass_turn()
+
+    def finish(self):
+        return BotResult()
+
+    def close(self):
+        pass
+
+
+def play_here(rules, players, games, key=KEY, first=1):
+    spec = MatchSpec(rules, Limits(), (), key, first, games)
+    return play_among(players, spec, lambda games: None)
+
+
+def some_replays(rules="classic", seats=2, games=3):
+    rules = load_rules(rules)
+    result = play_here(rules, [InProcess() for _ in range(seats)], games)
+    lineup = [(f"bot{position}", 1) for position in range(seats)]
+    return [Replay.of(game, 1, rules, lineup) for game in decode_games(result.record)]
+
+
+def enter(service, *names, tournament="cup", remark="", owner_id=None):
+    """Enter copies of greedy, with no check."""
+    with service.arena.database.write() as session:
+        found = find_tournament(session, tournament)
+        for name in names:
+            bot = bots.named(session, name) or Bot(name=name, key=name_key(name), owner_id=owner_id)
+            version = bots.add_version(session, bot, greedy_copy(name, remark), ())
+            tournaments.enter(session, found, version)
+
+
+def create(service, *names, tournament="cup", **choices):
+    setup.create(service.arena, tournament, setup.Choices(**{"games": 10} | choices))
+    enter(service, *names, tournament=tournament)
+
+
+def play_waiting(service, tournament="cup"):
+    """Store real games for every waiting match, and say how many matches that was."""
+    found = service.find(tournament)
+    planning.plan(service.arena, found.id)
+    with service.arena.database.write() as session:
+        waiting = matches.active(session, found, WAITING)
+        for id, slot in waiting.items():
+            lineup = [(v.name, v.number) for v in lineup_of(session, session.get_one(Match, id))]
+            players, key = [InProcess() for _ in lineup], deal_key(found.seed, lineup)
+            result = play_here(rules_of(found), players, slot.games, key, slot.first)
+            results.commit(session, id, [results.Share(b.wins) for b in result.bots], result.record)
+    return len(waiting)
