@@ -56,7 +56,9 @@ def make_postgres(tag: str, programs: Path) -> None:
     _import(tag, paths, {"start.py": _START_POSTGRES}, changes)
 
 
-def _import(tag: str, paths: Sequence[Path], files: Mapping[str, bytes], changes: list[str]) -> None:
+def _import(
+    tag: str, paths: Sequence[Path], files: Mapping[str, bytes], changes: list[str]
+) -> None:
     with tempfile.NamedTemporaryFile() as file:
         changes = [*local_base.write_root(file), *changes, f"LABEL {daemon.LABEL}=stand-in"]
         file.flush()

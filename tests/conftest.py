@@ -13,7 +13,11 @@ from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.command import Command
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -93,7 +97,9 @@ def postgres():
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    return (
+        request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    )
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
-from arena_sdk import Move, Play
 from faulty import Faulty
+
+from arena_sdk import Move, Play
 
 
 class ReturnsStaleMove(Faulty):

@@ -31,7 +31,9 @@ def test_five_seconds_of_import_are_not_on_the_clock(docker):
 
 
 def test_a_start_up_past_its_limit_forfeits_every_game(docker):
-    slow = play(docker, [bot("slow_to_import", seconds=60), bot("greedy")], 4, startup_time=4).bots[0]
+    slow = play(docker, [bot("slow_to_import", seconds=60), bot("greedy")], 4, startup_time=4).bots[
+        0
+    ]
 
     assert slow.fault_counts == {"timeout": 4}
     assert "did not start within 4 s" in slow.faults[0].message

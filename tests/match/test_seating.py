@@ -9,7 +9,10 @@ from referee.match.seating import dealer, seating
 def test_each_bot_has_each_seat_and_deals_once_in_a_rotation(seats):
     for first in (1, seats + 1, 7 * seats + 1):
         games = range(first, first + seats)
-        assert len({(s, bot) for game in games for s, bot in enumerate(seating(seats, game))}) == seats**2
+        assert (
+            len({(s, bot) for game in games for s, bot in enumerate(seating(seats, game))})
+            == seats**2
+        )
         assert len({seating(seats, game)[dealer(seats, game)] for game in games}) == seats
 
 

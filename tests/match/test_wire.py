@@ -57,7 +57,9 @@ def test_games_that_differ_only_in_unseen_cards_send_a_seat_the_same_bytes(setti
         patch.setattr(table_module, "Deals", OtherDeals)
         other = new_table(rules, seats, number)
 
-    assert bytes_for_seat_0(other, moves) == bytes_for_seat_0(new_table(rules, seats, number), moves)
+    assert bytes_for_seat_0(other, moves) == bytes_for_seat_0(
+        new_table(rules, seats, number), moves
+    )
 
 
 def test_no_seed_and_no_opponents_name_is_ever_sent():
@@ -91,7 +93,9 @@ _small = st.lists(st.integers(0, 6), max_size=6)
 
 
 @given(_small, _small, _small, st.integers(0, 4), st.integers(1, 6))
-def test_any_answers_fit_the_batch_or_are_a_protocol_fault(choices, forgets, turns, deferred, asked):
+def test_any_answers_fit_the_batch_or_are_a_protocol_fault(
+    choices, forgets, turns, deferred, asked
+):
     faults = [pb.Fault(turn=turn, reason=turn) for turn in turns]
     message = pb.Answers(choices=choices, forgets=forgets, faults=faults, deferred=deferred)
     try:
@@ -116,7 +120,9 @@ class Saying:
 
 
 _frames = st.builds(
-    lambda kind, flags, stream, body: len(body).to_bytes(3) + bytes([kind, flags, 0, 0, 0, stream]) + body,
+    lambda kind, flags, stream, body: (
+        len(body).to_bytes(3) + bytes([kind, flags, 0, 0, 0, stream]) + body
+    ),
     st.integers(0, 10),
     st.integers(0, 63),
     st.integers(0, 3),

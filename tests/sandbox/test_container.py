@@ -15,7 +15,9 @@ def test_a_bot_touches_nothing_outside_its_sandbox(docker, tmp_path, monkeypatch
     (tmp_path / "grades.txt").write_text("A")
     neighbour = Bundle({"bot.py": File(GREEDY.encode()), "strategy.txt": File(b"mine")}, "other")
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        nosy = bot("looks_around", port=listener.getsockname()[1], file=str(tmp_path / "grades.txt"))
+        nosy = bot(
+            "looks_around", port=listener.getsockname()[1], file=str(tmp_path / "grades.txt")
+        )
         result = play(docker, [nosy, neighbour], 2, scratch_size=8 * MB, processes=48)
     seen = json.loads(result.bots[0].log)
 

@@ -32,7 +32,9 @@ def orphaned_containers():
         for found in daemon.api().containers(all=True, filters={"label": "arena99.owner"})
     )
     here = daemon.labels()["arena99.owner"].rpartition("/")[0]
-    return [id for id, (machine, _, pid) in owners if machine == here and not daemon._alive(int(pid))]
+    return [
+        id for id, (machine, _, pid) in owners if machine == here and not daemon._alive(int(pid))
+    ]
 
 
 class Command:

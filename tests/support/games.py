@@ -39,7 +39,9 @@ _effects = st.builds(Effect, add=_amounts, reverse=st.booleans(), skip=st.boolea
 def tables(draw):
     """A playable ruleset, and a number of seats for it."""
     redeal = draw(st.booleans())
-    cards = st.dictionaries(st.sampled_from(RANKS), _effects | st.just(Effect(jump=True)), min_size=4)
+    cards = st.dictionaries(
+        st.sampled_from(RANKS), _effects | st.just(Effect(jump=True)), min_size=4
+    )
     try:
         rules = Rules(
             name="generated",
