@@ -1,0 +1,44 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pettingzoo.test import api_test, seed_test
+
+from arena_sdk.env import env
+from arena_sdk.learning import action_mask, action_to_move, encode, observation_size
+from tests.support.games import random_play, tables
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("rules", "seats"), [("classic", 2), ("family+dealer-slip+ten-either", 5), ("junior", 12)]
+)
+def test_the_environment_passes_pettingzoos_own_tests(rules, seats):
+    api_test(env(rules, seats), num_cycles=300)
+    seed_test(lambda: env(rules, seats), num_cycles=100)
+
+
+def test_the_environment_observes_by_the_public_functions_and_rewards_the_winner():
+    table, rewards = env("classic", 3), {}
+    table.reset(seed=1)
+    for agent in table.agent_iter():
+        observation, rewards[agent], ended, *_ = table.last()
+        assert np.array_equal(observation["observation"], encode(table.unwrapped.view(agent)))
+        table.step(None if ended else observation["action_mask"].argmax())
+    assert sorted(rewards.values()) == [-0.5, -0.5, 1]
+
+
+@settings(max_examples=50)
+@given(tables(), st.integers(0, 10**6))
+def test_the_legal_actions_are_the_legal_moves(table, seed):
+    for game in islice(random_play(*table, seed), 0, 100, 5):
+        view = game.view()
+        moves = [action_to_move(view, action) for action in np.flatnonzero(action_mask(view))]
+        assert {(m.card.rank, m.count) for m in moves} == {
+            (m.card.rank, m.count) for m in view.moves
+        }
+        observation = encode(view)
+        assert observation.shape == (observation_size(*table),)
+        assert 0 <= observation.min() <= observation.max() <= 1
