@@ -1,0 +1,134 @@
+"""Submissions as people really make them."""
+
+import io
+import stat
+import zipfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from referee.bundle.pack import pack, read_zip
+from referee.errors import InputError, Rejected
+from referee.limits import MB, Limits
+from tests.support.bots import GREEDY, write_files
+
+FILES = {"bot.py": GREEDY, "données/été.txt": "1", "my helpers/utils.py": "X = 1"}
+
+
+def zip_of(files, **attributes):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, content in files.items():
+            info = zipfile.ZipInfo(path)
+            info.external_attr = attributes.get(path, 0o644) << 16
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def packed(tmp_path):
+    return lambda files, **limits: pack(write_files(tmp_path / "my bót", files), Limits(**limits))
+
+
+def test_a_zip_with_an_enclosing_folder_and_mac_litter_is_the_same_bot_as_the_folder(packed):
+    entries = {f"mybot/{path}": content for path, content in FILES.items()}
+    entries |= {"mybot/": "", "__MACOSX/mybot/._bot.py": "junk", "mybot/.DS_Store": "junk"}
+    assert read_zip(zip_of(entries), "mybot", Limits()).digest == packed(FILES).digest
+
+
+def test_a_zip_with_backslashes_and_decomposed_accents_is_the_same_bot(packed):
+    entries = {path.replace("/", "\\").replace("é", "e\u0301"): c for path, c in FILES.items()}
+    assert read_zip(zip_of(entries), "mybot", Limits()).digest == packed(FILES).digest
+
+
+def test_tool_folders_and_what_arenaignore_lists_are_left_out(packed):
+    litter = [".git/HEAD", ".venv/x", "__pycache__/bot.pyc", "env/pyvenv.cfg", "runs/1", "a.LOG"]
+    ignore = {".arenaignore": b"\xef\xbb\xbfruns/\r\n\r\n*.LOG\r\n"}
+    bundle = packed(FILES | dict.fromkeys(litter, "x") | ignore)
+    assert (set(bundle.files), bundle.name) == ({*FILES, ".arenaignore"}, "my bót")
+
+
+def test_settings_and_requirements_may_have_a_bom_and_crlf(packed):
+    bundle = packed(
+        {
+            "src/main.py": GREEDY,
+            "bot.toml": '\ufeffName = "Zoë"\r\nentry = "src\\\\main.py:Greedy"\r\n'.encode(),
+            "Requirements.txt": "NumPy>=2  # maths\r\n\r\narena99\r\n".encode("utf-16"),
+        }
+    )
+    assert (bundle.name, bundle.manifest.entry) == ("Zoë", "src/main.py:Greedy")
+    assert bundle.requirements == ("numpy>=2",)
+
+
+def test_the_executable_bit_survives_the_archive():
+    files = {"run": "#!/bin/sh", "bot.toml": 'command = ["./run"]'}
+    bundle = read_zip(zip_of(files, run=0o755), "shell", Limits())
+    assert read_zip(bundle.to_zip(), "shell", Limits()).files["run"].executable
+    with pytest.raises(Rejected, match=r"chmod \+x run"):
+        read_zip(zip_of(files), "shell", Limits())
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"player.py": GREEDY}, "no bot.py.*Rename player.py"),
+        (FILES | {"bot.toml": 'nmae = "x"'}, "Did you mean.*name"),
+        (FILES | {"bot.toml": "name = x"}, "not valid TOML"),
+        (FILES | {"bot.toml": 'entry = "../bot.py"'}, "there is no"),
+        (FILES | {"requirements.txt": "x @ https://example.org/x.whl"}, "line 1.*URL or a path"),
+        (FILES | {"requirements.txt": "numpy\n../vendored"}, "line 2.*URL or a path"),
+        (FILES | {"requirements.txt": "--index-url https://example.org"}, "pip option"),
+        (FILES | {"requirements.txt": "-e ."}, "pip option"),
+        (FILES | {"requirements.txt": "numpy 2"}, "cannot be read"),
+        (FILES | {"big": "x" * (MB + 1)}, "1 MB unpacked"),
+        (FILES | {str(number): "" for number in range(10)}, "may have 10 files"),
+    ],
+)
+def test_a_bad_folder_is_refused_with_its_cause(packed, files, cause):
+    with pytest.raises(Rejected, match=cause):
+        packed(files, submission_size=MB, submission_files=10)
+
+
+def test_a_link_that_leaves_the_folder_is_refused(tmp_path):
+    write_files(tmp_path, {"bot/bot.py": GREEDY, "outside": "x"})
+    (tmp_path / "bot/link").symlink_to(tmp_path / "outside")
+    with pytest.raises(Rejected, match="link that leaves"):
+        pack(tmp_path / "bot", Limits())
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (zip_of(FILES | {"../up.py": ""}), "leaves the bot's folder"),
+        (zip_of(FILES | {"/etc/x": ""}), "leaves the bot's folder"),
+        (zip_of(FILES | {"C:\\x": ""}), "leaves the bot's folder"),
+        (zip_of(FILES | {"link": "/"}, link=stat.S_IFLNK | 0o777), "is a link"),
+        (zip_of(FILES | {"bot.py/x": ""}), "both as a file and as a folder"),
+        (zip_of(FILES | {"zeros": bytes(5 * MB)}), "1 MB unpacked"),
+        (zip_of(FILES)[:-30], "zip is broken"),
+        (b"", "zip is broken"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_zip_is_refused_with_its_cause(data, cause):
+    with pytest.raises(Rejected, match=cause):
+        read_zip(data, "bad", Limits(submission_size=MB))
+
+
+def test_a_path_that_is_no_bot_is_wrong_usage(tmp_path):
+    with pytest.raises(InputError, match="arena new"):
+        pack(tmp_path / "missing", Limits())
+
+
+@settings(max_examples=500)
+@given(st.lists(st.tuples(st.integers(0, 10**4), st.integers(0, 255)), min_size=1, max_size=4))
+def test_a_damaged_zip_is_read_or_refused_and_nothing_else(changes):
+    data = bytearray(zip_of(FILES | {"bot.toml": 'name = "x"', ".arenaignore": "*.log"}))
+    for place, byte in changes:
+        data[place % len(data)] = byte
+    try:
+        bundle = read_zip(bytes(data), "damaged", Limits())
+    except Rejected:
+        return
+    assert not any(path.startswith("/") or ".." in path.split("/") for path in bundle.files)
