@@ -23,7 +23,7 @@ os.chmod(data, 0o700)
 os.setgid(65534), os.setuid(65534)
 if not os.path.exists(data + "/PG_VERSION"):
     password = "--pwfile=" + os.environ["POSTGRES_PASSWORD_FILE"]
-    subprocess.run(["initdb", "-D", data, "-U", user, password, "-EUTF8", "--no-locale"], check=True)
+    subprocess.check_call(["initdb", "-D", data, "-U", user, password, "-EUTF8", "--no-locale"])
     create = f"CREATE DATABASE {user}".encode()
     subprocess.run(["postgres", "--single", "-D", data, "postgres"], input=create, check=True)
     with open(data + "/pg_hba.conf", "w") as file:

@@ -13,7 +13,7 @@ class CrashesOnce(Bot):
 
     def act(self, view):
         global asked
-        if self.first_view and len(view.history) > 6:
+        if self.first_view and any(e.type == "play" and e.seat == view.seat for e in view.history):
             asked = -(10**9)
         self.first_view = False
         asked += 1

@@ -8,7 +8,7 @@ from faulty import Faulty
 
 class KillsItsRelay(Faulty):
     def misbehave(self, view):
-        # The first process of a container ignores signals from inside, but not a limit on its files.
+        # A container's first process ignores signals from inside, but not a limit on its files.
         os.kill(os.getppid(), signal.SIGKILL)
         resource.prlimit(os.getppid(), resource.RLIMIT_NOFILE, (0, 0))
         resource.prlimit(os.getppid(), resource.RLIMIT_CPU, (0, 0))

@@ -68,7 +68,7 @@ def test_the_house_bots_play_each_ruleset_well(rules):
     bots = [bot(name) for name in ("random", "hoarder", "counter")]
     random, hoarder, counter = play(PROCESS, bots, 150, rules=rules).bots
 
-    assert not (random.fault_counts or hoarder.fault_counts or counter.fault_counts)
+    assert random.fault_counts == hoarder.fault_counts == counter.fault_counts == {}
     assert min(hoarder.wins, counter.wins) > 1.5 * random.wins
 
 

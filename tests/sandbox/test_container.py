@@ -42,7 +42,7 @@ def test_the_chosen_runtime_is_asked_for_and_its_absence_is_no_bots_fault(docker
 
 
 def test_a_chosen_base_image_is_used(docker, monkeypatch):
-    base = docker.base()
-    monkeypatch.setenv("ARENA_BASE_IMAGE", base)
+    chosen = docker.runtime().image
+    monkeypatch.setenv("ARENA_BASE_IMAGE", chosen)
 
-    assert ContainerProvider(print).runtime() == docker.runtime()
+    assert ContainerProvider(print).base() == chosen

@@ -31,7 +31,9 @@ NAMED = [
     "classic+betting",
     "family+dealer-slip",
 ]
-_amounts = st.lists(st.integers(-10, 20), min_size=1, max_size=3, unique=True).map(tuple)
+_amounts = (
+    st.lists(st.integers(-10, 20), min_size=1, max_size=3, unique=True).map(sorted).map(tuple)
+)
 _effects = st.builds(Effect, add=_amounts, reverse=st.booleans(), skip=st.booleans())
 
 
