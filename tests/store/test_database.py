@@ -1,0 +1,94 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+from sqlmodel import SQLModel
+
+from referee.errors import InputError, PlatformError
+from referee.store import matches, results
+from referee.store.database import Database, parse_url
+from referee.store.tables import WAITING
+from referee.tournament import planning
+from tests.support.games import create
+
+
+def test_the_migrations_make_the_tables_that_the_code_declares(on_either):
+    def is_ours(name, kind, _):
+        return kind != "table" or not name.startswith("procrastinate")
+
+    with on_either.arena.database.read() as session:
+        context = MigrationContext.configure(session.connection(), opts={"include_name": is_ours})
+        assert compare_metadata(context, SQLModel.metadata) == []
+
+
+def test_several_processes_may_start_at_once_on_an_empty_database(arena, database_url):
+    started = [arena.start("standings", ARENA_DATABASE_URL=database_url or "") for _ in range(4)]
+    assert [process.wait() for process in started] == [0] * 4, [p.said() for p in started]
+    assert all("hoarder" in process.said() for process in started)
+
+
+def test_a_database_from_a_newer_release_is_refused_untouched(on_either, database_url):
+    with on_either.arena.database.write() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(PlatformError, match="newer release"):
+        Database(database_url)
+    with on_either.arena.database.read() as session:
+        assert session.execute(text("SELECT version_num FROM alembic_version")).scalar() == "9999"
+
+
+def test_a_match_commits_whole_or_not_at_all_and_only_once(on_either):
+    create(on_either, "a", "b")
+    database, cup = on_either.arena.database, on_either.find("cup")
+    planning.plan(on_either.arena, cup.id)
+
+    def commit(wins, then=lambda: None):
+        with database.write(brief=True) as session:
+            stored = results.commit(session, id, [results.Share(w) for w in wins], b"games")
+            session.flush()
+            then()
+        return stored
+
+    with database.read() as session:
+        (id,) = matches.active(session, cup, WAITING)
+    with pytest.raises(ZeroDivisionError):
+        commit([1, 9], then=lambda: 1 / 0)
+    assert [bot.games for bot in on_either.standings("cup").bots] == [0, 0]
+    assert (commit([7, 3]), commit([2, 8])) == (True, False)
+    assert [bot.wins for bot in on_either.standings("cup").bots] == [7, 3]
+
+
+def test_both_spellings_of_a_postgres_url_are_accepted():
+    assert parse_url("postgres://u:p@host/db") == parse_url("postgresql://u:p@host/db")
+
+
+@pytest.mark.parametrize("url", ["mysql://u:hunter2@h/d", "postgres://u:hunter2@x@h/d", "hunter2"])
+def test_a_bad_url_is_refused_without_repeating_it(url):
+    with pytest.raises(InputError) as refusal:
+        parse_url(url)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("command", ["standings", "worker", "serve", "move"])
+def test_a_failure_to_connect_never_prints_the_password(arena, postgres, command):
+    arena("standings")
+    url = postgres.new_database().replace(postgres.password, "hunter2")
+    done = arena(command, status=1, ARENA_DATABASE_URL=url)
+    assert "password authentication failed" in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_file_that_is_no_database_is_reported_and_kept(arena, home):
+    home.mkdir()
+    (home / "arena.db").write_text("my notes " * 100)
+    assert "not a database" in arena("standings", status=1).stderr
+    assert (home / "arena.db").read_text() == "my notes " * 100
+
+
+def test_readers_do_not_wait_for_a_writer(local, arena, home):
+    create(local, "a", "b")
+    with closing(sqlite3.connect(home / "arena.db")) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        assert len(arena.json("standings", "-t", "cup")["bots"]) == 2
