@@ -100,9 +100,3 @@ class Command:
                 if process.environ().get("TEST_MARK") == self.env["TEST_MARK"]:
                     found.append(process)
         return set(found)
-
-    def games(self, *arguments):
-        """The exported replays, without what depends on the order of scheduling."""
-        lines = self("export", *arguments).stdout.splitlines()[1:]
-        games = [json.loads(line) for line in lines]
-        return sorted((g["seats"], g["number"], json.dumps(g["events"])) for g in games)

@@ -17,6 +17,7 @@ from referee.store import bots, matches, results, tournaments
 from referee.store.tables import WAITING, Bot, Match
 from referee.text import name_key
 from referee.tournament import planning, setup
+from referee.tournament.export import header_of, stored_replays
 from referee.tournament.history import lineup_of
 from referee.tournament.lookup import find_tournament, rules_of
 from tests.support.bots import KEY, greedy_copy
@@ -138,3 +139,13 @@ def play_waiting(service, tournament="cup"):
             result = play_here(rules_of(found), players, slot.games, key, slot.first)
             results.commit(session, id, [results.Share(b.wins) for b in result.bots], result.record)
     return len(waiting)
+
+
+def games_of(service, tournament):
+    """Every stored game, without its id, which depends on the order of scheduling."""
+    found = service.find(tournament)
+    return sorted(
+        (replay.seats, replay.number, bytes(replay.events))
+        for match in header_of(service.arena, found).matches
+        for replay in stored_replays(service.arena, found, match.id)
+    )
