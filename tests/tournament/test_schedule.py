@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 
@@ -35,7 +35,7 @@ def test_a_new_entry_adds_lineups_and_discards_none():
 
 def test_neighbouring_matches_mostly_share_a_bot():
     lineups = choose_lineups(32, 2)
-    shared = [bool(set(one) & set(other)) for one, other in zip(lineups, lineups[1:], strict=False)]
+    shared = [bool(set(one) & set(other)) for one, other in pairwise(lineups)]
     assert sum(shared) > 0.9 * len(shared)
 
 
