@@ -12,7 +12,7 @@ demo: $(RUNTIME)
 	@echo "To have the arena command in this shell: . $(BIN)/activate"
 
 test: $(DEV)
-	$(BIN)/pytest --numprocesses=2 $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: $(DEV)
 	$(BIN)/ruff check

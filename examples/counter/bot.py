@@ -1,28 +1,35 @@
-"""Hoards safe cards, counts those still out, and sends a high count back where it came from."""
+"""Hoards like hoarder. Near the limit it counts the safe cards, and sends a high count back."""
 
-from arena_sdk import Bot, Move, Play, View, unseen_cards
+from arena_sdk import Bot, Move, Play, Round, Shuffle, View
 
 
 class Counter(Bot):
     def act(self, view: View) -> Move:
         rules = view.rules
-        near = rules.limit - 9
-        if max(move.count for move in view.moves) < near:
+        if view.count <= rules.limit - 9:
             return max(view.moves, key=lambda move: (not rules.is_safe(move.card), move.count))
-        unseen = unseen_cards(view)
+        unseen = unseen_ranks(view)
+        total = max(sum(unseen.values()), 1)
 
         def worth(move: Move) -> float:
-            effect = rules.cards[move.card.rank]
-            # The chance that a hand drawn from the unseen cards has no answer to this count.
-            stuck = sum(not rules.counts_after(card, move.count) for card in unseen) / len(unseen)
-            trouble = stuck**rules.hand_size
-            # The seat that has just played at a high count has one safe card fewer.
-            sends_back = effect.reverse and view.count >= near and spent_a_safe_card(view)
-            return trouble + 0.1 * sends_back - effect.safe + move.count / rules.limit / 100
+            room, effect = rules.limit - move.count, rules.cards[move.card.rank]
+            stuck = sum(unseen[r] for r, e in rules.cards.items() if min(e.add or [0]) > room)
+            # The chance that the next hand, if it is made of unseen cards, has no answer.
+            trouble = (stuck / total) ** rules.hand_size
+            # A reverse returns the count to a seat that may just have spent its last answer.
+            return trouble * (1.1 if effect.reverse else 1) - effect.safe
 
         return max(view.moves, key=worth)
 
 
-def spent_a_safe_card(view: View) -> bool:
-    last = next((event for event in reversed(view.history) if isinstance(event, Play)), None)
-    return last is not None and view.rules.is_safe(last.card)
+def unseen_ranks(view: View) -> dict[str, int]:
+    """How many of each rank are neither in this hand nor played since the last shuffle."""
+    unseen = dict.fromkeys(view.rules.cards, 4)
+    for card in view.hand:
+        unseen[card.rank] -= 1
+    for event in reversed(view.history):
+        if type(event) is Play:
+            unseen[event.card.rank] -= 1
+        elif type(event) in (Shuffle, Round):
+            break
+    return unseen

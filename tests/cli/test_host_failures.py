@@ -13,6 +13,9 @@ from tests.support.command import orphaned_containers, wait_until
 from tests.support.games import create, games_of, play_waiting
 from tests.support.proxy import DaemonProxy
 
+# These leave containers behind for a moment, which another test that looks for some would see.
+pytestmark = pytest.mark.xdist_group("orphans")
+
 
 @pytest.fixture
 def arena(arena, docker):

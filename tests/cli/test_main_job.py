@@ -25,6 +25,7 @@ class Moody(Bot):
 """
 
 
+@pytest.mark.xdist_group("orphans")
 def test_submit_standings_games_and_replay_in_containers(arena, docker):
     del arena.env["ARENA_SANDBOX"]
     arena("new", "mybot")
@@ -56,7 +57,7 @@ def test_six_seats_of_family_with_betting_in_containers_sum_to_zero(arena, docke
 
     assert [bot["coins"] for bot in bots] == [18 * bot["wins"] - 3 * 60 for bot in bots]
     assert sum(bot["coins"] for bot in bots) == 0
-    assert "coins" in arena("replay", "1-1").stdout
+    assert "Coins: " in arena("replay", "1-1").stdout
     assert arena.json("verify")["games"] == 60
 
 

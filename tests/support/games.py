@@ -127,7 +127,7 @@ def create(service, *names, tournament="cup", **choices):
     enter(service, *names, tournament=tournament)
 
 
-def play_waiting(service, tournament="cup"):
+def play_waiting(service, tournament="cup", player=InProcess):
     """Store real games for every waiting match, and say how many matches that was."""
     found = service.find(tournament)
     planning.plan(service.arena, found.id)
@@ -135,9 +135,11 @@ def play_waiting(service, tournament="cup"):
         waiting = matches.active(session, found, WAITING)
         for id, slot in waiting.items():
             lineup = [(v.name, v.number) for v in lineup_of(session, session.get_one(Match, id))]
-            players, key = [InProcess() for _ in lineup], deal_key(found.seed, lineup)
+            players, key = [player() for _ in lineup], deal_key(found.seed, lineup)
             result = play_here(rules_of(found), players, slot.games, key, slot.first)
-            results.commit(session, id, [results.Share(b.wins) for b in result.bots], result.record)
+            results.commit(
+                session, id, [results.Share(b.wins, {}, b.log) for b in result.bots], result.record
+            )
     return len(waiting)
 
 

@@ -1,0 +1,71 @@
+import shutil
+import threading
+from types import SimpleNamespace
+
+import pytest
+import uvicorn
+from playwright.sync_api import sync_playwright
+
+from referee.tournament import users
+from referee.tournament.arena import Arena
+from referee.web.app import create_app
+from referee.web.site import Site
+from scripts.scratch_postgres import free_port
+from tests.support.command import wait_until
+from tests.support.games import InProcess, create, enter, play_waiting
+
+MARKUP = "<img src=x onerror=alert(1)>\"'&amp;"
+LOG = "</pre></script><script>alert(2)</script>"
+
+
+class Printing(InProcess):
+    def finish(self):
+        result = super().finish()
+        result.log = LOG
+        return result
+
+
+@pytest.fixture
+def site(local):
+    """A real server with no background work. `ada` owns `ace`, and `bob` a name full of markup."""
+    create(local, "spare")
+    tokens = {name: users.add(local.arena, name, name == "boss") for name in ("ada", "bob", "boss")}
+    for name, bot in (("ada", "ace"), ("bob", MARKUP)):
+        enter(local, bot, owner_id=users.identify(local.arena, tokens[name]).user_id)
+    play_waiting(local, player=Printing)
+
+    port, arena = free_port(), Arena(None, "process")
+    config = uvicorn.Config(create_app(Site(arena, 3)), port=port, log_level="warning")
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    wait_until(lambda: server.started)
+    url = f"http://127.0.0.1:{port}"
+    yield SimpleNamespace(url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG)
+    server.should_exit = True
+    thread.join()
+    arena.database.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser, site):
+    """Fails the test on a console error, a dialog, or a request to another host."""
+    page, trouble = browser.new_page(base_url=site.url), []
+    own = (site.url, "file:", "data:")
+    page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda sent: sent.url.startswith(own) or trouble.append(sent.url))
+    yield page
+    page.close()
+    assert trouble == []
