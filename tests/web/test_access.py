@@ -49,8 +49,8 @@ ROUTES = {
 
 def call(site, route, token, name="ace", tournament="cup", content=ZIP):
     method, path = route.split()
-    path = path.format(tournament=tournament, bot="ace@1", name="ace", game="1-1", id=1)
-    path = path.replace("@1", "") if method == "DELETE" else path
+    bot = "ace@1" if path.endswith("rollback") else "ace"
+    path = path.format(tournament=tournament, bot=bot, name="ace", game="1-1", id=1)
     headers = (
         {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"} if token else {}
     )
@@ -107,7 +107,8 @@ def test_a_huge_upload_is_refused_before_its_body_is_sent(site):
     with socket.create_connection(("127.0.0.1", site.port), timeout=20) as link:
         link.sendall(
             "POST /api/v1/tournaments/cup/submissions?name=ace HTTP/1.1\r\nHost: x\r\n"
-            f"Authorization: Bearer {site.tokens['ada']}\r\nContent-Length: {10**10}\r\n\r\n".encode()
+            f"Authorization: Bearer {site.tokens['ada']}\r\n"
+            f"Content-Length: {10**10}\r\n\r\n".encode()
         )
         assert link.recv(100).startswith(b"HTTP/1.1 413")
 
