@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import secrets
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from referee.errors import InputError
 
@@ -52,7 +52,7 @@ class Deals:
         self._game = game
         self._shuffles = 0
 
-    def shuffle(self, cards: list[int]) -> list[int]:
+    def shuffle(self, cards: Sequence[int]) -> list[int]:
         stream = _stream(self._key, b"shuffle", self._game, self._shuffles, _CARD_KEYS.size)
         self._shuffles += 1
         return sorted(cards, key=_CARD_KEYS.unpack(stream).__getitem__, reverse=True)

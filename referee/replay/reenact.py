@@ -26,7 +26,7 @@ class _Recorded:
                 self._stocks[-1].append(event)
         self._stocks.reverse()
 
-    def shuffle(self, cards: list[int]) -> list[int]:
+    def shuffle(self, cards: Sequence[int]) -> list[int]:
         taken = [event >> 8 & 255 for event in self._stocks.pop()] if self._stocks else []
         left = set(cards)
         for card in taken:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from arena_sdk._codes import PLAY, Memo, unpack
+from arena_sdk._codes import PLAY, Memo, pack, unpack
 
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUITS = ("C", "D", "H", "S")
@@ -45,6 +45,10 @@ class Move:
     card: Card
     count: int
     draws: bool = True
+    _code: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_code", pack(PLAY, 0, self.card._code, int(self.count)))
 
     def without_draw(self) -> Move:
         """The same move, forgetting to pick up. Legal only under `manual_draw`."""
@@ -63,10 +67,6 @@ def _decode_move(code: int) -> Move:
 
 
 move_from_code = Memo(_decode_move).__getitem__
-
-
-def move_code(move: Move) -> int:
-    return PLAY | move.card._code << 8 | move.count << 16
 
 
 def pretty(card: Card) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -14,7 +15,7 @@ from arena_sdk._rules import Rules
 class Chance(Protocol):
     """Where a game's luck comes from."""
 
-    def shuffle(self, cards: list[int]) -> list[int]:
+    def shuffle(self, cards: Sequence[int]) -> list[int]:
         """The cards as a stock, whose last element is on top."""
 
     def slips(self, seat: int, probability: float) -> bool:
@@ -23,14 +24,15 @@ class Chance(Protocol):
 
 class RandomChance:
     def __init__(self, rng: random.Random) -> None:
-        self._rng = rng
+        self._random = rng.random
 
-    def shuffle(self, cards: list[int]) -> list[int]:
-        self._rng.shuffle(cards)
-        return cards
+    def shuffle(self, cards: Sequence[int]) -> list[int]:
+        # Quicker than random.shuffle.
+        random = self._random
+        return sorted(cards, key=lambda _: random())
 
     def slips(self, seat: int, probability: float) -> bool:
-        return self._rng.random() < probability
+        return self._random() < probability
 
 
 @lru_cache(maxsize=4096)
@@ -48,13 +50,14 @@ class Engine:
 
     __slots__ = (
         "aside", "chance", "count", "dealer", "direction", "events", "forfeited", "hand_sizes",
-        "hands", "lives", "moves", "next_seat", "out", "pile", "playing", "plays", "rules",
-        "stock", "turn",
+        "hands", "lives", "moves", "moves_at", "next_seat", "out", "pile", "playing", "plays",
+        "rules", "stock", "turn", "turning",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, seats: int, chance: Chance) -> None:
         """An empty table. `deal` begins the game."""
         self.rules = rules
+        self.moves_at, self.turning = rules._moves, rules._turning
         self.chance = chance
         self.hands = [bytearray() for _ in range(seats)]
         self.stock: list[int] = []
@@ -96,7 +99,7 @@ class Engine:
             self.events.append(pack(FORGET, seat))
             self.hand_sizes = bytes(map(len, self.hands))
 
-        if effect := self.rules._turning[card]:
+        if effect := self.turning[card]:
             if effect.reverse:
                 self.set_order(self.playing, -self.direction)
             if effect.skip:
@@ -122,7 +125,7 @@ class Engine:
     def find_moves(self) -> None:
         """List the moves of seat `turn`. A seat with none busts, and the search goes on."""
         while True:
-            by_card = self.rules._moves[self.count]
+            by_card = self.moves_at[self.count]
             moves: tuple[int, ...] = ()
             for card in self.hands[self.turn]:
                 moves += by_card[card]
@@ -188,7 +191,7 @@ class Engine:
         self.dealer = dealer
         self.set_order(tuple(filter(self._is_dealt_in, range(len(self.lives)))), 1)
         self.events.append(pack(ROUND, dealer))
-        self.stock = self.chance.shuffle([card._code for card in self.rules.deck])
+        self.stock = self.chance.shuffle(self.rules._codes)
         self.pile, self.aside = [], []
         self.hands = [bytearray() for _ in self.hands]
         for seat in self.playing:

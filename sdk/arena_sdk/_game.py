@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 
-from arena_sdk._cards import CARDS, Card, Move, move_code, move_from_code
+from arena_sdk._cards import CARDS, Card, Move, move_from_code
 from arena_sdk._codes import AS_SEEN_BY
 from arena_sdk._engine import Engine, RandomChance
 from arena_sdk._events import Event, decode_events
@@ -76,10 +76,9 @@ class Game:
     def play(self, move: Move) -> None:
         """Make a move for the seat to play, then its draw and any busts that follow."""
         engine = self._engine
-        code = move_code(move)
-        if code not in engine.moves or not (move.draws or engine.rules.manual_draw):
+        if move._code not in engine.moves or not (move.draws or engine.rules.manual_draw):
             raise ValueError(f"{move} is not legal. Legal: {', '.join(map(str, self.moves))}.")
-        engine.play(code, move.draws)
+        engine.play(move._code, move.draws)
 
     def view(self, seat: int | None = None) -> View:
         """What a seat knows: by default, the seat to play. Any other has no moves."""
@@ -89,12 +88,13 @@ class Game:
         witness = self._witnesses.get(seat)
         if witness is None:
             witness = self._witnesses[seat] = Witness(engine.rules, seat)
-        witness.events += map(AS_SEEN_BY[seat], engine.events[len(witness.events) :])
+        seen = witness.events
+        seen += map(AS_SEEN_BY[seat], engine.events[len(seen) :])
         return View(
             witness,
             bytes(engine.hands[seat]),
             engine.count,
-            engine.moves if seat == engine.turn else (),
+            tuple(map(move_from_code, engine.moves)) if seat == engine.turn else (),
             engine.lives,
             engine.hand_sizes,
             engine.direction,

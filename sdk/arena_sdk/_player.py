@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 
 from arena_sdk._bot import Bot, Deadline, make_bot, overrides
-from arena_sdk._cards import Move
+from arena_sdk._cards import Move, move_from_code
 from arena_sdk._loader import describe_error
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._view import View, Witness
@@ -76,7 +76,7 @@ class Player:
 
         seats = [self._seats[game] for game in games]
         views = []
-        moves, events = list(batch.moves), list(batch.events)
+        moves, events = tuple(map(move_from_code, batch.moves)), list(batch.events)
         hands, lives, all_sizes = batch.hands, batch.lives, batch.hand_sizes
         table = hand = move = event = 0
         for seat, count, direction, stock_size, move_total, event_total in zip(

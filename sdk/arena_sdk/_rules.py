@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -99,18 +99,17 @@ class Rules:
             raise RulesError(f"{self.name} seats at most {self.max_seats} ({cause}), not {seats}.")
 
     @cached_property
+    def _codes(self) -> tuple[int, ...]:
+        return tuple(card._code for card in self.deck)
+
+    @cached_property
     def _safe_ranks(self) -> frozenset[str]:
         return frozenset(rank for rank, effect in self.cards.items() if effect.safe)
 
     @cached_property
     def _moves(self) -> Memo[int, list[tuple[int, ...]]]:
         """The codes of the legal moves, by count and then by card."""
-
-        def moves(card: Card, count: int) -> tuple[int, ...]:
-            counts = self.counts_after(card, count) if card.rank in self.cards else ()
-            return tuple(pack(PLAY, 0, card._code, after) for after in counts)
-
-        return Memo(lambda count: [moves(card, count) for card in CARDS])
+        return _move_table(self)
 
     @cached_property
     def _turning(self) -> tuple[Effect | None, ...]:
@@ -153,3 +152,13 @@ class Rules:
                 raise RulesError(
                     f'{name} needs a redeal after each bust: use family, or after_bust = "redeal".'
                 )
+
+
+# Each match brings its own copy of the rules, and filling a table costs as much as 30 games.
+@lru_cache(maxsize=16)
+def _move_table(rules: Rules) -> Memo[int, list[tuple[int, ...]]]:
+    def moves(card: Card, count: int) -> tuple[int, ...]:
+        counts = rules.counts_after(card, count) if card.rank in rules.cards else ()
+        return tuple(pack(PLAY, 0, card._code, after) for after in counts)
+
+    return Memo(lambda count: [moves(card, count) for card in CARDS])

@@ -59,7 +59,7 @@ class _Knowledge:
         now = self.round
         match kind:
             case codes.ROUND:
-                self.round = _Round(seat, {card._code: 0 for card in self.rules.deck})
+                self.round = _Round(seat, dict.fromkeys(self.rules._codes, 0))
                 self.own, self.count = [], 0
             case codes.DEAL | codes.DRAW if seat == self.seat:
                 now.hands.setdefault(seat, [])

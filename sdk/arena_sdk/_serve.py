@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -55,6 +56,9 @@ def main(entry: str) -> None:
     )
     server.add_insecure_port(os.environ["ARENA_BOT_ADDRESS"])
     server.start()
+    # A batch makes thousands of short-lived objects, and what is loaded by now will stay.
+    gc.freeze()
+    gc.set_threshold(20_000)
     server.wait_for_termination()
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from arena_sdk._cards import CARDS, Card, Move, move_from_code
+from arena_sdk._cards import CARDS, Card, Move
 from arena_sdk._events import Event, decode_events
 from arena_sdk._rules import Rules
 
@@ -46,7 +44,7 @@ class View:
         witness: Witness,
         hand: bytes,
         count: int,
-        moves: Sequence[int],
+        moves: tuple[Move, ...],
         lives: bytes,
         hand_sizes: bytes,
         direction: int,
@@ -56,7 +54,7 @@ class View:
         self._seen = len(witness.events)
         self._hand = hand
         self._count = count
-        self._moves = tuple(map(move_from_code, moves))
+        self._moves = moves
         self._lives = lives
         self._hand_sizes = hand_sizes
         self._direction = direction
