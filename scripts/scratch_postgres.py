@@ -16,7 +16,7 @@ def find_programs() -> Path | None:
     """Debian keeps them off the PATH."""
     on_path = shutil.which("initdb")
     found = [Path(on_path)] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    return found[-1].parent if found else None
+    return found[-1].resolve().parent if found else None
 
 
 def free_port() -> int:

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 from contextlib import suppress
 
@@ -19,9 +18,12 @@ pytestmark = pytest.mark.stack
 
 
 def compose_program():
-    if subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0:
-        return ["docker", "compose"]
-    return [shutil.which("docker-compose") or pytest.skip("Compose v2 is not installed.")]
+    for program in (["docker", "compose"], ["docker-compose"]):
+        with suppress(FileNotFoundError):
+            version = subprocess.run([*program, "version"], capture_output=True, text=True).stdout
+            if version.startswith("Docker Compose version"):
+                return program
+    return pytest.skip("Compose v2 is not installed.")
 
 
 @pytest.fixture

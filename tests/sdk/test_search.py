@@ -1,5 +1,5 @@
 import random
-from itertools import islice
+from itertools import count, islice
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -46,17 +46,18 @@ def test_a_sample_depends_only_on_the_view_and_the_rng():
     assert (first.hands, first.stock) == (second.hands, second.stock)
 
 
-def heads_up_until(seed, kind):
+def heads_up_until(kind):
     """A game in which the opponent of the seat to play has just bust, or a shuffle has come."""
-    game = Game(load_rules(), 2, random.Random(seed))
-    while not game.is_over:
-        game.play(game.moves[0])
-        if not game.is_over and any(isinstance(event, kind) for event in game.history[-2:]):
-            yield game
+    for seed in count():
+        game = Game(load_rules(), 2, random.Random(seed))
+        while not game.is_over:
+            if any(isinstance(event, kind) for event in game.history[-2:]):
+                return game
+            game.play(game.moves[0])
 
 
 def test_a_hand_that_has_just_bust_is_sampled_with_no_safe_card():
-    game = next(heads_up_until(1, Bust))
+    game = heads_up_until(Bust)
     rng = random.Random(0)
     hands = [sample_game(game.view(), rng).hand(1 - game.turn) for _ in range(50)]
     assert len(set(hands)) > 10
@@ -64,7 +65,7 @@ def test_a_hand_that_has_just_bust_is_sampled_with_no_safe_card():
 
 
 def test_after_a_reshuffle_the_old_cards_of_the_opponent_are_known():
-    game = next(heads_up_until(1, Shuffle))
+    game = heads_up_until(Shuffle)
     old = set(game.hand(1 - game.turn)[:2])
     rng = random.Random(0)
     assert all(old < set(sample_game(game.view(), rng).hand(1 - game.turn)) for _ in range(20))
