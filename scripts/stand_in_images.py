@@ -51,7 +51,6 @@ def make_postgres(tag: str, programs: Path) -> None:
     changes = [
         f"ENV PATH={programs}:/usr/local/bin:/usr/bin:/bin",
         'CMD ["python", "/start.py"]',
-        "STOPSIGNAL SIGINT",
     ]
     _import(tag, paths, {"start.py": _START_POSTGRES}, changes)
 

@@ -1,5 +1,5 @@
 import random
-from itertools import count, islice
+from itertools import islice
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -48,12 +48,13 @@ def test_a_sample_depends_only_on_the_view_and_the_rng():
 
 def heads_up_until(kind):
     """A game in which the opponent of the seat to play has just bust, or a shuffle has come."""
-    for seed in count():
+    for seed in range(50):
         game = Game(load_rules(), 2, random.Random(seed))
         while not game.is_over:
             if any(isinstance(event, kind) for event in game.history[-2:]):
                 return game
             game.play(game.moves[0])
+    raise AssertionError(f"No game had a {kind}.")
 
 
 def test_a_hand_that_has_just_bust_is_sampled_with_no_safe_card():
