@@ -62,8 +62,11 @@ def _import(
         changes = [*local_base.write_root(file), *changes, f"LABEL {daemon.LABEL}=stand-in"]
         file.flush()
         with tarfile.open(file.name, "a", dereference=True) as tar:
+            present = {member.name for member in tar if not member.isdir()}
             for path in paths:
-                tar.add(path, filter=lambda info: None if "bitcode" in info.name else info)
+                tar.add(
+                    path, filter=lambda i: None if i.name in present or "bitcode" in i.name else i
+                )
             for name, data in files.items():
                 info = tarfile.TarInfo(name)
                 info.size = len(data)
