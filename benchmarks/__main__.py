@@ -1,5 +1,6 @@
 """`make bench`, or `python -m benchmarks [PART...]`."""
 
+import compileall
 import os
 import platform
 import sys
@@ -31,6 +32,9 @@ def describe_machine() -> str:
 def main(wanted: list[str]) -> None:
     if set(wanted) - PARTS.keys():
         sys.exit(f"The parts are: {', '.join(PARTS)}.")
+    # An installed package has its bytecode, and a checkout may not.
+    for package in ("referee", "sdk"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     print(describe_machine(), flush=True)
     for name in wanted or PARTS:
         print()

@@ -1,5 +1,7 @@
 """The entry point: the list of commands, and how a failure becomes a message."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -42,6 +44,9 @@ def _root(
 def main() -> None:
     # Our matrices are small, and a pool of threads would take cores from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting cycles while libraries load, and again at exit, takes much of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -16,8 +16,11 @@ from referee.web.site import Site
 def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
     """Until SIGTERM or Ctrl-C."""
     with _listen(host, port) as listener, in_background(site.arena, jobs):
-        if not site.service(HOST).tournaments().tournaments:
-            site.service(HOST).find(DEFAULT_TOURNAMENT)
+        host_service = site.service(HOST)
+        names = [tournament.name for tournament in host_service.tournaments().tournaments]
+        # Fitted now, so that no visitor waits for it.
+        for name in names or [DEFAULT_TOURNAMENT]:
+            host_service.standings(name)
         config = uvicorn.Config(
             create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5
         )
