@@ -2,7 +2,9 @@
 
 from arena_sdk import Bot, Game, Move, View, sample_game
 
-SAMPLES = 40
+# Far below the limit the choice hardly matters, so the time is better saved.
+NEAR = 15
+SAMPLES = 50
 # A fixed number of samples keeps games repeatable. The clock matters only on a slow machine.
 RESERVE_SECONDS = 3.0
 
@@ -11,7 +13,8 @@ class Searcher(Bot):
     def act(self, view: View) -> Move:
         # Suits make no difference, so one move of each rank and count is enough.
         moves = list({(move.card.rank, move.count): move for move in view.moves}.values())
-        if len(moves) == 1 or self.time_left() < RESERVE_SECONDS:
+        is_quiet = max(move.count for move in moves) < view.rules.limit - NEAR
+        if len(moves) == 1 or is_quiet or self.time_left() < RESERVE_SECONDS:
             return hoard(view)
         totals = [0.0] * len(moves)
         for _ in range(SAMPLES):
@@ -32,7 +35,11 @@ def play_out(game: Game, move: Move) -> float:
     game.play(move)
     while game.lives == lives and not game.is_over:
         game.play(hoard(game))
-    score = 1.0 if game.lives[me] == lives[me] else -1.0
-    if not game.is_over:
-        score += 0.3 * sum(map(game.rules.is_safe, game.hand(me)))
+    survived = game.lives[me] == lives[me]
+    score = 1.0 if survived else -1.0
+    if not game.is_over and game.rules.after_bust == "continue":
+        effects = [game.rules.cards[card.rank] for card in game.hand(me)]
+        score += 0.3 * sum(effect.safe for effect in effects)
+        # The seat that bust keeps its hand, so a jump to the limit will bust it again.
+        score += 0.9 * survived * sum(effect.jump for effect in effects)
     return score
