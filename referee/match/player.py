@@ -122,7 +122,7 @@ class BotPlayer:
         if not fault and choice >= len(moves):
             fault = BotFailure("illegal", f"The bot chose move {choice} of {len(moves)}.")
         if not fault and not self._spec.rules.manual_draw:
-            fault = BotFailure("illegal", "The bot left out its draw, which needs manual_draw.")
+            fault = BotFailure("illegal", "The bot left out a compulsory draw.")
         if fault:
             self._forfeit(chair, fault)
         else:
