@@ -22,6 +22,7 @@ _LAST = ("lastname", "last", "surname", "familyname")
 _EMAIL = ("email", "emailaddress", "mail")
 _ID = ("id", "studentid", "studentnumber", "idnumber")
 _HEADINGS = {*_USERNAME, *_NAME, *_FIRST, *_LAST, *_EMAIL, *_ID}
+_TOTALS = ("total", "totals", "grandtotal")
 _TITLE_ROWS = 5
 
 Row = tuple[int, list[str]]
@@ -38,6 +39,8 @@ def read_roster(path: Path, column: str | None = None) -> Roster:
     """`column` is a heading, or a number from 1."""
     rows = _rows(_text(path), path)
     headings, rows = _split_heading(rows, column)
+    if rows and _plain(rows[-1][1][0]) in _TOTALS:
+        rows.pop()
     if not rows:
         raise InputError(f"{path} has no names in it.")
     columns = _name_columns(headings, rows, column, path)
@@ -102,7 +105,7 @@ def _split(text: str, separator: str) -> list[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows: list[Row] = []
     for raw in reader:
-        if any(cells := [cell.strip() for cell in raw]):
+        if any(cells := [" ".join(cell.split()) for cell in raw]):
             rows.append((reader.line_num, cells))
         if len(rows) > MAX_ROWS:
             break

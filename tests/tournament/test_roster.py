@@ -29,6 +29,8 @@ def read(tmp_path):
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("name,email", "Full Name , E-Mail").replace("\n", ",,\n,,\n\n"),
+        CLEAN + "Total,2\n",
+        CLEAN.replace("Bo Li", '"Bo\nLi"'),
         "Class of 99\n\n" + CLEAN,
         'Last name,First name,Email\nAsh,Zoë,z@example.org\n"Li","Bo",b@example.org',
     ],
