@@ -43,15 +43,16 @@ def start_and_get_going(arena, local, **env):
 
 @pytest.mark.parametrize(
     ("kills", "bots", "games"),
-    [(3, "abcde", 600), pytest.param(20, "abcdefghijklm", 2000, marks=pytest.mark.soak)],
+    [(3, "abcdef", 600), pytest.param(20, "abcdefghijklmno", 600, marks=pytest.mark.soak)],
 )
 def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
 ):
     undisturbed, rng = twin_tournaments(local, bots, games), random.Random(1)
-    for _ in range(kills):
-        run = arena.start("run")
-        time.sleep(rng.uniform(0.3, 4))
+    for kill in range(kills):
+        # Some come while it starts, and the others while it plays and stores.
+        run = start_and_get_going(arena, local) if kill % 3 else arena.start("run")
+        time.sleep(rng.uniform(0, 1 if kill % 3 else 3))
         run.kill()
         assert run.wait() == -signal.SIGKILL
         wait_until(lambda: not arena.processes())
