@@ -25,7 +25,7 @@ def share(arena, bot, opponent, games):
     [
         ("greedy", "random", 0.82),
         ("hoarder", "random", 0.88),
-        ("hoarder", "greedy", 0.57),
+        ("hoarder", "greedy", 0.58),
         ("counter", "hoarder", 0.50),
         ("learner", "greedy", 0.65),
     ],

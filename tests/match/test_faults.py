@@ -57,7 +57,9 @@ def test_under_the_default_limits_that_takes_less_than_three_minutes(docker, nam
     result = play(docker, [bot(name), bot("greedy")], 1000)
 
     print(f" {name}: {(seconds := time.monotonic() - started):.0f} s")
-    assert result.bots[0].fault_counts == {REASONS[name]: 1000}
+    # A few games are lost to three busts in a row, before the bot is ever asked.
+    assert result.bots[0].fault_counts == {REASONS[name]: pytest.approx(1000, abs=5)}
+    assert result.bots[1].wins == 1000
     assert seconds < 180
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import signal
 import subprocess
 import sys
 import time
@@ -80,6 +81,8 @@ class Command:
                 stdin=subprocess.DEVNULL,
                 stdout=file,
                 stderr=file,
+                # A shell starts its background jobs, which may include these tests, deaf to Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         process.said = log.read_text
         self._started.append(process)
