@@ -54,13 +54,13 @@ def write_root(file: IO[bytes]) -> list[str]:
             tar.addfile(info, io.BytesIO(data))
         for name in ("python", "python3"):
             info = tarfile.TarInfo(f"usr/local/bin/{name}")
-            info.type, info.linkname = tarfile.SYMTYPE, str(_PYTHON)
+            info.type, info.linkname = tarfile.SYMTYPE, _inside(_PYTHON)
             if f"/{info.name}" != info.linkname:
                 tar.addfile(info)
         info = tarfile.TarInfo("tmp")
         info.type, info.mode = tarfile.DIRTYPE, 0o1777
         tar.addfile(info)
-    folders = ":".join(sorted({str(path.parent) for path in libraries}))
+    folders = ":".join(sorted({_inside(path.parent) for path in libraries}))
     return ["ENV PATH=/usr/local/bin:/usr/bin:/bin", f'ENV LD_LIBRARY_PATH="{folders}"']
 
 
@@ -72,7 +72,13 @@ def linked(binaries: list[str]) -> set[Path]:
     return {Path(os.path.normpath(path)) for path in found}
 
 
+def _inside(path: Path | str) -> str:
+    """A sandbox mounts its scratch space over /tmp, which would hide a Python that lives there."""
+    return re.sub("^/tmp/", "/opt/tmp/", str(path))
+
+
 def _public(info: tarfile.TarInfo) -> tarfile.TarInfo:
+    info.name = _inside(f"/{info.name}")[1:]
     info.uid = info.gid = 0
     info.mode = 0o755 if info.isdir() or info.mode & 0o100 else 0o644
     return info
