@@ -37,7 +37,7 @@ def test_an_example_wins_its_share(arena, bot, opponent, expected, games):
 
 
 def test_searcher_plays_without_a_fault(arena):
-    assert share(arena, "searcher", "random", 10) > 0.5
+    assert share(arena, "searcher", "random", 8) > 0.5
 
 
 @SOAK

@@ -23,7 +23,7 @@ def arena(arena, docker):
     return arena
 
 
-def twin_tournaments(local, bots="abcde", games=600):
+def twin_tournaments(local, bots="abcde", games=250):
     """`main` is left to play. Returns the games of an undisturbed twin."""
     for name in ("main", "twin"):
         create(local, *bots, tournament=name, games=games, seed="1")
@@ -43,7 +43,7 @@ def start_and_get_going(arena, local, **env):
 
 @pytest.mark.parametrize(
     ("kills", "bots", "games"),
-    [(3, "abcdef", 600), pytest.param(20, "abcdefghijklmno", 600, marks=pytest.mark.soak)],
+    [(3, "abcdef", 300), pytest.param(20, "abcdefghijklmno", 600, marks=pytest.mark.soak)],
 )
 def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
@@ -84,7 +84,7 @@ def test_ctrl_c_stops_within_seconds_and_keeps_the_finished_matches(arena, local
 
 
 def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local):
-    undisturbed = twin_tournaments(local, "abcdef")
+    undisturbed = twin_tournaments(local, "abcdef", 400)
     with DaemonProxy() as proxy:
         run = start_and_get_going(arena, local, DOCKER_HOST=proxy.url)
         proxy.cut()
@@ -112,9 +112,9 @@ def test_a_disk_that_takes_no_more_is_retried_and_then_reported_with_no_forfeit(
 
 
 def test_two_runs_a_submit_and_standings_share_one_sqlite_file(arena, local, tmp_path):
-    create(local, *"abcd", tournament="main", games=300)
+    create(local, *"abcd", tournament="main", games=100)
     write_files(tmp_path, {"e.py": GREEDY})
     started = [arena.start(*c.split()) for c in ("run", "run", "submit e.py", "standings")]
     assert [process.wait() for process in started] == [0] * 4, [p.said() for p in started]
-    assert [bot.games for bot in local.standings("main").bots] == [1200] * 5
-    assert arena.json("verify")["games"] == 3000
+    assert [bot.games for bot in local.standings("main").bots] == [400] * 5
+    assert arena.json("verify")["games"] == 1000

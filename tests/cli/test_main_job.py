@@ -28,13 +28,14 @@ class Moody(Bot):
 @pytest.mark.xdist_group("orphans")
 def test_submit_standings_games_and_replay_in_containers(arena, docker):
     del arena.env["ARENA_SANDBOX"]
+    arena("tournament", "create", "main", "--games", 100, "--house-bots")
     arena("new", "mybot")
     assert "mybot@1 is entered" in arena("submit", "mybot/").stdout
 
     standings = arena.json("standings")
     mine = next(bot for bot in standings["bots"] if bot["name"] == "mybot")
     assert (standings["tournament"], standings["seats"], len(standings["bots"])) == ("main", 2, 5)
-    assert (mine["version"], mine["games"], mine["faults"]) == (1, 4000, {})
+    assert (mine["version"], mine["games"], mine["faults"]) == (1, 400, {})
     assert mine["low"] < mine["elo"] < mine["high"]
     assert standings["bots"][-1]["name"] == "random"
 
@@ -69,7 +70,7 @@ def test_without_docker_only_the_demo_falls_back(arena, tmp_path):
     demo = arena("demo")
 
     assert "plain processes" in demo.stderr
-    assert all(word in demo.stdout for word in ("hoarder", "wins", "arena new mybot"))
+    assert all(word in demo.stdout for word in ("hoarder", "wins", "6,000 games", "arena new"))
     assert arena.processes() == set()
 
 

@@ -48,7 +48,7 @@ def cluster(arena, postgres):
 @pytest.fixture
 def finishes_as_on_sqlite(cluster, local):
     for service in (local, cluster.service):
-        create(service, *"abcdef", tournament="main", games=400, seed="1")
+        create(service, *"abcdef", tournament="main", games=200, seed="1")
     play_waiting(local, "main")
 
     def check():

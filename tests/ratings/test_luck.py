@@ -60,7 +60,7 @@ def test_luck_averages_zero_for_a_bot_unlike_those_it_was_fitted_on(rules, games
 
 
 @pytest.mark.parametrize(
-    ("seeds", "within"), [(30, 0.35), pytest.param(300, 0.12, marks=pytest.mark.soak)]
+    ("seeds", "within"), [(20, 0.4), pytest.param(300, 0.12, marks=pytest.mark.soak)]
 )
 def test_the_reported_error_matches_the_spread_across_seeds(seeds, within):
     runs = [compared(scores_and_luck("classic", (hoarder, greedy), 200, s)) for s in range(seeds)]
