@@ -19,15 +19,16 @@ def share(arena, bot, opponent, games):
     return first["wins"] / games
 
 
-@pytest.mark.parametrize("games", [1000, pytest.param(20_000, marks=SOAK)])
 @pytest.mark.parametrize(
-    ("bot", "opponent", "expected"),
+    ("bot", "opponent", "expected", "games"),
     [
-        ("greedy", "random", 0.82),
-        ("hoarder", "random", 0.88),
-        ("hoarder", "greedy", 0.58),
-        ("counter", "hoarder", 0.50),
-        ("learner", "greedy", 0.65),
+        ("greedy", "random", 0.82, 1000),
+        ("hoarder", "random", 0.88, 1000),
+        pytest.param("greedy", "random", 0.82, 20_000, marks=SOAK),
+        pytest.param("hoarder", "random", 0.88, 20_000, marks=SOAK),
+        pytest.param("hoarder", "greedy", 0.58, 20_000, marks=SOAK),
+        pytest.param("counter", "hoarder", 0.50, 20_000, marks=SOAK),
+        pytest.param("learner", "greedy", 0.65, 20_000, marks=SOAK),
     ],
 )
 def test_an_example_wins_its_share(arena, bot, opponent, expected, games):

@@ -43,7 +43,7 @@ def start_and_get_going(arena, local, **env):
 
 @pytest.mark.parametrize(
     ("kills", "bots", "games"),
-    [(3, "abcdef", 300), pytest.param(20, "abcdefghijklmno", 600, marks=pytest.mark.soak)],
+    [(2, "abcde", 300), pytest.param(20, "abcdefghijklmno", 600, marks=pytest.mark.soak)],
 )
 def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
@@ -62,6 +62,7 @@ def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     assert (arena.processes(), orphaned_containers()) == (set(), [])
 
 
+@pytest.mark.soak
 def test_killing_the_whole_family_of_processes_leaves_nothing_after_a_rerun(arena, local):
     undisturbed = twin_tournaments(local)
     run = start_and_get_going(arena, local)

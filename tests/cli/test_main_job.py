@@ -48,13 +48,13 @@ def test_submit_standings_games_and_replay_in_containers(arena, docker):
 
 
 def test_six_seats_of_family_with_betting_in_containers_sum_to_zero(arena, docker, tmp_path):
-    arena.env["ARENA_SANDBOX"] = "docker"
     options = ["--rules", "family+betting", "--seats", 6, "--games", 60, "--house-bots"]
     arena("tournament", "create", "main", *options)
     write_files(tmp_path, {"one.py": GREEDY, "two.py": GREEDY})
     assert "1 more" in arena("submit", "one.py").stdout
+    arena("submit", "two.py", "--no-play")
 
-    bots = arena.json("submit", "two.py")["bots"]
+    bots = arena.json("run", "--sandbox", "docker")["bots"]
 
     assert [bot["coins"] for bot in bots] == [18 * bot["wins"] - 3 * 60 for bot in bots]
     assert sum(bot["coins"] for bot in bots) == 0

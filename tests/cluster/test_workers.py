@@ -95,7 +95,7 @@ def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
     assert finishes_as_on_sqlite()
 
 
-@pytest.mark.parametrize("mode", ["fast", "immediate"])
+@pytest.mark.parametrize("mode", [pytest.param("fast", marks=pytest.mark.soak), "immediate"])
 def test_a_worker_rides_out_a_restart_of_the_database(
     cluster, finishes_as_on_sqlite, postgres, mode
 ):

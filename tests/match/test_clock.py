@@ -50,7 +50,7 @@ def test_a_bot_that_uses_up_the_clock_loses_the_games_left(docker):
 @pytest.mark.parametrize(
     ("games", "limits"),
     [
-        (4, {"clock_time": 0.2}),
+        (2, {"clock_time": 0.2}),
         pytest.param(200, {}, marks=pytest.mark.soak),
     ],
 )

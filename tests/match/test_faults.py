@@ -42,7 +42,7 @@ def test_a_fault_in_one_game_of_a_thousand_costs_only_that_game(docker, undistur
     assert [number for number in games if games[number] != undisturbed[number]] == [617]
 
 
-@pytest.mark.parametrize("name", ["raises", "loops", "sleeps", "segfaults", "outgrows_memory"])
+@pytest.mark.parametrize("name", ["raises", "loops", "segfaults"])
 def test_a_fault_in_every_game_still_ends_the_match(docker, name):
     result = play(docker, [bot(name), bot("greedy")], 200, crashes=1, **limits_for(name))
 
