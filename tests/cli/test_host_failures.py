@@ -84,6 +84,7 @@ def test_ctrl_c_stops_within_seconds_and_keeps_the_finished_matches(arena, local
     assert (arena.processes(), orphaned_containers()) == (set(), [])
 
 
+@pytest.mark.soak
 def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local):
     undisturbed = twin_tournaments(local, "abcdef", 400)
     with DaemonProxy() as proxy:
@@ -101,6 +102,7 @@ def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local
     assert orphaned_containers() == []
 
 
+@pytest.mark.soak
 def test_a_disk_that_takes_no_more_is_retried_and_then_reported_with_no_forfeit(arena, local):
     undisturbed = twin_tournaments(local)
     run = start_and_get_going(arena, local)
@@ -112,6 +114,7 @@ def test_a_disk_that_takes_no_more_is_retried_and_then_reported_with_no_forfeit(
     assert games_of(local, "main") == undisturbed
 
 
+@pytest.mark.soak
 def test_two_runs_a_submit_and_standings_share_one_sqlite_file(arena, local, tmp_path):
     create(local, *"abcd", tournament="main", games=100)
     write_files(tmp_path, {"e.py": GREEDY})

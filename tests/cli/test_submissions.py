@@ -46,6 +46,7 @@ def test_bots_as_people_make_them_play_each_other(arena, tmp_path):
     )
 
 
+@pytest.mark.soak
 def test_the_learner_is_submitted_with_numpy_and_its_versions_are_stored(arena, local, tmp_path):
     write_files(tmp_path, {"plain.py": GREEDY})
     arena("submit", "plain.py")

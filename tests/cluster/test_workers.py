@@ -60,7 +60,7 @@ def finishes_as_on_sqlite(cluster, local):
     return check
 
 
-@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize("workers", [pytest.param(1, marks=pytest.mark.soak), 3])
 def test_run_queues_the_matches_and_waits_for_workers(cluster, finishes_as_on_sqlite, workers):
     run = cluster.command.start("run")
     wait_until(lambda: "No worker is alive" in run.said())
@@ -72,6 +72,7 @@ def test_run_queues_the_matches_and_waits_for_workers(cluster, finishes_as_on_sq
     assert len(cluster.command.json("status")["workers"]) == workers
 
 
+@pytest.mark.soak
 def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sqlite):
     cluster.busy_worker().kill()
     assert cluster.done() < MATCHES
@@ -110,6 +111,7 @@ def test_a_worker_rides_out_a_restart_of_the_database(
     assert "Traceback" not in worker.said()
 
 
+@pytest.mark.soak
 def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishes_as_on_sqlite):
     worker = cluster.busy_worker()
     family = psutil.Process(worker.pid).children(recursive=True)

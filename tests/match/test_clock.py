@@ -50,7 +50,7 @@ def test_a_bot_that_uses_up_the_clock_loses_the_games_left(docker):
 @pytest.mark.parametrize(
     ("games", "limits"),
     [
-        (2, {"clock_time": 0.2}),
+        pytest.param(2, {"clock_time": 0.2}, marks=pytest.mark.soak),
         pytest.param(200, {}, marks=pytest.mark.soak),
     ],
 )
@@ -61,6 +61,7 @@ def test_half_the_clock_is_safe_on_a_loaded_host_against_busy_threads(docker, ga
     assert result.bots[0].fault_counts == {}
 
 
+@pytest.mark.soak
 def test_a_referee_that_was_suspended_does_not_blame_the_bot(docker):
     spec = spec_for(docker, [bot("thinks", seconds=0.02), bot("greedy")], 3, decision_time=0.6)
     suspended = threading.Event()

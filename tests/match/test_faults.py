@@ -21,6 +21,7 @@ REASONS = {
     "segfaults": "crash",
     "outgrows_memory": "memory",
 }
+ONE_OF_EACH = ("raises", "returns_none", "loops", "segfaults", "outgrows_memory")
 
 
 def limits_for(name):
@@ -33,7 +34,9 @@ def undisturbed(docker):
     return events_by_game(play(docker, [bot("greedy"), bot("greedy")], 1000))
 
 
-@pytest.mark.parametrize("name", REASONS)
+@pytest.mark.parametrize(
+    "name", [n if n in ONE_OF_EACH else pytest.param(n, marks=pytest.mark.soak) for n in REASONS]
+)
 def test_a_fault_in_one_game_of_a_thousand_costs_only_that_game(docker, undisturbed, name):
     result = play(docker, [bot(name, doomed_game=617), bot("greedy")], 1000, **limits_for(name))
 
