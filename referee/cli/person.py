@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from arena_sdk import Move
-from arena_sdk._cards import CARDS, move_from_code, pretty
+from arena_sdk._cards import CARDS, SUIT_LETTERS, move_from_code, pretty
 from arena_sdk._events import decode_events
 from referee.cli.output import say
 from referee.cli.show_games import print_lines
@@ -16,7 +16,6 @@ from referee.match.spec import BotResult
 from referee.match.table import Chair
 from referee.replay.narrate import Narrator, show_cards
 
-_SUITS = str.maketrans("♣♦♥♠", "CDHS")
 _TYPED = re.compile(r"(10|[2-9AJQK])([CDHS])?(?:(?:[\s,→]|->)+(-?\d{1,6}))?")
 
 
@@ -78,7 +77,7 @@ class Person:
 
 def read_move(text: str, moves: Sequence[Move], may_forget: bool) -> Move:
     """A rank, perhaps its suit, perhaps the count after it, and perhaps the word "forget"."""
-    text = text.strip().upper().translate(_SUITS)
+    text = text.strip().upper().translate(SUIT_LETTERS)
     forgets = may_forget and text.endswith("FORGET")
     typed = _TYPED.fullmatch(text.removesuffix("FORGET" * forgets).strip())
     example = f"{moves[0].card.rank} or {moves[0].card}"

@@ -8,6 +8,8 @@ from sqlmodel import Field, SQLModel
 
 # A match is waiting until it is done, or is set aside after the platform kept failing it.
 WAITING, DONE, FAILED = "waiting", "done", "failed"
+# A larger id would overflow its column, in place of finding nothing.
+MAX_ID = 2**31 - 1
 
 
 def now() -> int:

@@ -13,7 +13,7 @@ from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 from referee.store import bots, matches, results
 from referee.store.bots import BotVersion
-from referee.store.tables import DONE, Match, Part, Tournament
+from referee.store.tables import DONE, MAX_ID, Match, Part, Tournament
 from referee.tournament.access import Caller
 from referee.tournament.lookup import find_entry, rules_of
 from referee.tournament.reports import (
@@ -27,7 +27,6 @@ from referee.tournament.reports import (
 )
 
 MAX_PAGE = 100_000
-_MAX_MATCH_ID = 2**31 - 1
 
 
 def lineup_of(session: Session, match: Match) -> list[BotVersion]:
@@ -93,7 +92,7 @@ def _check_page(limit: int) -> None:
 def _parse_id(game: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d{1,10})-(\d{1,10})\s*", game)):
         raise InputError(f"A game's id looks like 12-7, not {game!r:.60}. See: arena games")
-    return min(int(found[1]), _MAX_MATCH_ID), int(found[2])
+    return min(int(found[1]), MAX_ID), int(found[2])
 
 
 def _matching(

@@ -6,7 +6,7 @@ from referee.bundle.pack import read_zip
 from referee.errors import Forbidden, InputError, NotFound, Rejected, TooOften
 from referee.match.pool import MatchPool
 from referee.store import bots, queue, submissions
-from referee.store.tables import WAITING, Submission, Tournament, User, now
+from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, User, now
 from referee.text import clean_name, duration, printable
 from referee.tournament import entering, planning
 from referee.tournament.access import HOST, Caller
@@ -17,7 +17,6 @@ from referee.tournament.reports import SubmissionReport
 from referee.tournament.retrying import with_retries
 
 _HOUR = 3600
-_MAX_ID = 2**31 - 1
 
 
 def allow(
@@ -69,7 +68,7 @@ def store(arena: Arena, upload: Upload) -> SubmissionReport:
 
 def outcome(session: Session, submission_id: int, caller: Caller) -> SubmissionReport:
     caller.require_known()
-    if not (submission := session.get(Submission, min(abs(submission_id), _MAX_ID))):
+    if not (submission := session.get(Submission, min(abs(submission_id), MAX_ID))):
         raise NotFound(f"There is no submission {submission_id}.")
     caller.require_owner(f"Submission {submission_id}", submission.user_id)
     return _report(session, submission)

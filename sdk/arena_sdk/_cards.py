@@ -9,7 +9,7 @@ from arena_sdk._codes import PLAY, Memo, pack, unpack
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUITS = ("C", "D", "H", "S")
 SUIT_SIGNS = dict(zip(SUITS, "♣♦♥♠", strict=True))
-_SUIT_LETTERS = str.maketrans({sign: suit for suit, sign in SUIT_SIGNS.items()})
+SUIT_LETTERS = str.maketrans({sign: suit for suit, sign in SUIT_SIGNS.items()})
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Card:
     @classmethod
     def parse(cls, text: str) -> Card:
         """Read a card such as "10H", "kd" or "4♠"."""
-        text = text.strip().upper().translate(_SUIT_LETTERS)
+        text = text.strip().upper().translate(SUIT_LETTERS)
         return cls(text[:-1], text[-1:])
 
     def __str__(self) -> str:
