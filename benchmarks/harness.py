@@ -15,12 +15,12 @@ import psutil
 
 from arena_sdk._codes import PLAY
 from referee.bundle.examples import example
+from referee.core.arena import Arena
 from referee.limits import Limits
+from referee.results.export import stored_replays
 from referee.store import bots, results, tournaments
 from referee.store.tables import Bot, Tournament
-from referee.tournament import setup
-from referee.tournament.arena import Arena
-from referee.tournament.export import stored_replays
+from referee.tournament import lifecycle
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -53,7 +53,7 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
 
 def field_of(arena: Arena, entries: int, games: int, seats: int = 2) -> Tournament:
     """The tournament `main`, with that many copies of `greedy` entered."""
-    setup.create(arena, "main", setup.Choices(seats=seats, games=games))
+    lifecycle.create(arena, "main", lifecycle.Choices(seats=seats, games=games))
     bundle = example("greedy")
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, 1)

@@ -10,10 +10,10 @@ import psutil
 import psycopg
 
 from benchmarks.harness import ARENA, Row, field_of, scratch_arena
+from referee.core.arena import Arena
+from referee.dispatch.run_tournament import has_workers
 from referee.store import queue
 from referee.tournament import planning
-from referee.tournament.arena import Arena
-from referee.tournament.running import has_workers
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 
 _EMPTY_JOBS = 1000

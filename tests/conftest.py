@@ -4,11 +4,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, settings
 
+from referee.core.arena import Arena
 from referee.errors import PlatformError
 from referee.sandbox import daemon
 from referee.sandbox.images import ContainerProvider
-from referee.tournament.arena import Arena
-from referee.tournament.local import Local
+from referee.service.local import Local
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.command import Command
 

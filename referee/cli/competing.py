@@ -25,8 +25,8 @@ Next:
 def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Play the house bots' round robin, and show the standings and a replay."""
     from referee.cli import context, output, progress, show_games, show_standings
+    from referee.results.reports import GameFilter
     from referee.sandbox.choose import open_provider
-    from referee.tournament.reports import GameFilter
 
     kind = sandbox or settings.sandbox()
     if kind is None:
@@ -71,7 +71,7 @@ def submit(
     from referee.bundle.pack import pack
     from referee.cli import context, output, progress, show_standings, show_submission
     from referee.limits import Limits
-    from referee.tournament.reports import SubmissionReport
+    from referee.submissions.reports import SubmissionReport
 
     arena = context.local(sandbox).on_behalf_of(owner) if owner else context.service(sandbox)
     chosen = arena.tournament(tournament)
@@ -117,16 +117,19 @@ def run(
 ) -> None:
     """Play whatever the round robin still lacks."""
     from referee.cli import context, output, progress, show_standings
+    from referee.dispatch import run_tournament
     from referee.match.pool import check_jobs
-    from referee.tournament import running, setup
+    from referee.tournament import lifecycle
 
     check_jobs(jobs)
     local = context.local(sandbox)
     found = local.find(tournament)
     if games is not None:
-        setup.raise_games(local.arena, tournament, games)
+        lifecycle.raise_games(local.arena, tournament, games)
     with progress.progress_bar(_STOPPED) as show:
-        report = running.play_missing(local.arena, found, running.Run(jobs, here), show)
+        report = run_tournament.play_missing(
+            local.arena, found, run_tournament.Run(jobs, here), show
+        )
     if not report.matches:
         output.notify("There is nothing to play.")
     standings = local.standings(tournament)
@@ -173,8 +176,8 @@ def login(
 ) -> None:
     """Work against a server from now on."""
     from referee.cli import output
-    from referee.tournament.login import Login
-    from referee.tournament.remote import Remote
+    from referee.service.login import Login
+    from referee.service.remote import Remote
 
     typed = Login.typed(url, token)
     if typed.is_exposed:
@@ -189,6 +192,6 @@ def login(
 @app.command()
 def logout() -> None:
     """Forget the server, and work on this machine again."""
-    from referee.tournament.login import forget_login
+    from referee.service.login import forget_login
 
     print("Logged out." if forget_login() else "You were not logged in.")

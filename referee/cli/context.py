@@ -13,17 +13,17 @@ from referee.errors import NotFound
 from referee.limits import Limits
 from referee.replay.files import find_replay
 from referee.replay.replay import Replay, parse_rules
+from referee.service.login import saved_login
 from referee.text import name_key
-from referee.tournament.login import saved_login
 
 if TYPE_CHECKING:
-    from referee.tournament.local import Local
-    from referee.tournament.service import Service
+    from referee.service.interface import Service
+    from referee.service.local import Local
 
 
 def service(sandbox: str | None = None) -> Service:
     if login := saved_login():
-        from referee.tournament.remote import Remote
+        from referee.service.remote import Remote
 
         return Remote(login, notify)
     return local(sandbox)
@@ -31,8 +31,8 @@ def service(sandbox: str | None = None) -> Service:
 
 def local(sandbox: str | None = None) -> Local:
     """For commands that always need the database itself."""
-    from referee.tournament.arena import Arena
-    from referee.tournament.local import Local
+    from referee.core.arena import Arena
+    from referee.service.local import Local
 
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")

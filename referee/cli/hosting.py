@@ -60,7 +60,7 @@ def worker(
             "On SQLite, `arena run` and `arena serve` play the matches."
         )
     arena = context.local(_for_strangers(sandbox)).arena
-    from referee.cluster.worker import work
+    from referee.dispatch.worker import work
 
     work(arena, jobs, heartbeat)
 
@@ -78,8 +78,8 @@ def status(as_json: Json = False) -> None:
 def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Queue again the matches that were set aside."""
     from referee.cli import context, output
+    from referee.dispatch.run_tournament import retry_failed
     from referee.text import plural
-    from referee.tournament.running import retry_failed
 
     local = context.local()
     count = retry_failed(local.arena, local.find(tournament))

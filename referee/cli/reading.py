@@ -54,7 +54,7 @@ def games(
 ) -> None:
     """List games, from the newest match on."""
     from referee.cli import context, output, show_games
-    from referee.tournament.reports import GameFilter
+    from referee.results.reports import GameFilter
 
     report = context.service().games(tournament, GameFilter(bot, lost, faults, limit, after))
     return output.print_json(report) if as_json else show_games.print_games(report)
@@ -74,7 +74,7 @@ def replay(
     """Show one game, play by play."""
     from referee.cli import context, output, show_games
     from referee.replay.reenact import check_rules
-    from referee.tournament.luck import replay_json
+    from referee.results.replay_json import replay_json
 
     found = context.open_replay(game, in_file, tournament)
     check_rules(found)
@@ -122,7 +122,7 @@ def verify(
 ) -> None:
     """Check every game against the rules, the standings and, once closed, the seed."""
     from referee.cli import context, output, progress, show_setup
-    from referee.tournament.verify import verify_file
+    from referee.results.verify import verify_file
 
     with progress.progress_bar() as show:
         report = verify_file(file, show) if file else context.service().verify(tournament, show)

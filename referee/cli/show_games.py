@@ -7,8 +7,8 @@ from arena_sdk._events import decode_events
 from referee.cli.output import print_table, say, show_faults
 from referee.replay.narrate import Line, Narrator
 from referee.replay.replay import Replay
+from referee.results.reports import Games, Logs
 from referee.text import plural, printable
-from referee.tournament.reports import Games, Logs
 
 _STYLES = {"round": "bold", "loss": "red", "note": "dim"}
 

@@ -2,10 +2,12 @@
 
 from arena_sdk import Rules
 from referee.cli.output import print_table, say
+from referee.dispatch.reports import Status
 from referee.limits import Limits
 from referee.replay.narrate import describe_cards, describe_rules
+from referee.results.reports import Verification
 from referee.text import plural
-from referee.tournament.reports import Status, TournamentReport, Tournaments, Verification
+from referee.tournament.reports import TournamentReport, Tournaments
 
 
 def print_rules(rules: Rules) -> None:

@@ -6,8 +6,8 @@ import sys
 from rich.text import Text
 
 from referee.cli.output import print_table, say, show_faults
+from referee.results.reports import Meeting, Standing, Standings
 from referee.text import plural, spreadsheet_safe
-from referee.tournament.reports import Meeting, Standing, Standings
 
 _HEAD_TO_HEAD = 10
 _CSV_COLUMNS = ("rank", "name", "owner", "version", "elo", "low", "high", "games", "wins")

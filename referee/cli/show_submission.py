@@ -5,7 +5,7 @@ import textwrap
 
 from referee.cli.output import say
 from referee.cli.show_games import quoted
-from referee.tournament.reports import SubmissionReport
+from referee.submissions.reports import SubmissionReport
 
 
 def print_entered(report: SubmissionReport, stderr: bool = False) -> None:

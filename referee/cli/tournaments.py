@@ -68,7 +68,7 @@ def create(
     """Create a tournament. Its rules and limits are then fixed."""
     from arena_sdk import load_rules
     from referee.cli import context, output, show_setup
-    from referee.tournament import setup
+    from referee.tournament import lifecycle
 
     limits = {
         "startup_time": startup_time,
@@ -86,7 +86,7 @@ def create(
         "submission_files": submission_files,
         "wheels_size": wheels_size and wheels_size * MB,
     }
-    choices = setup.Choices(
+    choices = lifecycle.Choices(
         rules=None if rules is None else load_rules(rules),
         seats=seats,
         games=games,
@@ -97,7 +97,7 @@ def create(
         deadline=None if deadline is None else read_deadline(deadline),
         bots_per_user=bots_per_user,
     )
-    report = setup.create(context.local().arena, name, choices)
+    report = lifecycle.create(context.local().arena, name, choices)
     return output.print_json(report) if as_json else show_setup.print_tournament(report)
 
 
@@ -127,9 +127,9 @@ def extend(
 ) -> None:
     """Set a new deadline."""
     from referee.cli import context, output, show_setup
-    from referee.tournament import setup
+    from referee.tournament import lifecycle
 
-    report = setup.set_deadline(context.local().arena, name, read_deadline(deadline))
+    report = lifecycle.set_deadline(context.local().arena, name, read_deadline(deadline))
     return output.print_json(report) if as_json else show_setup.print_tournament(report)
 
 
@@ -138,10 +138,10 @@ def close(name: Name, as_json: Json = False) -> None:
     """Freeze the entries for good, and reveal the seed."""
     from referee.cli import context, output
     from referee.text import plural
-    from referee.tournament import setup
+    from referee.tournament import lifecycle
 
     local = context.local()
-    report = setup.close(local.arena, local.find(name).name)
+    report = lifecycle.close(local.arena, local.find(name).name)
     if left := report.progress.matches - report.progress.matches_done:
         output.notify(f"{plural(left, 'match', 'matches')} can still be played: arena run")
     if as_json:

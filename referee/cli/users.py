@@ -28,8 +28,8 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a user and print their token, which cannot be shown again."""
+    from referee.accounts import users
     from referee.cli import context
-    from referee.tournament import users
 
     _print_token(name, users.add(context.local().arena, name, organiser), as_json)
 
@@ -47,9 +47,9 @@ def import_roster(
     as_json: Json = False,
 ) -> None:
     """Add everyone in a roster, and print their tokens as CSV. Known users are skipped."""
+    from referee.accounts import users
+    from referee.accounts.roster import read_roster
     from referee.cli import context, output
-    from referee.tournament import users
-    from referee.tournament.roster import read_roster
 
     listed = read_roster(roster, column)
     if out and os.path.lexists(out):
@@ -85,8 +85,8 @@ def list_all(
     as_json: Json = False,
 ) -> None:
     """List the users, with their bots."""
+    from referee.accounts import users
     from referee.cli import context, output
-    from referee.tournament import users
 
     everyone = users.listing(context.local().arena, tournament)
     shown = [user for user in everyone if not (missing and (user.bots or user.organiser))]
@@ -111,8 +111,8 @@ def list_all(
 @app.command()
 def revoke(name: Name) -> None:
     """Stop a user's token from working. Their bots stay."""
+    from referee.accounts import users
     from referee.cli import context, output
-    from referee.tournament import users
 
     users.revoke(context.local().arena, name)
     output.say(f"The token of {name} no longer works.")
@@ -121,8 +121,8 @@ def revoke(name: Name) -> None:
 @app.command()
 def reissue(name: Name, as_json: Json = False) -> None:
     """Print a new token for a user. The old one stops working."""
+    from referee.accounts import users
     from referee.cli import context
-    from referee.tournament import users
 
     _print_token(name, users.reissue(context.local().arena, name), as_json)
 

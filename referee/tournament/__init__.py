@@ -1,1 +1,1 @@
-"""The use cases: what a command or a route asks for."""
+"""A tournament's settings, and its schedule of matches."""

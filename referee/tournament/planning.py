@@ -5,12 +5,12 @@ from collections import defaultdict
 
 from sqlmodel import Session
 
+from referee.core.arena import Arena
 from referee.errors import InputError
 from referee.store import matches, queue, tournaments
 from referee.store.matches import Slot
 from referee.store.tables import DONE, FAILED, WAITING, Tournament
 from referee.tournament import schedule
-from referee.tournament.arena import Arena
 from referee.tournament.reports import Progress
 
 MAX_ENTRIES = 1000

@@ -7,10 +7,15 @@ from fastapi.responses import JSONResponse, Response, StreamingResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
-from referee.tournament import reports, users
-from referee.tournament.access import ANONYMOUS
-from referee.tournament.local import Local
-from referee.tournament.luck import replay_json
+from referee.accounts import users
+from referee.accounts.reports import Identity
+from referee.core.access import ANONYMOUS
+from referee.dispatch.reports import Status
+from referee.results.replay_json import replay_json
+from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
+from referee.service.local import Local
+from referee.submissions.reports import PINS_HEADER, SubmissionReport
+from referee.tournament.reports import Progress, TournamentReport, Tournaments
 from referee.web.site import site_of
 from referee.web.upload import take_upload
 
@@ -39,42 +44,42 @@ router = APIRouter(
 
 
 @router.get("/me")
-def me(service: Service) -> reports.Identity:
+def me(service: Service) -> Identity:
     """Whose token this is."""
     service.caller.require_known()
-    return reports.Identity(name=service.caller.name or "", organiser=service.caller.organiser)
+    return Identity(name=service.caller.name or "", organiser=service.caller.organiser)
 
 
 @router.get("/status")
-def status(service: Service) -> reports.Status:
+def status(service: Service) -> Status:
     return service.status()
 
 
 @router.get("/tournaments")
-def list_tournaments(service: Service) -> reports.Tournaments:
+def list_tournaments(service: Service) -> Tournaments:
     return service.tournaments()
 
 
 @router.get("/tournaments/{tournament}")
-def show_tournament(service: Service, tournament: str) -> reports.TournamentReport:
+def show_tournament(service: Service, tournament: str) -> TournamentReport:
     return service.tournament(tournament)
 
 
 @router.get("/tournaments/{tournament}/standings")
-def standings(service: Service, tournament: str) -> reports.Standings:
+def standings(service: Service, tournament: str) -> Standings:
     return service.standings(tournament)
 
 
 @router.get("/tournaments/{tournament}/progress")
-def progress(service: Service, tournament: str, bot: str | None = None) -> reports.Progress:
+def progress(service: Service, tournament: str, bot: str | None = None) -> Progress:
     """Of the whole round robin, or of one bot's matches."""
     return service.progress(tournament, bot)
 
 
 @router.get("/tournaments/{tournament}/games")
 def list_games(
-    service: Service, tournament: str, wanted: Annotated[reports.GameFilter, Depends()]
-) -> reports.Games:
+    service: Service, tournament: str, wanted: Annotated[GameFilter, Depends()]
+) -> Games:
     return service.games(tournament, wanted)
 
 
@@ -95,19 +100,19 @@ def export(service: Service, tournament: str) -> Response:
 )
 async def submit(
     request: Request, service: Service, tournament: str, name: str
-) -> reports.SubmissionReport:
+) -> SubmissionReport:
     """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`."""
     return await take_upload(request, service.caller, tournament, name)
 
 
 @router.get("/submissions/{id}")
-def show_submission(service: Service, id: int) -> reports.SubmissionReport:
+def show_submission(service: Service, id: int) -> SubmissionReport:
     """For its sender and organisers."""
     return service.submission(id)
 
 
 @router.get("/tournaments/{tournament}/bots/{bot}")
-def show_bot(service: Service, tournament: str, bot: str) -> reports.BotReport:
+def show_bot(service: Service, tournament: str, bot: str) -> BotReport:
     return service.bot(tournament, bot)
 
 
@@ -118,7 +123,7 @@ def withdraw(service: Service, tournament: str, bot: str) -> None:
 
 
 @router.post("/tournaments/{tournament}/bots/{bot}/rollback")
-def roll_back(service: Service, tournament: str, bot: str) -> reports.SubmissionReport:
+def roll_back(service: Service, tournament: str, bot: str) -> SubmissionReport:
     """Enter NAME@VERSION again, or the version before. For its owner and organisers."""
     return service.roll_back(tournament, bot)
 
@@ -126,7 +131,7 @@ def roll_back(service: Service, tournament: str, bot: str) -> reports.Submission
 @router.get("/tournaments/{tournament}/bots/{bot}/logs")
 def logs(
     service: Service, tournament: str, bot: str, limit: int = 10, after: int | None = None
-) -> reports.Logs:
+) -> Logs:
     """Of NAME or NAME@VERSION. For its owner and organisers."""
     return service.logs(tournament, bot, limit, after)
 
@@ -139,7 +144,7 @@ def logs(
 def source(service: Service, bot: str) -> Response:
     """Of NAME@VERSION, or the latest of NAME. For its owner and organisers."""
     archive, pins = service.archive(bot)
-    return Response(archive, 200, {reports.PINS_HEADER: " ".join(pins)}, "application/zip")
+    return Response(archive, 200, {PINS_HEADER: " ".join(pins)}, "application/zip")
 
 
 @router.get("/games/{game}", response_model=dict[str, Any])

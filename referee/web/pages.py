@@ -9,15 +9,15 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import RedirectResponse, Response
 from starlette.concurrency import run_in_threadpool
 
+from referee.accounts import users
+from referee.core.access import ANONYMOUS
 from referee.errors import Forbidden, Unauthenticated
 from referee.limits import Limits
 from referee.replay.narrate import describe_cards, describe_rules
 from referee.replay.replay import parse_rules
-from referee.tournament import users
-from referee.tournament.access import ANONYMOUS
-from referee.tournament.local import Local
-from referee.tournament.luck import replay_json
-from referee.tournament.reports import GameFilter
+from referee.results.replay_json import replay_json
+from referee.results.reports import GameFilter
+from referee.service.local import Local
 from referee.web.render import render
 from referee.web.site import site_of
 

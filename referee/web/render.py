@@ -10,9 +10,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from referee.core.access import ANONYMOUS
+from referee.results.reports import Meeting, Standing, VersionReport
 from referee.text import plural, printable
-from referee.tournament.access import ANONYMOUS
-from referee.tournament.reports import Meeting, Standing, VersionReport
 
 _SHADES = 4
 _SHARE_PER_SHADE = 0.04

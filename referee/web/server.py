@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import uvicorn
 
+from referee.core.access import HOST
+from referee.dispatch.background import in_background
 from referee.errors import PlatformError
 from referee.settings import DEFAULT_TOURNAMENT
-from referee.tournament.access import HOST
-from referee.tournament.background import in_background
 from referee.web.app import create_app
 from referee.web.site import Site
 

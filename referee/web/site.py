@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from fastapi import Request
 
-from referee.tournament.access import Caller
-from referee.tournament.arena import Arena
-from referee.tournament.local import Local
-from referee.tournament.standings import Snapshots
+from referee.core.access import Caller
+from referee.core.arena import Arena
+from referee.results.standings import Snapshots
+from referee.service.local import Local
 
 
 @dataclass

@@ -9,12 +9,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from referee.bundle.pack import check_zip_size
+from referee.core.access import Caller
+from referee.core.lookup import limits_of
 from referee.errors import InputError, TooOften
 from referee.limits import Limits
-from referee.tournament import uploads
-from referee.tournament.access import Caller
-from referee.tournament.lookup import limits_of
-from referee.tournament.reports import SubmissionReport
+from referee.submissions import uploads
+from referee.submissions.reports import SubmissionReport
 from referee.web.site import site_of
 
 _SILENCE_SECONDS = 60

@@ -8,8 +8,13 @@ from typer.main import get_command
 import arena_sdk
 from arena_sdk import env, learning, testing
 from arena_sdk._proto import bot_pb2
+from referee.accounts import reports as accounts_reports
 from referee.cli.main import app
-from referee.tournament import export, reports
+from referee.dispatch import reports as dispatch_reports
+from referee.results import export
+from referee.results import reports as results_reports
+from referee.submissions import reports as submissions_reports
+from referee.tournament import reports as tournament_reports
 from referee.web import api, pages
 from referee.workbench import compare, debug, doctor, play, series
 
@@ -43,7 +48,14 @@ def commands(command, name="arena"):
 
 
 def json_and_routes():
-    for module in (reports, export, compare, debug, doctor, play, series):
+    reports = (
+        tournament_reports,
+        results_reports,
+        submissions_reports,
+        dispatch_reports,
+        accounts_reports,
+    )
+    for module in (*reports, export, compare, debug, doctor, play, series):
         for name, model in vars(module).items():
             if isinstance(model, type) and issubclass(model, BaseModel) and model is not BaseModel:
                 yield line("json", name, model.model_fields)

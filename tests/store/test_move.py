@@ -1,8 +1,8 @@
 from contextlib import closing
 
-from referee.tournament import users
-from referee.tournament.arena import Arena
-from referee.tournament.local import Local
+from referee.accounts import users
+from referee.core.arena import Arena
+from referee.service.local import Local
 from tests.support.games import create, enter, play_waiting
 
 

@@ -7,19 +7,19 @@ from hypothesis import strategies as st
 
 from arena_sdk import Effect, Game, Rules, RulesError, load_rules
 from arena_sdk._cards import RANKS
+from referee.core.lookup import find_tournament, rules_of
 from referee.limits import Limits
 from referee.match.deals import deal_key
 from referee.match.runner import play_among
 from referee.match.spec import BotResult, MatchSpec
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
+from referee.results.export import header_of, stored_replays
+from referee.results.stored_games import lineup_of
 from referee.store import bots, matches, results, tournaments
 from referee.store.tables import WAITING, Bot, Match
 from referee.text import name_key
-from referee.tournament import planning, setup
-from referee.tournament.export import header_of, stored_replays
-from referee.tournament.history import lineup_of
-from referee.tournament.lookup import find_tournament, rules_of
+from referee.tournament import lifecycle, planning
 from tests.support.bots import KEY, greedy_copy
 
 NAMED = [
@@ -123,7 +123,7 @@ def enter(service, *names, tournament="cup", remark="", owner_id=None):
 
 
 def create(service, *names, tournament="cup", **choices):
-    setup.create(service.arena, tournament, setup.Choices(**{"games": 10} | choices))
+    lifecycle.create(service.arena, tournament, lifecycle.Choices(**{"games": 10} | choices))
     enter(service, *names, tournament=tournament)
 
 

@@ -6,8 +6,8 @@ import pytest
 import uvicorn
 from playwright.sync_api import sync_playwright
 
-from referee.tournament import users
-from referee.tournament.arena import Arena
+from referee.accounts import users
+from referee.core.arena import Arena
 from referee.web.app import create_app
 from referee.web.site import Site
 from scripts.scratch_postgres import free_port

@@ -5,7 +5,8 @@ import socket
 import httpx
 import pytest
 
-from referee.tournament import setup, users
+from referee.accounts import users
+from referee.tournament import lifecycle
 from referee.web import api, pages
 from tests.support.bots import greedy_copy
 from tests.support.games import create, enter
@@ -81,7 +82,7 @@ def test_an_organiser_may_do_what_an_owner_may(site):
 
 
 def test_the_seed_is_public_after_the_close(site, local):
-    setup.close(local.arena, "cup")
+    lifecycle.close(local.arena, "cup")
     assert call(site, f"GET {T}", None).json()["seed"] == local.find("cup").seed.hex()
 
 

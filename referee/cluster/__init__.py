@@ -1,1 +1,0 @@
-"""Workers on many machines, fed by Procrastinate on PostgreSQL."""

@@ -1,0 +1,1 @@
+"""What every use case needs: the open arena, the caller, and look-ups by name."""

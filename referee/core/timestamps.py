@@ -1,0 +1,7 @@
+"""Times are stored as whole seconds since 1970, and reported as datetimes in UTC."""
+
+from datetime import UTC, datetime
+
+
+def moment(seconds: int | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,1 @@
+"""Standings, stored games, exports and their verification."""

@@ -1,0 +1,219 @@
+"""The checks behind `arena verify`. They trust nothing that they can work out again."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from arena_sdk import _codes as codes
+from arena_sdk._events import FAULT_REASONS
+from referee.errors import InputError
+from referee.match.deals import SHUFFLE, Deals, deal_key, rng_seed, seed_hash
+from referee.match.seating import dealer, seating
+from referee.replay.reenact import BrokenReplay, check_rules
+from referee.replay.replay import Replay, parse_rules
+from referee.results.export import ExportedMatch, Header
+from referee.results.reports import Problem, Standing, Verification
+from referee.results.tally import Entrant, Tally
+from referee.store.results import Played
+
+MOST_PROBLEMS = 100
+# Ratings are rounded to a tenth, and two machines may round a near tie apart.
+_ELO_TOLERANCE = 0.11
+
+
+class Audit:
+    """Checks games against the rules alone, as for a file from `arena play`."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self.problems: list[Problem] = []
+        self.problem_count = 0
+
+    def note(self, game: str | None, message: str, count: int = 1) -> None:
+        self.problem_count += count
+        if len(self.problems) < MOST_PROBLEMS:
+            self.problems.append(Problem(game=game, message=message))
+
+    def check(self, replay: Replay) -> bool:
+        self.games += 1
+        try:
+            self._check(replay)
+        except BrokenReplay as error:
+            self.note(replay.id, str(error))
+            return False
+        return True
+
+    def note_unreadable(self, game: str | None, message: str) -> None:
+        self.note(game, message)
+
+    def finish(self) -> Verification:
+        return Verification(
+            ok=not self.problem_count,
+            tournament=None,
+            games=self.games,
+            seed_hash=None,
+            shuffles_checked=False,
+            problem_count=self.problem_count,
+            problems=self.problems,
+        )
+
+    def _check(self, replay: Replay) -> None:
+        check_rules(replay)
+
+
+class TournamentAudit(Audit):
+    """Also checks the games against the tournament's schedule, seed and standings."""
+
+    def __init__(self, header: Header) -> None:
+        super().__init__()
+        _require_sound(header)
+        self._header = header
+        self._rules = parse_rules(header.rules)
+        self._matches = {str(match.id): match for match in header.matches}
+        # For each match, a bit for each game that was seen.
+        self._seen = dict.fromkeys(self._matches, 0)
+        self._wins = {id: [0] * header.seats for id in self._matches}
+        self._faults: dict[str, dict[int, Counter[str]]] = {}
+        self._seed = self._revealed_seed()
+
+    def note_unreadable(self, game: str | None, message: str) -> None:
+        """The game is not missing as well."""
+        super().note_unreadable(game, message)
+        match_id, _, number = (game or "").partition("-")
+        match = self._matches.get(match_id)
+        if match and number.isdecimal() and 0 <= int(number[:12]) - match.first < match.games:
+            self._seen[match_id] |= 1 << int(number[:12]) - match.first
+
+    def finish(self) -> Verification:
+        for id, match in self._matches.items():
+            if lacking := match.games - self._seen[id].bit_count():
+                first = match.first + (~self._seen[id] & self._seen[id] + 1).bit_length() - 1
+                more = f" So are {lacking - 1:,} more of its match." * (lacking > 1)
+                self.note(f"{id}-{first}", f"It is missing.{more}", lacking)
+        # Once a game is broken or missing, totals that disagree say nothing new.
+        if not self.problem_count:
+            for message in (*self._wrong_matches(), *self._wrong_standings()):
+                self.note(None, message)
+        header = self._header
+        facts = {"tournament": header.name, "seed_hash": header.seed_hash}
+        return super().finish().model_copy(update=facts | {"shuffles_checked": bool(self._seed)})
+
+    def _revealed_seed(self) -> bytes | None:
+        if self._header.seed is None:
+            if self._header.closed:
+                self.note(None, "The tournament is closed, yet its seed is left out.")
+            return None
+        try:
+            seed = bytes.fromhex(self._header.seed)
+        except ValueError:
+            seed = b""
+        if seed and seed_hash(seed) == self._header.seed_hash:
+            return seed
+        self.note(None, "The seed is not the one whose hash was published.")
+        return None
+
+    def _check(self, replay: Replay) -> None:
+        match_id = replay.id.partition("-")[0]
+        match = self._claim(match_id, replay)
+        seats = self._header.seats
+        positions = seating(seats, replay.number)
+        if replay.rules != self._rules:
+            raise BrokenReplay("Its rules are not the tournament's.")
+        if list(zip(replay.seats, replay.versions, strict=True)) != [
+            match.lineup[position] for position in positions
+        ]:
+            raise BrokenReplay("Its bots are not seated as the schedule has them.")
+        if list(replay.events[:1]) != [codes.pack(codes.ROUND, dealer(seats, replay.number))]:
+            raise BrokenReplay("Its first dealer is not the one that the schedule has.")
+        check_rules(replay, self._deals(match, replay))
+
+        if replay.winner is not None:
+            self._wins[match_id][positions[replay.winner]] += 1
+        for event in replay.events:
+            if event & 15 == codes.FORFEIT:
+                _, seat, _, reason = codes.unpack(event)
+                faults = self._faults.setdefault(match_id, {}).setdefault(
+                    positions[seat], Counter()
+                )
+                faults[FAULT_REASONS[reason - 1]] += 1
+
+    def _claim(self, match_id: str, replay: Replay) -> ExportedMatch:
+        match = self._matches.get(match_id)
+        in_match = match and 0 <= replay.number - match.first < match.games
+        if not match or not in_match or replay.id != f"{match_id}-{replay.number}":
+            raise BrokenReplay("It is in none of the tournament's matches.")
+        if self._seen[match_id] & (bit := 1 << replay.number - match.first):
+            raise BrokenReplay("It appears twice.")
+        self._seen[match_id] |= bit
+        return match
+
+    def _deals(self, match: ExportedMatch, replay: Replay) -> Deals | None:
+        if not self._seed:
+            return None
+        key = deal_key(self._seed, match.lineup)
+        if any(x != rng_seed(key, replay.number, seat) for seat, x in enumerate(replay.rng_seeds)):
+            raise BrokenReplay("Its rng seeds do not come from the tournament's seed.")
+        return Deals(key, replay.number)
+
+    def _wrong_matches(self) -> Iterator[str]:
+        reached: dict[tuple[tuple[str, int], ...], int] = {}
+        for match in sorted(self._header.matches, key=lambda match: match.first):
+            if match.wins != (wins := self._wins[str(match.id)]):
+                yield f"Match {match.id} records the wins {match.wins}, but its games give {wins}."
+            if match.first < reached.get(lineup := tuple(sorted(match.lineup)), 1):
+                yield f"Match {match.id} repeats deals that its lineup had already played."
+            reached[lineup] = match.first + match.games
+
+    def _wrong_standings(self) -> Iterator[str]:
+        entries = sorted((entry.name, entry.version) for entry in self._header.entries)
+        ids = {entry: id for id, entry in enumerate(entries)}
+        played = [
+            Played(
+                match.id,
+                tuple(ids[bot] for bot in match.lineup),
+                match.first,
+                match.games,
+                self._wins[id],
+                dict(self._faults.get(id, {})),
+            )
+            for id, match in self._matches.items()
+            if all(bot in ids for bot in match.lineup)
+        ]
+        due = Tally(
+            self._rules, {id: Entrant(*entry) for entry, id in ids.items()}, played
+        ).standings
+        stated = self._header.standings.bots
+        if len(stated) != len(due):
+            yield f"The standings have {len(stated)} bots, but there are {len(due)} entries."
+        for one, other in zip(stated, due.values(), strict=False):
+            yield from _differences(one, other)
+
+
+def _differences(stated: Standing, due: Standing) -> Iterator[str]:
+    for key in (
+        "name",
+        "version",
+        "rank",
+        "games",
+        "wins",
+        "faults",
+        "coins",
+        "elo",
+        "low",
+        "high",
+    ):
+        one, other = getattr(stated, key), getattr(due, key)
+        is_close = isinstance(one, float) and other and abs(one - other) < _ELO_TOLERANCE
+        if one != other and not is_close:
+            yield f"Place {due.rank} of the standings has {key} {one}, but the games give {other}."
+            return
+
+
+def _require_sound(header: Header) -> None:
+    if header.shuffle != SHUFFLE:
+        raise InputError(f"It uses the shuffle {header.shuffle!r:.40}. Try a newer release.")
+    parse_rules(header.rules).check_seats(header.seats)
+    if len({match.id for match in header.matches}) < len(header.matches):
+        raise InputError("It lists a match twice.")
+    for match in header.matches:
+        if len(match.lineup) != header.seats or not 1 <= match.games <= 100_000 or match.first < 1:
+            raise InputError(f"Match {match.id} has an impossible lineup or number of games.")

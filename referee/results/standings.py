@@ -1,0 +1,130 @@
+"""The standings, one bot's record, and the history of ratings."""
+
+import threading
+import time
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from referee.core.access import Caller
+from referee.core.lookup import entered_versions, rules_of
+from referee.core.timestamps import moment
+from referee.results.reports import BotReport, Meeting, Standing, Standings, VersionReport
+from referee.results.tally import Entrant, Tally
+from referee.store import results, tournaments
+from referee.store.bots import BotVersion
+from referee.store.tables import Rating, Tournament
+from referee.tournament import planning
+from referee.tournament.reports import Progress
+
+HEAD_TO_HEAD = 24
+_SECONDS_BEHIND = 2
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    revision: int
+    progress: Progress
+    tally: Tally
+    head_to_head: list[Meeting]
+    taken: float
+
+    @classmethod
+    def take(cls, session: Session, tournament: Tournament) -> "Snapshot":
+        tally = _tally(session, tournament)
+        top = set(list(tally.standings)[:HEAD_TO_HEAD])
+        progress = planning.progress(session, tournament)
+        return cls(tournament.revision, progress, tally, tally.meetings(top, top), time.monotonic())
+
+
+class Snapshots:
+    """Spares many readers from fitting the same games. During a run it lags by seconds."""
+
+    def __init__(self) -> None:
+        self._latest: dict[int, Snapshot] = {}
+        self._lock = threading.Lock()
+
+    def of(self, session: Session, tournament: Tournament) -> Snapshot:
+        progress = planning.progress(session, tournament)
+        latest = self._latest.get(tournament.id)
+        passable = latest and latest.revision == tournament.revision and progress.waiting
+        if latest and passable and self._lock.locked():
+            return latest
+        with self._lock:
+            latest = self._latest.get(tournament.id)
+            if latest and latest.revision == tournament.revision:
+                is_recent = progress.waiting and time.monotonic() < latest.taken + _SECONDS_BEHIND
+                if is_recent or latest.progress == progress:
+                    return latest
+            latest = self._latest[tournament.id] = Snapshot.take(session, tournament)
+            return latest
+
+
+def standings(tournament: Tournament, snapshot: Snapshot, caller: Caller) -> Standings:
+    bots = [_as_seen(standing, caller) for standing in snapshot.tally.standings.values()]
+    return Standings(
+        tournament=tournament.name,
+        seats=tournament.seats,
+        rules=rules_of(tournament).name,
+        closed=bool(tournament.closed),
+        entries_needed=max(tournament.seats - len(bots), 0),
+        progress=snapshot.progress,
+        bots=bots,
+        head_to_head=snapshot.head_to_head,
+    )
+
+
+def bot_report(
+    session: Session, tournament: Tournament, snapshot: Snapshot, name: str, caller: Caller
+) -> BotReport:
+    versions = entered_versions(session, tournament, name)
+    bot, current = versions[-1], snapshot.tally.standings
+    active = [version.id for version in versions if version.id in current]
+    last = tournaments.last_ratings(session, tournament, [version.id for version in versions])
+    yours = caller.may_manage(bot.owner_id)
+    return BotReport(
+        tournament=tournament.name,
+        name=bot.name,
+        house=bot.house,
+        owner=bot.owner if caller.is_known else None,
+        yours=yours,
+        standing=_as_seen(current[active[0]], caller) if active else None,
+        versions=[_version(v, current.get(v.id) or last.get(v.id), yours) for v in versions],
+        opponents=sorted(snapshot.tally.meetings(active, current), key=lambda m: -m.share),
+    )
+
+
+def record_ratings(session: Session, tournament: Tournament) -> None:
+    """Add to the history the rating of each entry that has other games than last time."""
+    current = _tally(session, tournament).standings
+    last = tournaments.last_ratings(session, tournament, list(current))
+    for id, now in current.items():
+        if now.elo is not None and not (id in last and last[id].games == now.games):
+            rating = now.model_dump(include={"elo", "low", "high", "games"})
+            session.add(Rating(tournament_id=tournament.id, version_id=id, **rating))
+
+
+def _tally(session: Session, tournament: Tournament) -> Tally:
+    entrants = {
+        entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner)
+        for entry in tournaments.entries(session, tournament)
+    }
+    return Tally(rules_of(tournament), entrants, results.played(session, tournament))
+
+
+def _as_seen(standing: Standing, caller: Caller) -> Standing:
+    return standing if caller.is_known else standing.model_copy(update={"owner": None})
+
+
+def _version(version: BotVersion, rating: Standing | Rating | None, yours: bool) -> VersionReport:
+    return VersionReport(
+        version=version.number,
+        digest=version.digest,
+        created=moment(version.created),
+        requirements=version.pins.split() if yours else [],
+        active=isinstance(rating, Standing),
+        elo=rating.elo if rating else None,
+        low=rating.low if rating else None,
+        high=rating.high if rating else None,
+        games=rating.games if rating else 0,
+    )

@@ -1,0 +1,146 @@
+"""Stored games: listing them, opening one, and what the bots logged in them."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from sqlmodel import Session
+
+from arena_sdk import _codes as codes
+from arena_sdk._events import FAULT_REASONS
+from referee.core.access import Caller
+from referee.core.lookup import find_entry, rules_of
+from referee.errors import InputError, NotFound
+from referee.replay.record import decode_games
+from referee.replay.replay import Replay
+from referee.results.reports import (
+    FaultReport,
+    Forfeit,
+    GameFilter,
+    Games,
+    GameSummary,
+    Logs,
+    MatchLog,
+)
+from referee.store import bots, matches, results
+from referee.store.bots import BotVersion
+from referee.store.tables import DONE, MAX_ID, Match, Part, Tournament
+
+MAX_PAGE = 100_000
+
+
+def lineup_of(session: Session, match: Match) -> list[BotVersion]:
+    return bots.by_id(session, matches.lineup_ids(match.lineup))
+
+
+def replays_of(session: Session, tournament: Tournament, match_id: int) -> list[Replay]:
+    lineup = [(v.name, v.number) for v in lineup_of(session, session.get_one(Match, match_id))]
+    games = decode_games(results.record(session, match_id))
+    rules = rules_of(tournament)
+    return [Replay.of(game, match_id, rules, lineup, tournament.name) for game in games]
+
+
+def find_replay(session: Session, game: str) -> Replay:
+    match_id, number = _parse_id(game)
+    match = session.get(Match, match_id)
+    if not match or match.state != DONE or not 0 <= number - match.first < match.games:
+        raise NotFound(f"There is no game {game}. To see what there is: arena games")
+    tournament = session.get_one(Tournament, match.tournament_id)
+    return replays_of(session, tournament, match_id)[number - match.first]
+
+
+def list_games(session: Session, tournament: Tournament, wanted: GameFilter) -> Games:
+    if wanted.lost and wanted.bot is None:
+        raise InputError("--lost needs --bot NAME, to say who lost.")
+    _check_page(wanted.limit)
+    found: list[GameSummary] = []
+    for game in _matching(session, tournament, wanted):
+        if len(found) == wanted.limit:
+            return Games(tournament=tournament.name, games=found, next=found[-1].id)
+        found.append(game)
+    return Games(tournament=tournament.name, games=found, next=None)
+
+
+def logs(
+    session: Session,
+    tournament: Tournament,
+    bot: str,
+    limit: int,
+    after: int | None,
+    caller: Caller,
+) -> Logs:
+    _check_page(limit)
+    caller.require_known()
+    version = find_entry(session, tournament, bot)
+    caller.require_owner(version.name, version.owner_id)
+    parts = results.logged(session, tournament, version.id)
+    parts = [part for part in parts if after is None or part.match_id < after]
+    return Logs(
+        tournament=tournament.name,
+        name=version.name,
+        version=version.number,
+        matches=[_match_log(session, part, version) for part in parts[:limit]],
+        next=parts[limit - 1].match_id if len(parts) > limit else None,
+    )
+
+
+def _check_page(limit: int) -> None:
+    if not 1 <= limit <= MAX_PAGE:
+        raise InputError(f"--limit must be from 1 to {MAX_PAGE:,}, not {limit}.")
+
+
+def _parse_id(game: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,10})-(\d{1,10})\s*", game)):
+        raise InputError(f"A game's id looks like 12-7, not {game!r:.60}. See: arena games")
+    return min(int(found[1]), MAX_ID), int(found[2])
+
+
+def _matching(
+    session: Session, tournament: Tournament, wanted: GameFilter
+) -> Iterator[GameSummary]:
+    """The newest match comes first, with its games in their order."""
+    version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
+    last_match, last_game = _parse_id(wanted.after) if wanted.after else (None, 0)
+    version_id = version.id if version else None
+    for id in results.search(
+        session, tournament, version_id, wanted.lost, wanted.faults, last_match
+    ):
+        for replay in replays_of(session, tournament, id):
+            seat = replay.seats.index(version.name) if version else None
+            if (id == last_match and replay.number <= last_game) or (
+                wanted.lost and replay.winner == seat
+            ):
+                continue
+            faults = _forfeits(replay)
+            if not wanted.faults or any(seat in (None, fault.seat) for fault in faults):
+                yield GameSummary(
+                    id=replay.id,
+                    seats=list(replay.seats),
+                    versions=list(replay.versions),
+                    winner=replay.winner,
+                    plays=sum(event & 15 == codes.PLAY for event in replay.events),
+                    faults=faults,
+                )
+
+
+def _forfeits(replay: Replay) -> list[Forfeit]:
+    forfeits = (codes.unpack(event) for event in replay.events if event & 15 == codes.FORFEIT)
+    return [Forfeit(seat=seat, reason=FAULT_REASONS[value - 1]) for _, seat, _, value in forfeits]
+
+
+def _match_log(session: Session, part: Part, version: BotVersion) -> MatchLog:
+    share = results.share(session, part)
+    lineup = lineup_of(session, session.get_one(Match, part.match_id))
+    bot = shlex.quote(f"{version.name}@{version.number}")
+    faults = []
+    for fault in share.faults:
+        game = f"{part.match_id}-{fault['game']}"
+        command = f"arena debug {game} {bot} --seat {fault['seat']} --sandbox process"
+        faults.append(FaultReport(**{**fault, "game": game}, reproduce=command))
+    return MatchLog(
+        match=part.match_id,
+        opponents=[other.name for other in lineup if other.id != version.id],
+        text=share.text,
+        fault_counts=dict(share.fault_counts),
+        faults=faults,
+    )

@@ -1,0 +1,73 @@
+"""Verify a stored tournament, or a file of replays."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from arena_sdk import RulesError
+from referee.core.arena import Arena
+from referee.errors import InputError
+from referee.replay.files import read_objects
+from referee.replay.record import DamagedReplay
+from referee.replay.replay import FORMAT, Replay
+from referee.results.audit import Audit, TournamentAudit
+from referee.results.export import Header, header_of, stored_replays
+from referee.results.reports import Verification
+from referee.store.tables import Tournament
+from referee.text import Show
+
+
+def verify_stored(arena: Arena, tournament: Tournament, show: Show) -> Verification:
+    header = header_of(arena, tournament)
+    audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
+    for match in header.matches:
+        try:
+            for replay in stored_replays(arena, tournament, match.id):
+                audit.check(replay)
+        except (DamagedReplay, IndexError) as error:
+            audit.note(None, f"Match {match.id} cannot be read: {error}")
+        show(audit.games, total)
+    return audit.finish()
+
+
+def verify_file(path: Path, show: Show) -> Verification:
+    audit, total = Audit(), None
+    for index, (line, data) in enumerate(read_objects(path)):
+        if index == 0 and data.get("kind") == "tournament":
+            audit, total = _audit_from(data, f"{path}, line {line}")
+        else:
+            _check_game(audit, data, line)
+            show(audit.games, total)
+    if total is None and not (audit.games or audit.problem_count):
+        raise InputError(f"{path} has no games. It should come from `arena export`.")
+    return audit.finish()
+
+
+def _audit_from(data: dict[str, Any], where: str) -> tuple[Audit, int]:
+    try:
+        if data.get("format") != FORMAT:
+            raise InputError(f"It has format {data.get('format')!r:.20}. Try a newer release.")
+        header = Header.model_validate(data)
+        return TournamentAudit(header), sum(match.games for match in header.matches)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{where}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    except (InputError, RulesError) as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _check_game(audit: Audit, data: dict[str, Any], line: int) -> None:
+    try:
+        replay = Replay.from_json(data)
+    except InputError as error:
+        game = data.get("id")
+        audit.note_unreadable(game[:40] if isinstance(game, str) else None, f"Line {line}: {error}")
+        return
+    if not audit.check(replay):
+        return
+    coins = list(replay.coins) if replay.coins else None
+    if data.get("places") != replay.places or data.get("coins") != coins:
+        audit.note(replay.id, "Its places or coins are not what its events give.")
+    elif data.get("checksum") != replay.checksum():
+        audit.note(replay.id, "It was changed after it was written: its checksum is wrong.")

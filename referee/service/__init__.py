@@ -1,0 +1,1 @@
+"""Every use case behind one interface, on this machine or through a server."""

@@ -1,0 +1,186 @@
+"""The service, through a server's API."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel
+
+from referee import errors
+from referee.accounts.reports import Identity
+from referee.bundle.bundle import Bundle
+from referee.bundle.pack import read_zip
+from referee.bundle.requirements import read_requirements
+from referee.dispatch.reports import Status
+from referee.errors import ArenaError, PlatformError
+from referee.limits import WIDEST
+from referee.replay.replay import Replay
+from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
+from referee.service.login import Login
+from referee.submissions.reports import PINS_HEADER, SubmissionReport
+from referee.text import Notify, Show, clean_name
+from referee.tournament.reports import Progress, TournamentReport, Tournaments
+
+T = TypeVar("T")
+Report = TypeVar("Report", bound=BaseModel)
+
+_ERRORS: dict[int, type[ArenaError]] = {
+    kind.http_status: kind
+    for kind in vars(errors).values()
+    if isinstance(kind, type) and issubclass(kind, ArenaError)
+}
+_PATIENCE_SECONDS = 60
+_LONGEST_PAUSE = 3.0
+
+
+class Remote:
+    def __init__(self, login: Login, notify: Notify) -> None:
+        self._url = login.url
+        self._notify = notify
+        self._client = httpx.Client(
+            base_url=f"{login.url}/api/v1",
+            headers={"Authorization": f"Bearer {login.token}"},
+            timeout=httpx.Timeout(120, connect=10),
+        )
+
+    def identity(self) -> Identity:
+        return self._get(Identity, "/me")
+
+    def tournaments(self) -> Tournaments:
+        return self._get(Tournaments, "/tournaments")
+
+    def tournament(self, tournament: str) -> TournamentReport:
+        return self._get(TournamentReport, _in(tournament))
+
+    def standings(self, tournament: str) -> Standings:
+        return self._get(Standings, f"{_in(tournament)}/standings")
+
+    def bot(self, tournament: str, name: str) -> BotReport:
+        return self._get(BotReport, _bot(tournament, name))
+
+    def games(self, tournament: str, wanted: GameFilter) -> Games:
+        return self._get(Games, f"{_in(tournament)}/games", **asdict(wanted))
+
+    def replay(self, game: str) -> Replay:
+        with self._request("GET", f"/games/{_segment(game)}") as response:
+            response.read()
+            return Replay.from_json(response.json())
+
+    def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
+        return self._get(Logs, f"{_bot(tournament, bot)}/logs", limit=limit, after=after)
+
+    def source(self, bot: str) -> tuple[Bundle, list[str]]:
+        with self._request("GET", f"/bots/{_segment(bot)}/source") as response:
+            bundle = read_zip(response.read(), bot.partition("@")[0], WIDEST)
+        pins = response.headers.get(PINS_HEADER, "").replace(" ", "\n")
+        return bundle, list(read_requirements(pins.encode()))
+
+    def export(self, tournament: str) -> Iterator[str]:
+        with self._request("GET", f"{_in(tournament)}/export") as response:
+            yield from response.iter_text()
+
+    def verify(self, tournament: str, show: Show) -> Verification:
+        """Checked here, since the point is not to take the server's word."""
+        from referee.results.verify import verify_file
+
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+            file.writelines(self.export(tournament))
+            file.flush()
+            return verify_file(Path(file.name), show)
+
+    def status(self) -> Status:
+        return self._get(Status, "/status")
+
+    def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
+        path = f"{_in(tournament)}/submissions"
+        options = {"params": {"name": clean_name(name, "bot")}, "content": bundle.to_zip()}
+        with self._request("POST", path, **options) as response:
+            report = SubmissionReport.model_validate_json(response.read())
+        if report.state == "waiting":
+            self._notify(f"The server has {name}, and will check it even if you stop waiting.")
+            self._mention_idle_server()
+        polls = self._poll(lambda: self._get(SubmissionReport, f"/submissions/{report.id}"))
+        return next(latest for latest in polls if latest.state != "waiting")
+
+    def play_matches(self, tournament: str, bot: str, show: Show) -> None:
+        path = f"{_in(tournament)}/progress"
+        for progress in self._poll(lambda: self._get(Progress, path, bot=bot)):
+            show(progress.games_done, progress.games)
+            if not progress.waiting:
+                return
+
+    def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
+        with self._request("POST", f"{_bot(tournament, bot)}/rollback") as response:
+            return SubmissionReport.model_validate_json(response.read())
+
+    def withdraw(self, tournament: str, name: str) -> None:
+        with self._request("DELETE", _bot(tournament, name)) as response:
+            response.read()
+
+    def _mention_idle_server(self) -> None:
+        status = next(self._poll(self.status))
+        if status.database == "postgresql" and not status.workers:
+            self._notify("No worker is alive just now. Tell the organiser if this takes long.")
+
+    def _poll(self, ask: Callable[[], T]) -> Iterator[T]:
+        """Answers, less and less often. It sits out a restart of the server."""
+        pause, last_answer = 0.2, time.monotonic()
+        while True:
+            try:
+                yield ask()
+                last_answer = time.monotonic()
+            except PlatformError:
+                if time.monotonic() > last_answer + _PATIENCE_SECONDS:
+                    raise
+            time.sleep(pause := min(pause * 1.15, _LONGEST_PAUSE))
+
+    def _get(self, kind: type[Report], path: str, **query: Any) -> Report:
+        params = {key: value for key, value in query.items() if value is not None}
+        with self._request("GET", path, params=params) as response:
+            return kind.model_validate_json(response.read())
+
+    @contextmanager
+    def _request(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+        try:
+            with self._client.stream(method, path, **options) as response:
+                if not response.is_success:
+                    raise self._refusal(response)
+                yield response
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise PlatformError(
+                f"Cannot reach {self._url}: {error or type(error).__name__}. "
+                "To work on this machine alone: arena logout"
+            ) from None
+        except ValueError:
+            raise PlatformError(f"{self._url} does not answer as an arena does.") from None
+
+    def _refusal(self, response: httpx.Response) -> ArenaError:
+        if response.is_redirect:
+            return ArenaError(f"{self._url} has moved to {response.headers.get('location')}.")
+        try:
+            response.read()
+            return _ERRORS[response.status_code](response.json()["error"])
+        except (ValueError, LookupError, TypeError):
+            kind = PlatformError if response.is_server_error else ArenaError
+            answer = f"{response.status_code} {response.reason_phrase}"
+            return kind(f"{self._url} answered {answer}, and not as an arena does.")
+
+
+def _segment(text: str) -> str:
+    if "/" in text or not text.strip("."):
+        raise errors.NotFound(f"Nothing on the server is called {text!r:.80}.")
+    return quote(text, safe="", errors="replace")
+
+
+def _in(tournament: str) -> str:
+    return f"/tournaments/{_segment(tournament)}"
+
+
+def _bot(tournament: str, bot: str) -> str:
+    return f"{_in(tournament)}/bots/{_segment(bot)}"

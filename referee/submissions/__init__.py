@@ -1,0 +1,1 @@
+"""From an upload, through its check, to an entry in a tournament."""

@@ -1,0 +1,73 @@
+"""The few games that a bot must get through, without a fault, to be entered."""
+
+from dataclasses import dataclass, field, replace
+
+from arena_sdk import load_rules
+from referee.bundle.bundle import Bundle
+from referee.bundle.examples import example
+from referee.core.arena import Arena
+from referee.core.lookup import limits_of, rules_of
+from referee.errors import Rejected
+from referee.match.deals import deal_key, make_seed
+from referee.match.pool import MatchPool
+from referee.match.spec import BotResult, Contender, MatchSpec
+from referee.sandbox.base import Launch
+from referee.store import bots
+from referee.store.tables import Tournament
+
+GAMES = 12
+_LOG_LINES = 20
+_LOG_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class Checked:
+    pins: tuple[str, ...] = ()
+    refusal: str | None = None
+    log: str = ""
+    reproduce: list[str] = field(default_factory=list)
+
+
+def check_plays(arena: Arena, pool: MatchPool, tournament: Tournament, bundle: Bundle) -> Checked:
+    try:
+        launch = arena.provider.prepare(bundle, limits_of(tournament))
+    except Rejected as error:
+        return Checked(refusal=str(error))
+    # Unrelated to the tournament's seed, and the same whenever this content is checked.
+    seed = str(int(bundle.digest[:4], 16))
+    result = pool.play(_spec(arena, tournament, launch, seed)).bots[0]
+    if not result.faults:
+        return Checked(launch.pins)
+    with arena.database.read() as session:
+        is_needed = bots.is_stored(session, bundle.digest)
+    if not is_needed:
+        launch.discard()
+    return _refuse(tournament, result, seed)
+
+
+def _spec(arena: Arena, tournament: Tournament, launch: Launch, seed: str) -> MatchSpec:
+    limits = replace(limits_of(tournament), crashes=0)
+    opponent = arena.provider.prepare(example("random"), limits)
+    launches = [launch] + [opponent] * (tournament.seats - 1)
+    return MatchSpec(
+        rules_of(tournament),
+        limits,
+        tuple(Contender(f"check {seat}", launch) for seat, launch in enumerate(launches)),
+        deal_key(make_seed(seed)),
+        first=1,
+        games=min(GAMES, tournament.games_per_match),
+        keep_warm=False,
+    )
+
+
+def _refuse(tournament: Tournament, result: BotResult, seed: str) -> Checked:
+    log = "\n".join(result.log[-_LOG_CHARACTERS:].strip("\n").split("\n")[-_LOG_LINES:])
+    fault = result.faults[0]
+    if not result.started:
+        return Checked(refusal=fault.message, log=log)
+    summary, newline, detail = fault.message.partition("\n")
+    reproduce = ["random"] * (tournament.seats - 1) + ["--seed", seed, "--games", str(fault.game)]
+    if rules_of(tournament) != load_rules("classic"):
+        reproduce += ["--tournament", tournament.name]
+    refusal = f"{summary.rstrip('.')} in game {fault.game}.{newline}{detail}"
+    return Checked(refusal=refusal, log=log, reproduce=reproduce)

@@ -1,0 +1,150 @@
+"""Who may enter what, and entering, going back to a version, and withdrawing."""
+
+from dataclasses import dataclass, field
+
+from sqlmodel import Session
+
+from referee.bundle.bundle import Bundle
+from referee.bundle.examples import HOUSE_BOTS
+from referee.core.access import Caller
+from referee.core.arena import Arena
+from referee.core.lookup import current_entry, entered_versions, find_entry, split_version
+from referee.core.timestamps import moment
+from referee.errors import Forbidden, InputError
+from referee.match.pool import MatchPool
+from referee.results.standings import record_ratings
+from referee.store import bots, tournaments, users
+from referee.store.bots import BotVersion
+from referee.store.tables import Bot, Tournament, now
+from referee.submissions.check import Checked, check_plays
+from referee.submissions.reports import SubmissionReport
+from referee.text import clean_name, name_key, plural
+from referee.tournament import planning
+from referee.tournament.lifecycle import require_open
+
+_RESERVED = (*HOUSE_BOTS, "me")
+
+
+@dataclass(frozen=True)
+class Upload:
+    tournament_id: int
+    name: str
+    bundle: Bundle
+    caller: Caller
+    sent: int = field(default_factory=now)
+
+
+def submit(arena: Arena, upload: Upload) -> SubmissionReport:
+    with MatchPool(jobs=1, budget=0) as pool:
+        checked = examine(arena, pool, upload)
+    with arena.database.write() as session:
+        return conclude(session, upload, checked)
+
+
+def examine(arena: Arena, pool: MatchPool, upload: Upload) -> Checked:
+    with arena.database.read() as session:
+        tournament = session.get_one(Tournament, upload.tournament_id)
+        admit(session, tournament, upload.name, upload.caller, upload.sent)
+        current = current_entry(session, tournament, upload.name)
+    if current and current.digest == upload.bundle.digest:
+        return Checked(tuple(current.pins.split()))
+    arena.notify(f"Checking {upload.name} in the sandbox.")
+    return check_plays(arena, pool, tournament, upload.bundle)
+
+
+def conclude(session: Session, upload: Upload, checked: Checked) -> SubmissionReport:
+    """Enter the bot if it passed. What was allowed before the check may not be any more."""
+    tournament = session.get_one(Tournament, upload.tournament_id)
+    bot = admit(session, tournament, upload.name, upload.caller, upload.sent)
+    if checked.refusal is None:
+        return _enter(
+            session, tournament, bots.add_version(session, bot, upload.bundle, checked.pins)
+        )
+    current = current_entry(session, tournament, bot.name)
+    return SubmissionReport(
+        tournament=tournament.name,
+        name=bot.name,
+        state="rejected",
+        version=current.number if current else None,
+        reason=checked.refusal,
+        log=checked.log,
+        reproduce=checked.reproduce,
+    )
+
+
+def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
+    """The bot that the caller may enter under this name. A new one is not yet stored."""
+    _require_in_time(tournament, caller, at)
+    name = clean_name(name, "bot")
+    if name_key(name) in _RESERVED:
+        raise InputError(f"The name {name} is the arena's own. Choose another with --name.")
+    bot = bots.named(session, name)
+    namesake = None if bot else users.named(session, name)
+    if (bot and bot.owner_id != caller.user_id) or (namesake and namesake.id != caller.user_id):
+        or_owner = ", or enter it for its owner with --owner" if caller.name is None else ""
+        raise Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
+    bot = bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
+    _require_room(session, tournament, bot, caller)
+    return bot
+
+
+def roll_back(
+    session: Session, tournament: Tournament, spec: str, caller: Caller
+) -> SubmissionReport:
+    """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
+    caller.require_known()
+    version = find_entry(session, tournament, spec)
+    caller.require_owner(version.name, version.owner_id)
+    _require_in_time(tournament, caller, now())
+    _require_room(session, tournament, session.get_one(Bot, version.bot_id), caller)
+    if split_version(spec)[1] is None and current_entry(session, tournament, version.name):
+        versions = entered_versions(session, tournament, version.name)
+        if not (earlier := [other for other in versions if other.number < version.number]):
+            raise InputError(f"{version.name} has no version before {version.number} here.")
+        version = earlier[-1]
+    return _enter(session, tournament, version)
+
+
+def withdraw(session: Session, tournament: Tournament, name: str, caller: Caller) -> None:
+    """Its games stay stored and no longer count. Only the organiser undoes the organiser's."""
+    caller.require_known()
+    version = entered_versions(session, tournament, name)[-1]
+    caller.require_owner(version.name, version.owner_id)
+    _require_in_time(tournament, caller, now())
+    bar = caller.organiser or tournaments.is_barred(session, tournament, version.bot_id)
+    record_ratings(session, tournament)
+    tournaments.withdraw(session, tournament, version.bot_id, bar)
+
+
+def _enter(session: Session, tournament: Tournament, version: BotVersion) -> SubmissionReport:
+    current = current_entry(session, tournament, version.name)
+    if current != version:
+        if current:
+            record_ratings(session, tournament)
+        tournaments.enter(session, tournament, version)
+    return SubmissionReport(
+        tournament=tournament.name,
+        name=version.name,
+        state="unchanged" if current == version else "accepted",
+        version=version.number,
+    )
+
+
+def _require_in_time(tournament: Tournament, caller: Caller, at: int) -> None:
+    require_open(tournament)
+    if tournament.deadline and at > tournament.deadline and not caller.organiser:
+        deadline = f"{moment(tournament.deadline):%Y-%m-%d %H:%M} UTC"
+        raise Forbidden(f"The deadline of {tournament.name} passed at {deadline}.")
+
+
+def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
+    if bot.id and not caller.organiser and tournaments.is_barred(session, tournament, bot.id):
+        raise Forbidden(f"The organiser withdrew {bot.name}, and only they can enter it again.")
+    others = [entry for entry in tournaments.entries(session, tournament) if entry.bot_id != bot.id]
+    planning.check_size(tournament, len(others) + 1)
+    own = [entry.name for entry in others if entry.owner_id == bot.owner_id]
+    if bot.owner_id is not None and len(own) >= tournament.bots_per_user:
+        raise Forbidden(
+            f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per user, and you "
+            f"have {', '.join(own)}. Replace one by giving its name as --name, or withdraw it."
+        )

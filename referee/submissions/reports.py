@@ -1,0 +1,21 @@
+"""The outcome of a submission, as public JSON: add fields, and never change one."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+# Sent with a bot's source: the exact versions of its requirements, separated by spaces.
+PINS_HEADER = "Arena-Requirements"
+
+
+class SubmissionReport(BaseModel):
+    id: int | None = None
+    tournament: str
+    name: str
+    state: Literal["waiting", "accepted", "unchanged", "rejected", "failed"]
+    version: int | None = Field(default=None, description="The bot's entry now, if it has one.")
+    reason: str | None = None
+    log: str = Field(default="", description="The end of what a rejected bot printed.")
+    reproduce: list[str] = Field(
+        default=[], description="What follows `arena play PATH` to see the fault again."
+    )

@@ -1,0 +1,184 @@
+"""Creating, describing and closing tournaments."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+from sqlmodel import Session
+
+from arena_sdk import Rules, load_rules
+from arena_sdk._rulefile import rules_json
+from referee.bundle.examples import HOUSE_BOTS, example
+from referee.core.access import HOST, Caller
+from referee.core.arena import Arena
+from referee.core.lookup import find_tournament, limits_of, rules_of
+from referee.core.timestamps import moment
+from referee.errors import InputError
+from referee.limits import Limits, check_games
+from referee.match.deals import SHUFFLE, make_seed, seed_hash
+from referee.match.spec import games_per_match
+from referee.settings import DEFAULT_TOURNAMENT
+from referee.store import bots, submissions, tournaments
+from referee.store.tables import Bot, Tournament, now
+from referee.text import clean_name, name_key, plural
+from referee.tournament import planning
+from referee.tournament.reports import EntryReport, TournamentReport
+
+DEFAULT_GAMES = 1000
+
+
+class NameTaken(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What is left out comes from the tournament that is copied, or else is the default."""
+
+    rules: Rules | None = None
+    seats: int | None = None
+    games: int | None = None
+    limits: Mapping[str, float] = field(default_factory=dict)
+    seed: str | None = None
+    house_bots: bool = False
+    copy_of: str | None = None
+    deadline: datetime | None = None
+    bots_per_user: int = 1
+
+
+def create(arena: Arena, name: str, choices: Choices) -> TournamentReport:
+    name = clean_name(name, "tournament")
+    with arena.database.write() as session:
+        if taken := tournaments.named(session, name):
+            raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
+        other = find_tournament(session, choices.copy_of) if choices.copy_of else None
+        tournament = _new_tournament(name, choices, other)
+        session.add(tournament)
+        session.flush()
+        for entry in tournaments.entries(session, other) if other else ():
+            tournaments.enter(session, tournament, entry)
+        for house in HOUSE_BOTS if choices.house_bots else ():
+            bot = bots.named(session, house) or Bot(name=house, key=house, house=True)
+            tournaments.enter(
+                session, tournament, bots.add_version(session, bot, example(house), ())
+            )
+        planning.check_size(tournament, len(tournaments.entries(session, tournament)))
+        return describe(session, tournament, HOST)
+
+
+def open_tournament(arena: Arena, name: str) -> Tournament:
+    """The tournament, which is made now if it is the default one and this is its first use."""
+    with arena.database.read() as session:
+        if name_key(name) != DEFAULT_TOURNAMENT or tournaments.named(session, name):
+            return find_tournament(session, name)
+    with suppress(NameTaken):
+        create(arena, DEFAULT_TOURNAMENT, Choices(house_bots=True))
+    return open_tournament(arena, name)
+
+
+def raise_games(arena: Arena, name: str, games: int) -> None:
+    check_games(games)
+    with arena.database.write() as session:
+        tournament = find_tournament(session, name)
+        if games == tournament.games_per_lineup:
+            return
+        if games < tournament.games_per_lineup:
+            raise InputError(
+                f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
+                "--games can only raise that. For fewer, create another tournament."
+            )
+        require_open(tournament)
+        tournament.games_per_lineup = games
+        tournament.revision += 1
+        planning.check_size(tournament, len(tournaments.entries(session, tournament)))
+
+
+def set_deadline(arena: Arena, name: str, deadline: datetime) -> TournamentReport:
+    with arena.database.write() as session:
+        require_open(tournament := find_tournament(session, name))
+        tournament.deadline = _in_future(deadline)
+        return describe(session, tournament, HOST)
+
+
+def close(arena: Arena, name: str) -> TournamentReport:
+    with arena.database.write() as session:
+        tournament = find_tournament(session, name)
+        if waiting := [s for s in submissions.waiting(session) if s.tournament_id == tournament.id]:
+            raise InputError(
+                f"{tournament.name} has {plural(len(waiting), 'submission')} still to check. "
+                "Let the server finish, or use `arena run`, and then close it."
+            )
+        tournament.closed = tournament.closed or now()
+        return describe(session, tournament, HOST)
+
+
+def require_open(tournament: Tournament) -> None:
+    if tournament.closed:
+        raise InputError(f"{tournament.name} is closed, so its entries and games are fixed.")
+
+
+def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
+    entries = [
+        EntryReport(
+            name=entry.name,
+            version=entry.number,
+            digest=entry.digest,
+            house=entry.house,
+            owner=entry.owner if caller.is_known else None,
+        )
+        for entry in tournaments.entries(session, tournament)
+    ]
+    return TournamentReport(
+        name=tournament.name,
+        rules=json.loads(tournament.rules_json),
+        seats=tournament.seats,
+        games_per_lineup=tournament.games_per_lineup,
+        games_per_match=tournament.games_per_match,
+        limits=asdict(limits_of(tournament)),
+        shuffle=SHUFFLE,
+        seed_hash=seed_hash(tournament.seed),
+        seed=tournament.seed.hex() if tournament.closed else None,
+        practice=tournament.practice,
+        closed=bool(tournament.closed),
+        deadline=moment(tournament.deadline),
+        bots_per_user=tournament.bots_per_user,
+        entries=entries,
+        entries_needed=max(tournament.seats - len(entries), 0),
+        progress=planning.progress(session, tournament),
+    )
+
+
+def _new_tournament(name: str, choices: Choices, other: Tournament | None) -> Tournament:
+    rules, seats, games, limits = (
+        (rules_of(other), other.seats, other.games_per_lineup, limits_of(other))
+        if other
+        else (load_rules("classic"), 2, DEFAULT_GAMES, Limits())
+    )
+    rules = choices.rules or rules
+    seats = seats if choices.seats is None else choices.seats
+    games = games if choices.games is None else choices.games
+    rules.check_seats(seats)
+    check_games(games)
+    if not 1 <= choices.bots_per_user <= planning.MAX_ENTRIES:
+        raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
+    return Tournament(
+        name=name,
+        key=name_key(name),
+        rules_json=json.dumps(rules_json(rules)),
+        limits_json=json.dumps(asdict(Limits.from_json({**asdict(limits), **choices.limits}))),
+        seats=seats,
+        games_per_lineup=games,
+        games_per_match=games_per_match(rules, seats),
+        seed=make_seed(choices.seed),
+        practice=choices.seed is not None,
+        bots_per_user=choices.bots_per_user,
+        deadline=_in_future(choices.deadline) if choices.deadline else None,
+    )
+
+
+def _in_future(deadline: datetime) -> int:
+    if deadline.timestamp() <= now():
+        raise InputError(f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.")
+    return int(deadline.timestamp())
