@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import psutil
 
-from arena_sdk._codes import PLAY
 from referee.bundle.examples import example
 from referee.core.arena import Arena
 from referee.limits import Limits
@@ -69,7 +68,7 @@ def decisions_stored(arena: Arena, tournament: Tournament) -> int:
     if any(match.faults for match in played):
         raise RuntimeError("A bot forfeited, so the figure would not be for whole games.")
     replays = (replay for match in played for replay in stored_replays(arena, tournament, match.id))
-    return sum(event & 15 == PLAY for replay in replays for event in replay.events)
+    return sum(replay.plays for replay in replays)
 
 
 def run(*arguments: str) -> Cost:

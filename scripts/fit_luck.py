@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from arena_sdk import Game, Move, Rules, load_rules
+from arena_sdk._engine import engine_of
 from referee.ratings.luck import WEIGHTS, Draws, Floats, LuckModel
 
 HIDDEN = (96, 48)
@@ -73,7 +74,7 @@ def gradients(layers: list[Floats], inputs: Floats, wanted: Floats) -> list[Floa
 
 def fit(rules: Rules, total: int) -> list[Floats]:
     rng, noise = random.Random(99), np.random.default_rng(99)
-    sizes = [Draws.of(rules, [play(rules, rng)._engine.events]).features.shape[1], *HIDDEN, 1]
+    sizes = [Draws.of(rules, [engine_of(play(rules, rng)).events]).features.shape[1], *HIDDEN, 1]
     layers: list[Floats] = []
     for rows, columns in itertools.pairwise(sizes):
         layers.append(noise.normal(0, rows**-0.5, (rows, columns)).astype(np.float32))
@@ -82,7 +83,7 @@ def fit(rules: Rules, total: int) -> list[Floats]:
 
     for done in range(0, total, GAMES_PER_STEP):
         games = [play(rules, rng) for _ in range(GAMES_PER_STEP)]
-        draws = Draws.of(rules, [game._engine.events for game in games])
+        draws = Draws.of(rules, [engine_of(game).events for game in games])
         wanted = targets(LuckModel(rules, layers), draws, games)
         inputs = draws.features.copy()
         inputs[np.arange(len(inputs)), draws.rank] += 1

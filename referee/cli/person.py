@@ -5,8 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from arena_sdk import Move
-from arena_sdk._cards import CARDS, SUIT_LETTERS, move_from_code, pretty
-from arena_sdk._events import decode_events
+from arena_sdk._engine import CARDS, SUIT_LETTERS, decode_events, move_code, move_from_code, pretty
 from referee.cli.output import say
 from referee.cli.show_games import print_lines
 from referee.errors import InputError
@@ -46,7 +45,7 @@ class Person:
         hand = show_cards(CARDS[card] for card in engine.hands[chair.seat])
         self._say(f"The count is {engine.count}. You hold {hand}. Lives: {lives}.", "bold")
         move = self._ask(list(map(move_from_code, engine.moves)), engine.rules.manual_draw)
-        engine.play(move._code, move.draws)
+        engine.play(move_code(move), move.draws)
         self._result.decisions += 1
         chair.pass_turn()
 

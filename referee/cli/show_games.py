@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from arena_sdk._events import decode_events
 from referee.cli.output import print_table, say, show_faults
 from referee.replay.narrate import Line, Narrator
 from referee.replay.replay import Replay
@@ -38,7 +37,7 @@ def print_games(games: Games) -> None:
 def print_replay(
     replay: Replay, seat: int | None = None, luck: Sequence[float] | None = None
 ) -> None:
-    events = decode_events(replay.seen_by(seat))
+    events = replay.history(seat)
     seats = zip(replay.seats, replay.versions, strict=True)
     say(f"Game {replay.id}, {replay.rules.name}", "bold")
     say(

@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 
 from arena_sdk import Rules
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._wire import rules_to_wire
+from arena_sdk._runtime.wire import rules_to_wire
 from referee.match.clock import CpuMeter, CpuSpan
 from referee.match.stream import Stream
 from referee.match.wire import fault_from_wire, limits_to_wire

@@ -1,6 +1,6 @@
 """One bot through one match: asking it, timing it, and finding the game that it failed in."""
 
-from arena_sdk._cards import CARDS, move_from_code, pretty
+from arena_sdk._engine import CARDS, move_from_code, pretty
 from referee.match.clock import MatchClock
 from referee.match.connection import Connection, Tick
 from referee.match.spec import BotResult, Contender, Fault, MatchSpec

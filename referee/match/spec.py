@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from arena_sdk import Game, Move, Rules
-from arena_sdk._engine import Engine
-from arena_sdk._events import FaultReason
+from arena_sdk._engine import Engine, FaultReason, engine_of
 from referee.limits import Limits
 from referee.sandbox.base import Launch
 
@@ -87,4 +86,4 @@ def _sample_games(
         game = Game(rules, seats, rng)
         while not game.is_over:
             game.play(pick(game.moves, key=lambda move: move.count))
-        yield game._engine
+        yield engine_of(game)

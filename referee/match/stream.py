@@ -13,7 +13,7 @@ import h2.events
 import h2.exceptions
 from h2.settings import SettingCodes
 
-from arena_sdk._wire import METHOD, SERVICE
+from arena_sdk._runtime.wire import METHOD, SERVICE
 from referee.limits import MB
 from referee.sandbox.base import BotFailure, Sandbox
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arena_sdk._codes import AS_SEEN_BY
-from arena_sdk._engine import Engine
+from arena_sdk._engine import AS_SEEN_BY, Engine
 from referee.match.deals import Deals, rng_seed
 from referee.match.seating import dealer, seating
 from referee.match.spec import MatchSpec

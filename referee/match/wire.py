@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena_sdk._events import FAULT_REASONS
+from arena_sdk._engine import FAULT_REASONS
 from arena_sdk._proto import bot_pb2 as pb
 from referee.limits import Limits
 from referee.match.table import Chair

@@ -16,8 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena_sdk import Rules, load_rules
-from arena_sdk import _codes as codes
-from arena_sdk._cards import RANKS, SUITS
+from arena_sdk._engine import RANKS, SUITS, codes
 
 FITTED = ("classic", "family")
 WEIGHTS = Path(__file__).with_name("luck_weights")
@@ -81,7 +80,8 @@ def _follow(
     lives = [rules.lives] * 2
     count = dealer = top = 0
     for event in events:
-        kind, seat, rank = event & 15, event >> 4 & 15, event >> 10 & 63
+        kind, seat, card, value = codes.unpack(event)
+        rank = card // len(SUITS)
         if kind in (codes.DRAW, codes.DEAL):
             cards += now
             facts += game, seat, rank, count, lives[seat], lives[1 - seat]
@@ -90,9 +90,9 @@ def _follow(
             now[_STOCK + rank] -= 1
         elif kind == codes.PLAY:
             now[seat * _RANKS + rank] -= 1
-            count, top = event >> 16, rank
+            count, top = value, rank
         elif kind == codes.BUST:
-            lives[seat], count = event >> 16, 0
+            lives[seat], count = value, 0
         elif kind == codes.SHUFFLE:
             now[_STOCK:] = (
                 len(SUITS) - now[r] - now[_RANKS + r] - (r == top) for r in range(_RANKS)

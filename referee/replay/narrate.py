@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena_sdk import Bust, Card, Deal, Draw, Event, Forfeit, Forget, Play, Round, Rules, Shuffle
-from arena_sdk._cards import pretty
+from arena_sdk._engine import pretty
 from referee.text import plural
 
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena_sdk import _codes as codes
-from arena_sdk._cards import CARDS
-from arena_sdk._engine import Chance, Engine
-from arena_sdk._events import FAULT_REASONS, decode_events, event_json
+from arena_sdk._engine import CARDS, FAULT_REASONS, Chance, Engine, codes, decode_events, event_json
 from referee.errors import ArenaError
 from referee.replay.replay import Replay
 
@@ -20,14 +17,14 @@ class _Recorded:
     def __init__(self, events: Sequence[int]) -> None:
         self._stocks: list[list[int]] = []
         for event in events:
-            if event & 15 in (codes.ROUND, codes.SHUFFLE):
+            if codes.kind_of(event) in (codes.ROUND, codes.SHUFFLE):
                 self._stocks.append([])
-            elif event & 15 in (codes.DEAL, codes.DRAW) and self._stocks:
+            elif codes.kind_of(event) in (codes.DEAL, codes.DRAW) and self._stocks:
                 self._stocks[-1].append(event)
         self._stocks.reverse()
 
     def shuffle(self, cards: Sequence[int]) -> list[int]:
-        taken = [event >> 8 & 255 for event in self._stocks.pop()] if self._stocks else []
+        taken = [codes.card_of(event) for event in self._stocks.pop()] if self._stocks else []
         left = set(cards)
         for card in taken:
             if card not in left:
@@ -38,7 +35,7 @@ class _Recorded:
 
     def slips(self, seat: int, probability: float) -> bool:
         dealt = self._stocks[-1] if self._stocks else []
-        return any(event & 255 == codes.pack(codes.DEAL, seat) for event in dealt)
+        return any(codes.unpack(event)[:2] == (codes.DEAL, seat) for event in dealt)
 
 
 def reenact(replay: Replay, chance: Chance | None = None) -> Iterator[tuple[Engine, int]]:
@@ -47,10 +44,10 @@ def reenact(replay: Replay, chance: Chance | None = None) -> Iterator[tuple[Engi
     With `chance`, the cards must also be those that it deals.
     """
     events = list(replay.events)
-    if not events or events[0] & 15 != codes.ROUND:
+    if not events or codes.kind_of(events[0]) != codes.ROUND:
         raise BrokenReplay("It does not begin with a round.")
     engine = Engine(replay.rules, len(replay.seats), chance or _Recorded(events))
-    engine.deal(events[0] >> 4 & 15)
+    engine.deal(codes.seat_of(events[0]))
     checked = 0
     while True:
         _compare(events, engine.events, checked)
@@ -62,14 +59,14 @@ def reenact(replay: Replay, chance: Chance | None = None) -> Iterator[tuple[Engi
         action = events[checked]
         kind, seat, _, value = codes.unpack(action)
         forfeits = kind == codes.FORFEIT and 1 <= value <= len(FAULT_REASONS)
-        if seat != engine.turn or not (forfeits or action & ~0xF0 in engine.moves):
+        if seat != engine.turn or not (forfeits or codes.move_of(action) in engine.moves):
             raise BrokenReplay(f"{_show(action)} is not a legal turn for seat {engine.turn}.")
         yield engine, action
         if forfeits:
             engine.forfeit(FAULT_REASONS[value - 1])
         else:
             forgets = events[checked + 1 : checked + 2] == [codes.pack(codes.FORGET, seat)]
-            engine.play(action & ~0xF0, draws=not (forgets and replay.rules.manual_draw))
+            engine.play(codes.move_of(action), draws=not (forgets and replay.rules.manual_draw))
     if checked < len(events):
         raise BrokenReplay("It goes on after the game is over.")
     if engine.winner != replay.winner:

@@ -9,17 +9,23 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from arena_sdk import Rules, RulesError
-from arena_sdk import _codes as codes
-from arena_sdk._cards import CARDS
-from arena_sdk._engine import coins
-from arena_sdk._events import FAULT_REASONS, decode_events, event_json
+from arena_sdk import Event, Forfeit, Rules, RulesError
+from arena_sdk._engine import (
+    CARDS,
+    FAULT_REASONS,
+    card_code,
+    codes,
+    coins,
+    decode_events,
+    event_json,
+    forfeits_in,
+)
 from arena_sdk._rulefile import rules_from_json, rules_json
 from referee.errors import InputError
 from referee.replay.record import GameRecord
 
 FORMAT = 1
-_CARD_CODES = {str(card): card._code for card in CARDS}
+_CARD_CODES = {str(card): card_code(card) for card in CARDS}
 _REASON_CODES = {reason: code for code, reason in enumerate(FAULT_REASONS, start=1)}
 _event_json = lru_cache(maxsize=50_000)(event_json)
 _rules_json = lru_cache(maxsize=16)(rules_json)
@@ -63,20 +69,29 @@ class Replay:
     def places(self) -> list[int]:
         out: dict[int, int] = {}
         for event in self.events:
-            # A bust with no lives left has nothing set above its seat.
-            if event & 15 == codes.FORFEIT or event & ~0xF0 == codes.BUST:
-                out.setdefault(event >> 4 & 15, len(self.seats) - len(out))
+            kind, seat, _, lives = codes.unpack(event)
+            if kind == codes.FORFEIT or (kind == codes.BUST and not lives):
+                out.setdefault(seat, len(self.seats) - len(out))
         return [out.get(seat, 1) for seat in range(len(self.seats))]
+
+    @property
+    def plays(self) -> int:
+        return codes.count_plays(self.events)
+
+    @property
+    def forfeits(self) -> list[Forfeit]:
+        return forfeits_in(self.events)
 
     @property
     def coins(self) -> tuple[int, ...] | None:
         return coins(self.rules, len(self.seats), self.winner) if self.rules.betting else None
 
-    def seen_by(self, seat: int | None) -> Sequence[int]:
+    def history(self, seat: int | None = None) -> list[Event]:
+        """All the events, or with the cards that `seat` could not see hidden."""
         if seat is None:
-            return self.events
+            return decode_events(self.events)
         self.check_seat(seat)
-        return list(map(codes.AS_SEEN_BY[seat], self.events))
+        return decode_events(map(codes.AS_SEEN_BY[seat], self.events))
 
     def check_seat(self, seat: int) -> None:
         if not 0 <= seat < len(self.seats):
@@ -98,7 +113,7 @@ class Replay:
             "winner": self.winner,
             "places": self.places,
             **({"coins": list(self.coins)} if self.coins else {}),
-            "events": list(map(_event_json, decode_events(self.seen_by(seat)))),
+            "events": list(map(_event_json, self.history(seat))),
         }
         return data | ({"checksum": self.checksum()} if seat is None else {"seen_by": seat})
 

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from arena_sdk import _codes as codes
-from arena_sdk._events import FAULT_REASONS
+from arena_sdk._engine import codes
 from referee.errors import InputError
 from referee.match.deals import SHUFFLE, Deals, deal_key, rng_seed, seed_hash
 from referee.match.seating import dealer, seating
@@ -128,13 +127,9 @@ class TournamentAudit(Audit):
 
         if replay.winner is not None:
             self._wins[match_id][positions[replay.winner]] += 1
-        for event in replay.events:
-            if event & 15 == codes.FORFEIT:
-                _, seat, _, reason = codes.unpack(event)
-                faults = self._faults.setdefault(match_id, {}).setdefault(
-                    positions[seat], Counter()
-                )
-                faults[FAULT_REASONS[reason - 1]] += 1
+        for forfeit in replay.forfeits:
+            by_position = self._faults.setdefault(match_id, {})
+            by_position.setdefault(positions[forfeit.seat], Counter())[forfeit.reason] += 1
 
     def _claim(self, match_id: str, replay: Replay) -> ExportedMatch:
         match = self._matches.get(match_id)

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 
 from sqlmodel import Session
 
-from arena_sdk import _codes as codes
-from arena_sdk._events import FAULT_REASONS
 from referee.core.access import Caller
 from referee.core.lookup import find_entry, rules_of
 from referee.errors import InputError, NotFound
@@ -111,21 +109,16 @@ def _matching(
                 wanted.lost and replay.winner == seat
             ):
                 continue
-            faults = _forfeits(replay)
+            faults = [Forfeit(seat=each.seat, reason=each.reason) for each in replay.forfeits]
             if not wanted.faults or any(seat in (None, fault.seat) for fault in faults):
                 yield GameSummary(
                     id=replay.id,
                     seats=list(replay.seats),
                     versions=list(replay.versions),
                     winner=replay.winner,
-                    plays=sum(event & 15 == codes.PLAY for event in replay.events),
+                    plays=replay.plays,
                     faults=faults,
                 )
-
-
-def _forfeits(replay: Replay) -> list[Forfeit]:
-    forfeits = (codes.unpack(event) for event in replay.events if event & 15 == codes.FORFEIT)
-    return [Forfeit(seat=seat, reason=FAULT_REASONS[value - 1]) for _, seat, _, value in forfeits]
 
 
 def _match_log(session: Session, part: Part, version: BotVersion) -> MatchLog:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from arena_sdk._events import FaultReason
+from arena_sdk._engine import FaultReason
 from referee.bundle.bundle import Bundle
 from referee.limits import MB, Limits
 from referee.sandbox import relay
@@ -52,7 +52,7 @@ class Provider(Protocol):
 
 
 def bot_command(bundle: Bundle, python: str, entry: str | None = None) -> tuple[str, ...]:
-    serve = (python, "-P", "-u", "-m", "arena_sdk._serve", entry or bundle.manifest.entry)
+    serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry or bundle.manifest.entry)
     return bundle.manifest.command or serve
 
 

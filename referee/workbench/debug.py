@@ -10,12 +10,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from arena_sdk import Bot, Game, Move, View
-from arena_sdk import _codes as codes
+from arena_sdk import Bot, Move, View
 from arena_sdk._bot import make_bot, overrides
-from arena_sdk._cards import move_from_code
-from arena_sdk._events import FAULT_REASONS, decode_events
-from arena_sdk._loader import LoadError, describe_error, load_bot
+from arena_sdk._engine import FAULT_REASONS, codes, move_from_code, wrap_engine
+from arena_sdk._runtime.loader import LoadError, describe_error, load_bot
 from referee.bundle import wheels
 from referee.bundle.examples import HOUSE_BOTS
 from referee.errors import InputError, Rejected
@@ -99,7 +97,7 @@ def debug(
         _ask(bot, view, decision, decision.turn == break_at)
         watch(decision)
     try:
-        bot.game_over(tuple(decode_events(replay.seen_by(seat))))
+        bot.game_over(tuple(replay.history(seat)))
     except (Exception, SystemExit) as error:
         print(describe_error("game_over()", error), file=sys.stderr)
     decisions = [decision for decision, _ in turns]
@@ -110,14 +108,14 @@ def debug(
 def _turns(replay: Replay, seat: int) -> Iterator[tuple[Decision, View]]:
     game = None
     for turn, (engine, action) in enumerate(reenact(replay), start=1):
-        game = game or Game._over(engine)
+        game = game or wrap_engine(engine)
         if engine.turn != seat:
             continue
         kind, _, _, value = codes.unpack(action)
         if kind == codes.FORFEIT:
             then = f"forfeit: {FAULT_REASONS[value - 1]}"
         else:
-            move, after = move_from_code(action & ~0xF0), len(engine.events) + 1
+            move, after = move_from_code(codes.move_of(action)), len(engine.events) + 1
             forgot = list(replay.events[after : after + 1]) == [codes.pack(codes.FORGET, seat)]
             then = str(move.without_draw() if forgot else move)
         view = game.view(seat)

@@ -4,14 +4,17 @@ The public names are those listed here and in `arena_sdk.testing`, `arena_sdk.le
 `arena_sdk.env`. They keep working in later releases. Whatever starts with `_` is private.
 """
 
+import sys as _sys
+
+from arena_sdk import _engine
 from arena_sdk._bot import Bot
-from arena_sdk._cards import Card, Move
-from arena_sdk._events import Bust, Deal, Draw, Event, Forfeit, Forget, Play, Round, Shuffle
-from arena_sdk._game import Game
+from arena_sdk._engine.cards import Card, Move
+from arena_sdk._engine.events import Bust, Deal, Draw, Event, Forfeit, Forget, Play, Round, Shuffle
+from arena_sdk._engine.game import Game
+from arena_sdk._engine.rules import Effect, Rules, RulesError
+from arena_sdk._engine.search import sample_game, unseen_cards
+from arena_sdk._engine.view import View
 from arena_sdk._rulefile import load_rules
-from arena_sdk._rules import Effect, Rules, RulesError
-from arena_sdk._search import sample_game, unseen_cards
-from arena_sdk._view import View
 
 __all__ = [
     "Bot",
@@ -35,3 +38,7 @@ __all__ = [
     "sample_game",
     "unseen_cards",
 ]
+
+# A bot may hold cards, moves, events or rules pickled under 0.1.0, which name these modules.
+for _name in ("cards", "events", "rules"):
+    _sys.modules[f"arena_sdk._{_name}"] = getattr(_engine, _name)

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Self, TypeVar
 
-from arena_sdk._cards import Move
-from arena_sdk._events import Event
-from arena_sdk._view import View
+from arena_sdk._engine.cards import Move
+from arena_sdk._engine.events import Event
+from arena_sdk._engine.view import View
 
 
 class Deadline:

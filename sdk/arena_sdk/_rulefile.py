@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from arena_sdk._cards import RANKS
-from arena_sdk._rules import Effect, Rules, RulesError
+from arena_sdk._engine.cards import RANKS
+from arena_sdk._engine.rules import Effect, Rules, RulesError
 from arena_sdk._text import decode_text, suggest
 
 MAX_FILE_BYTES = 64 * 1024

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from arena_sdk._game import Game
+from arena_sdk._engine.game import Game
+from arena_sdk._engine.rules import Rules
+from arena_sdk._engine.view import View
 from arena_sdk._rulefile import load_rules
-from arena_sdk._rules import Rules
-from arena_sdk._view import View
 from arena_sdk.learning import action_mask, action_to_move, actions, encode, observation_size
 
 try:

@@ -10,10 +10,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from arena_sdk import _codes
-from arena_sdk._cards import RANKS, SUITS, Move
-from arena_sdk._rules import Rules
-from arena_sdk._view import View
+from arena_sdk._engine.cards import RANKS, SUITS, Move
+from arena_sdk._engine.rules import Rules
+from arena_sdk._engine.view import View, played_since_shuffle
 
 __all__ = ["action_mask", "action_to_move", "actions", "encode", "observation_size"]
 
@@ -55,7 +54,7 @@ def encode(view: View) -> NDArray[np.float32]:
     ranks = [0.0] * (2 * len(RANKS))
     for card in view._hand:
         ranks[card // len(SUITS)] += 1 / len(SUITS)
-    for card in _played_since_shuffle(view):
+    for card in played_since_shuffle(view):
         ranks[len(RANKS) + card // len(SUITS)] += 1 / len(SUITS)
     order = [(view.seat + step * view.direction) % seats for step in range(seats)]
     return np.array(
@@ -70,21 +69,6 @@ def encode(view: View) -> NDArray[np.float32]:
         ],
         dtype=np.float32,
     )
-
-
-def _played_since_shuffle(view: View) -> list[int]:
-    cards = []
-    events = view._witness.events
-    for index in range(view._seen - 1, -1, -1):
-        kind = events[index] & 15
-        if kind == _codes.PLAY:
-            cards.append(events[index] >> 8 & 255)
-        elif kind == _codes.SHUFFLE:
-            # The card that was played just before stayed on the pile.
-            return [*cards, events[index - 1] >> 8 & 255]
-        elif kind == _codes.ROUND:
-            break
-    return cards
 
 
 def _legal(view: View) -> dict[int, Move]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import random as _random
 from collections.abc import Sequence
 
-from arena_sdk import _codes
-from arena_sdk._cards import Card
-from arena_sdk._engine import Engine, RandomChance
-from arena_sdk._game import Game
+from arena_sdk._engine import codes
+from arena_sdk._engine.cards import Card
+from arena_sdk._engine.game import wrap_engine
+from arena_sdk._engine.rules import Rules
+from arena_sdk._engine.state import Engine, RandomChance
+from arena_sdk._engine.view import View
 from arena_sdk._rulefile import load_rules
-from arena_sdk._rules import Rules
-from arena_sdk._view import View
 
 __all__ = ["make_view"]
 
@@ -40,17 +40,17 @@ def make_view(
 
     engine = Engine(rules, len(lives), RandomChance(_random.Random(0)))
     engine.stock = [card._code for card in rules.deck if card not in cards]
-    engine.events.append(_codes.pack(_codes.ROUND, (seat - 1) % len(lives)))
+    engine.events.append(codes.pack(codes.ROUND, (seat - 1) % len(lives)))
     for other, held in enumerate(engine.hands):
         if other == seat:
             held.extend(card._code for card in cards)
         else:
             held.extend(engine.stock.pop() for _ in range(rules.hand_size))
-        engine.events += [_codes.pack(_codes.DEAL, other, card) for card in held]
+        engine.events += [codes.pack(codes.DEAL, other, card) for card in held]
     engine.lives, engine.hand_sizes = bytes(lives), bytes(map(len, engine.hands))
     engine.count, engine.turn, engine.direction = count, seat, direction
     engine.find_moves()
-    return Game._over(engine).view()
+    return wrap_engine(engine).view()
 
 
 def _check(rules: Rules, cards: list[Card], count: int, lives: Sequence[int]) -> None:

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_sdk import Bot, Game
-from arena_sdk import _codes as codes
-from arena_sdk._player import Player
+from arena_sdk import Bot
+from arena_sdk._engine import codes
+from arena_sdk._engine.game import wrap_engine
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._wire import rules_to_wire
+from arena_sdk._runtime.session import Player
+from arena_sdk._runtime.wire import rules_to_wire
 from referee.limits import Limits
 from referee.match import table as table_module
 from referee.match.deals import Deals, make_seed
@@ -82,7 +83,7 @@ def test_the_view_that_arrives_is_the_seats_own_view(setting, number):
 
     start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(Limits()))
     table, players = new_table(rules, seats, number), [Player(Watcher, start) for _ in range(seats)]
-    engine, game = table.engine, Game._over(table.engine)
+    engine, game = table.engine, wrap_engine(table.engine)
     while engine.moves and engine.plays < 60:
         answers = players[engine.turn].answer(build_batch([table.chairs[engine.turn]]).batch)
         assert views[-1] == game.view()

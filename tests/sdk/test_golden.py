@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arena_sdk import load_rules
-from arena_sdk._events import event_json
+from arena_sdk._engine.events import event_json
 from tests.support.games import NAMED, random_play
 
 GOLDEN = Path(__file__).parent / "golden"

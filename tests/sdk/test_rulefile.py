@@ -5,7 +5,7 @@ from hypothesis import given
 
 from arena_sdk import Effect, RulesError, load_rules
 from arena_sdk._rulefile import rules_from_json, rules_json
-from arena_sdk._wire import rules_from_wire, rules_to_wire
+from arena_sdk._runtime.wire import rules_from_wire, rules_to_wire
 from tests.support.games import tables
 
 HOUSE = """base = "classic+ten-either"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from arena_sdk import Bust, Card, Deal, Effect, Forget, Game, Move, Round, Shuffle, load_rules
-from arena_sdk._engine import coins
+from arena_sdk._engine.state import coins
 
 
 def table(rules, *hands, count=0, lives=None):

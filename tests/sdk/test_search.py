@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_sdk import Bust, Game, Shuffle, load_rules, sample_game, unseen_cards
-from arena_sdk._cards import CARDS
+from arena_sdk._engine.cards import CARDS
 from tests.support.games import random_play, tables
 
 

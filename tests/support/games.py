@@ -6,7 +6,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from arena_sdk import Effect, Game, Rules, RulesError, load_rules
-from arena_sdk._cards import RANKS
+from arena_sdk._engine.cards import RANKS
 from referee.core.lookup import find_tournament, rules_of
 from referee.limits import Limits
 from referee.match.deals import deal_key

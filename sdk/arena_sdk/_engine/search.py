@@ -6,11 +6,11 @@ import random
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from arena_sdk import _codes as codes
-from arena_sdk._cards import CARDS, Card
-from arena_sdk._engine import Engine, RandomChance
-from arena_sdk._game import Game
-from arena_sdk._view import View, Witness
+from arena_sdk._engine import codes
+from arena_sdk._engine.cards import CARDS, Card
+from arena_sdk._engine.game import Game, wrap_engine
+from arena_sdk._engine.state import Engine, RandomChance
+from arena_sdk._engine.view import View, Witness
 
 
 @dataclass(slots=True)
@@ -149,7 +149,7 @@ def sample_game(view: View, rng: random.Random) -> Game:
     engine.dealer, engine.turn = now.dealer, view.seat
     engine.set_order(tuple(sorted(now.hands)), view.direction)
     engine.find_moves()
-    return Game._over(engine)
+    return wrap_engine(engine)
 
 
 def _choose(options: list[list[int]], rng: random.Random) -> list[int]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
-from arena_sdk import _codes as codes
-from arena_sdk._cards import CARDS, Card
+from arena_sdk._engine import codes
+from arena_sdk._engine.cards import CARDS, Card
 
 FaultReason: TypeAlias = Literal["error", "illegal", "timeout", "memory", "crash", "protocol"]
 # In the order of their numbers in bot.proto, which start at 1.
@@ -88,6 +88,11 @@ Event: TypeAlias = Round | Deal | Play | Shuffle | Draw | Forget | Bust | Forfei
 
 def reason_code(reason: FaultReason) -> int:
     return FAULT_REASONS.index(reason) + 1
+
+
+def forfeits_in(coded: Iterable[int]) -> list[Forfeit]:
+    found = (codes.unpack(event) for event in coded if event & 15 == codes.FORFEIT)
+    return [Forfeit(seat, FAULT_REASONS[reason - 1]) for _, seat, _, reason in found]
 
 
 def _decode(code: int) -> Event:

@@ -3,7 +3,7 @@
 The engine, the wire and stored replays all use these, so the numbers can never change.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Final, TypeVar
 
 ROUND: Final = 1
@@ -42,9 +42,33 @@ def pack(kind: int, seat: int = 0, card: int = 0, value: int = 0) -> int:
     return kind | seat << 4 | card << 8 | value << 16
 
 
-def unpack(event: int) -> tuple[int, int, int, int]:
-    """The event's kind, seat, card and value."""
+def _unpack(event: int) -> tuple[int, int, int, int]:
     return event & 15, event >> 4 & 15, event >> 8 & 255, event >> 16
+
+
+# An event's kind, seat, card and value.
+unpack: Final = Memo(_unpack).__getitem__
+
+
+def kind_of(event: int) -> int:
+    return event & 15
+
+
+def seat_of(event: int) -> int:
+    return event >> 4 & 15
+
+
+def card_of(event: int) -> int:
+    return event >> 8 & 255
+
+
+def move_of(play: int) -> int:
+    """A play event without its seat, which is how the legal moves are coded."""
+    return play & ~0xF0
+
+
+def count_plays(events: Iterable[int]) -> int:
+    return sum(event & 15 == PLAY for event in events)
 
 
 def _mask_for(viewer: int) -> Callable[[int], int]:

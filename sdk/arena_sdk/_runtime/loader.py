@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena_sdk._bot import Bot, overrides
 
-_SDK = str(Path(__file__).parent)
+_SDK = str(Path(__file__).parent.parent)
 
 
 class LoadError(Exception):

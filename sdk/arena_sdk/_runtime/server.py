@@ -1,4 +1,4 @@
-"""Serve a bot over gRPC: `python -m arena_sdk._serve bot.py`, from the bot's folder."""
+"""Serve a bot over gRPC: `python -m arena_sdk._runtime.server bot.py`, from the bot's folder."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from functools import partial
 import grpc
 
 from arena_sdk._bot import Bot
-from arena_sdk._loader import LoadError, load_bot
-from arena_sdk._player import Player, fault_reason, sendable
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._wire import METHOD, SERVICE
+from arena_sdk._runtime.loader import LoadError, load_bot
+from arena_sdk._runtime.session import Player, fault_reason, sendable
+from arena_sdk._runtime.wire import METHOD, SERVICE
 
 Conversation = Callable[[Iterator[pb.Request], object], Iterator[pb.Response]]
 

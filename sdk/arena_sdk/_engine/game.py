@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import random
 
-from arena_sdk._cards import CARDS, Card, Move, move_from_code
-from arena_sdk._codes import AS_SEEN_BY
-from arena_sdk._engine import Engine, RandomChance
-from arena_sdk._events import Event, decode_events
-from arena_sdk._rules import Rules
-from arena_sdk._view import View, Witness
+from arena_sdk._engine.cards import CARDS, Card, Move, move_from_code
+from arena_sdk._engine.codes import AS_SEEN_BY
+from arena_sdk._engine.events import Event, decode_events
+from arena_sdk._engine.rules import Rules
+from arena_sdk._engine.state import Engine, RandomChance
+from arena_sdk._engine.view import View, Witness
 
 
 class Game:
@@ -21,13 +21,6 @@ class Game:
         rules.check_seats(seats)
         self._engine = Engine(rules, seats, RandomChance(rng or random.Random())).deal(seats - 1)
         self._witnesses: dict[int, Witness] = {}
-
-    @classmethod
-    def _over(cls, engine: Engine) -> Game:
-        game = cls.__new__(cls)
-        game._engine = engine
-        game._witnesses = {}
-        return game
 
     @property
     def rules(self) -> Rules:
@@ -103,4 +96,16 @@ class Game:
 
     def copy(self) -> Game:
         """A game that goes its own way from here. It has the same stock and shares the `rng`."""
-        return Game._over(self._engine.copy())
+        return wrap_engine(self._engine.copy())
+
+
+def wrap_engine(engine: Engine) -> Game:
+    """A `Game` that shares the engine's state."""
+    game = Game.__new__(Game)
+    game._engine = engine
+    game._witnesses = {}
+    return game
+
+
+def engine_of(game: Game) -> Engine:
+    return game._engine

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from arena_sdk._cards import CARDS, Card, Move
-from arena_sdk._events import Event, decode_events
-from arena_sdk._rules import Rules
+from arena_sdk._engine import codes
+from arena_sdk._engine.cards import CARDS, Card, Move
+from arena_sdk._engine.events import Event, decode_events
+from arena_sdk._engine.rules import Rules
 
 
 class Witness:
@@ -122,3 +123,19 @@ class View:
             f"<View seat {self.seat}, hand {' '.join(map(str, self.hand))}, count {self.count}, "
             f"lives {self.lives}, moves {', '.join(map(str, self.moves))}>"
         )
+
+
+def played_since_shuffle(view: View) -> list[int]:
+    """The codes of the cards played since the last deal or reshuffle, newest first."""
+    cards = []
+    events = view._witness.events
+    for index in range(view._seen - 1, -1, -1):
+        kind = events[index] & 15
+        if kind == codes.PLAY:
+            cards.append(events[index] >> 8 & 255)
+        elif kind == codes.SHUFFLE:
+            # The card that was played just before stayed on the pile.
+            return [*cards, events[index - 1] >> 8 & 255]
+        elif kind == codes.ROUND:
+            break
+    return cards

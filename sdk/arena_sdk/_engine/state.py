@@ -1,4 +1,4 @@
-"""The one engine. It works on the integers of `_codes`; `Game` is its public face."""
+"""A game's state, and the rules that change it, on the integers of `codes`. `Game` wraps it."""
 
 from __future__ import annotations
 
@@ -7,9 +7,19 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from arena_sdk._codes import BUST, DEAL, DRAW, FORFEIT, FORGET, MAX_SEATS, ROUND, SHUFFLE, pack
-from arena_sdk._events import FaultReason, reason_code
-from arena_sdk._rules import Rules
+from arena_sdk._engine.codes import (
+    BUST,
+    DEAL,
+    DRAW,
+    FORFEIT,
+    FORGET,
+    MAX_SEATS,
+    ROUND,
+    SHUFFLE,
+    pack,
+)
+from arena_sdk._engine.events import FaultReason, reason_code
+from arena_sdk._engine.rules import Rules
 
 
 class Chance(Protocol):

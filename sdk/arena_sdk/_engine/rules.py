@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any, Literal
 
-from arena_sdk._cards import CARDS, RANKS, SUITS, Card
-from arena_sdk._codes import MAX_SEATS, PLAY, Memo, pack
+from arena_sdk._engine.cards import CARDS, RANKS, SUITS, Card
+from arena_sdk._engine.codes import MAX_SEATS, PLAY, Memo, pack
 
 RANGES = {"limit": (1, 10_000), "lives": (1, 100), "hand_size": (1, 25), "max_plays": (1, 100_000)}
 MAX_ADD = 10_000

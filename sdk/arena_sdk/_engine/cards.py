@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from arena_sdk._codes import PLAY, Memo, pack, unpack
+from arena_sdk._engine.codes import PLAY, Memo, pack, unpack
 
 RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUITS = ("C", "D", "H", "S")
@@ -67,6 +67,14 @@ def _decode_move(code: int) -> Move:
 
 
 move_from_code = Memo(_decode_move).__getitem__
+
+
+def card_code(card: Card) -> int:
+    return card._code
+
+
+def move_code(move: Move) -> int:
+    return move._code
 
 
 def pretty(card: Card) -> str:

@@ -1,8 +1,8 @@
 """The parts of the protocol that both sides need."""
 
-from arena_sdk._cards import RANKS
+from arena_sdk._engine.cards import RANKS
+from arena_sdk._engine.rules import Effect, Rules
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._rules import Effect, Rules
 
 SERVICE = "arena.v1.Bot"
 METHOD = "Play"

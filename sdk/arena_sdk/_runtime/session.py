@@ -7,11 +7,11 @@ import time
 from collections.abc import Sequence
 
 from arena_sdk._bot import Bot, Deadline, make_bot, overrides
-from arena_sdk._cards import Move, move_from_code
-from arena_sdk._loader import describe_error
+from arena_sdk._engine.cards import Move, move_from_code
+from arena_sdk._engine.view import View, Witness
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._view import View, Witness
-from arena_sdk._wire import rules_from_wire
+from arena_sdk._runtime.loader import describe_error
+from arena_sdk._runtime.wire import rules_from_wire
 
 # After this share of one decision's time, the rest of a batch is left for the next. The referee
 # can then tell a stalled decision from a long run of honest ones.

@@ -1,0 +1,1 @@
+"""What runs a bot in its sandbox: the loader, the gRPC server and the wire format."""

@@ -1,0 +1,15 @@
+import pickle
+from pathlib import Path
+
+from arena_sdk import Card, Move, Play, load_rules
+
+
+def test_values_that_a_bot_pickled_under_the_first_release_still_load():
+    saved = Path(__file__).with_name("0.1.0-values.pickle").read_bytes()
+
+    assert pickle.loads(saved) == [
+        Card("K", "H"),
+        Move(Card("4", "S"), 7),
+        Play(1, Card("2", "C"), 9),
+        load_rules("junior"),
+    ]
