@@ -63,7 +63,12 @@ def _fill(arena: Arena) -> None:
         for id, slot in matches.active(session, tournament).items():
             one, other = (strength[version] for version in slot.lineup)
             wins = sum(rng.random() < one / (one + other) for _ in range(_GAMES))
-            results.commit(session, id, [results.Share(wins), results.Share(_GAMES - wins)], record)
+            results.commit(
+                session,
+                id,
+                [results.ParticipantResult(wins), results.ParticipantResult(_GAMES - wins)],
+                record,
+            )
             session.flush()
     arena.database.close()
 

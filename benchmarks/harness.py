@@ -52,7 +52,7 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
 
 def field_of(arena: Arena, entries: int, games: int, seats: int = 2) -> Tournament:
     """The tournament `main`, with that many copies of `greedy` entered."""
-    lifecycle.create(arena, "main", lifecycle.Choices(seats=seats, games=games))
+    lifecycle.create(arena, "main", lifecycle.TournamentOptions(seats=seats, games=games))
     bundle = example("greedy")
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, 1)

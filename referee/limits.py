@@ -76,8 +76,8 @@ class Limits:
         }
 
 
-# For reading back what a tournament has already accepted.
-WIDEST = Limits(submission_size=500 * MB, submission_files=50_000, wheels_size=8192 * MB)
+# The highest size limits, for reading back what a tournament has already accepted.
+MAX_LIMITS = Limits(submission_size=500 * MB, submission_files=50_000, wheels_size=8192 * MB)
 
 
 def check_games(games: int, flag: str = "--games") -> None:

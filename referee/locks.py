@@ -15,7 +15,7 @@ def file_lock(path: Path) -> Iterator[None]:
 
 
 class Claims:
-    """Numbers that this process has taken for itself, each as a lock on one byte of a file."""
+    """Non-blocking locks on numbers. Each is a lock on one byte of a file."""
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("ab")

@@ -1,4 +1,4 @@
-"""What the environment says. Each is read when it is needed."""
+"""Settings from environment variables, read on each use."""
 
 import os
 from pathlib import Path
@@ -25,7 +25,7 @@ def home() -> Path:
 
 
 def cache() -> Path:
-    """Holds only what can be made again."""
+    """A folder that is safe to delete."""
     path = home() / "cache"
     path.mkdir(exist_ok=True)
     return path

@@ -9,19 +9,19 @@ from referee.errors import InputError
 
 # Tells the user what is going on, in one line.
 Notify: TypeAlias = Callable[[str], None]
-# Is told how many games are done, and of how many if that is known.
-Show: TypeAlias = Callable[[float, int | None], None]
+# Called with the games done, and the total if it is known.
+ProgressCallback: TypeAlias = Callable[[float, int | None], None]
 
 MAX_NAME = 64
 # Control characters, the marks that reorder text or end a line, and lone surrogates.
-_OBEYED = re.compile(
+_CONTROL_CHARACTERS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 
 
 def printable(text: str) -> str:
-    """The text with whatever a terminal would obey written out. Newlines and tabs stay."""
-    return _OBEYED.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    """The text with its control characters escaped, except newlines and tabs."""
+    return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def clean_name(name: str, what: str) -> str:
@@ -45,7 +45,7 @@ def name_key(name: str) -> str:
 
 
 def spreadsheet_safe(text: str) -> str:
-    """A cell that a spreadsheet will not take for a formula, whatever it splits on."""
+    """Escape a CSV cell against formula injection, whichever separator the reader uses."""
     return re.sub(r"(^|[;,\t])(\s*[=+\-@])", r"\1'\2", text)
 
 

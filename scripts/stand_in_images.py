@@ -72,5 +72,5 @@ def _import(
                 info.size = len(data)
                 tar.addfile(info, io.BytesIO(data))
         repository, _, version = tag.partition(":")
-        with daemon.doing("import an image") as client:
+        with daemon.operation("import an image") as client:
             client.import_image(file.name, repository, version, changes=changes)

@@ -8,7 +8,7 @@ from referee.core.arena import Arena
 from referee.errors import PlatformError
 from referee.sandbox import daemon
 from referee.sandbox.images import ContainerProvider
-from referee.service.local import Local
+from referee.service.local import LocalService
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.command import Command
 
@@ -38,7 +38,7 @@ def pytest_runtest_makereport(item):
 
 
 def bot_images():
-    with daemon.doing("list images") as client:
+    with daemon.operation("list images") as client:
         return {tag for image in client.images("arena99-bot") for tag in image["RepoTags"] or ()}
 
 
@@ -51,7 +51,7 @@ def pytest_sessionstart(session):
 def pytest_sessionfinish(session):
     if IMAGES_BEFORE in session.stash:
         for tag in bot_images() - session.stash[IMAGES_BEFORE]:
-            with suppress(PlatformError), daemon.doing("remove an image") as client:
+            with suppress(PlatformError), daemon.operation("remove an image") as client:
                 client.remove_image(tag)
 
 
@@ -105,7 +105,7 @@ def database_url(request):
 @pytest.fixture
 def local():
     """The use cases, on SQLite, with bots as processes."""
-    service = Local(Arena(None, "process"))
+    service = LocalService(Arena(None, "process"))
     yield service
     service.arena.database.close()
 
@@ -113,6 +113,6 @@ def local():
 @pytest.fixture
 def on_either(database_url):
     """The same, once on each database."""
-    service = Local(Arena(database_url, "process"))
+    service = LocalService(Arena(database_url, "process"))
     yield service
     service.arena.database.close()

@@ -58,7 +58,7 @@ def compose(docker):
         print(compose("logs", "--tail=30"))
         compose("down", "--volumes")
         for image in reversed(images.values()):
-            with suppress(PlatformError), daemon.doing("remove an image") as client:
+            with suppress(PlatformError), daemon.operation("remove an image") as client:
                 client.remove_image(image)
 
 

@@ -19,7 +19,7 @@ from referee.text import clean_name, name_key
 def add(arena: Arena, name: str, organiser: bool = False) -> str:
     name = clean_name(name, "user")
     with arena.database.write() as session:
-        if user := users.named(session, name):
+        if user := users.find_by_name(session, name):
             raise InputError(f"{user.name} is already a user. For a new token: arena users reissue")
         return _add(session, name, organiser)
 
@@ -27,7 +27,7 @@ def add(arena: Arena, name: str, organiser: bool = False) -> str:
 def add_many(arena: Arena, names: Sequence[str], deliver: Callable[[dict[str, str]], None]) -> None:
     """Names that are users already are left alone. If `deliver` fails, nobody is added."""
     with arena.database.write() as session:
-        taken = {user.key for user in users.everyone(session)}
+        taken = {user.key for user in users.list_all(session)}
         tokens = {name: _add(session, name) for name in names if name_key(name) not in taken}
         session.flush()
         deliver(tokens)
@@ -45,7 +45,7 @@ def revoke(arena: Arena, name: str) -> None:
 
 def identify(arena: Arena, token: str) -> Caller:
     with arena.database.read() as session:
-        user = users.with_token(session, _hash(token.strip()))
+        user = users.find_by_token(session, _hash(token.strip()))
     if not user:
         raise Unauthenticated("That token is wrong or was revoked. Ask the organiser for another.")
     return Caller(user.id, user.name, user.organiser)
@@ -55,7 +55,7 @@ def listing(arena: Arena, tournament: str | None) -> list[UserReport]:
     """Each user with their entries in one tournament, or in any."""
     with arena.database.read() as session:
         chosen = (
-            [find_tournament(session, tournament)] if tournament else tournaments.every(session)
+            [find_tournament(session, tournament)] if tournament else tournaments.list_all(session)
         )
         bots: dict[int | None, set[str]] = {}
         for entry in (entry for each in chosen for entry in tournaments.entries(session, each)):
@@ -67,7 +67,7 @@ def listing(arena: Arena, tournament: str | None) -> list[UserReport]:
                 revoked=user.token_hash is None,
                 bots=sorted(bots.get(user.id, ())),
             )
-            for user in users.everyone(session)
+            for user in users.list_all(session)
         ]
 
 

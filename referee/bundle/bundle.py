@@ -25,7 +25,7 @@ class File:
 
 
 class Bundle:
-    """Files that are known to make up a bot. Making one raises `Rejected` if they do not.
+    """A bot's validated files. The constructor raises `Rejected` if they are not a bot.
 
     `origin` is the folder or .py file that they came from, if it can be run where it is.
     """

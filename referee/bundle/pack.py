@@ -22,7 +22,7 @@ from referee.limits import KB, MB, Limits
 IGNORE_FILE = ".arenaignore"
 _MAX_PATH_BYTES = 900
 _MAX_ZIP_ENTRIES = 100_000
-_LEFT_OUT = {
+_EXCLUDED = {
     ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", ".env",
     ".idea", ".vscode", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
 }  # fmt: skip
@@ -48,7 +48,7 @@ def pack(path: Path, limits: Limits) -> Bundle:
             check_zip_size(path.stat().st_size, limits)
             return read_zip(path.read_bytes(), path.stem, limits)
         if path.is_file() and path.suffix.lower() == ".py":
-            _Budget(limits).spend(path.name, path.stat().st_size)
+            _SizeLimit(limits).spend(path.name, path.stat().st_size)
             file = path.resolve()
             name = file.parent.name if path.stem == "bot" else path.stem
             return Bundle({"bot.py": File(file.read_bytes())}, name, file)
@@ -69,7 +69,7 @@ def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
         raise Rejected(f"The zip is broken: {str(error)[:200]}. Make it again.") from None
 
 
-class _Budget:
+class _SizeLimit:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._files = self._bytes = 0
@@ -118,7 +118,7 @@ def _safe_path(name: str) -> str:
 def _read_folder(folder: Path, limits: Limits) -> dict[str, File]:
     rules = folder / IGNORE_FILE
     ignored = _ignored(rules.read_bytes() if rules.is_file() else b"")
-    budget = _Budget(limits)
+    budget = _SizeLimit(limits)
     found = {}
     for path, source in _walk(folder, folder, ignored):
         budget.spend(path, source.stat().st_size)
@@ -132,7 +132,7 @@ def _read_folder(folder: Path, limits: Limits) -> dict[str, File]:
 def _walk(root: Path, folder: Path, ignored: GitIgnoreSpec) -> Iterator[tuple[str, Path]]:
     for source in sorted(folder.iterdir()):
         path = unicodedata.normalize("NFC", source.relative_to(root).as_posix())
-        if source.name in _LEFT_OUT or ignored.match_file(path + "/" * source.is_dir()):
+        if source.name in _EXCLUDED or ignored.match_file(path + "/" * source.is_dir()):
             continue
         if source.is_symlink():
             target = Path(os.path.realpath(source))
@@ -154,7 +154,7 @@ def _read_entries(archive: zipfile.ZipFile, limits: Limits) -> dict[str, File]:
     rules = entries.get(IGNORE_FILE)
     ignored = _ignored(_read_entry(archive, rules, 8 * KB + 1) if rules else b"")
     entries = {path: info for path, info in entries.items() if not ignored.match_file(path)}
-    budget = _Budget(limits)
+    budget = _SizeLimit(limits)
     for path, info in entries.items():
         budget.spend(path, info.file_size)
         if stat.S_ISLNK(info.external_attr >> 16):
@@ -181,7 +181,7 @@ def _list_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         path = _safe_path(name)
         if path in entries:
             raise Rejected(f"The zip has {path} twice.")
-        if _LEFT_OUT.isdisjoint(path.split("/")):
+        if _EXCLUDED.isdisjoint(path.split("/")):
             entries[path] = info
     # Look inside any enclosing folders.
     while len({path.partition("/")[:2] for path in entries}) == 1 and "/" in next(iter(entries)):
@@ -192,7 +192,7 @@ def _list_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 def _read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:
     if info.flag_bits & 1:
         raise Rejected("The zip has a password. Make it again without one.")
-    # Only these two can be unpacked a bounded amount at a time.
+    # Only these two methods can be decompressed in bounded memory.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Rejected("The zip uses an unusual compression. Make it again with Deflate.")
     with archive.open(info) as file:

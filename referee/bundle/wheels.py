@@ -24,7 +24,7 @@ from referee.text import Notify
 
 SDK_NEEDS = ("grpcio", "protobuf")
 _PIP_SECONDS = 900
-_MOST_EXPANSION = 8
+_MAX_EXPANSION = 8
 _UNREACHABLE = re.compile(
     r"NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Connection (broken|reset)"
     r"|No space left|HTTP error 5|too many 5|No module named pip"
@@ -56,7 +56,7 @@ def sdk_pins() -> tuple[str, ...]:
 
 
 def install(
-    requirements: Sequence[str], target: Target, most_bytes: int, notify: Notify
+    requirements: Sequence[str], target: Target, max_bytes: int, notify: Notify
 ) -> Packages:
     """Resolve the requirements and unpack their wheels into the cache, once."""
     _check_against_sdk(requirements)
@@ -66,9 +66,9 @@ def install(
         if not done.exists():
             notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
             with tempfile.TemporaryDirectory(dir=settings.cache()) as scratch:
-                _fetch(requirements, target, most_bytes, Path(scratch)).rename(done)
+                _fetch(requirements, target, max_bytes, Path(scratch)).rename(done)
     size, *pins = (done / "pins").read_text().split()
-    _check_size(int(size), most_bytes)
+    _check_size(int(size), max_bytes)
     return Packages(tuple(pins), done / "site")
 
 
@@ -82,15 +82,15 @@ def _check_against_sdk(requirements: Sequence[str]) -> None:
             )
 
 
-def _fetch(requirements: Sequence[str], target: Target, most_bytes: int, scratch: Path) -> Path:
+def _fetch(requirements: Sequence[str], target: Target, max_bytes: int, scratch: Path) -> Path:
     (scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
     download = ["download", "--dest=wheels", "--constraint=sdk.txt", *target.options()]
-    _pip([*download, "--", *requirements], scratch, most_bytes)
+    _pip([*download, "--", *requirements], scratch, max_bytes)
     wheels = sorted(scratch.glob("wheels/*.whl"))
     size = sum(wheel.stat().st_size for wheel in wheels)
-    _check_size(size, most_bytes)
-    if sum(map(_unpacked_size, wheels)) > _MOST_EXPANSION * most_bytes:
-        raise Rejected(f"The wheels unpack to over {_MOST_EXPANSION * most_bytes // MB:,} MB.")
+    _check_size(size, max_bytes)
+    if sum(map(_unpacked_size, wheels)) > _MAX_EXPANSION * max_bytes:
+        raise Rejected(f"The wheels unpack to over {_MAX_EXPANSION * max_bytes // MB:,} MB.")
 
     result = scratch / "result"
     (result / "site").mkdir(parents=True)
@@ -98,7 +98,7 @@ def _fetch(requirements: Sequence[str], target: Target, most_bytes: int, scratch
         unpack = ["install", "--no-index", "--no-deps", "--no-compile", "--target=result/site"]
         _pip([*unpack, *target.options(), *map(str, wheels)], scratch, sys.maxsize)
     named = (parse_wheel_filename(wheel.name) for wheel in wheels)
-    # The SDK's own needs are not pinned, so that a later release can move them on.
+    # The SDK's dependencies are not pinned, so that a later release can upgrade them.
     pins = [f"{name}=={number}" for name, number, _, _ in named if name not in SDK_NEEDS]
     (result / "pins").write_text("\n".join([str(size), *pins]))
     return result
@@ -109,12 +109,12 @@ def _unpacked_size(wheel: Path) -> int:
         return sum(info.file_size for info in archive.infolist())
 
 
-def _check_size(size: int, most_bytes: int) -> None:
-    if size > most_bytes:
-        raise Rejected(f"The wheels for requirements.txt come to over {most_bytes // MB:,} MB.")
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise Rejected(f"The wheels for requirements.txt come to over {max_bytes // MB:,} MB.")
 
 
-def _pip(arguments: list[str], scratch: Path, most_bytes: int) -> None:
+def _pip(arguments: list[str], scratch: Path, max_bytes: int) -> None:
     """Run pip with its temporary files in `scratch`, and stop it if they outgrow the limit."""
     quiet = {"PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_CACHE_DIR": "1"}
     give_up = time.monotonic() + _PIP_SECONDS
@@ -129,7 +129,7 @@ def _pip(arguments: list[str], scratch: Path, most_bytes: int) -> None:
     ) as pip:
         try:
             while (output := _output(pip)) is None:
-                _check_size(_size_of(scratch.glob("pip-*/*.whl")), most_bytes)
+                _check_size(_size_of(scratch.glob("pip-*/*.whl")), max_bytes)
                 if time.monotonic() > give_up:
                     raise PlatformError(f"pip did not finish in {_PIP_SECONDS} s.")
         finally:

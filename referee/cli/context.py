@@ -18,25 +18,27 @@ from referee.text import name_key
 
 if TYPE_CHECKING:
     from referee.service.interface import Service
-    from referee.service.local import Local
+    from referee.service.local import LocalService
 
 
 def service(sandbox: str | None = None) -> Service:
     if login := saved_login():
-        from referee.service.remote import Remote
+        from referee.service.remote import RemoteService
 
-        return Remote(login, notify)
+        return RemoteService(login, notify)
     return local(sandbox)
 
 
-def local(sandbox: str | None = None) -> Local:
+def local(sandbox: str | None = None) -> LocalService:
     """For commands that always need the database itself."""
     from referee.core.arena import Arena
-    from referee.service.local import Local
+    from referee.service.local import LocalService
 
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
-    return Local(Arena(settings.database_url(), sandbox or settings.sandbox() or "docker", notify))
+    return LocalService(
+        Arena(settings.database_url(), sandbox or settings.sandbox() or "docker", notify)
+    )
 
 
 def rules_and_limits(rules: str | None, tournament: str | None) -> tuple[Rules, Limits]:

@@ -12,16 +12,28 @@ from typing import Annotated, NoReturn
 import typer
 
 from referee import settings
-from referee.cli import authoring, competing, hosting, reading, tournaments, users
+from referee.cli import (
+    author_commands,
+    entry_commands,
+    results_commands,
+    server_commands,
+    tournament_commands,
+    user_commands,
+)
 from referee.cli.options import group
 from referee.errors import ArenaError, InputError
 from referee.text import printable
 
 app = group("Bot tournaments for the card game 99. New here? Try: arena demo")
-for _commands in (competing.app, reading.app, authoring.app, hosting.app):
+for _commands in (
+    entry_commands.app,
+    results_commands.app,
+    author_commands.app,
+    server_commands.app,
+):
     app.add_typer(_commands)
-app.add_typer(tournaments.app, name="tournament")
-app.add_typer(users.app, name="users")
+app.add_typer(tournament_commands.app, name="tournament")
+app.add_typer(user_commands.app, name="users")
 
 
 def _show_version(wanted: bool) -> None:

@@ -30,7 +30,7 @@ TournamentName = Annotated[
 MaybeTournament = Annotated[
     str | None, Option("--tournament", "-t", metavar="NAME", help="Only this tournament.")
 ]
-Borrowed = Annotated[
+RulesFrom = Annotated[
     str | None,
     Option("--tournament", "-t", metavar="NAME", help="Use this tournament's rules and limits."),
 ]

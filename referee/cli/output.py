@@ -43,7 +43,7 @@ def print_json(*parts: BaseModel | Mapping[str, Any]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with ">" has its column set to the right."""
+    """A heading that starts with ">" makes its column right-aligned."""
     table = Table(box=None, pad_edge=False, show_header=any(h.strip(">") for h in headings))
     for heading in headings:
         title = Text(printable(heading.removeprefix(">")))

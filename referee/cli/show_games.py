@@ -97,5 +97,5 @@ def print_logs(logs: Logs) -> None:
 
 
 def quoted(text: str) -> str:
-    """A bot's words are set off, so that they cannot pass for the arena's."""
+    """Prefix each line of a bot's output, so that it cannot be mistaken for the arena's."""
     return textwrap.indent(printable(text).rstrip("\n"), "  | ", lambda line: True)

@@ -12,7 +12,7 @@ from referee.text import plural
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import Decision
 from referee.workbench.play import PlayReport
-from referee.workbench.series import GuestReport
+from referee.workbench.series import ParticipantReport
 
 _LOG_LINES = 20
 
@@ -84,7 +84,7 @@ def print_decision(decision: Decision) -> None:
         say(textwrap.indent(decision.error, "      "), "red")
 
 
-def _print_trouble(bot: GuestReport) -> None:
+def _print_trouble(bot: ParticipantReport) -> None:
     if bot.log.strip():
         say(f"The end of what {bot.name} printed:", stderr=True)
         say(quoted("\n".join(bot.log.splitlines()[-_LOG_LINES:])), stderr=True)

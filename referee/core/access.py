@@ -12,22 +12,22 @@ class Caller:
     organiser: bool = False
 
     @property
-    def is_known(self) -> bool:
+    def is_authenticated(self) -> bool:
         return self.organiser or self.user_id is not None
 
     def may_manage(self, owner_id: int | None) -> bool:
         return self.organiser or (owner_id is not None and owner_id == self.user_id)
 
-    def require_known(self) -> None:
-        if not self.is_known:
+    def require_authenticated(self) -> None:
+        if not self.is_authenticated:
             raise Unauthenticated("This needs a token. Log in with the one from your organiser.")
 
     def require_owner(self, bot: str, owner_id: int | None) -> None:
-        self.require_known()
+        self.require_authenticated()
         if not self.may_manage(owner_id):
             raise Forbidden(f"{bot} is not yours. Only its owner and the organiser may do that.")
 
 
 ANONYMOUS = Caller()
 # Whoever can open the database can do anything with it.
-HOST = Caller(organiser=True)
+LOCAL_ORGANISER = Caller(organiser=True)

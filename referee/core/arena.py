@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from referee.bundle.bundle import Bundle
 from referee.bundle.pack import read_zip
-from referee.limits import WIDEST
-from referee.sandbox.base import Launch, Provider
-from referee.sandbox.choose import open_provider
+from referee.limits import MAX_LIMITS
+from referee.sandbox.base import PreparedBot, SandboxProvider
+from referee.sandbox.providers import open_provider
 from referee.store import bots
 from referee.store.bots import BotVersion
 from referee.store.database import Database
@@ -15,7 +15,7 @@ from referee.text import Notify
 
 
 class Arena:
-    """Threads may share one."""
+    """Thread-safe."""
 
     def __init__(
         self, url: str | None = None, sandbox: str = "docker", notify: Notify = lambda text: None
@@ -23,13 +23,13 @@ class Arena:
         self.database = Database(url)
         self.sandbox = sandbox
         self.notify = notify
-        self._provider: Provider | None = None
-        self._launches: dict[int, Launch] = {}
+        self._provider: SandboxProvider | None = None
+        self._prepared: dict[int, PreparedBot] = {}
         self._lock = threading.Lock()
         self._preparing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
     @property
-    def provider(self) -> Provider:
+    def provider(self) -> SandboxProvider:
         """Opened on first use, since reading results needs no Docker."""
         with self._lock:
             self._provider = self._provider or open_provider(self.sandbox, self.notify)
@@ -38,18 +38,18 @@ class Arena:
     def bundle(self, digest: str, name: str) -> Bundle:
         with self.database.read() as session:
             archive = bots.archive(session, digest)
-        return read_zip(archive, name, WIDEST)
+        return read_zip(archive, name, MAX_LIMITS)
 
-    def launch(self, version: BotVersion) -> Launch:
+    def prepare(self, version: BotVersion) -> PreparedBot:
         with self._preparing[version.id]:
-            if not (launch := self._launches.get(version.id)):
+            if not (prepared := self._prepared.get(version.id)):
                 bundle = self.bundle(version.digest, version.name)
-                launch = self.provider.prepare(bundle, WIDEST, version.pins.split())
-                self._launches[version.id] = launch
-            return launch
+                prepared = self.provider.prepare(bundle, MAX_LIMITS, version.pins.split())
+                self._prepared[version.id] = prepared
+            return prepared
 
-    def forget_sandbox(self) -> None:
+    def reset_sandbox(self) -> None:
         """After a failure: an image may have been removed, or the daemon replaced."""
         with self._lock:
             self._provider = None
-            self._launches.clear()
+            self._prepared.clear()

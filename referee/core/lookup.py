@@ -1,4 +1,4 @@
-"""From the names that people type to what is stored, with an error that helps if there is none."""
+"""Look up tournaments, users and bots by name. A miss raises an error that suggests a name."""
 
 import json
 from collections.abc import Iterable
@@ -26,16 +26,16 @@ def limits_of(tournament: Tournament) -> Limits:
 
 
 def find_tournament(session: Session, name: str) -> Tournament:
-    if tournament := tournaments.named(session, name):
+    if tournament := tournaments.find_by_name(session, name):
         return tournament
-    known = [tournament.name for tournament in tournaments.every(session)]
+    known = [tournament.name for tournament in tournaments.list_all(session)]
     raise _missing(f"There is no tournament {name!r:.80}.", name, known, "arena tournament list")
 
 
 def find_user(session: Session, name: str) -> User:
-    if user := users.named(session, name):
+    if user := users.find_by_name(session, name):
         return user
-    known = [user.name for user in users.everyone(session)]
+    known = [user.name for user in users.list_all(session)]
     raise _missing(f"There is no user {name!r:.80}.", name, known, "arena users list")
 
 

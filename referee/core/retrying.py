@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from referee.core.arena import Arena
 from referee.errors import PlatformError, Rejected
-from referee.match.pool import MatchPool, Stopped
+from referee.match.pool import Cancelled, MatchPool
 from referee.store.database import DatabaseFailed
 
 T = TypeVar("T")
@@ -24,13 +24,13 @@ def with_retries(arena: Arena, pool: MatchPool, attempt: Callable[[], T]) -> T:
             return attempt()
         # A stored bot passed its check once, so if it is refused now, the platform has changed.
         except (PlatformError, Rejected, OSError) as error:
-            arena.forget_sandbox()
+            arena.reset_sandbox()
             if not pauses:
                 kind = Outage if _is_outage(arena, error) else PlatformError
                 raise kind(str(error)) from error
             arena.notify(f"{str(error).splitlines()[0]} Trying again.")
             if pool.closed.wait(pauses.pop(0)):
-                raise Stopped from None
+                raise Cancelled from None
 
 
 def _is_outage(arena: Arena, error: Exception) -> bool:

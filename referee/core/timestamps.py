@@ -3,5 +3,5 @@
 from datetime import UTC, datetime
 
 
-def moment(seconds: int | None) -> datetime | None:
+def to_datetime(seconds: int | None) -> datetime | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC)

@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 
 from referee.core.arena import Arena
 from referee.core.retrying import Outage
-from referee.dispatch.local_dispatcher import Crew
+from referee.dispatch.local_dispatcher import LocalDispatcher
 from referee.errors import ArenaError, PlatformError
 from referee.limits import Limits
-from referee.match.pool import MatchPool, Stopped
+from referee.match.pool import Cancelled, MatchPool
 from referee.store import matches, submissions, tournaments
 from referee.store.database import DatabaseFailed
 from referee.store.tables import WAITING
@@ -32,7 +32,7 @@ def in_background(arena: Arena, jobs: int | None) -> Iterator[None]:
         chores = [lambda: planning.catch_up(arena)]
         if not arena.database.is_postgres:
             pool = MatchPool.sized(arena.provider, jobs, Limits(), seats=2)
-            feeder = _Feeder(arena, stack.enter_context(Crew(arena, pool)))
+            feeder = _Feeder(arena, stack.enter_context(LocalDispatcher(arena, pool)))
             checks = stack.enter_context(MatchPool(jobs=1, budget=0))
             chores = [feeder.feed, lambda: _check(arena, checks)]
         stack.callback(stop.set)
@@ -43,7 +43,7 @@ def in_background(arena: Arena, jobs: int | None) -> Iterator[None]:
 
 
 class _Feeder:
-    def __init__(self, arena: Arena, crew: Crew) -> None:
+    def __init__(self, arena: Arena, crew: LocalDispatcher) -> None:
         self._arena = arena
         self._crew = crew
         self._revisions: dict[int, int] = {}
@@ -53,7 +53,7 @@ class _Feeder:
         planning.catch_up(self._arena)
         is_idle = self._crew.wait(0)
         with self._arena.database.read() as session:
-            for tournament in tournaments.every(session):
+            for tournament in tournaments.list_all(session):
                 if is_idle or self._revisions.get(tournament.id) != tournament.scheduled_revision:
                     self._revisions[tournament.id] = tournament.scheduled_revision
                     waiting = matches.active(session, tournament, WAITING)
@@ -65,8 +65,8 @@ def _check(arena: Arena, pool: MatchPool) -> None:
         waiting = submissions.waiting(session)
     for submission in waiting:
         try:
-            uploads.settle(arena, pool, submission.id)
-        except (Outage, DatabaseFailed, Stopped):
+            uploads.process_submission(arena, pool, submission.id)
+        except (Outage, DatabaseFailed, Cancelled):
             raise
         except Exception as error:
             # One upload that cannot be checked must not hold up all those behind it.
@@ -82,7 +82,7 @@ def _repeat(arena: Arena, chore: Callable[[], None], stop: threading.Event) -> N
         try:
             chore()
             pause = _POLL_SECONDS
-        except Stopped:
+        except Cancelled:
             return
         except ArenaError as error:
             arena.notify(f"{error} Trying again in {pause} seconds.")

@@ -13,14 +13,14 @@ from referee.core.retrying import Outage
 from referee.dispatch.match_job import run_match
 from referee.errors import PlatformError
 from referee.locks import Claims
-from referee.match.pool import MatchPool, Stopped
+from referee.match.pool import Cancelled, MatchPool
 from referee.store.database import DatabaseFailed
 
 _FAILURES_IN_A_ROW = 3
 _CLAIM_SECONDS = 0.05
 
 
-class Crew:
+class LocalDispatcher:
     """Each thread has its own stretch of the schedule, so that its sandboxes are used again."""
 
     def __init__(self, arena: Arena, pool: MatchPool) -> None:
@@ -79,7 +79,7 @@ class Crew:
                 run_match(
                     self._arena, self._pool, match_id, partial(self._in_play.__setitem__, job)
                 )
-            except Stopped:
+            except Cancelled:
                 return
             except Exception as error:
                 self._finish(job, match_id, error)

@@ -8,7 +8,7 @@ from referee.core.retrying import Outage, with_retries
 from referee.errors import PlatformError
 from referee.match.deals import deal_key
 from referee.match.pool import MatchPool
-from referee.match.spec import Contender, MatchResult, MatchSpec, Progress
+from referee.match.spec import GamesCallback, MatchBot, MatchResult, MatchSpec
 from referee.results.standings import record_ratings
 from referee.results.stored_games import lineup_of
 from referee.store import matches, results
@@ -16,7 +16,7 @@ from referee.store.tables import WAITING, Match, Tournament
 
 
 def run_match(
-    arena: Arena, pool: MatchPool, match_id: int, progress: Progress = lambda games: None
+    arena: Arena, pool: MatchPool, match_id: int, progress: GamesCallback = lambda games: None
 ) -> None:
     """Raises `PlatformError` if the match was set aside, or `Outage` if it still waits."""
 
@@ -35,7 +35,7 @@ def run_match(
 
 
 def set_aside(arena: Arena, match_id: int, error: str) -> None:
-    with arena.database.write(brief=True) as session:
+    with arena.database.write(shared_lock=True) as session:
         matches.set_aside(session, match_id, error)
 
 
@@ -49,7 +49,7 @@ def _spec(arena: Arena, match_id: int) -> MatchSpec | None:
     return MatchSpec(
         rules_of(tournament),
         limits_of(tournament),
-        tuple(Contender(f"{tournament.id} {bot.id}", arena.launch(bot)) for bot in lineup),
+        tuple(MatchBot(f"{tournament.id} {bot.id}", arena.prepare(bot)) for bot in lineup),
         deal_key(tournament.seed, [(bot.name, bot.number) for bot in lineup]),
         match.first,
         match.games,
@@ -57,12 +57,14 @@ def _spec(arena: Arena, match_id: int) -> MatchSpec | None:
 
 
 def _store(arena: Arena, match_id: int, result: MatchResult) -> None:
-    shares = [
-        results.Share(bot.wins, bot.fault_counts, bot.log, [asdict(fault) for fault in bot.faults])
+    participants = [
+        results.ParticipantResult(
+            bot.wins, bot.fault_counts, bot.log, [asdict(fault) for fault in bot.faults]
+        )
         for bot in result.bots
     ]
-    with arena.database.write(brief=True) as session:
-        if not results.commit(session, match_id, shares, result.record):
+    with arena.database.write(shared_lock=True) as session:
+        if not results.commit(session, match_id, participants, result.record):
             return
         tournament_id = session.get_one(Match, match_id).tournament_id
     # Looked at after the commit, so that of two matches that end together, one sees both.

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from referee.core.arena import Arena
 from referee.core.lookup import limits_of, rules_of
-from referee.dispatch.local_dispatcher import Crew
+from referee.dispatch.local_dispatcher import LocalDispatcher
 from referee.dispatch.reports import RunReport
 from referee.errors import PlatformError
 from referee.match.pool import MatchPool, check_jobs
 from referee.match.spec import decisions_per_game
 from referee.store import matches, queue, submissions, tournaments
 from referee.store.database import DatabaseFailed
-from referee.store.matches import Slot
+from referee.store.matches import MatchPlan
 from referee.store.tables import WAITING, Tournament
 from referee.submissions import uploads
-from referee.text import Show, duration, name_key, plural
+from referee.text import ProgressCallback, duration, name_key, plural
 from referee.tournament import planning
 
 _LONG_RUN_GAMES = 10_000
@@ -48,7 +48,9 @@ def retry_failed(arena: Arena, tournament: Tournament) -> int:
     return count
 
 
-def play_missing(arena: Arena, tournament: Tournament, run: Run, show: Show) -> RunReport:
+def play_missing(
+    arena: Arena, tournament: Tournament, run: Run, show: ProgressCallback
+) -> RunReport:
     check_jobs(run.jobs)
     started = time.monotonic()
     here = run.here or not arena.database.is_postgres
@@ -85,10 +87,10 @@ def _check_submissions(arena: Arena, tournament: Tournament) -> None:
         waiting = [s.id for s in submissions.waiting(session) if s.tournament_id == tournament.id]
     for id in waiting:
         with MatchPool(jobs=1, budget=0) as pool:
-            uploads.settle(arena, pool, id)
+            uploads.process_submission(arena, pool, id)
 
 
-def _waiting(arena: Arena, tournament: Tournament, run: Run) -> dict[int, Slot]:
+def _waiting(arena: Arena, tournament: Tournament, run: Run) -> dict[int, MatchPlan]:
     with arena.database.read() as session:
         waiting = matches.active(session, tournament, WAITING)
         entries = tournaments.entries(session, tournament)
@@ -104,11 +106,15 @@ def _waiting(arena: Arena, tournament: Tournament, run: Run) -> dict[int, Slot]:
 
 
 def _play_here(
-    arena: Arena, tournament: Tournament, wanted: Mapping[int, Slot], jobs: int | None, show: Show
+    arena: Arena,
+    tournament: Tournament,
+    wanted: Mapping[int, MatchPlan],
+    jobs: int | None,
+    show: ProgressCallback,
 ) -> None:
     pool = MatchPool.sized(arena.provider, jobs, limits_of(tournament), tournament.seats)
     total = _announce(arena, tournament, wanted, pool.jobs)
-    with Crew(arena, pool) as crew:
+    with LocalDispatcher(arena, pool) as crew:
         crew.add({id: slot.games for id, slot in wanted.items()})
         try:
             while not crew.wait(0.1):
@@ -122,7 +128,7 @@ def _play_here(
 
 
 def _follow_workers(
-    arena: Arena, tournament: Tournament, wanted: Mapping[int, Slot], show: Show
+    arena: Arena, tournament: Tournament, wanted: Mapping[int, MatchPlan], show: ProgressCallback
 ) -> None:
     with arena.database.read() as session:
         jobs = sum(worker.jobs for worker in queue.live_workers(session))
@@ -149,7 +155,9 @@ def _follow_workers(
         time.sleep(_POLL_SECONDS if left else 0)
 
 
-def _announce(arena: Arena, tournament: Tournament, wanted: Mapping[int, Slot], jobs: int) -> int:
+def _announce(
+    arena: Arena, tournament: Tournament, wanted: Mapping[int, MatchPlan], jobs: int
+) -> int:
     games = sum(slot.games for slot in wanted.values())
     text = f"Playing {plural(len(wanted), 'match', 'matches')}, {plural(games, 'game')}."
     if games >= _LONG_RUN_GAMES:

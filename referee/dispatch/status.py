@@ -7,13 +7,13 @@ from referee.results.stored_games import lineup_of
 from referee.store import matches, queue, submissions, tournaments
 from referee.tournament import planning
 
-_MOST_FAILED = 50
+_MAX_FAILED = 50
 
 
 def status(arena: Arena, caller: Caller) -> Status:
     is_postgres = arena.database.is_postgres
     with arena.database.read() as session:
-        every = tournaments.every(session)
+        every = tournaments.list_all(session)
         progress = [planning.progress(session, tournament) for tournament in every]
         workers = queue.live_workers(session) if is_postgres else ()
         failed = [
@@ -24,7 +24,7 @@ def status(arena: Arena, caller: Caller) -> Status:
                 error=match.error if caller.organiser else None,
             )
             for tournament in every
-            for match in matches.failed(session, tournament, _MOST_FAILED)
+            for match in matches.failed(session, tournament, _MAX_FAILED)
         ]
         return Status(
             database="postgresql" if is_postgres else "sqlite",

@@ -120,7 +120,7 @@ class _Worker:
             await asyncio.sleep(self._heartbeat)
 
     def _report_in(self) -> None:
-        with self._arena.database.write(brief=True) as session:
+        with self._arena.database.write(shared_lock=True) as session:
             slots = self._pools[queue.MATCHES].jobs
             queue.mark_alive(session, self._name, slots, math.ceil(self._patience))
         # A container's health check looks at how old this is.
@@ -134,7 +134,7 @@ class _Worker:
         for pool in self._pools.values():
             await self._in_thread(pool.close)
         await asyncio.wait(tasks, timeout=_SECONDS_TO_STOP)
-        with suppress(ArenaError), self._arena.database.write(brief=True) as session:
+        with suppress(ArenaError), self._arena.database.write(shared_lock=True) as session:
             queue.mark_gone(session, self._name)
 
     async def _in_thread(self, function: Callable[[], object]) -> None:

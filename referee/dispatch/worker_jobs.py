@@ -8,18 +8,18 @@ from referee.core.arena import Arena
 from referee.core.retrying import Outage
 from referee.dispatch import match_job
 from referee.errors import PlatformError
-from referee.match.pool import MatchPool, Stopped
+from referee.match.pool import Cancelled, MatchPool
 from referee.store import matches, queue
 from referee.store.database import DatabaseFailed
 from referee.submissions import uploads
 
-MOST_ATTEMPTS = 5
+MAX_ATTEMPTS = 5
 _DATABASE_PAUSE = 1.0
-_KEPT_FAILING = f"{MOST_ATTEMPTS} workers in a row stopped while they had it."
+_KEPT_FAILING = f"{MAX_ATTEMPTS} workers in a row stopped while they had it."
 
 
 def play_matches(arena: Arena, pool: MatchPool, attempts: int, match_ids: Sequence[int]) -> None:
-    if attempts >= MOST_ATTEMPTS:
+    if attempts >= MAX_ATTEMPTS:
         _patiently(pool, partial(_set_aside_first, arena, match_ids))
         return
     for id in match_ids:
@@ -29,10 +29,12 @@ def play_matches(arena: Arena, pool: MatchPool, attempts: int, match_ids: Sequen
 
 def check_submission(arena: Arena, pool: MatchPool, attempts: int, submission_id: int) -> None:
     give_up = partial(uploads.give_up, arena, submission_id)
-    if attempts >= MOST_ATTEMPTS:
+    if attempts >= MAX_ATTEMPTS:
         _patiently(pool, partial(give_up, _KEPT_FAILING))
     else:
-        _attempt(arena, pool, partial(uploads.settle, arena, pool, submission_id), give_up)
+        _attempt(
+            arena, pool, partial(uploads.process_submission, arena, pool, submission_id), give_up
+        )
 
 
 def _attempt(
@@ -40,7 +42,7 @@ def _attempt(
 ) -> None:
     try:
         _patiently(pool, work)
-    except (Outage, Stopped):
+    except (Outage, Cancelled):
         raise
     except Exception as error:
         if not isinstance(error, PlatformError):
@@ -58,7 +60,7 @@ def _patiently(pool: MatchPool, work: Callable[[], None]) -> None:
             if not isinstance(error.__cause__ or error, DatabaseFailed):
                 raise
         if pool.closed.wait(_DATABASE_PAUSE):
-            raise Stopped
+            raise Cancelled
 
 
 def _set_aside_first(arena: Arena, match_ids: Sequence[int]) -> None:

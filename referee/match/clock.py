@@ -1,4 +1,4 @@
-"""A bot's time. The wait is what is timed, but a bot is only ever charged for CPU that it had."""
+"""A bot's clock. Wall time is measured, but the bot is charged at most the CPU time it used."""
 
 import time
 
@@ -7,7 +7,7 @@ from referee.sandbox.base import BotFailure, Sandbox
 
 
 class CpuMeter:
-    """Readings can take a second, so they are rare. Between them, doubt favours the bot."""
+    """A sandbox's CPU time. A reading can take a second, so it is estimated between readings."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
@@ -20,12 +20,12 @@ class CpuMeter:
         return self._reading
 
     def ceiling(self) -> float:
-        """The most that a reading could give now."""
+        """An upper bound on the CPU time now, without taking a reading."""
         return self._reading + self._sandbox.limits.cpus * (time.monotonic() - self._read_at)
 
 
 class CpuSpan:
-    """The least CPU that a sandbox has used since this was made."""
+    """A lower bound on the CPU time used since this object was created."""
 
     def __init__(self, meter: CpuMeter) -> None:
         self._meter = meter
@@ -43,7 +43,7 @@ class MatchClock:
         self.waited = 0.0
         self._limits = limits
         self._charged = 0.0
-        # Waiting that counts for now, and is let off as far as the next reading shows no CPU.
+        # Wall time charged provisionally. The next reading refunds whatever was not CPU time.
         self._unchecked = 0.0
 
     def follow(self, meter: CpuMeter) -> None:

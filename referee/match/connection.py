@@ -1,4 +1,4 @@
-"""A running bot that can be asked, one request at a time, and never waited on for ever."""
+"""Requests to a running bot, one at a time, each with a timeout."""
 
 import math
 import time
@@ -20,8 +20,8 @@ Tick: TypeAlias = Callable[[], None]
 
 _POLL_SECONDS = 0.25
 # A longer gap between two polls means that the referee itself was held up or suspended.
-_LONGEST_GAP = 1.5
-# A batch holds more than the one decision that the limit is for.
+_MAX_GAP = 1.5
+# The time limit is for one decision, so a batch of several gets this multiple of it.
 _BATCH_ALLOWANCE = 1.5
 
 
@@ -58,26 +58,26 @@ class Connection:
         return response.answers, seconds
 
     def _call(
-        self, request: pb.Request, most_cpu: float, most_wait: float, late: str, tick: Tick
+        self, request: pb.Request, max_cpu: float, max_wait: float, late: str, tick: Tick
     ) -> tuple[pb.Response, float]:
         request.sequence = self._sequence = self._sequence + 1
         self._stream.send(request.SerializeToString())
         span = CpuSpan(self.meter)
-        waited, next_reading, last = 0.0, most_cpu, self._timer()
+        waited, next_reading, last = 0.0, max_cpu, self._timer()
         while True:
             message = self._stream.receive(_POLL_SECONDS)
             now = self._timer()
-            waited += min(now - last, _LONGEST_GAP)
+            waited += min(now - last, _MAX_GAP)
             last = now
             if message is not None:
                 return self._parse(message), waited
-            if waited > most_wait:
+            if waited > max_wait:
                 raise BotFailure("timeout", late)
             if waited > next_reading:
-                if (used := span.used()) >= most_cpu:
+                if (used := span.used()) >= max_cpu:
                     limit = self.sandbox.limits.decision_time
                     raise BotFailure("timeout", f"One decision took over {limit:g} s of CPU.")
-                next_reading = waited + (self._timer() - now) + most_cpu - used
+                next_reading = waited + (self._timer() - now) + max_cpu - used
             tick()
 
     def _parse(self, message: bytes) -> pb.Response:

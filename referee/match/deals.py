@@ -43,7 +43,7 @@ def rng_seed(key: bytes, game: int, seat: int) -> int:
 
 
 class Deals:
-    """The luck of one game."""
+    """The shuffles and dealer slips of one game."""
 
     __slots__ = ("_game", "_key", "_shuffles")
 

@@ -1,6 +1,6 @@
 """A process that plays the matches that a `MatchPool` sends it, and keeps their sandboxes warm.
 
-When the pool's end of the socket closes, for whatever reason, it clears up and exits.
+When the pool's end of the socket closes, for whatever reason, it removes its sandboxes and exits.
 """
 
 import gc
@@ -15,15 +15,15 @@ from referee.match.warm import WarmSandboxes
 
 # The next match usually comes at once, often for the same bot, and then pausing would be waste.
 _GRACE_SECONDS = 0.2
-_REST_SECONDS = 10
+_IDLE_POLL_SECONDS = 10
 
 
 def serve(pool: Connection, warm: WarmSandboxes) -> None:
     while True:
         wait = _GRACE_SECONDS
         while not pool.poll(wait):
-            warm.rest()
-            wait = _REST_SECONDS
+            warm.idle()
+            wait = _IDLE_POLL_SECONDS
         try:
             pool.send(play_match(pool.recv(), warm, pool.send))
         except ArenaError as error:

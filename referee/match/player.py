@@ -3,29 +3,29 @@
 from arena_sdk._engine import CARDS, move_from_code, pretty
 from referee.match.clock import MatchClock
 from referee.match.connection import Connection, Tick
-from referee.match.spec import BotResult, Contender, Fault, MatchSpec
-from referee.match.table import Chair
+from referee.match.spec import BotResult, Fault, MatchBot, MatchSpec
+from referee.match.table import SeatState
 from referee.match.warm import WarmSandboxes
 from referee.match.wire import MAX_BATCH, Answers, build_batch, read_answers
 from referee.replay.narrate import show_cards
 from referee.sandbox.base import BotFailure
 from referee.sandbox.relay import HeadAndTail
 
-FAULTS_IN_WORDS = 20
+MAX_DETAILED_FAULTS = 20
 _GROWTH = 8
 
 
 class BotPlayer:
-    def __init__(self, contender: Contender, spec: MatchSpec, warm: WarmSandboxes) -> None:
-        self.queue: list[Chair] = []
-        self._contender = contender
+    def __init__(self, bot: MatchBot, spec: MatchSpec, warm: WarmSandboxes) -> None:
+        self.queue: list[SeatState] = []
+        self._contender = bot
         self._spec = spec
         self._warm = warm
         self._result = BotResult()
         self._clock = MatchClock(spec.limits)
         self._log = HeadAndTail(spec.limits.log_size)
         self._connection: Connection | None = None
-        self._told: set[Chair] = set()
+        self._told: set[SeatState] = set()
         self._batch_size = 1
         self._incidents = 0
         # Turns of a failed batch that are still to be asked singly.
@@ -37,17 +37,17 @@ class BotPlayer:
         self._verdict: BotFailure | None = None
 
     def take_turns(self, tick: Tick) -> None:
-        """Deal with some of the queue."""
+        """Ask the bot about the next batch of its queue."""
         if connection := self._connect(tick):
-            chairs = self.queue[: 1 if self._suspects or self._wary else self._batch_size]
+            seat_states = self.queue[: 1 if self._suspects or self._wary else self._batch_size]
             try:
-                self._ask(connection, chairs, tick)
+                self._ask(connection, seat_states, tick)
             except BotFailure as failure:
-                self._recover(connection, failure, chairs)
+                self._recover(connection, failure, seat_states)
         elif self._verdict:
-            chairs, self.queue[:] = self.queue[:], []
-            for chair in chairs:
-                self._forfeit(chair, self._verdict)
+            seat_states, self.queue[:] = self.queue[:], []
+            for seat_state in seat_states:
+                self._forfeit(seat_state, self._verdict)
 
     def finish(self) -> BotResult:
         """A sandbox is kept for another match only if this one went without any trouble."""
@@ -68,8 +68,8 @@ class BotPlayer:
         if self._connection:
             self._connection.sandbox.close()
             self._connection = None
-        for chair in self._told:
-            chair.sent = 0
+        for seat_state in self._told:
+            seat_state.sent = 0
         self._told.clear()
 
     def _connect(self, tick: Tick) -> Connection | None:
@@ -77,7 +77,7 @@ class BotPlayer:
             self._connection = connection = self._warm.take(self._contender, self._spec)
             connection.sandbox.log = self._log
             try:
-                connection.start(self._spec.rules, len(self._spec.lineup) + self._spec.people, tick)
+                connection.start(self._spec.rules, len(self._spec.lineup) + self._spec.humans, tick)
                 self._clock.follow(connection.meter)
                 self._result.started = True
             except BotFailure as failure:
@@ -87,17 +87,17 @@ class BotPlayer:
                     self._verdict = failure
         return self._connection
 
-    def _ask(self, connection: Connection, chairs: list[Chair], tick: Tick) -> None:
-        request = build_batch(chairs)
+    def _ask(self, connection: Connection, seat_states: list[SeatState], tick: Tick) -> None:
+        request = build_batch(seat_states)
         if request.batch.new_games:
-            self._told.update(chairs)
+            self._told.update(seat_states)
         has_moves = list(map(bool, request.batch.move_totals))
         request.batch.time_left = max(self._clock.left(sum(has_moves)), 0)
         message, seconds = connection.ask(request, tick)
-        answers = read_answers(message, len(chairs))
+        answers = read_answers(message, len(seat_states))
 
         del self.queue[: len(answers.choices)]
-        self._apply(chairs, answers)
+        self._apply(seat_states, answers)
         self._suspects, self._wary = max(self._suspects - 1, 0), max(self._wary - 1, 0)
         if decisions := sum(has_moves[: len(answers.choices)]):
             # Aim at half of one decision's time, so that a stall is soon plain.
@@ -107,29 +107,33 @@ class BotPlayer:
             self._verdict = verdict
             self.close()
 
-    def _apply(self, chairs: list[Chair], answers: Answers) -> None:
+    def _apply(self, seat_states: list[SeatState], answers: Answers) -> None:
         unusual = answers.forgets | answers.faults.keys()
-        for turn, (chair, choice) in enumerate(zip(chairs, answers.choices, strict=False)):
-            engine = chair.engine
+        for turn, (seat_state, choice) in enumerate(
+            zip(seat_states, answers.choices, strict=False)
+        ):
+            engine = seat_state.engine
             if choice < len(engine.moves) and turn not in unusual:
                 engine.play(engine.moves[choice])
-                chair.pass_turn()
+                seat_state.pass_turn()
             elif engine.moves:
-                self._apply_unusual(chair, choice, answers.faults.get(turn))
+                self._apply_unusual(seat_state, choice, answers.faults.get(turn))
 
-    def _apply_unusual(self, chair: Chair, choice: int, fault: BotFailure | None) -> None:
-        moves = chair.engine.moves
+    def _apply_unusual(self, seat_state: SeatState, choice: int, fault: BotFailure | None) -> None:
+        moves = seat_state.engine.moves
         if not fault and choice >= len(moves):
             fault = BotFailure("illegal", f"The bot chose move {choice} of {len(moves)}.")
         if not fault and not self._spec.rules.manual_draw:
             fault = BotFailure("illegal", "The bot left out a compulsory draw.")
         if fault:
-            self._forfeit(chair, fault)
+            self._forfeit(seat_state, fault)
         else:
-            chair.engine.play(moves[choice], draws=False)
-            chair.pass_turn()
+            seat_state.engine.play(moves[choice], draws=False)
+            seat_state.pass_turn()
 
-    def _recover(self, connection: Connection, failure: BotFailure, chairs: list[Chair]) -> None:
+    def _recover(
+        self, connection: Connection, failure: BotFailure, seat_states: list[SeatState]
+    ) -> None:
         """A failure in a batch names no game. Only one that comes again, asked singly, is lost."""
         connection.sandbox.check_platform()
         self.close()
@@ -140,27 +144,29 @@ class BotPlayer:
         else:
             self._excused = len(connection.matches) > 1
             self._incidents += not self._excused
-            self._suspects = len(chairs)
+            self._suspects = len(seat_states)
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
         self._batch_size = 1
         if self._incidents > self._spec.limits.crashes:
             count = f" That makes {self._incidents} crashes and stalls in this match."
             self._verdict = BotFailure(failure.reason, f"{failure}{count * (self._incidents > 1)}")
 
-    def _forfeit(self, chair: Chair, failure: BotFailure) -> None:
-        engine, result = chair.engine, self._result
+    def _forfeit(self, seat_state: SeatState, failure: BotFailure) -> None:
+        engine, result = seat_state.engine, self._result
         if not engine.moves:
             return
         result.fault_counts[failure.reason] = result.fault_counts.get(failure.reason, 0) + 1
-        if len(result.faults) < FAULTS_IN_WORDS:
+        if len(result.faults) < MAX_DETAILED_FAULTS:
             summary, _, detail = str(failure).partition("\n")
-            hand = show_cards(CARDS[card] for card in engine.hands[chair.seat])
+            hand = show_cards(CARDS[card] for card in engine.hands[seat_state.seat])
             legal = (f"{pretty(m.card)} → {m.count}" for m in map(move_from_code, engine.moves))
             position = f"Hand {hand} at count {engine.count}. Legal: {', '.join(legal)}."
-            # A verdict on the whole match has nothing to do with this position.
+            # A failure that ends the whole match is not about this position.
             message = f"{summary}\n{position}\n{detail}".strip()
             message = str(failure) if failure is self._verdict else message
             turn = engine.plays + len(engine.forfeited) + 1
-            result.faults.append(Fault(chair.number, chair.seat, turn, failure.reason, message))
+            result.faults.append(
+                Fault(seat_state.number, seat_state.seat, turn, failure.reason, message)
+            )
         engine.forfeit(failure.reason)
-        chair.pass_turn()
+        seat_state.pass_turn()

@@ -14,14 +14,14 @@ from typing import Self
 from referee import settings
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
-from referee.match.spec import MatchResult, MatchSpec, Progress
-from referee.sandbox.base import Provider
+from referee.match.spec import GamesCallback, MatchResult, MatchSpec
+from referee.sandbox.base import SandboxProvider
 
 MAX_JOBS = 256
-_CLEAR_UP_SECONDS = 30
+_SHUTDOWN_SECONDS = 30
 
 
-class Stopped(Exception):
+class Cancelled(Exception):
     """The pool was closed. The match was abandoned, and nobody is at fault."""
 
 
@@ -30,11 +30,11 @@ def check_jobs(jobs: int | None) -> None:
         raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
 
 
-class _Host:
+class _HostProcess:
     def __init__(self, budget: int) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
-            # In a session of its own, it outlives a Ctrl-C or a kill for long enough to clear up.
+            # In a session of its own, it survives Ctrl-C long enough to remove its sandboxes.
             self._process = subprocess.Popen(
                 [
                     sys.executable,
@@ -52,8 +52,8 @@ class _Host:
         self._pipe = Connection(self._socket.dup().detach())
         self.recent: deque[str] = deque(maxlen=32)
 
-    def play(self, spec: MatchSpec, progress: Progress) -> MatchResult | Exception:
-        self.recent.extend(contender.key for contender in spec.lineup)
+    def play(self, spec: MatchSpec, progress: GamesCallback) -> MatchResult | Exception:
+        self.recent.extend(bot.key for bot in spec.lineup)
         self._pipe.send(spec)
         while not isinstance(message := self._pipe.recv(), MatchResult | Exception):
             progress(message)
@@ -66,7 +66,7 @@ class _Host:
 
     def wait(self) -> None:
         try:
-            self._process.wait(_CLEAR_UP_SECONDS)
+            self._process.wait(_SHUTDOWN_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
@@ -78,13 +78,13 @@ class MatchPool:
     def __init__(self, jobs: int, budget: int) -> None:
         self.jobs = jobs
         self.budget_per_job = budget // jobs
-        self._hosts: list[_Host] = []
-        self._idle: list[_Host] = []
+        self._hosts: list[_HostProcess] = []
+        self._idle: list[_HostProcess] = []
         self._lock = threading.Lock()
         self.closed = threading.Event()
 
     @classmethod
-    def sized(cls, provider: Provider, jobs: int | None, limits: Limits, seats: int) -> Self:
+    def sized(cls, provider: SandboxProvider, jobs: int | None, limits: Limits, seats: int) -> Self:
         """By default, a job for each core, as far as half of the memory goes."""
         check_jobs(jobs)
         budget = settings.memory_budget() or provider.memory() // 2
@@ -92,7 +92,7 @@ class MatchPool:
             jobs = max(min(settings.cores(), budget // (seats * limits.memory_size)), 1)
         return cls(jobs, budget)
 
-    def play(self, spec: MatchSpec, progress: Progress = lambda games: None) -> MatchResult:
+    def play(self, spec: MatchSpec, progress: GamesCallback = lambda games: None) -> MatchResult:
         host = self._take(spec)
         try:
             outcome = host.play(spec, progress)
@@ -100,7 +100,7 @@ class MatchPool:
             host.hang_up()
             host.wait()
             if self.closed.is_set():
-                raise Stopped from None
+                raise Cancelled from None
             if isinstance(error, EOFError | OSError):
                 raise PlatformError("The process that was playing the match died.") from error
             raise
@@ -125,12 +125,12 @@ class MatchPool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _take(self, spec: MatchSpec) -> _Host:
+    def _take(self, spec: MatchSpec) -> _HostProcess:
         with self._lock:
             if self.closed.is_set():
-                raise Stopped
+                raise Cancelled
             if not self._idle:
-                self._hosts.append(_Host(self.budget_per_job))
+                self._hosts.append(_HostProcess(self.budget_per_job))
                 return self._hosts[-1]
             host = max(self._idle, key=lambda host: sum(c.key in host.recent for c in spec.lineup))
             self._idle.remove(host)

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from referee.match.connection import Tick
 from referee.match.player import BotPlayer
-from referee.match.spec import BotResult, MatchResult, MatchSpec, Progress
-from referee.match.table import Chair, Table
+from referee.match.spec import BotResult, GamesCallback, MatchResult, MatchSpec
+from referee.match.table import SeatState, Table
 from referee.match.warm import WarmSandboxes
 from referee.replay.record import encode_games
 
@@ -15,7 +15,7 @@ _PROGRESS_SECONDS = 0.25
 
 
 class Player(Protocol):
-    queue: list[Chair]
+    queue: list[SeatState]
 
     def take_turns(self, tick: Tick) -> None: ...
 
@@ -24,7 +24,7 @@ class Player(Protocol):
     def close(self) -> None: ...
 
 
-def play_match(spec: MatchSpec, warm: WarmSandboxes, progress: Progress) -> MatchResult:
+def play_match(spec: MatchSpec, warm: WarmSandboxes, progress: GamesCallback) -> MatchResult:
     warm.make_room(spec)
     try:
         return play_among([BotPlayer(bot, spec, warm) for bot in spec.lineup], spec, progress)
@@ -33,8 +33,8 @@ def play_match(spec: MatchSpec, warm: WarmSandboxes, progress: Progress) -> Matc
         raise
 
 
-def play_among(players: Sequence[Player], spec: MatchSpec, progress: Progress) -> MatchResult:
-    """One bot thinks at a time: a match then fills one core, and each wait is that bot's own."""
+def play_among(players: Sequence[Player], spec: MatchSpec, progress: GamesCallback) -> MatchResult:
+    """Bots are asked one at a time, so a match uses one core and each wait is one bot's."""
     queues = [player.queue for player in players]
     tables = [Table(spec, spec.first + index, queues) for index in range(spec.games)]
     due = time.monotonic() + _PROGRESS_SECONDS

@@ -1,4 +1,4 @@
-"""What a match is given, and what it gives back."""
+"""The input and the result of a match."""
 
 import random
 import statistics
@@ -9,34 +9,34 @@ from typing import TypeAlias
 from arena_sdk import Game, Move, Rules
 from arena_sdk._engine import Engine, FaultReason, engine_of
 from referee.limits import Limits
-from referee.sandbox.base import Launch
+from referee.sandbox.base import PreparedBot
 
-# Is told how many games' worth have been played. It may raise, to abandon the match.
-Progress: TypeAlias = Callable[[float], None]
+# Called with the games played so far, including fractions. It may raise, to abandon the match.
+GamesCallback: TypeAlias = Callable[[float], None]
 
 MAX_GAMES_PER_MATCH = 1000
 _EVENTS_PER_MATCH = 1_500_000
 
 
 @dataclass(frozen=True)
-class Contender:
-    # Only a contender with the same key is ever given this one's sandbox.
+class MatchBot:
+    # A warm sandbox is reused only for the same key.
     key: str
-    launch: Launch
+    prepared: PreparedBot
 
 
 @dataclass(frozen=True)
 class MatchSpec:
     rules: Rules
     limits: Limits
-    lineup: tuple[Contender, ...]
+    lineup: tuple[MatchBot, ...]
     deal_key: bytes
     first: int
     games: int
     measure_memory: bool = False
     keep_warm: bool = True
-    # Seats beyond those of the lineup.
-    people: int = 0
+    # Seats for human players, in addition to the lineup.
+    humans: int = 0
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class BotResult:
     started: bool = False
     wins: int = 0
     fault_counts: dict[str, int] = field(default_factory=dict)
-    # Only the first few of a match are kept in words.
+    # Only the first few faults of a match are kept with their messages.
     faults: list[Fault] = field(default_factory=list)
     log: str = ""
     decisions: int = 0

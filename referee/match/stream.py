@@ -1,4 +1,4 @@
-"""The client's end of one gRPC stream, spoken straight over a sandbox's pipe.
+"""The client's end of one gRPC stream, implemented directly on a sandbox's pipe.
 
 grpcio can only dial an address, which would need a local socket, a copying thread and its own
 threads for every bot. With h2 there are none, and nothing is read unless an answer is due.
@@ -13,19 +13,19 @@ import h2.events
 import h2.exceptions
 from h2.settings import SettingCodes
 
-from arena_sdk._runtime.wire import METHOD, SERVICE
+from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_SERVICE
 from referee.limits import MB
 from referee.sandbox.base import BotFailure, Sandbox
 
 MAX_RESPONSE = MB
 _WINDOW = 2 * MB
-_MOST_UNREAD = 16 * MB
+_MAX_UNREAD = 16 * MB
 _PREFIX = struct.Struct(">?I")
 _STREAM = 1
 _HEADERS = [
     (":method", "POST"),
     (":scheme", "http"),
-    (":path", f"/{SERVICE}/{METHOD}"),
+    (":path", f"/{GRPC_SERVICE}/{GRPC_METHOD}"),
     (":authority", "localhost"),
     ("te", "trailers"),
     ("content-type", "application/grpc"),
@@ -55,7 +55,7 @@ class Stream:
         self._unsent = _PREFIX.pack(False, len(message)) + message
 
     def receive(self, timeout: float) -> bytes | None:
-        """Move the exchange on by one step, and return the answer once it is whole."""
+        """Do one round of I/O, and return the response if it is complete."""
         if self._ended:
             raise BotFailure("protocol", f"The bot ended the stream{self._status}.")
         try:
@@ -68,7 +68,7 @@ class Stream:
         # A server gives up on a client that is slow to acknowledge its settings.
         self._outgoing += self._http.data_to_send()
         self._sandbox.flush(self._outgoing)
-        if len(self._outgoing) > _MOST_UNREAD:
+        if len(self._outgoing) > _MAX_UNREAD:
             raise BotFailure("protocol", "The bot keeps sending, and does not read.")
         return self._message()
 

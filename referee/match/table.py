@@ -11,14 +11,14 @@ from referee.match.spec import MatchSpec
 from referee.replay.record import GameRecord
 
 
-class Chair:
+class SeatState:
     """One seat of one game. It is in its player's queue at its turn, and once at the end."""
 
-    __slots__ = ("as_seen", "chairs", "engine", "number", "queue", "rng_seed", "seat", "sent")
+    __slots__ = ("as_seen", "engine", "number", "queue", "rng_seed", "seat", "seat_states", "sent")
 
-    def __init__(self, table: Table, seat: int, seed: int, queue: list[Chair]) -> None:
+    def __init__(self, table: Table, seat: int, seed: int, queue: list[SeatState]) -> None:
         self.engine = table.engine
-        self.chairs = table.chairs
+        self.seat_states = table.seat_states
         self.number = table.number
         self.seat = seat
         self.rng_seed = seed
@@ -29,27 +29,27 @@ class Chair:
 
     def pass_turn(self) -> None:
         if self.engine.moves:
-            chair = self.chairs[self.engine.turn]
-            chair.queue.append(chair)
+            seat_state = self.seat_states[self.engine.turn]
+            seat_state.queue.append(seat_state)
         else:
-            for chair in self.chairs:
-                chair.queue.append(chair)
+            for seat_state in self.seat_states:
+                seat_state.queue.append(seat_state)
 
 
 class Table:
     """A game, dealt and waiting for its first play. `queues` go by position in the lineup."""
 
-    def __init__(self, spec: MatchSpec, number: int, queues: Sequence[list[Chair]]) -> None:
+    def __init__(self, spec: MatchSpec, number: int, queues: Sequence[list[SeatState]]) -> None:
         seats = len(queues)
         self.number = number
         self.seating = seating(seats, number)
         self.engine = Engine(spec.rules, seats, Deals(spec.deal_key, number))
         self.engine.deal(dealer(seats, number))
-        self.chairs: list[Chair] = []
+        self.seat_states: list[SeatState] = []
         for seat, position in enumerate(self.seating):
             seed = rng_seed(spec.deal_key, number, seat)
-            self.chairs.append(Chair(self, seat, seed, queues[position]))
-        self.chairs[0].pass_turn()
+            self.seat_states.append(SeatState(self, seat, seed, queues[position]))
+        self.seat_states[0].pass_turn()
 
     def progress(self) -> float:
         """From 0 to 1, by the lives lost."""
@@ -57,7 +57,7 @@ class Table:
         return 1 - sum(lives) / (len(lives) * self.engine.rules.lives) if self.engine.moves else 1
 
     def finish(self) -> GameRecord:
-        seeds = [chair.rng_seed for chair in self.chairs]
-        # The chairs refer to each other, which would keep the game in memory until a collection.
-        self.chairs.clear()
+        seeds = [seat_state.rng_seed for seat_state in self.seat_states]
+        # Break the reference cycle, so that the game is freed without the garbage collector.
+        self.seat_states.clear()
         return GameRecord(self.number, self.seating, seeds, self.engine.winner, self.engine.events)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from referee.errors import PlatformError
 from referee.match.connection import Connection
-from referee.match.spec import Contender, MatchSpec
+from referee.match.spec import MatchBot, MatchSpec
 
 IDLE_SECONDS = 120
 
 
 @dataclass
-class _Kept:
+class _IdleSandbox:
     connection: Connection
     since: float
     paused: bool = False
@@ -23,11 +23,11 @@ class WarmSandboxes:
     def __init__(self, budget: int = 0) -> None:
         self._budget = budget
         # The one that has been idle longest comes first.
-        self._kept: dict[str, _Kept] = {}
+        self._kept: dict[str, _IdleSandbox] = {}
 
     def make_room(self, spec: MatchSpec) -> None:
         """Each sandbox counts at its whole limit, which is what it may come to hold."""
-        wanted = {contender.key for contender in spec.lineup}
+        wanted = {bot.key for bot in spec.lineup}
         idle = [key for key in self._kept if key not in wanted]
         total = len(wanted) * spec.limits.memory_size + sum(map(self._size, idle))
         while idle and total > self._budget:
@@ -35,18 +35,18 @@ class WarmSandboxes:
             self._drop([idle.pop(0)])
         self._pause(idle)
 
-    def take(self, contender: Contender, spec: MatchSpec) -> Connection:
+    def take(self, bot: MatchBot, spec: MatchSpec) -> Connection:
         match = (spec.deal_key, spec.first)
-        connection = self._wake(contender.key, match)
-        connection = connection or Connection(contender.launch.start(spec.limits))
+        connection = self._wake(bot.key, match)
+        connection = connection or Connection(bot.prepared.start(spec.limits))
         connection.matches.add(match)
         return connection
 
-    def keep(self, contender: Contender, connection: Connection) -> None:
-        self._kept[contender.key] = _Kept(connection, time.monotonic())
+    def keep(self, bot: MatchBot, connection: Connection) -> None:
+        self._kept[bot.key] = _IdleSandbox(connection, time.monotonic())
 
-    def rest(self) -> None:
-        """There is no match to play just now."""
+    def idle(self) -> None:
+        """Between matches: pause the sandboxes, and stop those that have been idle too long."""
         old = time.monotonic() - IDLE_SECONDS
         self._drop([key for key, kept in self._kept.items() if kept.since < old])
         self._pause(list(self._kept))

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from arena_sdk._engine import FAULT_REASONS
 from arena_sdk._proto import bot_pb2 as pb
 from referee.limits import Limits
-from referee.match.table import Chair
+from referee.match.table import SeatState
 from referee.sandbox.base import BotFailure
 
 MAX_BATCH = 1024
 # Keeps a batch under the 4 MB that gRPC servers accept unless told otherwise.
-_MOST_EVENTS = 200_000
-_MOST_MESSAGE = 4000
+_MAX_EVENTS = 200_000
+_MAX_MESSAGE = 4000
 _OWN_FAULTS = (pb.FAULT_REASON_ILLEGAL, pb.FAULT_REASON_MEMORY)
 
 
@@ -30,34 +30,34 @@ def limits_to_wire(limits: Limits) -> pb.Limits:
     )
 
 
-def build_batch(chairs: list[Chair]) -> pb.Request:
-    """Marks the events as sent, and cuts `chairs` short if not all of them fit."""
-    new: list[Chair] = []
+def build_batch(seat_states: list[SeatState]) -> pb.Request:
+    """Marks the events as sent, and cuts `seat_states` short if not all of them fit."""
+    new: list[SeatState] = []
     events: list[int] = []
     event_totals = []
-    for chair in chairs:
-        if not chair.sent:
-            new.append(chair)
-        unsent = chair.engine.events[chair.sent :]
-        chair.sent += len(unsent)
+    for seat_state in seat_states:
+        if not seat_state.sent:
+            new.append(seat_state)
+        unsent = seat_state.engine.events[seat_state.sent :]
+        seat_state.sent += len(unsent)
         event_totals.append(len(unsent))
-        events += map(chair.as_seen, unsent)
-        if len(events) > _MOST_EVENTS:
-            del chairs[len(event_totals) :]
-    engines = [chair.engine for chair in chairs]
+        events += map(seat_state.as_seen, unsent)
+        if len(events) > _MAX_EVENTS:
+            del seat_states[len(event_totals) :]
+    engines = [seat_state.engine for seat_state in seat_states]
 
     request = pb.Request()
     batch = request.batch
-    batch.new_games.extend([chair.number for chair in new])
-    batch.new_seats.extend([chair.seat for chair in new])
-    batch.new_rng_seeds.extend([chair.rng_seed for chair in new])
-    batch.games.extend([chair.number for chair in chairs])
+    batch.new_games.extend([seat_state.number for seat_state in new])
+    batch.new_seats.extend([seat_state.seat for seat_state in new])
+    batch.new_rng_seeds.extend([seat_state.rng_seed for seat_state in new])
+    batch.games.extend([seat_state.number for seat_state in seat_states])
     batch.counts.extend([engine.count for engine in engines])
     batch.directions.extend([engine.direction for engine in engines])
     batch.stock_sizes.extend([len(engine.stock) for engine in engines])
     batch.lives = b"".join([engine.lives for engine in engines])
     batch.hand_sizes = b"".join([engine.hand_sizes for engine in engines])
-    batch.hands = b"".join([chair.engine.hands[chair.seat] for chair in chairs])
+    batch.hands = b"".join([seat_state.engine.hands[seat_state.seat] for seat_state in seat_states])
     batch.move_totals.extend([len(engine.moves) for engine in engines])
     batch.moves.extend([move for engine in engines for move in engine.moves])
     batch.event_totals.extend(event_totals)
@@ -83,4 +83,4 @@ def _check_turns(turns: Sequence[int], answered: int) -> None:
 
 def fault_from_wire(fault: pb.Fault) -> BotFailure:
     reason = FAULT_REASONS[fault.reason - 1] if fault.reason in _OWN_FAULTS else "error"
-    return BotFailure(reason, fault.message[:_MOST_MESSAGE].strip() or "The bot gave no reason.")
+    return BotFailure(reason, fault.message[:_MAX_MESSAGE].strip() or "The bot gave no reason.")

@@ -16,12 +16,12 @@ Verdict: TypeAlias = Literal["better", "worse", "equal", "undecided"]
 EQUAL_WITHIN = 10.0
 ALPHA = 0.05
 # The bound rests on the central limit theorem, which needs some games first.
-LEAST_GAMES = 40
+MIN_GAMES = 40
 # Any ρ is valid. This one makes the interval tightest at about 1,000 games.
 _RHO_SQUARED = 0.008
-# Imagined games, of a fair coin's variance, so that 200-0 does not look like certainty.
+# Pseudo-observations with a fair coin's variance, so that 200-0 does not look like certainty.
 _PRIOR_GAMES = 4
-# Before any game, luck is taken at this scale, with about the weight of ten games.
+# The prior for the coefficient on luck, with about the weight of ten games.
 _PRIOR_SCALE = 0.8
 _PRIOR_WEIGHT = 1.5
 
@@ -46,13 +46,13 @@ class _Mean:
 
 
 def sequence_width(games: int) -> float:
-    """How many standard errors the interval reaches to each side."""
+    """The interval's half-width, in standard errors."""
     spread = games * _RHO_SQUARED + 1
     return math.sqrt(2 * spread / (spread - 1) * math.log(math.sqrt(spread) / ALPHA))
 
 
 class Comparison:
-    """Give it games in the order of their numbers: short games favour the stronger bot.
+    """Add games in the order of their numbers. The order of finishing would be biased.
 
     If the number of games was fixed beforehand, the ordinary, narrower interval is valid.
     """
@@ -84,7 +84,7 @@ class Comparison:
         return estimate, low, high
 
     def verdict(self) -> Verdict:
-        if self.adjusted.count < (LEAST_GAMES if self._watched else 10):
+        if self.adjusted.count < (MIN_GAMES if self._watched else 10):
             return "undecided"
         _, low, high = self.elo()
         if low >= -EQUAL_WITHIN and high <= EQUAL_WITHIN:

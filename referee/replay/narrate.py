@@ -122,7 +122,7 @@ def describe_rules(rules: Rules) -> list[str]:
 
 
 def describe_cards(rules: Rules) -> dict[str, str]:
-    """From ranks, with spaces between, to what they do."""
+    """Each group of ranks, such as "2 3 5", with its effect in words."""
     ranks: dict[str, list[str]] = {}
     for rank, effect in rules.cards.items():
         amounts = " or ".join(f"{add:+}" if add else "0" for add in effect.add)

@@ -18,7 +18,7 @@ from referee.limits import MB
 
 _FORMAT = b"\x01"
 _NO_WINNER = 255
-_MOST_BYTES = 2000 * MB
+_MAX_BYTES = 2000 * MB
 
 
 class DamagedReplay(ArenaError):
@@ -46,7 +46,7 @@ def encode_games(games: Sequence[GameRecord]) -> bytes:
     if sys.byteorder == "big":
         numbers.byteswap()
     raw = numbers.tobytes()
-    # Shuffled cards never repeat for long, so a search for matches would only cost time.
+    # Shuffled cards have no long repeats, so run-length encoding is as small and is faster.
     packer = zlib.compressobj(strategy=zlib.Z_RLE)
     planes = [packer.compress(raw[i::8]) + packer.flush(zlib.Z_BLOCK) for i in range(8)]
     return b"".join([_FORMAT, *planes, packer.flush()])
@@ -81,7 +81,7 @@ def _numbers(blob: bytes) -> "array[int]":
         raise DamagedReplay("The stored games are damaged, or from a newer release.")
     unpacker = zlib.decompressobj()
     try:
-        planes = unpacker.decompress(blob[1:], _MOST_BYTES)
+        planes = unpacker.decompress(blob[1:], _MAX_BYTES)
     except zlib.error as error:
         raise DamagedReplay(f"The stored games are damaged: {error}.") from None
     size, rest = divmod(len(planes), 8)

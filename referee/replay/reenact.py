@@ -11,8 +11,8 @@ class BrokenReplay(ArenaError):
     pass
 
 
-class _Recorded:
-    """Stacks each stock with the cards that the replay says came off it."""
+class _RecordedChance:
+    """Orders each stock so that the cards come off it as the replay records."""
 
     def __init__(self, events: Sequence[int]) -> None:
         self._stocks: list[list[int]] = []
@@ -46,7 +46,7 @@ def reenact(replay: Replay, chance: Chance | None = None) -> Iterator[tuple[Engi
     events = list(replay.events)
     if not events or codes.kind_of(events[0]) != codes.ROUND:
         raise BrokenReplay("It does not begin with a round.")
-    engine = Engine(replay.rules, len(replay.seats), chance or _Recorded(events))
+    engine = Engine(replay.rules, len(replay.seats), chance or _RecordedChance(events))
     engine.deal(codes.seat_of(events[0]))
     checked = 0
     while True:

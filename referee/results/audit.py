@@ -1,4 +1,4 @@
-"""The checks behind `arena verify`. They trust nothing that they can work out again."""
+"""The checks behind `arena verify`. They recompute whatever can be recomputed."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from referee.replay.replay import Replay, parse_rules
 from referee.results.export import ExportedMatch, Header
 from referee.results.reports import Problem, Standing, Verification
 from referee.results.tally import Entrant, Tally
-from referee.store.results import Played
+from referee.store.results import PlayedMatch
 
-MOST_PROBLEMS = 100
+MAX_PROBLEMS = 100
 # Ratings are rounded to a tenth, and two machines may round a near tie apart.
 _ELO_TOLERANCE = 0.11
 
@@ -29,7 +29,7 @@ class Audit:
 
     def note(self, game: str | None, message: str, count: int = 1) -> None:
         self.problem_count += count
-        if len(self.problems) < MOST_PROBLEMS:
+        if len(self.problems) < MAX_PROBLEMS:
             self.problems.append(Problem(game=game, message=message))
 
     def check(self, replay: Replay) -> bool:
@@ -64,7 +64,7 @@ class TournamentAudit(Audit):
 
     def __init__(self, header: Header) -> None:
         super().__init__()
-        _require_sound(header)
+        _validate_header(header)
         self._header = header
         self._rules = parse_rules(header.rules)
         self._matches = {str(match.id): match for match in header.matches}
@@ -75,7 +75,7 @@ class TournamentAudit(Audit):
         self._seed = self._revealed_seed()
 
     def note_unreadable(self, game: str | None, message: str) -> None:
-        """The game is not missing as well."""
+        """Also marks the game as seen, so that it is not reported as missing too."""
         super().note_unreadable(game, message)
         match_id, _, number = (game or "").partition("-")
         match = self._matches.get(match_id)
@@ -162,7 +162,7 @@ class TournamentAudit(Audit):
         entries = sorted((entry.name, entry.version) for entry in self._header.entries)
         ids = {entry: id for id, entry in enumerate(entries)}
         played = [
-            Played(
+            PlayedMatch(
                 match.id,
                 tuple(ids[bot] for bot in match.lineup),
                 match.first,
@@ -174,7 +174,10 @@ class TournamentAudit(Audit):
             if all(bot in ids for bot in match.lineup)
         ]
         due = Tally(
-            self._rules, {id: Entrant(*entry) for entry, id in ids.items()}, played
+            self._rules,
+            self._header.seats,
+            {id: Entrant(*entry) for entry, id in ids.items()},
+            played,
         ).standings
         stated = self._header.standings.bots
         if len(stated) != len(due):
@@ -203,7 +206,7 @@ def _differences(stated: Standing, due: Standing) -> Iterator[str]:
             return
 
 
-def _require_sound(header: Header) -> None:
+def _validate_header(header: Header) -> None:
     if header.shuffle != SHUFFLE:
         raise InputError(f"It uses the shuffle {header.shuffle!r:.40}. Try a newer release.")
     parse_rules(header.rules).check_seats(header.seats)

@@ -33,7 +33,7 @@ class Header(TournamentReport):
 
 
 def header_of(arena: Arena, tournament: Tournament) -> Header:
-    """Exports are made to be handed round, so they name no owners."""
+    """Exports are meant to be shared, so they name no owners."""
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, tournament.id)
         versions = {
@@ -62,7 +62,7 @@ def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[
 
 
 def export(arena: Arena, tournament: Tournament) -> Iterator[str]:
-    """Whole lines, a match at a time."""
+    """Yields the header, and then each match's lines as one chunk."""
     header = header_of(arena, tournament)
     yield json_line({"kind": "tournament", "format": FORMAT, **header.model_dump(mode="json")})
     for match in header.matches:

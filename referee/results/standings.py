@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from referee.core.access import Caller
 from referee.core.lookup import entered_versions, rules_of
-from referee.core.timestamps import moment
+from referee.core.timestamps import to_datetime
 from referee.results.reports import BotReport, Meeting, Standing, Standings, VersionReport
 from referee.results.tally import Entrant, Tally
 from referee.store import results, tournaments
@@ -38,7 +38,7 @@ class Snapshot:
 
 
 class Snapshots:
-    """Spares many readers from fitting the same games. During a run it lags by seconds."""
+    """A cache of fitted ratings, shared by all readers. During a run it may lag by seconds."""
 
     def __init__(self) -> None:
         self._latest: dict[int, Snapshot] = {}
@@ -86,7 +86,7 @@ def bot_report(
         tournament=tournament.name,
         name=bot.name,
         house=bot.house,
-        owner=bot.owner if caller.is_known else None,
+        owner=bot.owner if caller.is_authenticated else None,
         yours=yours,
         standing=_as_seen(current[active[0]], caller) if active else None,
         versions=[_version(v, current.get(v.id) or last.get(v.id), yours) for v in versions],
@@ -95,7 +95,7 @@ def bot_report(
 
 
 def record_ratings(session: Session, tournament: Tournament) -> None:
-    """Add to the history the rating of each entry that has other games than last time."""
+    """Add to the history the rating of each entry whose number of games has changed."""
     current = _tally(session, tournament).standings
     last = tournaments.last_ratings(session, tournament, list(current))
     for id, now in current.items():
@@ -109,18 +109,20 @@ def _tally(session: Session, tournament: Tournament) -> Tally:
         entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner)
         for entry in tournaments.entries(session, tournament)
     }
-    return Tally(rules_of(tournament), entrants, results.played(session, tournament))
+    return Tally(
+        rules_of(tournament), tournament.seats, entrants, results.played(session, tournament)
+    )
 
 
 def _as_seen(standing: Standing, caller: Caller) -> Standing:
-    return standing if caller.is_known else standing.model_copy(update={"owner": None})
+    return standing if caller.is_authenticated else standing.model_copy(update={"owner": None})
 
 
 def _version(version: BotVersion, rating: Standing | Rating | None, yours: bool) -> VersionReport:
     return VersionReport(
         version=version.number,
         digest=version.digest,
-        created=moment(version.created),
+        created=to_datetime(version.created),
         requirements=version.pins.split() if yours else [],
         active=isinstance(rating, Standing),
         elo=rating.elo if rating else None,

@@ -22,7 +22,7 @@ from referee.results.reports import (
 )
 from referee.store import bots, matches, results
 from referee.store.bots import BotVersion
-from referee.store.tables import DONE, MAX_ID, Match, Part, Tournament
+from referee.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
 
 MAX_PAGE = 100_000
 
@@ -68,7 +68,7 @@ def logs(
     caller: Caller,
 ) -> Logs:
     _check_page(limit)
-    caller.require_known()
+    caller.require_authenticated()
     version = find_entry(session, tournament, bot)
     caller.require_owner(version.name, version.owner_id)
     parts = results.logged(session, tournament, version.id)
@@ -121,19 +121,19 @@ def _matching(
                 )
 
 
-def _match_log(session: Session, part: Part, version: BotVersion) -> MatchLog:
-    share = results.share(session, part)
+def _match_log(session: Session, part: MatchParticipant, version: BotVersion) -> MatchLog:
+    result = results.participant_result(session, part)
     lineup = lineup_of(session, session.get_one(Match, part.match_id))
     bot = shlex.quote(f"{version.name}@{version.number}")
     faults = []
-    for fault in share.faults:
+    for fault in result.faults:
         game = f"{part.match_id}-{fault['game']}"
         command = f"arena debug {game} {bot} --seat {fault['seat']} --sandbox process"
         faults.append(FaultReport(**{**fault, "game": game}, reproduce=command))
     return MatchLog(
         match=part.match_id,
         opponents=[other.name for other in lineup if other.id != version.id],
-        text=share.text,
-        fault_counts=dict(share.fault_counts),
+        text=result.text,
+        fault_counts=dict(result.fault_counts),
         faults=faults,
     )

@@ -9,7 +9,7 @@ from arena_sdk import Rules
 from arena_sdk._engine import coins
 from referee.ratings import elo
 from referee.results.reports import Meeting, Standing
-from referee.store.results import Played
+from referee.store.results import PlayedMatch
 
 
 class Entrant(NamedTuple):
@@ -20,10 +20,14 @@ class Entrant(NamedTuple):
 
 
 class Tally:
-    """`entrants` go by the ids that the lineups use, in the order of their names."""
+    """`entrants` is keyed by the ids used in lineups, and ordered by name."""
 
     def __init__(
-        self, rules: Rules, entrants: Mapping[int, Entrant], played: Iterable[Played]
+        self,
+        rules: Rules,
+        seats: int,
+        entrants: Mapping[int, Entrant],
+        played: Iterable[PlayedMatch],
     ) -> None:
         self._entrants = entrants
         self._games: dict[tuple[int, ...], int] = {}
@@ -31,10 +35,10 @@ class Tally:
         self._faults: dict[int, Counter[str]] = {id: Counter() for id in entrants}
         for match in played:
             self._add(match)
-        self.standings = self._rank(rules)
+        self.standings = self._rank(rules, seats)
 
     def meetings(self, bots: Collection[int], opponents: Collection[int]) -> list[Meeting]:
-        """Of each of `bots` with each of `opponents` that it has met."""
+        """The head-to-head record of each of `bots` against each of `opponents` that it has met."""
         totals: dict[tuple[int, int], list[int]] = {}
         wanted = set(bots)
         for lineup, wins in self._wins.items():
@@ -52,7 +56,7 @@ class Tally:
         )
         return sorted(meetings, key=lambda meeting: (meeting.bot, meeting.opponent))
 
-    def _add(self, match: Played) -> None:
+    def _add(self, match: PlayedMatch) -> None:
         before = self._wins.get(match.lineup)
         self._wins[match.lineup] = (
             [sum(pair) for pair in zip(before, match.wins, strict=True)] if before else match.wins
@@ -61,7 +65,7 @@ class Tally:
         for position, faults in match.faults.items():
             self._faults[match.lineup[position]].update(faults)
 
-    def _rank(self, rules: Rules) -> dict[int, Standing]:
+    def _rank(self, rules: Rules, seats: int) -> dict[int, Standing]:
         games, wins, decided = (dict.fromkeys(self._entrants, 0) for _ in range(3))
         for lineup, results in self._wins.items():
             played, won_by_any = self._games[lineup], sum(results)
@@ -71,7 +75,7 @@ class Tally:
                 decided[id] += won_by_any
         number = {id: n for n, id in enumerate(id for id in self._entrants if decided[id])}
         ratings, apart = self._rate(number)
-        gain, loss = coins(rules, len(next(iter(self._wins), "..")), 0)[:2]
+        gain, loss = coins(rules, seats, winner=0)[:2]
 
         standings = {}
         for rank, id in enumerate([*ratings, *(id for id in games if id not in number)], start=1):

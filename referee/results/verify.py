@@ -15,10 +15,10 @@ from referee.results.audit import Audit, TournamentAudit
 from referee.results.export import Header, header_of, stored_replays
 from referee.results.reports import Verification
 from referee.store.tables import Tournament
-from referee.text import Show
+from referee.text import ProgressCallback
 
 
-def verify_stored(arena: Arena, tournament: Tournament, show: Show) -> Verification:
+def verify_stored(arena: Arena, tournament: Tournament, show: ProgressCallback) -> Verification:
     header = header_of(arena, tournament)
     audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
     for match in header.matches:
@@ -31,7 +31,7 @@ def verify_stored(arena: Arena, tournament: Tournament, show: Show) -> Verificat
     return audit.finish()
 
 
-def verify_file(path: Path, show: Show) -> Verification:
+def verify_file(path: Path, show: ProgressCallback) -> Verification:
     audit, total = Audit(), None
     for index, (line, data) in enumerate(read_objects(path)):
         if index == 0 and data.get("kind") == "tournament":

@@ -28,23 +28,23 @@ class BotFailure(Exception):
         self.reason: FaultReason = reason
 
 
-class Launch(Protocol):
-    """A bot made ready to start. It is small, and can be sent to another process."""
+class PreparedBot(Protocol):
+    """A bot with its image or folder ready. It can be pickled to another process."""
 
     @property
     def pins(self) -> tuple[str, ...]:
-        """The exact versions that its requirements came to."""
+        """Its requirements as resolved, such as numpy==2.1.0."""
 
     def start(self, limits: Limits) -> Sandbox: ...
 
     def discard(self) -> None:
-        """Remove what was made for this bot alone."""
+        """Remove the bot's own image, but no shared layer."""
 
 
-class Provider(Protocol):
+class SandboxProvider(Protocol):
     """A kind of sandbox."""
 
-    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> Launch:
+    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> PreparedBot:
         """With `pins`, those versions are installed in place of resolving the requirements."""
 
     def memory(self) -> int:
@@ -99,14 +99,14 @@ class Sandbox(ABC):
                 del outgoing[: self._link.send(outgoing)]
 
     def close(self) -> None:
-        """Stop the bot and remove all trace of it. This never raises."""
+        """Stop the bot and remove its sandbox. This never raises."""
         self._selector.close()
         self._destroy()
         self._link.close()
 
     @abstractmethod
     def cpu_seconds(self) -> float:
-        """All that the sandbox has used, as measured from outside. May take a second."""
+        """The sandbox's total CPU time, measured from outside it. May take a second."""
 
     @abstractmethod
     def peak_memory(self) -> int: ...
@@ -128,7 +128,7 @@ class Sandbox(ABC):
     def _destroy(self) -> None: ...
 
     def _unwrap(self, data: bytes) -> bytes:
-        """What the relay wrote, out of what was read from the link."""
+        """Strip the transport's framing, leaving what the relay wrote."""
         return data
 
     def _transfer(self, outgoing: bytearray, timeout: float) -> bytes:

@@ -23,19 +23,19 @@ PACKAGES_FOLDER = "/opt/arena/packages"
 RELAY = "/opt/arena/relay.py"
 _NOBODY = "65534:65534"
 _STDOUT = 1
-# The daemon's news of an OOM kill, or of its own end, may come a little after the relay's.
-_NEWS_SECONDS = 0.5
+# Docker's OOM event, or the loss of the daemon, may be seen a little after the relay's exit.
+_EVENT_DELAY_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class ContainerLaunch:
+class PreparedContainer:
     image: str
     command: tuple[str, ...]
     pins: tuple[str, ...]
 
     def start(self, limits: Limits) -> Sandbox:
-        watch = daemon.Watch.current()
-        with daemon.doing("start a container") as client:
+        watch = daemon.EventMonitor.current()
+        with daemon.operation("start a container") as client:
             container = self._create(client, limits)
             try:
                 # Attach first: no output can then be missed, or left in the HTTP client's buffer.
@@ -49,7 +49,7 @@ class ContainerLaunch:
         return sandbox
 
     def discard(self) -> None:
-        with suppress(PlatformError), daemon.doing("remove an image") as client:
+        with suppress(PlatformError), daemon.operation("remove an image") as client:
             client.remove_image(self.image, noprune=True)
 
     def _create(self, client: Any, limits: Limits) -> str:
@@ -96,7 +96,9 @@ class ContainerLaunch:
 
 
 class _Container(Sandbox):
-    def __init__(self, container: str, attached: Any, watch: daemon.Watch, limits: Limits) -> None:
+    def __init__(
+        self, container: str, attached: Any, watch: daemon.EventMonitor, limits: Limits
+    ) -> None:
         link = getattr(attached, "_sock", attached)
         if not isinstance(link, socket.socket) or link.fileno() < 0:
             raise PlatformError(
@@ -114,26 +116,26 @@ class _Container(Sandbox):
         return float(usage.get("total_usage", 0)) / 1e9
 
     def peak_memory(self) -> int:
-        # Control groups v2 report no peak, and then the present use has to do.
+        # Control groups v2 report no peak, so fall back to the current use.
         memory = self._stats().get("memory_stats", {})
         return int(memory.get("max_usage") or memory.get("usage", 0))
 
     def pause(self) -> None:
-        with daemon.doing("pause a container") as client:
+        with daemon.operation("pause a container") as client:
             client.pause(self._id)
 
     def resume(self) -> None:
-        with daemon.doing("resume a container") as client:
+        with daemon.operation("resume a container") as client:
             client.unpause(self._id)
 
     def check_platform(self) -> None:
-        with daemon.doing("answer") as client:
+        with daemon.operation("answer") as client:
             client.ping()
         if self._watch.lost.wait(0.05):
             raise PlatformError("The connection to Docker was lost.")
 
     def _ran_out_of_memory(self) -> bool:
-        give_up = time.monotonic() + _NEWS_SECONDS
+        give_up = time.monotonic() + _EVENT_DELAY_SECONDS
         while self._id not in self._watch.out_of_memory:
             if self._watch.lost.wait(0.02) or time.monotonic() > give_up:
                 return self.peak_memory() >= 0.98 * self.limits.memory_size

@@ -1,4 +1,4 @@
-"""The Docker daemon: reaching it, noticing its loss, and clearing up after dead referees."""
+"""The Docker daemon: reaching it, noticing its loss, and removing the containers of dead referees."""
 
 from __future__ import annotations
 
@@ -59,8 +59,8 @@ def _unreachable(error: Exception) -> NoDaemon:
 
 
 @contextmanager
-def doing(what: str) -> Iterator[Any]:
-    """Give the client, and take any failure of it for the platform's."""
+def operation(what: str) -> Iterator[Any]:
+    """Yield the client, and turn any of its failures into a `PlatformError`."""
     try:
         yield api()
     except FAILURES as error:
@@ -70,7 +70,7 @@ def doing(what: str) -> Iterator[Any]:
 
 @cache
 def _machine() -> str:
-    """Names the set of processes that this one can see."""
+    """Identifies this host and PID namespace."""
     with suppress(OSError):
         return f"{socket.gethostname()}-{os.stat('/proc/self/ns/pid').st_ino}"
     return socket.gethostname()
@@ -85,7 +85,7 @@ def sweep() -> None:
 
     A running one ends by itself when its stdin closes. A paused or unstarted one cannot.
     """
-    with doing("list containers") as client:
+    with operation("list containers") as client:
         for container in client.containers(all=True, filters={"label": _OWNER}):
             machine, _, pid = container["Labels"][_OWNER].rpartition("/")
             if machine == _machine():
@@ -106,7 +106,7 @@ def _alive(pid: int) -> bool:
 
 def remove(container: str) -> None:
     """Remove a container and wait until it has gone. This never raises."""
-    with suppress(PlatformError), doing("remove a container") as client:
+    with suppress(PlatformError), operation("remove a container") as client:
         try:
             client.remove_container(container, force=True, v=True)
         except APIError as error:
@@ -114,24 +114,24 @@ def remove(container: str) -> None:
                 client.wait(container, timeout=10, condition="removed")
 
 
-class Watch:
-    """A standing connection to the daemon, which reports this process's containers' OOM kills.
+class EventMonitor:
+    """Follows Docker's event stream for OOM kills of this process's containers.
 
-    It also shows a loss of the daemon that was over by the time anyone asked.
+    `lost` is set when the stream breaks, which reveals even a brief restart of the daemon.
     """
 
-    _current: Watch | None = None
+    _current: EventMonitor | None = None
 
     def __init__(self) -> None:
         self.out_of_memory: set[str] = set()
         self.lost = threading.Event()
         wanted = {"event": "oom", "label": f"{_OWNER}={labels()[_OWNER]}"}
-        with doing("report events") as client:
+        with operation("report events") as client:
             events = client.events(filters=wanted, decode=True)
         threading.Thread(target=self._follow, args=(events,), daemon=True).start()
 
     @classmethod
-    def current(cls) -> Watch:
+    def current(cls) -> EventMonitor:
         if cls._current is None or cls._current.lost.is_set():
             cls._current = cls()
         return cls._current

@@ -26,7 +26,7 @@ from referee import settings
 from referee.bundle import wheels
 from referee.bundle.bundle import Bundle, File
 from referee.errors import PlatformError
-from referee.limits import MB, WIDEST, Limits
+from referee.limits import MAX_LIMITS, MB, Limits
 from referee.locks import file_lock
 from referee.sandbox import daemon, local_base, relay
 from referee.sandbox.base import bot_command
@@ -35,7 +35,7 @@ from referee.sandbox.container import (
     PACKAGES_FOLDER,
     RELAY,
     SDK_FOLDER,
-    ContainerLaunch,
+    PreparedContainer,
 )
 from referee.text import Notify
 
@@ -68,7 +68,9 @@ class ContainerProvider:
     def memory(self) -> int:
         return self._memory
 
-    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> ContainerLaunch:
+    def prepare(
+        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()
+    ) -> PreparedContainer:
         runtime = self.runtime()
         image = runtime.image
         if wanted := pins or bundle.requirements:
@@ -85,7 +87,7 @@ class ContainerProvider:
             image,
             lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
         )
-        return ContainerLaunch(image, bot_command(bundle, "python3"), tuple(pins))
+        return PreparedContainer(image, bot_command(bundle, "python3"), tuple(pins))
 
     def runtime(self) -> _Runtime:
         """The base image with the SDK on it."""
@@ -136,7 +138,9 @@ class ContainerProvider:
         """gRPC and protobuf: our own copies if they suit the image, which needs no network."""
         ours = [distribution(name) for name in (*wheels.SDK_NEEDS, "typing_extensions")]
         if not all(_suits(package.read_text("WHEEL") or "", target) for package in ours):
-            fetched = wheels.install(wheels.sdk_pins(), target, WIDEST.wheels_size, self._notify)
+            fetched = wheels.install(
+                wheels.sdk_pins(), target, MAX_LIMITS.wheels_size, self._notify
+            )
             return _tree(fetched.folder, SDK_FOLDER)
         return [
             (f"{SDK_FOLDER}/{path}", File(path.read_binary()))
@@ -148,7 +152,7 @@ class ContainerProvider:
 
 def remove_images() -> int:
     """Remove the arena's images that no container uses, and say how many went."""
-    with daemon.doing("remove images") as client:
+    with daemon.operation("remove images") as client:
         before = len(client.images(filters={"label": daemon.LABEL}))
         client.prune_images({"label": daemon.LABEL, "dangling": False})
         return before - len(client.images(filters={"label": daemon.LABEL}))
@@ -159,7 +163,7 @@ def _tag(kind: str, *parts: str) -> str:
 
 
 def _inspect(image: str) -> dict[str, Any]:
-    with daemon.doing("look for an image") as client:
+    with daemon.operation("look for an image") as client:
         try:
             return dict(client.inspect_image(image))
         except ImageNotFound:
@@ -167,7 +171,7 @@ def _inspect(image: str) -> dict[str, Any]:
 
 
 def _pull(name: str) -> None:
-    with daemon.doing(f"pull {name}") as client:
+    with daemon.operation(f"pull {name}") as client:
         for line in client.pull(name, stream=True, decode=True):
             if "error" in line:
                 raise PlatformError(f"Docker failed to pull {name}: {line['error']}")
@@ -175,7 +179,7 @@ def _pull(name: str) -> None:
 
 def _import_local_base() -> str:
     repository, tag = local_base.tag().split(":")
-    with tempfile.TemporaryFile() as file, daemon.doing("import a base image") as client:
+    with tempfile.TemporaryFile() as file, daemon.operation("import a base image") as client:
         changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
         file.seek(0)
         answer = client.import_image_from_data(file, repository, tag, changes=changes)
@@ -185,7 +189,7 @@ def _import_local_base() -> str:
 
 
 def _probe(base: str) -> str:
-    with daemon.doing(f"run python3 in {base}") as client:
+    with daemon.operation(f"run python3 in {base}") as client:
         container = _create(client, base, _PROBE)
         try:
             _run(client, container)
@@ -232,7 +236,7 @@ def _layer(
     """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
     if _inspect(tag):
         return tag
-    with tempfile.TemporaryFile() as archive, daemon.doing("make an image") as client:
+    with tempfile.TemporaryFile() as archive, daemon.operation("make an image") as client:
         with tarfile.open(fileobj=archive, mode="w") as tar:
             for path, file in files():
                 info = tarfile.TarInfo(path.lstrip("/"))

@@ -14,7 +14,7 @@ from typing import IO
 
 _PYTHON = Path(os.path.realpath(sys.executable))
 _STDLIB = Path(sysconfig.get_path("stdlib"))
-_LEFT_OUT = re.compile(
+_EXCLUDED = re.compile(
     r"/(site-packages|dist-packages|test|idlelib|tkinter|turtledemo|ensurepip|lib2to3|config-[^/]*"
     r"|_tkinter[^/]*|sitecustomize\.py|[^/]*\.opt-\d\.pyc)$"
 )
@@ -43,7 +43,7 @@ def write_root(file: IO[bytes]) -> list[str]:
     libraries |= {libc / name for name in _EXPECTED if (libc / name).exists()}
 
     with tarfile.open(fileobj=file, mode="w", dereference=True) as tar:
-        tar.add(_STDLIB, filter=lambda info: None if _LEFT_OUT.search(info.name) else _public(info))
+        tar.add(_STDLIB, filter=lambda info: None if _EXCLUDED.search(info.name) else _public(info))
         for source in (_PYTHON, *sorted(libraries)):
             tar.add(source, filter=_public)
         for name, program in programs.items():

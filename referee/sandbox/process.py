@@ -33,7 +33,7 @@ _MEMORY_CHECK_SECONDS = 0.25
 
 
 def runnable(bundle: Bundle) -> tuple[Path, str]:
-    """A folder that holds the bot, and its entry there. One's own is used where it is."""
+    """The bot's folder and entry file. A bot from disk runs in place, and others are unpacked."""
     if bundle.origin and bundle.origin.is_dir():
         return bundle.origin, bundle.manifest.entry
     if bundle.origin:
@@ -51,20 +51,20 @@ class ProcessProvider:
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
 
-    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> ProcessLaunch:
+    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> PreparedProcess:
         folder, entry = runnable(bundle)
         packages = None
         if wanted := pins or bundle.requirements:
             packages = wheels.install(wanted, wheels.Target(), limits.wheels_size, self._notify)
         command = bot_command(bundle, sys.executable, entry)
-        return ProcessLaunch(folder, command, packages)
+        return PreparedProcess(folder, command, packages)
 
     def memory(self) -> int:
         return psutil.virtual_memory().total
 
 
 @dataclass(frozen=True)
-class ProcessLaunch:
+class PreparedProcess:
     folder: Path
     command: tuple[str, ...]
     packages: wheels.Packages | None
@@ -84,24 +84,31 @@ class ProcessLaunch:
 
 
 class _Process(Sandbox):
-    def __init__(self, launch: ProcessLaunch, limits: Limits) -> None:
+    def __init__(self, prepared: PreparedProcess, limits: Limits) -> None:
         # A socket's path must be short, and the usual temporary folder of macOS is not.
         self._scratch = tempfile.mkdtemp(prefix="arena99-", dir="/tmp")
         env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
         env |= bot_environment(limits, self._scratch)
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-        if launch.packages:
-            paths = [str(launch.packages.folder), env.get("PYTHONPATH")]
+        if prepared.packages:
+            paths = [str(prepared.packages.folder), env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
         with theirs:
             self._relay = subprocess.Popen(
-                [sys.executable, "-I", "-S", relay.__file__, str(limits.log_size), *launch.command],
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    relay.__file__,
+                    str(limits.log_size),
+                    *prepared.command,
+                ],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=subprocess.DEVNULL,
-                cwd=launch.folder,
+                cwd=prepared.folder,
                 env=env,
                 start_new_session=True,
             )

@@ -39,7 +39,7 @@ class HeadAndTail:
         self._tail = (self._tail + data[room:][-self._half :])[-self._half :]
 
     def skip(self, size: int) -> None:
-        """Note bytes that were lost before they got here."""
+        """Count bytes that the sender already dropped."""
         self._skipped += len(self._tail) + size
         self._tail = b""
 

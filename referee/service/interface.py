@@ -8,7 +8,7 @@ from referee.dispatch.reports import Status
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.submissions.reports import SubmissionReport
-from referee.text import Show
+from referee.text import ProgressCallback
 from referee.tournament.reports import TournamentReport, Tournaments
 
 
@@ -32,14 +32,14 @@ class Service(Protocol):
 
     def export(self, tournament: str) -> Iterator[str]: ...
 
-    def verify(self, tournament: str, show: Show) -> Verification: ...
+    def verify(self, tournament: str, show: ProgressCallback) -> Verification: ...
 
     def status(self) -> Status: ...
 
     def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
         """Returns when the bot has had its check."""
 
-    def play_matches(self, tournament: str, bot: str, show: Show) -> None:
+    def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
         """Returns when the bot has played its matches."""
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport: ...

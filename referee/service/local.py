@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 from referee.bundle.bundle import Bundle
-from referee.core.access import HOST, Caller
+from referee.core.access import LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_entry, find_tournament, find_user, find_version
 from referee.dispatch import run_tournament
@@ -19,30 +19,33 @@ from referee.store import bots, tournaments
 from referee.store.tables import Tournament
 from referee.submissions import entries, uploads
 from referee.submissions.reports import SubmissionReport
-from referee.text import Show
+from referee.text import ProgressCallback
 from referee.tournament import lifecycle, planning
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
 _POLL_SECONDS = 0.25
 
 
-class Local:
+class LocalService:
     def __init__(
-        self, arena: Arena, caller: Caller = HOST, snapshots: standings.Snapshots | None = None
+        self,
+        arena: Arena,
+        caller: Caller = LOCAL_ORGANISER,
+        snapshots: standings.Snapshots | None = None,
     ) -> None:
         self.arena = arena
         self.caller = caller
         self._snapshots = snapshots or standings.Snapshots()
         self._read = arena.database.read
 
-    def on_behalf_of(self, owner: str) -> "Local":
+    def on_behalf_of(self, owner: str) -> "LocalService":
         """Entries become that user's, and the organiser's powers stay."""
         with self._read() as session:
-            return Local(self.arena, Caller(find_user(session, owner).id, organiser=True))
+            return LocalService(self.arena, Caller(find_user(session, owner).id, organiser=True))
 
     def tournaments(self) -> Tournaments:
         with self._read() as session:
-            every = tournaments.every(session)
+            every = tournaments.list_all(session)
             return Tournaments(
                 tournaments=[lifecycle.describe(session, t, self.caller) for t in every]
             )
@@ -95,10 +98,10 @@ class Local:
             return bots.archive(session, version.digest), version.pins.split()
 
     def export(self, tournament: str) -> Iterator[str]:
-        self.caller.require_known()
+        self.caller.require_authenticated()
         return export(self.arena, self.find(tournament))
 
-    def verify(self, tournament: str, show: Show) -> Verification:
+    def verify(self, tournament: str, show: ProgressCallback) -> Verification:
         return verify_stored(self.arena, self.find(tournament), show)
 
     def status(self) -> Status:
@@ -107,7 +110,7 @@ class Local:
     def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
         upload = entries.Upload(self.find(tournament).id, name, bundle, self.caller)
         # A stored upload has only its owner's rights, so one on another's behalf is checked here.
-        if self.caller != HOST or not run_tournament.has_workers(self.arena):
+        if self.caller != LOCAL_ORGANISER or not run_tournament.has_workers(self.arena):
             return entries.submit(self.arena, upload)
         report = uploads.store(self.arena, upload)
         self.arena.notify(f"A worker is checking {name}.")
@@ -120,33 +123,33 @@ class Local:
         with self._read() as session:
             return uploads.outcome(session, id, self.caller)
 
-    def play_matches(self, tournament: str, bot: str | None, show: Show) -> None:
+    def play_matches(self, tournament: str, bot: str | None, show: ProgressCallback) -> None:
         run = run_tournament.Run(
             here=not run_tournament.has_workers(self.arena), only_house=True, also_bot=bot
         )
         run_tournament.play_missing(self.arena, self.find(tournament), run, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
-        self.caller.require_known()
+        self.caller.require_authenticated()
         with self.arena.database.write() as session:
             return entries.roll_back(
                 session, find_tournament(session, tournament), bot, self.caller
             )
 
     def withdraw(self, tournament: str, name: str) -> None:
-        self.caller.require_known()
+        self.caller.require_authenticated()
         with self.arena.database.write() as session:
             entries.withdraw(session, find_tournament(session, tournament), name, self.caller)
 
     def find(self, tournament: str) -> Tournament:
         """No visitor to the site can cause the default tournament to be made."""
-        if self.caller == HOST:
+        if self.caller == LOCAL_ORGANISER:
             return lifecycle.open_tournament(self.arena, tournament)
         with self._read() as session:
             return find_tournament(session, tournament)
 
     def _own_version(self, bot: str) -> bots.BotVersion:
-        self.caller.require_known()
+        self.caller.require_authenticated()
         with self._read() as session:
             version = find_version(session, bot)
         if not version.house:

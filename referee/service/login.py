@@ -24,10 +24,10 @@ class Login:
             if "://" not in url:
                 url = f"{'http' if urlsplit(f'//{url}').hostname in _LOOPBACK else 'https'}://{url}"
             parts = urlsplit(url)
-            is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
-            is_sound = False
-        if not is_sound or not url.isprintable():
+            is_valid = False
+        if not is_valid or not url.isprintable():
             raise InputError(f"A server's address looks like https://arena.example, not {url!r}.")
         if not (token.isascii() and token.isidentifier()):
             raise InputError("A token is a99_ and then letters and digits. Copy it again, whole.")
@@ -35,7 +35,7 @@ class Login:
 
     @property
     def is_exposed(self) -> bool:
-        """Whether the token would cross a network in the clear."""
+        """Whether the token would cross a network unencrypted."""
         parts = urlsplit(self.url)
         return parts.scheme == "http" and parts.hostname not in _LOOPBACK
 

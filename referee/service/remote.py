@@ -19,12 +19,12 @@ from referee.bundle.pack import read_zip
 from referee.bundle.requirements import read_requirements
 from referee.dispatch.reports import Status
 from referee.errors import ArenaError, PlatformError
-from referee.limits import WIDEST
+from referee.limits import MAX_LIMITS
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.service.login import Login
 from referee.submissions.reports import PINS_HEADER, SubmissionReport
-from referee.text import Notify, Show, clean_name
+from referee.text import Notify, ProgressCallback, clean_name
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
 T = TypeVar("T")
@@ -35,11 +35,11 @@ _ERRORS: dict[int, type[ArenaError]] = {
     for kind in vars(errors).values()
     if isinstance(kind, type) and issubclass(kind, ArenaError)
 }
-_PATIENCE_SECONDS = 60
-_LONGEST_PAUSE = 3.0
+_RETRY_SECONDS = 60
+_MAX_PAUSE = 3.0
 
 
-class Remote:
+class RemoteService:
     def __init__(self, login: Login, notify: Notify) -> None:
         self._url = login.url
         self._notify = notify
@@ -77,7 +77,7 @@ class Remote:
 
     def source(self, bot: str) -> tuple[Bundle, list[str]]:
         with self._request("GET", f"/bots/{_segment(bot)}/source") as response:
-            bundle = read_zip(response.read(), bot.partition("@")[0], WIDEST)
+            bundle = read_zip(response.read(), bot.partition("@")[0], MAX_LIMITS)
         pins = response.headers.get(PINS_HEADER, "").replace(" ", "\n")
         return bundle, list(read_requirements(pins.encode()))
 
@@ -85,8 +85,8 @@ class Remote:
         with self._request("GET", f"{_in(tournament)}/export") as response:
             yield from response.iter_text()
 
-    def verify(self, tournament: str, show: Show) -> Verification:
-        """Checked here, since the point is not to take the server's word."""
+    def verify(self, tournament: str, show: ProgressCallback) -> Verification:
+        """Downloads the export and checks it locally, so that the server need not be trusted."""
         from referee.results.verify import verify_file
 
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
@@ -108,7 +108,7 @@ class Remote:
         polls = self._poll(lambda: self._get(SubmissionReport, f"/submissions/{report.id}"))
         return next(latest for latest in polls if latest.state != "waiting")
 
-    def play_matches(self, tournament: str, bot: str, show: Show) -> None:
+    def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
         path = f"{_in(tournament)}/progress"
         for progress in self._poll(lambda: self._get(Progress, path, bot=bot)):
             show(progress.games_done, progress.games)
@@ -129,16 +129,16 @@ class Remote:
             self._notify("No worker is alive just now. Tell the organiser if this takes long.")
 
     def _poll(self, ask: Callable[[], T]) -> Iterator[T]:
-        """Answers, less and less often. It sits out a restart of the server."""
+        """Poll with backoff, and keep trying through a restart of the server."""
         pause, last_answer = 0.2, time.monotonic()
         while True:
             try:
                 yield ask()
                 last_answer = time.monotonic()
             except PlatformError:
-                if time.monotonic() > last_answer + _PATIENCE_SECONDS:
+                if time.monotonic() > last_answer + _RETRY_SECONDS:
                     raise
-            time.sleep(pause := min(pause * 1.15, _LONGEST_PAUSE))
+            time.sleep(pause := min(pause * 1.15, _MAX_PAUSE))
 
     def _get(self, kind: type[Report], path: str, **query: Any) -> Report:
         params = {key: value for key, value in query.items() if value is not None}

@@ -15,7 +15,7 @@ from referee.text import name_key
 
 @dataclass(frozen=True, slots=True)
 class BotVersion:
-    """A version, with what is known of its bot."""
+    """A version, joined with its bot and the bot's owner."""
 
     id: int
     number: int
@@ -36,12 +36,12 @@ def select_versions() -> Select[*tuple[Any, ...]]:
 
 
 def load_versions(session: Session, query: Select[*tuple[Any, ...]]) -> list[BotVersion]:
-    """Sorted here, since databases disagree about the order of text."""
+    """Sorted in Python, because each database has its own collation."""
     versions = [BotVersion(*row) for row in session.execute(query)]
     return sorted(versions, key=lambda version: (version.name, version.number))
 
 
-def named(session: Session, name: str) -> Bot | None:
+def find_by_name(session: Session, name: str) -> Bot | None:
     return session.exec(select(Bot).where(Bot.key == name_key(name))).first()
 
 

@@ -20,7 +20,7 @@ from referee.store import schema
 _BUSY_SECONDS = 120
 _WRITE_LOCK = 9999
 # A frozen process must not hold up the others for longer than this.
-_BRIEF_SECONDS = 15
+_SHARED_LOCK_SECONDS = 15
 _EXAMPLE = "postgresql://user:password@host/database or sqlite:///path"
 
 
@@ -49,7 +49,7 @@ def parse_url(text: str | None) -> URL:
 
 
 class Database:
-    """There is one writer at a time, but for brief ones, and readers never wait."""
+    """Writers take one database-wide lock. Readers use snapshots, and never wait."""
 
     def __init__(self, url: str | None = None) -> None:
         self.url = parse_url(url)
@@ -69,7 +69,7 @@ class Database:
 
     @property
     def location(self) -> str:
-        """Safe to show."""
+        """The path or URL, without credentials."""
         url = self.url
         if not self.is_postgres:
             return str(url.database)
@@ -78,17 +78,21 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """Sees the database as it was at one moment."""
+        """A read-only snapshot."""
         snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
         with self._transaction(snapshot if self.is_postgres else "BEGIN") as session:
             yield session
 
     @contextmanager
-    def write(self, brief: bool = False) -> Iterator[Session]:
-        """Commits whole or not at all. Brief writes, each to its own rows, may run side by side."""
+    def write(self, shared_lock: bool = False) -> Iterator[Session]:
+        """A transaction under the write lock.
+
+        On PostgreSQL, short writes that each touch only their own rows may share the lock.
+        """
+        mode, timeout = ("_shared", _SHARED_LOCK_SECONDS) if shared_lock else ("", 600)
         lock = (
-            f"SELECT pg_advisory_xact_lock{'_shared' * brief}({_WRITE_LOCK}), set_config("
-            f"'idle_in_transaction_session_timeout', '{_BRIEF_SECONDS if brief else 600}s', true)"
+            f"SELECT pg_advisory_xact_lock{mode}({_WRITE_LOCK}), "
+            f"set_config('idle_in_transaction_session_timeout', '{timeout}s', true)"
         )
         with self._transaction(lock if self.is_postgres else "BEGIN IMMEDIATE") as session:
             yield session
@@ -120,7 +124,7 @@ class Database:
             if schema.is_current(session.connection(), self.location):
                 return
         if not self.is_postgres:
-            # This change of mode fails at once if it is busy, in place of waiting its turn.
+            # This pragma ignores the busy timeout, so processes take turns through a file lock.
             with file_lock(settings.cache() / "database.lock"), self._connection() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         with self.write() as session:
@@ -129,6 +133,6 @@ class Database:
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
-    # The driver must not begin transactions by itself: it would begin them too late.
+    # Turn off the driver's implicit BEGIN, which comes only at the first write.
     connection.isolation_level = None
     connection.execute("PRAGMA foreign_keys=ON")

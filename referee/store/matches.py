@@ -7,14 +7,14 @@ from typing import NamedTuple
 from sqlalchemy import delete, exists, func, insert, update
 from sqlmodel import Session, col, select
 
-from referee.store.tables import DONE, FAILED, WAITING, Entry, Match, Part, Tournament
+from referee.store.tables import DONE, FAILED, WAITING, Entry, Match, MatchParticipant, Tournament
 from referee.text import printable
 
-_MOST_ERROR = 2000
+_MAX_ERROR = 2000
 
 
-class Slot(NamedTuple):
-    """A run of games by one lineup of version ids."""
+class MatchPlan(NamedTuple):
+    """A range of games for one lineup of version ids."""
 
     lineup: tuple[int, ...]
     first: int
@@ -31,15 +31,17 @@ def lineup_ids(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.split()))
 
 
-def active(session: Session, tournament: Tournament, state: str | None = None) -> dict[int, Slot]:
+def active(
+    session: Session, tournament: Tournament, state: str | None = None
+) -> dict[int, MatchPlan]:
     """The matches that count, by id, in the order in which they were scheduled."""
     query = select(Match.id, Match.lineup, Match.first, Match.games).order_by(col(Match.id))
     query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
     rows = session.connection().execute(query.where(Match.state == state) if state else query)
-    return {id: Slot(lineup_ids(lineup), first, games) for id, lineup, first, games in rows}
+    return {id: MatchPlan(lineup_ids(lineup), first, games) for id, lineup, first, games in rows}
 
 
-def add(session: Session, tournament: Tournament, slots: Sequence[Slot]) -> None:
+def add(session: Session, tournament: Tournament, slots: Sequence[MatchPlan]) -> None:
     if not slots:
         return
     connection = session.connection()
@@ -52,16 +54,20 @@ def add(session: Session, tournament: Tournament, slots: Sequence[Slot]) -> None
         for id, lineup in session.exec(select(Match.id, Match.lineup).where(Match.id > before))
         for position, version in enumerate(lineup_ids(lineup))
     ]
-    connection.execute(insert(Part), parts)
+    connection.execute(insert(MatchParticipant), parts)
 
 
-def recount(session: Session, tournament: Tournament, version_id: int) -> None:
-    """After the version came or went: mark which of its matches count, and drop unplayed ones."""
-    its_own = col(Match.id).in_(select(Part.match_id).where(Part.version_id == version_id))
-    # The sum keeps the planner from scanning the tournament, which has far more matches.
+def refresh_active(session: Session, tournament: Tournament, version_id: int) -> None:
+    """After a version is entered or withdrawn: update its matches, and delete unwanted ones."""
+    its_own = col(Match.id).in_(
+        select(MatchParticipant.match_id).where(MatchParticipant.version_id == version_id)
+    )
+    # Adding 0 makes the query planner use the version's index, and not the tournament's.
     here = col(Match.tournament_id) + 0 == tournament.id
     entered = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
-    outsider = exists().where(col(Part.match_id) == Match.id, col(Part.version_id).not_in(entered))
+    outsider = exists().where(
+        col(MatchParticipant.match_id) == Match.id, col(MatchParticipant.version_id).not_in(entered)
+    )
     connection = session.connection()
     connection.execute(update(Match).where(its_own, here).values(active=~outsider))
     connection.execute(
@@ -74,7 +80,7 @@ def counts(session: Session, tournament: Tournament, version_id: int | None) -> 
     query = select(Match.state, func.count(), func.sum(Match.games)).group_by(col(Match.state))
     query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
     if version_id is not None:
-        query = query.join(Part).where(Part.version_id == version_id)
+        query = query.join(MatchParticipant).where(MatchParticipant.version_id == version_id)
     found = {state: Count(matches, games) for state, matches, games in session.exec(query)}
     return dict.fromkeys((WAITING, DONE, FAILED), Count()) | found
 
@@ -97,9 +103,7 @@ def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Matc
 
 def set_aside(session: Session, match_id: int, error: str) -> None:
     unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) == WAITING)
-    session.connection().execute(
-        unplayed.values(state=FAILED, error=printable(error)[:_MOST_ERROR])
-    )
+    session.connection().execute(unplayed.values(state=FAILED, error=printable(error)[:_MAX_ERROR]))
 
 
 def retry_failed(session: Session, tournament: Tournament) -> int:

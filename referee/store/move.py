@@ -13,7 +13,7 @@ from referee.store.tables import WAITING, Worker
 
 
 def move_arena(source_url: str | None, target_url: str | None) -> dict[str, int]:
-    """All or nothing, and the source is only read. Returns the rows copied, by table."""
+    """One transaction. The source is only read. Returns the rows copied, by table."""
     if parse_url(target_url).get_backend_name() != "postgresql":
         raise InputError("An arena can only be moved to PostgreSQL. Give a postgresql:// URL.")
     url = parse_url(source_url)
@@ -30,7 +30,7 @@ def _copy_all(source: Database, target: Database) -> dict[str, int]:
         if any(there.execute(select(func.count()).select_from(t)).scalar() for t in tables):
             raise InputError(f"{target.location} already holds an arena. Give an empty database.")
         copied = {table.name: _copy(table, reading.connection(), there) for table in tables}
-        for tournament in tournaments.every(writing):
+        for tournament in tournaments.list_all(writing):
             queue.add_matches(writing, list(matches.active(writing, tournament, WAITING)))
         for submission in submissions.waiting(writing):
             queue.add_check(writing, submission)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 # Each is the name of a queue and of its one task.
 MATCHES, CHECKS = "matches", "checks"
 # Neighbouring matches share bots, so a long schedule is handed out in short runs of them.
-_LONGEST_RUN = 32
-_FEWEST_JOBS = 200
+_MAX_RUN = 32
+_MIN_JOBS = 200
 _UNFINISHED = text(
     "SELECT args FROM procrastinate_jobs WHERE queue_name = :queue AND status IN ('todo', 'doing')"
 )
@@ -27,7 +27,7 @@ def add_matches(session: Session, ids: Sequence[int], even_if_queued: bool = Fal
         jobs = session.execute(_UNFINISHED, {"queue": MATCHES})
         queued = {id for job in jobs for id in job.args["match_ids"]}
         ids = [id for id in ids if id not in queued]
-    size = max(min(len(ids) // _FEWEST_JOBS, _LONGEST_RUN), 1)
+    size = max(min(len(ids) // _MIN_JOBS, _MAX_RUN), 1)
     if runs := [{"match_ids": ids[start : start + size]} for start in range(0, len(ids), size)]:
         _deferrer(session, MATCHES).batch_defer(*runs)
 

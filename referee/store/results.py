@@ -1,4 +1,4 @@
-"""Storing what a match gave, and reading it back."""
+"""Storing a match's result, and reading it back."""
 
 import json
 import zlib
@@ -12,12 +12,12 @@ from sqlmodel import Session, col, select
 
 from referee.replay.record import DamagedReplay
 from referee.store.matches import lineup_ids
-from referee.store.tables import DONE, Log, Match, Part, Record, Tournament, now
+from referee.store.tables import DONE, Log, Match, MatchParticipant, Record, Tournament, now
 
 
 @dataclass(frozen=True)
-class Share:
-    """What one bot made of a match."""
+class ParticipantResult:
+    """One bot's wins, faults and log in one match."""
 
     wins: int
     fault_counts: Mapping[str, int] = field(default_factory=dict)
@@ -26,7 +26,7 @@ class Share:
 
 
 @dataclass(slots=True)
-class Played:
+class PlayedMatch:
     """A finished match. `wins` and `faults` go by position in the lineup."""
 
     id: int
@@ -37,34 +37,41 @@ class Played:
     faults: dict[int, dict[str, int]]
 
 
-def commit(session: Session, match_id: int, shares: Sequence[Share], record: bytes) -> bool:
+def commit(
+    session: Session, match_id: int, participants: Sequence[ParticipantResult], record: bytes
+) -> bool:
     """Store the result, unless the match has one already or is no longer wanted."""
     connection = session.connection()
     unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) != DONE)
     if not connection.execute(unplayed.values(state=DONE, error=None, finished=now())).rowcount:
         return False
     session.add(Record(match_id=match_id, games=record))
-    for position, share in enumerate(shares):
-        faults = json.dumps(share.fault_counts) if share.fault_counts else None
-        part = update(Part).where(col(Part.match_id) == match_id, col(Part.position) == position)
-        connection.execute(part.values(wins=share.wins, faults_json=faults))
-        if share.text or share.faults:
-            data = json.dumps({"text": share.text, "faults": share.faults}).encode()
+    for position, result in enumerate(participants):
+        faults = json.dumps(result.fault_counts) if result.fault_counts else None
+        part = update(MatchParticipant).where(
+            col(MatchParticipant.match_id) == match_id, col(MatchParticipant.position) == position
+        )
+        connection.execute(part.values(wins=result.wins, faults_json=faults))
+        if result.text or result.faults:
+            data = json.dumps({"text": result.text, "faults": result.faults}).encode()
             session.add(Log(match_id=match_id, position=position, data=zlib.compress(data)))
     return True
 
 
-def played(session: Session, tournament: Tournament, past: bool = False) -> list[Played]:
+def played(session: Session, tournament: Tournament, past: bool = False) -> list[PlayedMatch]:
     """The matches that count, and with `past` also those of replaced entries, by id."""
     match = map(col, (Match.id, Match.lineup, Match.first, Match.games))
-    query = select_columns(*match, *map(col, (Part.position, Part.wins, Part.faults_json)))
-    query = _done(query.join_from(Match, Part), tournament, past)
-    found: dict[int, Played] = {}
+    query = select_columns(
+        *match,
+        *map(col, (MatchParticipant.position, MatchParticipant.wins, MatchParticipant.faults_json)),
+    )
+    query = _done(query.join_from(Match, MatchParticipant), tournament, past)
+    found: dict[int, PlayedMatch] = {}
     rows: Sequence[Any] = session.connection().execute(query).all()
     for id, text, first, games, position, wins, faults in rows:
         if id not in found:
             lineup = lineup_ids(text)
-            found[id] = Played(id, lineup, first, games, [0] * len(lineup), {})
+            found[id] = PlayedMatch(id, lineup, first, games, [0] * len(lineup), {})
         found[id].wins[position] = wins
         if faults:
             found[id].faults[position] = json.loads(faults)
@@ -81,13 +88,15 @@ def search(
 ) -> list[int]:
     """The matches that may hold such games, newest first."""
     query = _done(select_columns(col(Match.id)), tournament, past=version_id is not None)
-    faulty = col(Part.faults_json).is_not(None)
+    faulty = col(MatchParticipant.faults_json).is_not(None)
     if version_id is not None:
-        query = query.join_from(Match, Part).where(col(Part.version_id) == version_id)
-        query = query.where(col(Part.wins) < Match.games) if lost else query
+        query = query.join_from(Match, MatchParticipant).where(
+            col(MatchParticipant.version_id) == version_id
+        )
+        query = query.where(col(MatchParticipant.wins) < Match.games) if lost else query
         query = query.where(faulty) if faults else query
     elif faults:
-        query = query.where(exists().where(col(Part.match_id) == Match.id, faulty))
+        query = query.where(exists().where(col(MatchParticipant.match_id) == Match.id, faulty))
     if up_to is not None:
         query = query.where(col(Match.id) <= up_to)
     return sorted(session.connection().execute(query).scalars(), reverse=True)
@@ -100,17 +109,28 @@ def record(session: Session, match_id: int) -> bytes:
     return found
 
 
-def logged(session: Session, tournament: Tournament, version_id: int) -> Sequence[Part]:
-    """The version's parts that have a log, newest first."""
-    same = (col(Log.match_id) == Part.match_id) & (col(Log.position) == Part.position)
-    query = select(Part).join(Match).join(Log, same).order_by(col(Part.match_id).desc())
-    query = query.where(Part.version_id == version_id, Match.tournament_id == tournament.id)
+def logged(session: Session, tournament: Tournament, version_id: int) -> Sequence[MatchParticipant]:
+    """The version's rows in the matches where it has a log, newest first."""
+    same = (col(Log.match_id) == MatchParticipant.match_id) & (
+        col(Log.position) == MatchParticipant.position
+    )
+    query = (
+        select(MatchParticipant)
+        .join(Match)
+        .join(Log, same)
+        .order_by(col(MatchParticipant.match_id).desc())
+    )
+    query = query.where(
+        MatchParticipant.version_id == version_id, Match.tournament_id == tournament.id
+    )
     return session.exec(query).all()
 
 
-def share(session: Session, part: Part) -> Share:
+def participant_result(session: Session, part: MatchParticipant) -> ParticipantResult:
     log = json.loads(zlib.decompress(session.get_one(Log, (part.match_id, part.position)).data))
-    return Share(part.wins, json.loads(part.faults_json or "{}"), log["text"], log["faults"])
+    return ParticipantResult(
+        part.wins, json.loads(part.faults_json or "{}"), log["text"], log["faults"]
+    )
 
 
 def _done(

@@ -8,7 +8,7 @@ from sqlmodel import Field, SQLModel
 
 # A match is waiting until it is done, or is set aside after the platform kept failing it.
 WAITING, DONE, FAILED = "waiting", "done", "failed"
-# A larger id would overflow its column, in place of finding nothing.
+# Looking up a larger id would be an overflow error on PostgreSQL.
 MAX_ID = 2**31 - 1
 
 
@@ -17,7 +17,7 @@ def now() -> int:
 
 
 def _id() -> Any:
-    """The database gives it, at the first flush."""
+    """A primary key that the database assigns at the first flush."""
     return Field(default=None, primary_key=True)
 
 
@@ -57,7 +57,7 @@ class Version(SQLModel, table=True):
     bot_id: int = Field(foreign_key="bots.id")
     number: int
     digest: str = Field(foreign_key="archives.digest")
-    # The exact versions that its requirements came to, with spaces between.
+    # Its requirements as resolved, such as numpy==2.1.0, separated by spaces.
     pins: str = ""
     created: int = _now()
 
@@ -105,7 +105,7 @@ class Match(SQLModel, table=True):
     )
     id: int = _id()
     tournament_id: int = Field(foreign_key="tournaments.id")
-    # Version ids in the order of their bots' names, with spaces between.
+    # Version ids in the order of their bots' names, separated by spaces.
     lineup: str
     first: int
     games: int
@@ -116,8 +116,8 @@ class Match(SQLModel, table=True):
     finished: int | None = Field(default=None, sa_type=BigInteger)
 
 
-class Part(SQLModel, table=True):
-    """One bot's part in one match."""
+class MatchParticipant(SQLModel, table=True):
+    """One bot in one match, with its result."""
 
     __tablename__ = "parts"
     match_id: int = Field(foreign_key="matches.id", primary_key=True, ondelete="CASCADE")
@@ -140,12 +140,12 @@ class Log(SQLModel, table=True):
     __tablename__ = "logs"
     match_id: int = Field(foreign_key="matches.id", primary_key=True)
     position: int = Field(primary_key=True)
-    # Under zlib, a JSON object with the printed `text` and the `faults`.
+    # A zlib-compressed JSON object with the printed `text` and the `faults`.
     data: bytes
 
 
 class Rating(SQLModel, table=True):
-    """A rating as it stood once. Standings never read these: they fit the games afresh."""
+    """A past rating, kept as history. Standings are always fitted from the games."""
 
     __tablename__ = "ratings"
     __table_args__ = (Index("ix_ratings_entry", "tournament_id", "version_id"),)

@@ -11,11 +11,11 @@ from referee.store.tables import Bot, Entry, Rating, Tournament, Version, now
 from referee.text import name_key
 
 
-def named(session: Session, name: str) -> Tournament | None:
+def find_by_name(session: Session, name: str) -> Tournament | None:
     return session.exec(select(Tournament).where(Tournament.key == name_key(name))).first()
 
 
-def every(session: Session) -> Sequence[Tournament]:
+def list_all(session: Session) -> Sequence[Tournament]:
     return session.exec(select(Tournament).order_by(col(Tournament.id))).all()
 
 
@@ -38,7 +38,7 @@ def enter(session: Session, tournament: Tournament, version: BotVersion) -> None
     withdraw(session, tournament, version.bot_id, bar=False)
     session.merge(Entry(tournament_id=tournament.id, version_id=version.id, entered=now()))
     session.flush()
-    matches.recount(session, tournament, version.id)
+    matches.refresh_active(session, tournament, version.id)
 
 
 def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -> None:
@@ -47,7 +47,7 @@ def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -
         was_active, entry.active, entry.barred = entry.active, False, bar
         session.flush()
         if was_active:
-            matches.recount(session, tournament, entry.version_id)
+            matches.refresh_active(session, tournament, entry.version_id)
 
 
 def last_ratings(

@@ -10,8 +10,8 @@ from referee.core.lookup import limits_of, rules_of
 from referee.errors import Rejected
 from referee.match.deals import deal_key, make_seed
 from referee.match.pool import MatchPool
-from referee.match.spec import BotResult, Contender, MatchSpec
-from referee.sandbox.base import Launch
+from referee.match.spec import BotResult, MatchBot, MatchSpec
+from referee.sandbox.base import PreparedBot
 from referee.store import bots
 from referee.store.tables import Tournament
 
@@ -21,38 +21,40 @@ _LOG_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckResult:
     pins: tuple[str, ...] = ()
     refusal: str | None = None
     log: str = ""
     reproduce: list[str] = field(default_factory=list)
 
 
-def check_plays(arena: Arena, pool: MatchPool, tournament: Tournament, bundle: Bundle) -> Checked:
+def check_plays(
+    arena: Arena, pool: MatchPool, tournament: Tournament, bundle: Bundle
+) -> CheckResult:
     try:
-        launch = arena.provider.prepare(bundle, limits_of(tournament))
+        prepared = arena.provider.prepare(bundle, limits_of(tournament))
     except Rejected as error:
-        return Checked(refusal=str(error))
+        return CheckResult(refusal=str(error))
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
-    result = pool.play(_spec(arena, tournament, launch, seed)).bots[0]
+    result = pool.play(_spec(arena, tournament, prepared, seed)).bots[0]
     if not result.faults:
-        return Checked(launch.pins)
+        return CheckResult(prepared.pins)
     with arena.database.read() as session:
         is_needed = bots.is_stored(session, bundle.digest)
     if not is_needed:
-        launch.discard()
+        prepared.discard()
     return _refuse(tournament, result, seed)
 
 
-def _spec(arena: Arena, tournament: Tournament, launch: Launch, seed: str) -> MatchSpec:
+def _spec(arena: Arena, tournament: Tournament, prepared: PreparedBot, seed: str) -> MatchSpec:
     limits = replace(limits_of(tournament), crashes=0)
     opponent = arena.provider.prepare(example("random"), limits)
-    launches = [launch] + [opponent] * (tournament.seats - 1)
+    prepared_bots = [prepared] + [opponent] * (tournament.seats - 1)
     return MatchSpec(
         rules_of(tournament),
         limits,
-        tuple(Contender(f"check {seat}", launch) for seat, launch in enumerate(launches)),
+        tuple(MatchBot(f"check {seat}", prepared) for seat, prepared in enumerate(prepared_bots)),
         deal_key(make_seed(seed)),
         first=1,
         games=min(GAMES, tournament.games_per_match),
@@ -60,14 +62,14 @@ def _spec(arena: Arena, tournament: Tournament, launch: Launch, seed: str) -> Ma
     )
 
 
-def _refuse(tournament: Tournament, result: BotResult, seed: str) -> Checked:
+def _refuse(tournament: Tournament, result: BotResult, seed: str) -> CheckResult:
     log = "\n".join(result.log[-_LOG_CHARACTERS:].strip("\n").split("\n")[-_LOG_LINES:])
     fault = result.faults[0]
     if not result.started:
-        return Checked(refusal=fault.message, log=log)
+        return CheckResult(refusal=fault.message, log=log)
     summary, newline, detail = fault.message.partition("\n")
     reproduce = ["random"] * (tournament.seats - 1) + ["--seed", seed, "--games", str(fault.game)]
     if rules_of(tournament) != load_rules("classic"):
         reproduce += ["--tournament", tournament.name]
     refusal = f"{summary.rstrip('.')} in game {fault.game}.{newline}{detail}"
-    return Checked(refusal=refusal, log=log, reproduce=reproduce)
+    return CheckResult(refusal=refusal, log=log, reproduce=reproduce)

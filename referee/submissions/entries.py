@@ -9,14 +9,14 @@ from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry, entered_versions, find_entry, split_version
-from referee.core.timestamps import moment
+from referee.core.timestamps import to_datetime
 from referee.errors import Forbidden, InputError
 from referee.match.pool import MatchPool
 from referee.results.standings import record_ratings
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
 from referee.store.tables import Bot, Tournament, now
-from referee.submissions.check import Checked, check_plays
+from referee.submissions.check import CheckResult, check_plays
 from referee.submissions.reports import SubmissionReport
 from referee.text import clean_name, name_key, plural
 from referee.tournament import planning
@@ -36,23 +36,23 @@ class Upload:
 
 def submit(arena: Arena, upload: Upload) -> SubmissionReport:
     with MatchPool(jobs=1, budget=0) as pool:
-        checked = examine(arena, pool, upload)
+        checked = check_upload(arena, pool, upload)
     with arena.database.write() as session:
-        return conclude(session, upload, checked)
+        return record_check(session, upload, checked)
 
 
-def examine(arena: Arena, pool: MatchPool, upload: Upload) -> Checked:
+def check_upload(arena: Arena, pool: MatchPool, upload: Upload) -> CheckResult:
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, upload.tournament_id)
         admit(session, tournament, upload.name, upload.caller, upload.sent)
         current = current_entry(session, tournament, upload.name)
     if current and current.digest == upload.bundle.digest:
-        return Checked(tuple(current.pins.split()))
+        return CheckResult(tuple(current.pins.split()))
     arena.notify(f"Checking {upload.name} in the sandbox.")
     return check_plays(arena, pool, tournament, upload.bundle)
 
 
-def conclude(session: Session, upload: Upload, checked: Checked) -> SubmissionReport:
+def record_check(session: Session, upload: Upload, checked: CheckResult) -> SubmissionReport:
     """Enter the bot if it passed. What was allowed before the check may not be any more."""
     tournament = session.get_one(Tournament, upload.tournament_id)
     bot = admit(session, tournament, upload.name, upload.caller, upload.sent)
@@ -78,8 +78,8 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
     name = clean_name(name, "bot")
     if name_key(name) in _RESERVED:
         raise InputError(f"The name {name} is the arena's own. Choose another with --name.")
-    bot = bots.named(session, name)
-    namesake = None if bot else users.named(session, name)
+    bot = bots.find_by_name(session, name)
+    namesake = None if bot else users.find_by_name(session, name)
     if (bot and bot.owner_id != caller.user_id) or (namesake and namesake.id != caller.user_id):
         or_owner = ", or enter it for its owner with --owner" if caller.name is None else ""
         raise Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
@@ -92,7 +92,7 @@ def roll_back(
     session: Session, tournament: Tournament, spec: str, caller: Caller
 ) -> SubmissionReport:
     """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
-    caller.require_known()
+    caller.require_authenticated()
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
     _require_in_time(tournament, caller, now())
@@ -107,7 +107,7 @@ def roll_back(
 
 def withdraw(session: Session, tournament: Tournament, name: str, caller: Caller) -> None:
     """Its games stay stored and no longer count. Only the organiser undoes the organiser's."""
-    caller.require_known()
+    caller.require_authenticated()
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)
     _require_in_time(tournament, caller, now())
@@ -133,7 +133,7 @@ def _enter(session: Session, tournament: Tournament, version: BotVersion) -> Sub
 def _require_in_time(tournament: Tournament, caller: Caller, at: int) -> None:
     require_open(tournament)
     if tournament.deadline and at > tournament.deadline and not caller.organiser:
-        deadline = f"{moment(tournament.deadline):%Y-%m-%d %H:%M} UTC"
+        deadline = f"{to_datetime(tournament.deadline):%Y-%m-%d %H:%M} UTC"
         raise Forbidden(f"The deadline of {tournament.name} passed at {deadline}.")
 
 

@@ -3,7 +3,7 @@
 from sqlmodel import Session
 
 from referee.bundle.pack import read_zip
-from referee.core.access import HOST, Caller
+from referee.core.access import LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry, find_tournament, limits_of
 from referee.core.retrying import with_retries
@@ -24,7 +24,7 @@ def allow(
     arena: Arena, tournament_name: str, name: str, caller: Caller, per_hour: int
 ) -> Tournament:
     """Refuse whatever can be refused before the upload is read."""
-    caller.require_known()
+    caller.require_authenticated()
     with arena.database.read() as session:
         tournament = find_tournament(session, tournament_name)
         if tournament.practice:
@@ -68,28 +68,28 @@ def store(arena: Arena, upload: Upload) -> SubmissionReport:
 
 
 def outcome(session: Session, submission_id: int, caller: Caller) -> SubmissionReport:
-    caller.require_known()
+    caller.require_authenticated()
     if not (submission := session.get(Submission, min(abs(submission_id), MAX_ID))):
         raise NotFound(f"There is no submission {submission_id}.")
     caller.require_owner(f"Submission {submission_id}", submission.user_id)
     return _report(session, submission)
 
 
-def settle(arena: Arena, pool: MatchPool, submission_id: int) -> None:
+def process_submission(arena: Arena, pool: MatchPool, submission_id: int) -> None:
     """Check the submission and enter it if it passes: once, however often this runs."""
     with arena.database.read() as session:
         submission = session.get_one(Submission, submission_id)
         if submission.state != WAITING or submission.digest is None:
             return
         user = session.get_one(User, submission.user_id) if submission.user_id else None
-    caller = Caller(user.id, user.name, user.organiser) if user else HOST
+    caller = Caller(user.id, user.name, user.organiser) if user else LOCAL_ORGANISER
     bundle = arena.bundle(submission.digest, submission.name)
     upload = Upload(submission.tournament_id, submission.name, bundle, caller, submission.created)
     try:
-        checked = with_retries(arena, pool, lambda: entries.examine(arena, pool, upload))
+        checked = with_retries(arena, pool, lambda: entries.check_upload(arena, pool, upload))
         with arena.database.write() as session:
             if (submission := session.get_one(Submission, submission_id)).state == WAITING:
-                _finish(session, submission, entries.conclude(session, upload, checked))
+                _finish(session, submission, entries.record_check(session, upload, checked))
     except (InputError, Forbidden) as error:
         give_up(arena, submission_id, str(error), "rejected")
     if arena.database.is_postgres:

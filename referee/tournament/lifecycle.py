@@ -11,10 +11,10 @@ from sqlmodel import Session
 from arena_sdk import Rules, load_rules
 from arena_sdk._rulefile import rules_json
 from referee.bundle.examples import HOUSE_BOTS, example
-from referee.core.access import HOST, Caller
+from referee.core.access import LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, limits_of, rules_of
-from referee.core.timestamps import moment
+from referee.core.timestamps import to_datetime
 from referee.errors import InputError
 from referee.limits import Limits, check_games
 from referee.match.deals import SHUFFLE, make_seed, seed_hash
@@ -34,7 +34,7 @@ class NameTaken(InputError):
 
 
 @dataclass(frozen=True)
-class Choices:
+class TournamentOptions:
     """What is left out comes from the tournament that is copied, or else is the default."""
 
     rules: Rules | None = None
@@ -48,33 +48,33 @@ class Choices:
     bots_per_user: int = 1
 
 
-def create(arena: Arena, name: str, choices: Choices) -> TournamentReport:
+def create(arena: Arena, name: str, options: TournamentOptions) -> TournamentReport:
     name = clean_name(name, "tournament")
     with arena.database.write() as session:
-        if taken := tournaments.named(session, name):
+        if taken := tournaments.find_by_name(session, name):
             raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
-        other = find_tournament(session, choices.copy_of) if choices.copy_of else None
-        tournament = _new_tournament(name, choices, other)
+        other = find_tournament(session, options.copy_of) if options.copy_of else None
+        tournament = _new_tournament(name, options, other)
         session.add(tournament)
         session.flush()
         for entry in tournaments.entries(session, other) if other else ():
             tournaments.enter(session, tournament, entry)
-        for house in HOUSE_BOTS if choices.house_bots else ():
-            bot = bots.named(session, house) or Bot(name=house, key=house, house=True)
+        for house in HOUSE_BOTS if options.house_bots else ():
+            bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
             tournaments.enter(
                 session, tournament, bots.add_version(session, bot, example(house), ())
             )
         planning.check_size(tournament, len(tournaments.entries(session, tournament)))
-        return describe(session, tournament, HOST)
+        return describe(session, tournament, LOCAL_ORGANISER)
 
 
 def open_tournament(arena: Arena, name: str) -> Tournament:
     """The tournament, which is made now if it is the default one and this is its first use."""
     with arena.database.read() as session:
-        if name_key(name) != DEFAULT_TOURNAMENT or tournaments.named(session, name):
+        if name_key(name) != DEFAULT_TOURNAMENT or tournaments.find_by_name(session, name):
             return find_tournament(session, name)
     with suppress(NameTaken):
-        create(arena, DEFAULT_TOURNAMENT, Choices(house_bots=True))
+        create(arena, DEFAULT_TOURNAMENT, TournamentOptions(house_bots=True))
     return open_tournament(arena, name)
 
 
@@ -99,7 +99,7 @@ def set_deadline(arena: Arena, name: str, deadline: datetime) -> TournamentRepor
     with arena.database.write() as session:
         require_open(tournament := find_tournament(session, name))
         tournament.deadline = _in_future(deadline)
-        return describe(session, tournament, HOST)
+        return describe(session, tournament, LOCAL_ORGANISER)
 
 
 def close(arena: Arena, name: str) -> TournamentReport:
@@ -111,7 +111,7 @@ def close(arena: Arena, name: str) -> TournamentReport:
                 "Let the server finish, or use `arena run`, and then close it."
             )
         tournament.closed = tournament.closed or now()
-        return describe(session, tournament, HOST)
+        return describe(session, tournament, LOCAL_ORGANISER)
 
 
 def require_open(tournament: Tournament) -> None:
@@ -126,7 +126,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
             version=entry.number,
             digest=entry.digest,
             house=entry.house,
-            owner=entry.owner if caller.is_known else None,
+            owner=entry.owner if caller.is_authenticated else None,
         )
         for entry in tournaments.entries(session, tournament)
     ]
@@ -142,7 +142,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         seed=tournament.seed.hex() if tournament.closed else None,
         practice=tournament.practice,
         closed=bool(tournament.closed),
-        deadline=moment(tournament.deadline),
+        deadline=to_datetime(tournament.deadline),
         bots_per_user=tournament.bots_per_user,
         entries=entries,
         entries_needed=max(tournament.seats - len(entries), 0),
@@ -150,31 +150,31 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
     )
 
 
-def _new_tournament(name: str, choices: Choices, other: Tournament | None) -> Tournament:
+def _new_tournament(name: str, options: TournamentOptions, other: Tournament | None) -> Tournament:
     rules, seats, games, limits = (
         (rules_of(other), other.seats, other.games_per_lineup, limits_of(other))
         if other
         else (load_rules("classic"), 2, DEFAULT_GAMES, Limits())
     )
-    rules = choices.rules or rules
-    seats = seats if choices.seats is None else choices.seats
-    games = games if choices.games is None else choices.games
+    rules = options.rules or rules
+    seats = seats if options.seats is None else options.seats
+    games = games if options.games is None else options.games
     rules.check_seats(seats)
     check_games(games)
-    if not 1 <= choices.bots_per_user <= planning.MAX_ENTRIES:
+    if not 1 <= options.bots_per_user <= planning.MAX_ENTRIES:
         raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
     return Tournament(
         name=name,
         key=name_key(name),
         rules_json=json.dumps(rules_json(rules)),
-        limits_json=json.dumps(asdict(Limits.from_json({**asdict(limits), **choices.limits}))),
+        limits_json=json.dumps(asdict(Limits.from_json({**asdict(limits), **options.limits}))),
         seats=seats,
         games_per_lineup=games,
         games_per_match=games_per_match(rules, seats),
-        seed=make_seed(choices.seed),
-        practice=choices.seed is not None,
-        bots_per_user=choices.bots_per_user,
-        deadline=_in_future(choices.deadline) if choices.deadline else None,
+        seed=make_seed(options.seed),
+        practice=options.seed is not None,
+        bots_per_user=options.bots_per_user,
+        deadline=_in_future(options.deadline) if options.deadline else None,
     )
 
 

@@ -8,7 +8,7 @@ from sqlmodel import Session
 from referee.core.arena import Arena
 from referee.errors import InputError
 from referee.store import matches, queue, tournaments
-from referee.store.matches import Slot
+from referee.store.matches import MatchPlan
 from referee.store.tables import DONE, FAILED, WAITING, Tournament
 from referee.tournament import schedule
 from referee.tournament.reports import Progress
@@ -48,7 +48,7 @@ def catch_up(arena: Arena) -> None:
         ran_dry = arena.database.is_postgres and not queue.has_matches(session)
         due = [
             each.id
-            for each in tournaments.every(session)
+            for each in tournaments.list_all(session)
             if _is_stale(each) or (ran_dry and matches.any_waiting(session, each))
         ]
     for id in due:
@@ -72,7 +72,7 @@ def progress(session: Session, tournament: Tournament, version_id: int | None = 
     )
 
 
-def _unplanned(session: Session, tournament: Tournament) -> list[Slot]:
+def _unplanned(session: Session, tournament: Tournament) -> list[MatchPlan]:
     """Planning waits until play, since a field that is known whole gets a more even schedule."""
     if not _is_stale(tournament):
         return []
@@ -82,7 +82,7 @@ def _unplanned(session: Session, tournament: Tournament) -> list[Slot]:
     for slot in matches.active(session, tournament).values():
         covered[tuple(numbers[id] for id in slot.lineup)].append((slot.first, slot.games))
     return [
-        Slot(tuple(ids[number] for number in lineup), first, games)
+        MatchPlan(tuple(ids[number] for number in lineup), first, games)
         for lineup in schedule.choose_lineups(len(ids), tournament.seats, covered)
         for first, games in schedule.missing_games(
             covered.get(lineup, ()), tournament.games_per_lineup, tournament.games_per_match

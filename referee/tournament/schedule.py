@@ -10,18 +10,18 @@ import numpy as np
 Lineup = tuple[int, ...]
 
 AFFORDABLE_LINEUPS = 250
-_FEWEST_MEETINGS = 3
+_MIN_MEETINGS = 3
 
 
 def lineup_count(bots: int, seats: int) -> int:
-    """Exact if all of them play. Otherwise the fewest that give each pair its meetings."""
+    """Exact if every lineup plays. If lineups are sampled, a lower bound."""
     if _all_play(bots, seats):
         return math.comb(bots, seats)
     return math.ceil(_meetings(bots, seats) * math.comb(bots, 2) / math.comb(seats, 2))
 
 
 def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list[Lineup]:
-    """The kept ones and what they lack, ordered so that neighbours share most of their bots."""
+    """`kept` and any other lineups needed, ordered so that neighbours share most bots."""
     if _all_play(bots, seats):
         lineups: Iterable[Lineup] = itertools.combinations(range(bots), seats)
     else:
@@ -33,7 +33,7 @@ def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list
 def missing_games(
     covered: Iterable[tuple[int, int]], games: int, per_match: int
 ) -> Iterator[tuple[int, int]]:
-    """Runs of (first game, how many) that fill out the covered ones to games 1 to `games`."""
+    """The gaps that `covered` leaves in games 1 to `games`, as (first game, count)."""
     start = 1
     for first, count in [*sorted(covered), (games + 1, 0)]:
         for number in range(start, first, per_match):
@@ -46,7 +46,7 @@ def _all_play(bots: int, seats: int) -> bool:
 
 
 def _meetings(bots: int, seats: int) -> int:
-    return max(AFFORDABLE_LINEUPS * math.comb(seats, 2) // math.comb(bots, 2), _FEWEST_MEETINGS)
+    return max(AFFORDABLE_LINEUPS * math.comb(seats, 2) // math.comb(bots, 2), _MIN_MEETINGS)
 
 
 def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
@@ -76,7 +76,7 @@ def _spread_bits(number: int, stride: int) -> int:
 
 
 def _place_on_curve(lineup: Lineup, spread: list[int]) -> int:
-    """Z-order keeps to a few bots at every scale, so it suits any number of warm sandboxes.
+    """A Z-order curve has locality at every scale, so it suits any number of warm sandboxes.
 
     Read as a Gray code, it also changes only one bot at a step.
     """

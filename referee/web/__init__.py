@@ -1,1 +1,1 @@
-"""The site and its API: a thin face over the use cases."""
+"""The site and its API: a thin layer over the service."""

@@ -13,7 +13,7 @@ from referee.core.access import ANONYMOUS
 from referee.dispatch.reports import Status
 from referee.results.replay_json import replay_json
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
-from referee.service.local import Local
+from referee.service.local import LocalService
 from referee.submissions.reports import PINS_HEADER, SubmissionReport
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 from referee.web.site import site_of
@@ -30,12 +30,12 @@ class Error(BaseModel):
 def _service(
     request: Request,
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
-) -> Local:
+) -> LocalService:
     site = site_of(request)
     return site.service(users.identify(site.arena, bearer.credentials) if bearer else ANONYMOUS)
 
 
-Service = Annotated[Local, Depends(_service)]
+ServiceForCaller = Annotated[LocalService, Depends(_service)]
 router = APIRouter(
     prefix=PREFIX,
     responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
@@ -44,41 +44,41 @@ router = APIRouter(
 
 
 @router.get("/me")
-def me(service: Service) -> Identity:
+def me(service: ServiceForCaller) -> Identity:
     """Whose token this is."""
-    service.caller.require_known()
+    service.caller.require_authenticated()
     return Identity(name=service.caller.name or "", organiser=service.caller.organiser)
 
 
 @router.get("/status")
-def status(service: Service) -> Status:
+def status(service: ServiceForCaller) -> Status:
     return service.status()
 
 
 @router.get("/tournaments")
-def list_tournaments(service: Service) -> Tournaments:
+def list_tournaments(service: ServiceForCaller) -> Tournaments:
     return service.tournaments()
 
 
 @router.get("/tournaments/{tournament}")
-def show_tournament(service: Service, tournament: str) -> TournamentReport:
+def show_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
     return service.tournament(tournament)
 
 
 @router.get("/tournaments/{tournament}/standings")
-def standings(service: Service, tournament: str) -> Standings:
+def standings(service: ServiceForCaller, tournament: str) -> Standings:
     return service.standings(tournament)
 
 
 @router.get("/tournaments/{tournament}/progress")
-def progress(service: Service, tournament: str, bot: str | None = None) -> Progress:
+def progress(service: ServiceForCaller, tournament: str, bot: str | None = None) -> Progress:
     """Of the whole round robin, or of one bot's matches."""
     return service.progress(tournament, bot)
 
 
 @router.get("/tournaments/{tournament}/games")
 def list_games(
-    service: Service, tournament: str, wanted: Annotated[GameFilter, Depends()]
+    service: ServiceForCaller, tournament: str, wanted: Annotated[GameFilter, Depends()]
 ) -> Games:
     return service.games(tournament, wanted)
 
@@ -88,7 +88,7 @@ def list_games(
     response_class=Response,
     responses={200: {"content": {"application/x-ndjson": _BINARY}}},
 )
-def export(service: Service, tournament: str) -> Response:
+def export(service: ServiceForCaller, tournament: str) -> Response:
     """The tournament and then each replay, one JSON object a line. Needs a token."""
     return StreamingResponse(service.export(tournament), media_type="application/x-ndjson")
 
@@ -99,38 +99,38 @@ def export(service: Service, tournament: str) -> Response:
     openapi_extra={"requestBody": {"required": True, "content": {"application/zip": _BINARY}}},
 )
 async def submit(
-    request: Request, service: Service, tournament: str, name: str
+    request: Request, service: ServiceForCaller, tournament: str, name: str
 ) -> SubmissionReport:
     """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`."""
     return await take_upload(request, service.caller, tournament, name)
 
 
 @router.get("/submissions/{id}")
-def show_submission(service: Service, id: int) -> SubmissionReport:
+def show_submission(service: ServiceForCaller, id: int) -> SubmissionReport:
     """For its sender and organisers."""
     return service.submission(id)
 
 
 @router.get("/tournaments/{tournament}/bots/{bot}")
-def show_bot(service: Service, tournament: str, bot: str) -> BotReport:
+def show_bot(service: ServiceForCaller, tournament: str, bot: str) -> BotReport:
     return service.bot(tournament, bot)
 
 
 @router.delete("/tournaments/{tournament}/bots/{bot}", status_code=204)
-def withdraw(service: Service, tournament: str, bot: str) -> None:
+def withdraw(service: ServiceForCaller, tournament: str, bot: str) -> None:
     """For its owner and organisers."""
     service.withdraw(tournament, bot)
 
 
 @router.post("/tournaments/{tournament}/bots/{bot}/rollback")
-def roll_back(service: Service, tournament: str, bot: str) -> SubmissionReport:
+def roll_back(service: ServiceForCaller, tournament: str, bot: str) -> SubmissionReport:
     """Enter NAME@VERSION again, or the version before. For its owner and organisers."""
     return service.roll_back(tournament, bot)
 
 
 @router.get("/tournaments/{tournament}/bots/{bot}/logs")
 def logs(
-    service: Service, tournament: str, bot: str, limit: int = 10, after: int | None = None
+    service: ServiceForCaller, tournament: str, bot: str, limit: int = 10, after: int | None = None
 ) -> Logs:
     """Of NAME or NAME@VERSION. For its owner and organisers."""
     return service.logs(tournament, bot, limit, after)
@@ -141,13 +141,13 @@ def logs(
     response_class=Response,
     responses={200: {"content": {"application/zip": _BINARY}}},
 )
-def source(service: Service, bot: str) -> Response:
+def source(service: ServiceForCaller, bot: str) -> Response:
     """Of NAME@VERSION, or the latest of NAME. For its owner and organisers."""
     archive, pins = service.archive(bot)
     return Response(archive, 200, {PINS_HEADER: " ".join(pins)}, "application/zip")
 
 
 @router.get("/games/{game}", response_model=dict[str, Any])
-def replay(service: Service, game: str, seat: int | None = None) -> Response:
+def replay(service: ServiceForCaller, game: str, seat: int | None = None) -> Response:
     """With `seat`, only what that seat saw."""
     return JSONResponse(replay_json(service.replay(game), seat))

@@ -17,18 +17,18 @@ from referee.replay.narrate import describe_cards, describe_rules
 from referee.replay.replay import parse_rules
 from referee.results.replay_json import replay_json
 from referee.results.reports import GameFilter
-from referee.service.local import Local
+from referee.service.local import LocalService
 from referee.web.render import render
 from referee.web.site import site_of
 
 _COOKIE = "arena_token"
-_LONGEST_FORM = 1000
+_MAX_FORM = 1000
 _PAGE = 25
 
 router = APIRouter(include_in_schema=False)
 
 
-def _service(request: Request) -> Local:
+def _service(request: Request) -> LocalService:
     site, token = site_of(request), request.cookies.get(_COOKIE)
     try:
         request.state.caller = users.identify(site.arena, token) if token else ANONYMOUS
@@ -37,7 +37,7 @@ def _service(request: Request) -> Local:
     return site.service(request.state.caller)
 
 
-Service = Annotated[Local, Depends(_service)]
+ServiceForCaller = Annotated[LocalService, Depends(_service)]
 
 
 def error_page(request: Request, status: int, message: str) -> Response:
@@ -47,12 +47,12 @@ def error_page(request: Request, status: int, message: str) -> Response:
 
 
 @router.get("/")
-def tournaments(request: Request, service: Service) -> Response:
+def tournaments(request: Request, service: ServiceForCaller) -> Response:
     return render(request, "tournaments.html", tournaments=service.tournaments().tournaments)
 
 
 @router.get("/t/{tournament}")
-def standings(request: Request, service: Service, tournament: str) -> Response:
+def standings(request: Request, service: ServiceForCaller, tournament: str) -> Response:
     report = service.standings(tournament)
     met = {(meeting.bot, meeting.opponent): meeting for meeting in report.head_to_head}
     return render(
@@ -61,7 +61,7 @@ def standings(request: Request, service: Service, tournament: str) -> Response:
 
 
 @router.get("/t/{tournament}/rules")
-def rules(request: Request, service: Service, tournament: str) -> Response:
+def rules(request: Request, service: ServiceForCaller, tournament: str) -> Response:
     report = service.tournament(tournament)
     ruleset = parse_rules(report.rules)
     return render(
@@ -76,7 +76,7 @@ def rules(request: Request, service: Service, tournament: str) -> Response:
 
 
 @router.get("/t/{tournament}/enter")
-def enter(request: Request, service: Service, tournament: str) -> Response:
+def enter(request: Request, service: ServiceForCaller, tournament: str) -> Response:
     report = service.tournament(tournament)
     words = {
         "package": site_of(request).install_from,
@@ -90,7 +90,7 @@ def enter(request: Request, service: Service, tournament: str) -> Response:
 @router.get("/t/{tournament}/games")
 def games(
     request: Request,
-    service: Service,
+    service: ServiceForCaller,
     tournament: str,
     faults: bool = False,
     after: str | None = None,
@@ -103,7 +103,7 @@ def games(
 @router.get("/t/{tournament}/bots/{name}")
 def bot(
     request: Request,
-    service: Service,
+    service: ServiceForCaller,
     tournament: str,
     name: str,
     version: int | None = None,
@@ -127,14 +127,20 @@ def bot(
 
 @router.get("/t/{tournament}/bots/{name}/logs")
 def logs(
-    request: Request, service: Service, tournament: str, name: str, after: int | None = None
+    request: Request,
+    service: ServiceForCaller,
+    tournament: str,
+    name: str,
+    after: int | None = None,
 ) -> Response:
     report = service.logs(tournament, name, 5, after)
     return render(request, "logs.html", tournament=report.tournament, logs=report)
 
 
 @router.get("/games/{game}")
-def replay(request: Request, service: Service, game: str, seat: int | None = None) -> Response:
+def replay(
+    request: Request, service: ServiceForCaller, game: str, seat: int | None = None
+) -> Response:
     found = service.replay(game)
     return render(
         request, "replay.html", tournament=found.tournament, replay=replay_json(found, seat)
@@ -142,12 +148,12 @@ def replay(request: Request, service: Service, game: str, seat: int | None = Non
 
 
 @router.get("/status")
-def status(request: Request, service: Service) -> Response:
+def status(request: Request, service: ServiceForCaller) -> Response:
     return render(request, "status.html", report=service.status())
 
 
 @router.get("/login")
-def login_form(request: Request, service: Service) -> Response:
+def login_form(request: Request, service: ServiceForCaller) -> Response:
     return render(request, "login.html")
 
 
@@ -156,7 +162,7 @@ async def log_in(request: Request) -> Response:
     _require_own_form(request)
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > _LONGEST_FORM:
+        if len(body := body + chunk) > _MAX_FORM:
             raise Unauthenticated("That is too long to be a token.")
     token = parse_qs(body.decode(errors="replace")).get("token", [""])[0].strip()
     await run_in_threadpool(users.identify, site_of(request).arena, token)

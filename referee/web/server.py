@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from referee.core.access import HOST
+from referee.core.access import LOCAL_ORGANISER
 from referee.dispatch.background import in_background
 from referee.errors import PlatformError
 from referee.settings import DEFAULT_TOURNAMENT
@@ -16,7 +16,7 @@ from referee.web.site import Site
 def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
     """Until SIGTERM or Ctrl-C."""
     with _listen(host, port) as listener, in_background(site.arena, jobs):
-        host_service = site.service(HOST)
+        host_service = site.service(LOCAL_ORGANISER)
         names = [tournament.name for tournament in host_service.tournaments().tournaments]
         # Fitted now, so that no visitor waits for it.
         for name in names or [DEFAULT_TOURNAMENT]:

@@ -8,7 +8,7 @@ from fastapi import Request
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.results.standings import Snapshots
-from referee.service.local import Local
+from referee.service.local import LocalService
 
 
 @dataclass
@@ -22,8 +22,8 @@ class Site:
     # An upload waits on disk, and only this many are unpacked in memory at once.
     unpacking: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
 
-    def service(self, caller: Caller) -> Local:
-        return Local(self.arena, caller, self.snapshots)
+    def service(self, caller: Caller) -> LocalService:
+        return LocalService(self.arena, caller, self.snapshots)
 
 
 def site_of(request: Request) -> Site:

@@ -1,4 +1,4 @@
-"""Take in a submission's bytes, and refuse it as early as can be."""
+"""Receive an upload, and refuse it as early as possible."""
 
 import asyncio
 import tempfile
@@ -17,14 +17,14 @@ from referee.submissions import uploads
 from referee.submissions.reports import SubmissionReport
 from referee.web.site import site_of
 
-_SILENCE_SECONDS = 60
+_IDLE_TIMEOUT_SECONDS = 60
 
 
 async def take_upload(
     request: Request, caller: Caller, tournament: str, name: str
 ) -> SubmissionReport:
     site = site_of(request)
-    caller.require_known()
+    caller.require_authenticated()
     # Otherwise uploads sent side by side would all pass the rate limit.
     if caller.user_id in site.uploading:
         raise TooOften("Your last upload is still coming in. Wait for it to finish.")
@@ -47,11 +47,11 @@ async def take_upload(
 async def _spool(request: Request, file: IO[bytes], limits: Limits) -> None:
     check_zip_size(int(request.headers.get("content-length", 0)), limits)
     try:
-        async with asyncio.timeout(_SILENCE_SECONDS) as silence:
+        async with asyncio.timeout(_IDLE_TIMEOUT_SECONDS) as silence:
             async for chunk in request.stream():
                 check_zip_size(file.tell() + len(chunk), limits)
                 file.write(chunk)
-                silence.reschedule(asyncio.get_running_loop().time() + _SILENCE_SECONDS)
+                silence.reschedule(asyncio.get_running_loop().time() + _IDLE_TIMEOUT_SECONDS)
     except (TimeoutError, ClientDisconnect):
         raise InputError("The upload broke off. Send it again.") from None
     file.seek(0)

@@ -9,9 +9,9 @@ from referee.match.spec import MatchResult, games_per_match
 from referee.ratings.luck import LuckModel, luck_model
 from referee.ratings.sequential import Comparison, Verdict
 from referee.replay.record import decode_games
-from referee.workbench.series import GuestReport, Setting, play_series
+from referee.workbench.series import ParticipantReport, PlaySetup, play_series
 
-_SMALLEST_MATCH = 10
+_MIN_MATCH = 10
 # Each match is this share of the games before it, so that little is played past the verdict.
 _GROWTH = 1 / 4
 
@@ -29,22 +29,22 @@ class CompareReport(BaseModel):
     luck_removed: bool
     seed: str
     # These count all the games that were played, which may be a few more than the verdict needed.
-    bots: list[GuestReport]
+    bots: list[ParticipantReport]
 
 
 def compare(
-    setting: Setting, games: int, stop_early: bool, watch: Callable[[CompareReport], None]
+    setup: PlaySetup, games: int, stop_early: bool, watch: Callable[[CompareReport], None]
 ) -> CompareReport:
-    model, comparison = luck_model(setting.rules, 2), Comparison(watched=stop_early)
-    bots = [GuestReport(name=guest.name) for guest in setting.guests]
-    spec, pool = setting.spec(), setting.pool()
-    sizes = _sizes(games, pool.jobs, games_per_match(setting.rules, 2))
+    model, comparison = luck_model(setup.rules, 2), Comparison(watched=stop_early)
+    bots = [ParticipantReport(name=participant.name) for participant in setup.participants]
+    spec, pool = setup.spec(), setup.pool()
+    sizes = _sizes(games, pool.jobs, games_per_match(setup.rules, 2))
     with closing(play_series(pool, spec, sizes)) as results:
         for result in results:
-            for bot, share in zip(bots, result.bots, strict=True):
-                bot.add(share)
+            for bot, bot_result in zip(bots, result.bots, strict=True):
+                bot.add(bot_result)
             is_known = _feed(comparison, result, model, stop_early)
-            watch(report := _report(comparison, bool(model), setting.seed, bots))
+            watch(report := _report(comparison, bool(model), setup.seed, bots))
             if is_known:
                 break
     return report
@@ -53,7 +53,7 @@ def compare(
 def _sizes(games: int, jobs: int, largest: int) -> Iterator[int]:
     planned = 0
     while planned < games:
-        size = min(max(int(planned * _GROWTH / jobs), _SMALLEST_MATCH), largest, games - planned)
+        size = min(max(int(planned * _GROWTH / jobs), _MIN_MATCH), largest, games - planned)
         planned += size
         yield size
 
@@ -61,7 +61,7 @@ def _sizes(games: int, jobs: int, largest: int) -> Iterator[int]:
 def _feed(
     comparison: Comparison, result: MatchResult, model: LuckModel | None, stop_early: bool
 ) -> bool:
-    """In the order of the games' numbers, with a look only when each bot has had each seat."""
+    """Add the games in order, and test after each pair, when both bots have had both seats."""
     games = decode_games(result.record)
     lucks = model.luck([game.events for game in games]).tolist() if model else [[0, 0]] * len(games)
     for game, luck in zip(games, lucks, strict=True):
@@ -74,7 +74,7 @@ def _feed(
 
 
 def _report(
-    test: Comparison, luck_removed: bool, seed: str, bots: list[GuestReport]
+    test: Comparison, luck_removed: bool, seed: str, bots: list[ParticipantReport]
 ) -> CompareReport:
     elo, low, high = test.elo()
     return CompareReport(

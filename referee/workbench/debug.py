@@ -1,4 +1,4 @@
-"""`arena debug`: put the views that a seat had to a bot, in this process."""
+"""`arena debug`: give a bot the views that a seat had in a stored game, in this process."""
 
 import bdb
 import os
@@ -17,12 +17,12 @@ from arena_sdk._runtime.loader import LoadError, describe_error, load_bot
 from referee.bundle import wheels
 from referee.bundle.examples import HOUSE_BOTS
 from referee.errors import InputError, Rejected
-from referee.limits import WIDEST
+from referee.limits import MAX_LIMITS
 from referee.replay.reenact import reenact
 from referee.replay.replay import Replay
 from referee.sandbox.process import runnable
 from referee.text import Notify, name_key
-from referee.workbench.guests import Guest
+from referee.workbench.participants import Participant
 
 
 class Decision(BaseModel):
@@ -61,14 +61,14 @@ def choose_seat(replay: Replay, name: str, seat: int | None) -> int:
     return found[0]
 
 
-def load_here(guest: Guest, notify: Notify) -> type[Bot]:
+def load_here(participant: Participant, notify: Notify) -> type[Bot]:
     """This changes the working directory and `sys.path`, as the sandbox would have them."""
-    if not guest.bundle or guest.bundle.manifest.command:
+    if not participant.bundle or participant.bundle.manifest.command:
         raise InputError("debug needs a Python bot that uses the SDK.")
-    if wanted := guest.pins or guest.bundle.requirements:
-        packages = wheels.install(wanted, wheels.Target(), WIDEST.wheels_size, notify)
+    if wanted := participant.pins or participant.bundle.requirements:
+        packages = wheels.install(wanted, wheels.Target(), MAX_LIMITS.wheels_size, notify)
         sys.path.insert(0, str(packages.folder))
-    folder, entry = runnable(guest.bundle)
+    folder, entry = runnable(participant.bundle)
     os.chdir(folder)
     sys.dont_write_bytecode = True
     try:

@@ -18,9 +18,9 @@ from referee.errors import ArenaError, PlatformError
 from referee.limits import MB, Limits
 from referee.match.deals import make_seed
 from referee.match.pool import MatchPool
-from referee.match.spec import BotResult, Contender, MatchSpec
-from referee.sandbox.base import Provider
-from referee.sandbox.choose import open_provider
+from referee.match.spec import BotResult, MatchBot, MatchSpec
+from referee.sandbox.base import SandboxProvider
+from referee.sandbox.providers import open_provider
 from referee.store.database import Database
 from referee.text import Notify
 
@@ -48,7 +48,7 @@ class Diagnosis(BaseModel):
     checks: list[Finding]
 
 
-def examine(sandbox: str, notify: Notify, watch: Callable[[Finding], None]) -> Diagnosis:
+def diagnose(sandbox: str, notify: Notify, watch: Callable[[Finding], None]) -> Diagnosis:
     checks = []
     for name, steps in (("database", _database()), ("sandbox", _sandbox(sandbox, notify))):
         try:
@@ -79,7 +79,7 @@ def _sandbox(kind: str, notify: Notify) -> Iterator[Finding]:
         yield _verdict("time", late, "timeout", "Thinking without end")
 
 
-def _survey(provider: Provider, pool: MatchPool) -> dict[str, Any]:
+def _survey(provider: SandboxProvider, pool: MatchPool) -> dict[str, Any]:
     with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.NamedTemporaryFile() as file:
         result = _try(
             provider,
@@ -145,11 +145,11 @@ def _verdict(name: str, result: BotResult, due: str, doing: str) -> Finding:
     return Finding(name=name, ok=given == due, detail=detail)
 
 
-def _try(provider: Provider, pool: MatchPool, limits: Limits, **task: object) -> BotResult:
-    source = File(Path(__file__).with_name("probe.py").read_bytes())
+def _try(provider: SandboxProvider, pool: MatchPool, limits: Limits, **task: object) -> BotResult:
+    source = File(Path(__file__).with_name("doctor_bot.py").read_bytes())
     bundle = Bundle({"bot.py": source, "task.json": File(json.dumps(task).encode())}, "probe")
     probe, opponent = provider.prepare(bundle, limits), provider.prepare(example("random"), limits)
-    lineup = (Contender("probe", probe), Contender("opponent", opponent))
+    lineup = (MatchBot("probe", probe), MatchBot("opponent", opponent))
     try:
         spec = MatchSpec(load_rules("classic"), limits, lineup, make_seed(), 1, 1, keep_warm=False)
         return pool.play(spec).bots[0]

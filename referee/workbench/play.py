@@ -16,11 +16,11 @@ from referee.match.warm import WarmSandboxes
 from referee.replay.files import json_line
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
-from referee.text import Show
-from referee.workbench.series import GuestReport, Setting, play_series
+from referee.text import ProgressCallback
+from referee.workbench.series import ParticipantReport, PlaySetup, play_series
 
 # Fewer games than this are not worth starting more sandboxes for.
-_SMALLEST_SHARE = 250
+_MIN_SHARE = 250
 
 
 class PlayReport(BaseModel):
@@ -29,61 +29,61 @@ class PlayReport(BaseModel):
     seconds: float
     seed: str
     rules: str
-    bots: list[GuestReport]
+    bots: list[ParticipantReport]
 
 
 def play(
-    setting: Setting,
+    setup: PlaySetup,
     games: int,
     replays: TextIO | None,
-    show: Show = lambda done, total: None,
-    person: Callable[[], Player] | None = None,
+    show: ProgressCallback = lambda done, total: None,
+    human: Callable[[], Player] | None = None,
 ) -> PlayReport:
-    spec = replace(setting.spec(), measure_memory=True)
-    reports = [GuestReport(name=guest.name) for guest in setting.guests]
-    lineup = [(guest.name, None) for guest in setting.guests]
+    spec = replace(setup.spec(), measure_memory=True)
+    reports = [ParticipantReport(name=participant.name) for participant in setup.participants]
+    lineup = [(participant.name, None) for participant in setup.participants]
     started = finished = time.monotonic()
     results = (
-        _with_person(setting, spec, games, person) if person else _alone(setting, spec, games, show)
+        _with_human(setup, spec, games, human) if human else _bots_only(setup, spec, games, show)
     )
     with closing(results):
         for result in results:
             finished = time.monotonic()
-            for report, share in zip(reports, result.bots, strict=True):
-                report.add(share)
+            for report, bot_result in zip(reports, result.bots, strict=True):
+                report.add(bot_result)
             if replays:
                 for game in decode_games(result.record):
-                    replay = Replay.of(game, "play", setting.rules, lineup)
+                    replay = Replay.of(game, "play", setup.rules, lineup)
                     replays.write(json_line(replay.to_json()))
     return PlayReport(
         games=games,
         decisions=sum(report.decisions for report in reports),
         seconds=round(finished - started, 3),
-        seed=setting.seed,
-        rules=setting.rules.name,
+        seed=setup.seed,
+        rules=setup.rules.name,
         bots=reports,
     )
 
 
-def _alone(
-    setting: Setting, spec: MatchSpec, games: int, show: Show
+def _bots_only(
+    setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
 ) -> Generator[MatchResult, None, None]:
-    pool = setting.pool()
-    share = max(math.ceil(games / pool.jobs), _SMALLEST_SHARE)
-    size = min(share, games_per_match(setting.rules, len(setting.guests)))
+    pool = setup.pool()
+    share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
+    size = min(share, games_per_match(setup.rules, len(setup.participants)))
     sizes = (min(size, games - start) for start in range(0, games, size))
     return play_series(pool, spec, sizes, lambda done: show(done, games))
 
 
-def _with_person(
-    setting: Setting, spec: MatchSpec, games: int, person: Callable[[], Player]
+def _with_human(
+    setup: PlaySetup, spec: MatchSpec, games: int, human: Callable[[], Player]
 ) -> Generator[MatchResult, None, None]:
     """One game at a time, in this process."""
     with closing(WarmSandboxes()) as warm:
         for number in range(1, games + 1):
             match, bots = replace(spec, first=number), iter(spec.lineup)
             players = [
-                BotPlayer(next(bots), match, warm) if guest.bundle else person()
-                for guest in setting.guests
+                BotPlayer(next(bots), match, warm) if participant.bundle else human()
+                for participant in setup.participants
             ]
             yield play_among(players, match, lambda games: None)

@@ -12,34 +12,37 @@ from arena_sdk import Rules
 from referee.limits import Limits
 from referee.match.deals import deal_key, make_seed
 from referee.match.pool import MatchPool
-from referee.match.spec import BotResult, Contender, MatchResult, MatchSpec, Progress
-from referee.sandbox.base import Provider
-from referee.workbench.guests import Guest
+from referee.match.spec import BotResult, GamesCallback, MatchBot, MatchResult, MatchSpec
+from referee.sandbox.base import SandboxProvider
+from referee.workbench.participants import Participant
 
 _LOG_KEPT = 4000
 
 
 @dataclass(frozen=True)
-class Setting:
-    guests: Sequence[Guest]
+class PlaySetup:
+    participants: Sequence[Participant]
     rules: Rules
     limits: Limits
-    provider: Provider
+    provider: SandboxProvider
     seed: str
     jobs: int | None = None
 
     def spec(self) -> MatchSpec:
         """For game 1 alone. Its lineup leaves out any person."""
         lineup = tuple(
-            Contender(str(position), self.provider.prepare(guest.bundle, self.limits, guest.pins))
-            for position, guest in enumerate(self.guests)
-            if guest.bundle
+            MatchBot(
+                str(position),
+                self.provider.prepare(participant.bundle, self.limits, participant.pins),
+            )
+            for position, participant in enumerate(self.participants)
+            if participant.bundle
         )
-        key, people = deal_key(make_seed(self.seed)), len(self.guests) - len(lineup)
-        return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, people=people)
+        key, humans = deal_key(make_seed(self.seed)), len(self.participants) - len(lineup)
+        return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, humans=humans)
 
     def pool(self) -> MatchPool:
-        return MatchPool.sized(self.provider, self.jobs, self.limits, len(self.guests))
+        return MatchPool.sized(self.provider, self.jobs, self.limits, len(self.participants))
 
 
 class FirstFault(BaseModel):
@@ -50,7 +53,7 @@ class FirstFault(BaseModel):
     message: str
 
 
-class GuestReport(BaseModel):
+class ParticipantReport(BaseModel):
     name: str
     wins: int = 0
     faults: dict[str, int] = {}
@@ -73,7 +76,10 @@ class GuestReport(BaseModel):
 
 
 def play_series(
-    pool: MatchPool, spec: MatchSpec, sizes: Iterable[int], progress: Progress = lambda games: None
+    pool: MatchPool,
+    spec: MatchSpec,
+    sizes: Iterable[int],
+    progress: GamesCallback = lambda games: None,
 ) -> Generator[MatchResult, None, None]:
     """Closes the pool at the end. To stop early, close the generator."""
     pending: deque[tuple[MatchSpec, Future[MatchResult]]] = deque()

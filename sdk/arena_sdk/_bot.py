@@ -36,7 +36,7 @@ class Bot:
         return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
 
     def game_over(self, history: Sequence[Event]) -> None:
-        """Override to look back at the game, as this seat saw it."""
+        """Override to receive the finished game's events, as this seat saw them."""
 
     @cached_property
     def rng(self) -> random.Random:

@@ -79,14 +79,14 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._settle()
+        self._update_agents()
 
     def step(self, action: int) -> None:
         if self._game.is_over:
             self._was_dead_step(action)
             return
         self._game.play(action_to_move(self._game.view(), action))
-        self._settle()
+        self._update_agents()
         if self.render_mode == "human":
             self.render()
 
@@ -102,7 +102,7 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _settle(self) -> None:
+    def _update_agents(self) -> None:
         game = self._game
         self.agent_selection = self.possible_agents[game.turn]
         if game.winner is not None:

@@ -8,7 +8,7 @@ import pytest
 
 from arena_sdk import load_rules
 from arena_sdk.testing import make_view
-from referee.cli.person import read_move
+from referee.cli.human_player import read_move
 from referee.errors import InputError
 from referee.ratings.luck import luck_model
 from referee.ratings.sequential import Comparison

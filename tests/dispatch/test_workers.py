@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from referee.core.arena import Arena
-from referee.service.local import Local
+from referee.service.local import LocalService
 from referee.store import bots
 from referee.tournament import planning
 from tests.support.bots import GREEDY, write_files
@@ -20,7 +20,7 @@ MATCHES = 15
 class Cluster:
     def __init__(self, arena, url):
         self.command = arena
-        self.service = Local(Arena(url, "process"))
+        self.service = LocalService(Arena(url, "process"))
         arena.env["ARENA_DATABASE_URL"] = url
 
     def worker(self, sandbox="process"):

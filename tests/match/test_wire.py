@@ -10,7 +10,7 @@ from arena_sdk import Bot
 from arena_sdk._engine import codes
 from arena_sdk._engine.game import wrap_engine
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._runtime.session import Player
+from arena_sdk._runtime.session import MatchSession
 from arena_sdk._runtime.wire import rules_to_wire
 from referee.limits import Limits
 from referee.match import table as table_module
@@ -33,7 +33,7 @@ def bytes_for_seat_0(table, moves):
     sent = []
     for move in moves:
         if table.engine.turn == 0:
-            sent.append(build_batch([table.chairs[0]]).SerializeToString())
+            sent.append(build_batch([table.seat_states[0]]).SerializeToString())
         table.engine.play(move)
     return sent
 
@@ -82,10 +82,13 @@ def test_the_view_that_arrives_is_the_seats_own_view(setting, number):
             return self.rng.choice(view.moves)
 
     start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(Limits()))
-    table, players = new_table(rules, seats, number), [Player(Watcher, start) for _ in range(seats)]
+    table, players = (
+        new_table(rules, seats, number),
+        [MatchSession(Watcher, start) for _ in range(seats)],
+    )
     engine, game = table.engine, wrap_engine(table.engine)
     while engine.moves and engine.plays < 60:
-        answers = players[engine.turn].answer(build_batch([table.chairs[engine.turn]]).batch)
+        answers = players[engine.turn].answer(build_batch([table.seat_states[engine.turn]]).batch)
         assert views[-1] == game.view()
         engine.play(engine.moves[answers.choices[0]])
 

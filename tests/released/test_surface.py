@@ -1,24 +1,61 @@
-"""Whatever a release offered is still offered. After adding to it: --update-golden."""
+"""Whatever a release offered is still offered. After adding to it: --update-golden.
+
+Each line of surface.txt is keyed by something that users see, so private names may change freely.
+"""
 
 from pathlib import Path
 
 from pydantic import BaseModel
+from sqlmodel import SQLModel
 from typer.main import get_command
 
 import arena_sdk
 from arena_sdk import env, learning, testing
 from arena_sdk._proto import bot_pb2
-from referee.accounts import reports as accounts_reports
+from referee.accounts.reports import Identity, UserReport
 from referee.cli.main import app
-from referee.dispatch import reports as dispatch_reports
-from referee.results import export
-from referee.results import reports as results_reports
-from referee.submissions import reports as submissions_reports
-from referee.tournament import reports as tournament_reports
+from referee.dispatch.reports import RunReport, Status
+from referee.results.export import Header
+from referee.results.reports import Games, Logs, Standings, Verification
+from referee.submissions.reports import SubmissionReport
+from referee.tournament.reports import TournamentReport, Tournaments
 from referee.web import api, pages
-from referee.workbench import compare, debug, doctor, play, series
+from referee.workbench.compare import CompareReport
+from referee.workbench.debug import DebugReport
+from referee.workbench.doctor import Diagnosis
+from referee.workbench.play import PlayReport
 
 RECORDED = Path(__file__).with_name("surface.txt")
+
+
+class Users(BaseModel):
+    users: list[UserReport]
+
+
+# The reports that each command merges into its JSON. For `export`, into its first line.
+PRINTS = {
+    "compare": [CompareReport],
+    "debug": [DebugReport],
+    "demo": [Standings],
+    "doctor": [Diagnosis],
+    "export": [Header],
+    "games": [Games],
+    "login": [Identity],
+    "logs": [Logs],
+    "play": [PlayReport],
+    "rollback": [SubmissionReport],
+    "run": [Standings, RunReport],
+    "standings": [Standings],
+    "status": [Status],
+    "submit": [Standings, SubmissionReport],
+    "tournament close": [TournamentReport],
+    "tournament create": [TournamentReport],
+    "tournament extend": [TournamentReport],
+    "tournament list": [Tournaments],
+    "tournament show": [TournamentReport],
+    "users list": [Users],
+    "verify": [Verification],
+}
 
 
 def line(kind, name, parts):
@@ -47,24 +84,38 @@ def commands(command, name="arena"):
         yield from commands(below, f"{name} {word}")
 
 
-def json_and_routes():
-    reports = (
-        tournament_reports,
-        results_reports,
-        submissions_reports,
-        dispatch_reports,
-        accounts_reports,
-    )
-    for module in (*reports, export, compare, debug, doctor, play, series):
-        for name, model in vars(module).items():
-            if isinstance(model, type) and issubclass(model, BaseModel) and model is not BaseModel:
-                yield line("json", name, model.model_fields)
+def is_model(kind):
+    return isinstance(kind, type) and issubclass(kind, BaseModel)
+
+
+def json_keys(kind, prefix=""):
+    """Each key as a path, such as bots.elo."""
+    for name, field in kind.model_fields.items() if is_model(kind) else ():
+        yield prefix + name
+        yield from json_keys(field.annotation, f"{prefix}{name}.")
+    for inner in getattr(kind, "__args__", ()):
+        yield from json_keys(inner, prefix)
+
+
+def command_json():
+    for name, reports in PRINTS.items():
+        yield line("json", f"arena {name}", (key for kind in reports for key in json_keys(kind)))
+
+
+def routes():
     for route in (*api.router.routes, *pages.router.routes):
-        yield line("route", f"{min(route.methods)} {route.path}", ())
+        yield line("route", f"{min(route.methods)} {route.path}", json_keys(route.response_model))
+
+
+def tables():
+    for name, table in SQLModel.metadata.tables.items():
+        yield line("table", name, table.columns.keys())
 
 
 def test_the_public_surface_only_grows_and_only_on_purpose(request):
-    now = dict([*sdk(), *protocol(), *commands(get_command(app)), *json_and_routes()])
+    now = dict(
+        [*sdk(), *protocol(), *commands(get_command(app)), *command_json(), *routes(), *tables()]
+    )
     rows = (row.partition(":") for row in RECORDED.read_text().splitlines())
     recorded = {name: set(parts.split()) for name, _, parts in rows}
 

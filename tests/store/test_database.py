@@ -45,8 +45,10 @@ def test_a_match_commits_whole_or_not_at_all_and_only_once(on_either):
     planning.plan(on_either.arena, cup.id)
 
     def commit(wins, then=lambda: None):
-        with database.write(brief=True) as session:
-            stored = results.commit(session, id, [results.Share(w) for w in wins], b"games")
+        with database.write(shared_lock=True) as session:
+            stored = results.commit(
+                session, id, [results.ParticipantResult(w) for w in wins], b"games"
+            )
             session.flush()
             then()
         return stored

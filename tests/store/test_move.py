@@ -2,7 +2,7 @@ from contextlib import closing
 
 from referee.accounts import users
 from referee.core.arena import Arena
-from referee.service.local import Local
+from referee.service.local import LocalService
 from tests.support.games import create, enter, play_waiting
 
 
@@ -14,7 +14,7 @@ def test_one_command_moves_the_whole_arena_to_postgres(arena, local, postgres):
 
     assert arena.json("move", url)["matches"] == 3
 
-    moved = Local(Arena(url, "process"))
+    moved = LocalService(Arena(url, "process"))
     with closing(moved.arena.database):
         assert list(moved.export("cup")) == list(local.export("cup"))
         assert moved.source("a@1")[0].digest == local.source("a@1")[0].digest

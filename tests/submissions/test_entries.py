@@ -8,16 +8,18 @@ from arena_sdk import load_rules
 from referee.accounts import users
 from referee.errors import Forbidden, InputError, NotFound
 from referee.results.reports import GameFilter
-from referee.service.local import Local
+from referee.service.local import LocalService
 from referee.submissions import entries
-from referee.submissions.check import Checked
+from referee.submissions.check import CheckResult
 from referee.tournament import lifecycle
 from tests.support.bots import greedy_copy
 from tests.support.games import create, enter, play_waiting
 
 
 def as_user(service, name):
-    return Local(service.arena, users.identify(service.arena, users.add(service.arena, name)))
+    return LocalService(
+        service.arena, users.identify(service.arena, users.add(service.arena, name))
+    )
 
 
 def submit(service, name, remark="", **when):
@@ -25,7 +27,7 @@ def submit(service, name, remark="", **when):
     bundle = greedy_copy(name, remark)
     upload = entries.Upload(service.find("cup").id, name, bundle, service.caller, **when)
     with service.arena.database.write() as session:
-        return entries.conclude(session, upload, Checked())
+        return entries.record_check(session, upload, CheckResult())
 
 
 def test_a_new_version_plays_only_its_own_matches_and_the_old_games_stay(on_either):
@@ -100,7 +102,7 @@ def test_closing_reveals_the_seed_and_freezes_the_entries_and_a_final_gets_new_d
     with pytest.raises(InputError, match="closed"):
         submit(on_either, "c")
 
-    final = lifecycle.create(on_either.arena, "final", lifecycle.Choices(copy_of="cup"))
+    final = lifecycle.create(on_either.arena, "final", lifecycle.TournamentOptions(copy_of="cup"))
     play_waiting(on_either, "final")
     assert final.entries == on_either.tournament("cup").entries
     assert on_either.replay("1-1").events != on_either.replay("2-1").events

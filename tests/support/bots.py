@@ -12,7 +12,7 @@ from referee.limits import Limits
 from referee.match.deals import deal_key, make_seed, rng_seed
 from referee.match.pool import MatchPool
 from referee.match.seating import seating
-from referee.match.spec import Contender, MatchSpec
+from referee.match.spec import MatchBot, MatchSpec
 from referee.replay.record import decode_games
 
 BOTS = Path(__file__).parent.parent / "bots"
@@ -56,7 +56,7 @@ def write_files(folder, files):
 def spec_for(provider, bundles, games, rules="classic", first=1, **limits):
     limits = Limits(**limits)
     lineup = tuple(
-        Contender(f"{position} {bundle.digest}", provider.prepare(bundle, limits))
+        MatchBot(f"{position} {bundle.digest}", provider.prepare(bundle, limits))
         for position, bundle in enumerate(bundles)
     )
     return MatchSpec(load_rules(rules), limits, lineup, KEY, first, games)

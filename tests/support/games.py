@@ -87,11 +87,11 @@ class InProcess:
         self._choose = choose
 
     def take_turns(self, tick):
-        chairs, self.queue[:] = self.queue[:], []
-        for chair in chairs:
-            if chair.engine.moves:
-                chair.engine.play(self._choose(chair.engine))
-                chair.pass_turn()
+        seat_states, self.queue[:] = self.queue[:], []
+        for seat_state in seat_states:
+            if seat_state.engine.moves:
+                seat_state.engine.play(self._choose(seat_state.engine))
+                seat_state.pass_turn()
 
     def finish(self):
         return BotResult()
@@ -117,13 +117,17 @@ def enter(service, *names, tournament="cup", remark="", owner_id=None):
     with service.arena.database.write() as session:
         found = find_tournament(session, tournament)
         for name in names:
-            bot = bots.named(session, name) or Bot(name=name, key=name_key(name), owner_id=owner_id)
+            bot = bots.find_by_name(session, name) or Bot(
+                name=name, key=name_key(name), owner_id=owner_id
+            )
             version = bots.add_version(session, bot, greedy_copy(name, remark), ())
             tournaments.enter(session, found, version)
 
 
-def create(service, *names, tournament="cup", **choices):
-    lifecycle.create(service.arena, tournament, lifecycle.Choices(**{"games": 10} | choices))
+def create(service, *names, tournament="cup", **options):
+    lifecycle.create(
+        service.arena, tournament, lifecycle.TournamentOptions(**{"games": 10} | options)
+    )
     enter(service, *names, tournament=tournament)
 
 
@@ -138,7 +142,10 @@ def play_waiting(service, tournament="cup", player=InProcess):
             players, key = [player() for _ in lineup], deal_key(found.seed, lineup)
             result = play_here(rules_of(found), players, slot.games, key, slot.first)
             results.commit(
-                session, id, [results.Share(b.wins, {}, b.log) for b in result.bots], result.record
+                session,
+                id,
+                [results.ParticipantResult(b.wins, {}, b.log) for b in result.bots],
+                result.record,
             )
     return len(waiting)
 

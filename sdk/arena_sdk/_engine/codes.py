@@ -23,16 +23,16 @@ V = TypeVar("V")
 
 
 class Memo(dict[K, V]):
-    """A dict that fills itself. A hit runs no Python code, which the hot loops rely on."""
+    """A bounded memoising dict. A hit runs no Python code, which the hot loops rely on."""
 
     # Far above what a usual ruleset needs. Only a count that falls without end gets here.
-    MOST = 20_000
+    MAX_SIZE = 20_000
 
     def __init__(self, make: Callable[[K], V]) -> None:
         self._make = make
 
     def __missing__(self, key: K) -> V:
-        if len(self) >= self.MOST:
+        if len(self) >= self.MAX_SIZE:
             self.clear()
         value = self[key] = self._make(key)
         return value

@@ -9,18 +9,18 @@ from arena_sdk._engine.codes import AS_SEEN_BY
 from arena_sdk._engine.events import Event, decode_events
 from arena_sdk._engine.rules import Rules
 from arena_sdk._engine.state import Engine, RandomChance
-from arena_sdk._engine.view import View, Witness
+from arena_sdk._engine.view import SeatHistory, View
 
 
 class Game:
     """A game of 99 with every card known. `rng` does the shuffling."""
 
-    __slots__ = ("_engine", "_witnesses")
+    __slots__ = ("_engine", "_histories")
 
     def __init__(self, rules: Rules, seats: int = 2, rng: random.Random | None = None) -> None:
         rules.check_seats(seats)
         self._engine = Engine(rules, seats, RandomChance(rng or random.Random())).deal(seats - 1)
-        self._witnesses: dict[int, Witness] = {}
+        self._histories: dict[int, SeatHistory] = {}
 
     @property
     def rules(self) -> Rules:
@@ -78,13 +78,13 @@ class Game:
         engine = self._engine
         if seat is None:
             seat = engine.turn
-        witness = self._witnesses.get(seat)
-        if witness is None:
-            witness = self._witnesses[seat] = Witness(engine.rules, seat)
-        seen = witness.events
+        history = self._histories.get(seat)
+        if history is None:
+            history = self._histories[seat] = SeatHistory(engine.rules, seat)
+        seen = history.events
         seen += map(AS_SEEN_BY[seat], engine.events[len(seen) :])
         return View(
-            witness,
+            history,
             bytes(engine.hands[seat]),
             engine.count,
             tuple(map(move_from_code, engine.moves)) if seat == engine.turn else (),
@@ -103,7 +103,7 @@ def wrap_engine(engine: Engine) -> Game:
     """A `Game` that shares the engine's state."""
     game = Game.__new__(Game)
     game._engine = engine
-    game._witnesses = {}
+    game._histories = {}
     return game
 
 

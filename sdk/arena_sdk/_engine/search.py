@@ -1,4 +1,4 @@
-"""From a view to the whole games that it could be part of."""
+"""Sample complete game states that are consistent with one seat's view."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from arena_sdk._engine import codes
 from arena_sdk._engine.cards import CARDS, Card
 from arena_sdk._engine.game import Game, wrap_engine
 from arena_sdk._engine.state import Engine, RandomChance
-from arena_sdk._engine.view import View, Witness
+from arena_sdk._engine.view import SeatHistory, View
 
 
 @dataclass(slots=True)
@@ -37,17 +37,17 @@ class _Round:
     shuffles: int = 0
 
 
-class _Knowledge:
-    """Follows a seat's events."""
+class _CardTracker:
+    """Tracks where each card can be, from the events that one seat has seen."""
 
-    def __init__(self, witness: Witness, length: int) -> None:
-        self.rules, self.seat = witness.rules, witness.seat
+    def __init__(self, history: SeatHistory, length: int) -> None:
+        self.rules, self.seat = history.rules, history.seat
         self.round = _Round(0, {})
         self.own: list[int] = []
         self.out: list[int] = []
         self.forfeited: list[int] = []
         self.count = self.plays = 0
-        for event in witness.events[:length]:
+        for event in history.events[:length]:
             self._follow(*codes.unpack(event))
         held = [card for hand in self.round.hands.values() for card in hand]
         self.options = [
@@ -115,12 +115,14 @@ class _Knowledge:
 
 
 # A search samples one view many times.
-_knowledge = lru_cache(maxsize=1)(_Knowledge)
+_card_tracker = lru_cache(maxsize=1)(_CardTracker)
 
 
 def unseen_cards(view: View) -> tuple[Card, ...]:
     """The cards that are out of this seat's sight: in other hands, the stock, or face down."""
-    return tuple(CARDS[card] for card in sorted(_knowledge(view._witness, view._seen).round.unseen))
+    return tuple(
+        CARDS[card] for card in sorted(_card_tracker(view._history, view._seen).round.unseen)
+    )
 
 
 def sample_game(view: View, rng: random.Random) -> Game:
@@ -131,7 +133,7 @@ def sample_game(view: View, rng: random.Random) -> Game:
     """
     if not view.moves:
         raise ValueError("A game can only be sampled from the view of the seat to play.")
-    known = _knowledge(view._witness, view._seen)
+    known = _card_tracker(view._history, view._seen)
     now = known.round
     chosen = _choose(known.options, rng)
 
@@ -142,7 +144,7 @@ def sample_game(view: View, rng: random.Random) -> Game:
         engine.hands[seat], chosen = bytearray(chosen[: len(hand)]), chosen[len(hand) :]
     engine.hands[view.seat] = bytearray(view._hand)
     engine.pile, engine.aside = now.pile[:], now.aside + chosen
-    engine.events = view._witness.events[: view._seen]
+    engine.events = view._history.events[: view._seen]
     engine.lives, engine.hand_sizes = view._lives, view._hand_sizes
     engine.out, engine.forfeited = tuple(known.out), tuple(known.forfeited)
     engine.count, engine.plays = view.count, known.plays

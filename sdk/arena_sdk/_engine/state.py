@@ -23,7 +23,7 @@ from arena_sdk._engine.rules import Rules
 
 
 class Chance(Protocol):
-    """Where a game's luck comes from."""
+    """A game's source of randomness."""
 
     def shuffle(self, cards: Sequence[int]) -> list[int]:
         """The cards as a stock, whose last element is on top."""

@@ -8,7 +8,7 @@ from arena_sdk._engine.events import Event, decode_events
 from arena_sdk._engine.rules import Rules
 
 
-class Witness:
+class SeatHistory:
     """One seat in one game, with the events that it has seen. Its views share it."""
 
     __slots__ = ("_decoded", "_decoded_from", "events", "rules", "seat")
@@ -36,13 +36,20 @@ class View:
     """
 
     __slots__ = (
-        "_count", "_direction", "_hand", "_hand_sizes", "_lives", "_moves", "_seen",
-        "_stock_size", "_witness",
+        "_count",
+        "_direction",
+        "_hand",
+        "_hand_sizes",
+        "_history",
+        "_lives",
+        "_moves",
+        "_seen",
+        "_stock_size",
     )  # fmt: skip
 
     def __init__(
         self,
-        witness: Witness,
+        history: SeatHistory,
         hand: bytes,
         count: int,
         moves: tuple[Move, ...],
@@ -51,8 +58,8 @@ class View:
         direction: int,
         stock_size: int,
     ) -> None:
-        self._witness = witness
-        self._seen = len(witness.events)
+        self._history = history
+        self._seen = len(history.events)
         self._hand = hand
         self._count = count
         self._moves = moves
@@ -64,7 +71,7 @@ class View:
     @property
     def seat(self) -> int:
         """This seat's number, from 0."""
-        return self._witness.seat
+        return self._history.seat
 
     @property
     def hand(self) -> tuple[Card, ...]:
@@ -102,11 +109,11 @@ class View:
     @property
     def history(self) -> tuple[Event, ...]:
         """Every event that this seat has seen, from the first deal on."""
-        return self._witness.history(self._seen)
+        return self._history.history(self._seen)
 
     @property
     def rules(self) -> Rules:
-        return self._witness.rules
+        return self._history.rules
 
     def _state(self) -> tuple[object, ...]:
         table = (self._count, self._lives, self._hand_sizes, self._direction, self._stock_size)
@@ -128,7 +135,7 @@ class View:
 def played_since_shuffle(view: View) -> list[int]:
     """The codes of the cards played since the last deal or reshuffle, newest first."""
     cards = []
-    events = view._witness.events
+    events = view._history.events
     for index in range(view._seen - 1, -1, -1):
         kind = events[index] & 15
         if kind == codes.PLAY:

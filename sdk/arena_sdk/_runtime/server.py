@@ -15,20 +15,20 @@ import grpc
 from arena_sdk._bot import Bot
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.loader import LoadError, load_bot
-from arena_sdk._runtime.session import Player, fault_reason, sendable
-from arena_sdk._runtime.wire import METHOD, SERVICE
+from arena_sdk._runtime.session import MatchSession, fault_reason, sendable
+from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_SERVICE
 
 Conversation = Callable[[Iterator[pb.Request], object], Iterator[pb.Response]]
 
 
 def converse(cls: type[Bot], requests: Iterator[pb.Request], _: object) -> Iterator[pb.Response]:
-    player = None
+    session = None
     for request in requests:
-        if player is None or request.HasField("start"):
-            player = Player(cls, request.start)
+        if session is None or request.HasField("start"):
+            session = MatchSession(cls, request.start)
             yield pb.Response(sequence=request.sequence, ready=pb.Ready())
         else:
-            yield pb.Response(sequence=request.sequence, answers=player.answer(request.batch))
+            yield pb.Response(sequence=request.sequence, answers=session.answer(request.batch))
 
 
 def _decline(error: LoadError, requests: Iterator[pb.Request], _: object) -> Iterator[pb.Response]:
@@ -50,7 +50,7 @@ def main(entry: str) -> None:
     )
     server = grpc.server(
         ThreadPoolExecutor(max_workers=1),
-        handlers=[grpc.method_handlers_generic_handler(SERVICE, {METHOD: handler})],
+        handlers=[grpc.method_handlers_generic_handler(GRPC_SERVICE, {GRPC_METHOD: handler})],
         # Probing the bandwidth of a pipe costs a round trip for nothing.
         options=[("grpc.http2.bdp_probe", 0)],
     )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from arena_sdk._bot import Bot, Deadline, make_bot, overrides
 from arena_sdk._engine.cards import Move, move_from_code
-from arena_sdk._engine.view import View, Witness
+from arena_sdk._engine.view import SeatHistory, View
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.loader import describe_error
 from arena_sdk._runtime.wire import rules_from_wire
@@ -20,21 +20,21 @@ _SLICE = 1 / 8
 _DETAILED_FAULTS = 20
 
 
-class _Seat(Witness):
+class _Seat(SeatHistory):
     __slots__ = ("bot", "seed")
     bot: Bot | None
     seed: int
 
 
-class Player:
+class MatchSession:
     def __init__(self, cls: type[Bot], start: pb.Start) -> None:
         self._cls = cls
         self._rules = rules_from_wire(start.rules)
         self._table_size = start.seats
         self._slice = start.limits.decision_time * _SLICE
-        self._in_bulk = overrides(cls, "act_many")
+        self._has_act_many = overrides(cls, "act_many")
         self._has_act = overrides(cls, "act")
-        self._looks_back = overrides(cls, "game_over")
+        self._has_game_over = overrides(cls, "game_over")
         self._deadline = Deadline()
         self._seats: dict[int, _Seat] = {}
         self._errors_shown = 0
@@ -44,7 +44,7 @@ class Player:
         self._deadline.at = now() + batch.time_left
         games = list(batch.games)
         seats, views = self._read(batch, games)
-        offered = self._ask_in_bulk(seats, views) if self._in_bulk else {}
+        offered = self._ask_in_bulk(seats, views) if self._has_act_many else {}
         stop_at = now() + self._slice
 
         answers = pb.Answers()
@@ -128,7 +128,7 @@ class Player:
         return dict(zip(turns, moves, strict=True))
 
     def _finish(self, seat: _Seat) -> None:
-        if self._looks_back:
+        if self._has_game_over:
             try:
                 self._instance(seat).game_over(seat.history(len(seat.events)))
             except BaseException as error:

@@ -4,8 +4,8 @@ from arena_sdk._engine.cards import RANKS
 from arena_sdk._engine.rules import Effect, Rules
 from arena_sdk._proto import bot_pb2 as pb
 
-SERVICE = "arena.v1.Bot"
-METHOD = "Play"
+GRPC_SERVICE = "arena.v1.Bot"
+GRPC_METHOD = "Play"
 _SAME = (
     "name", "limit", "lives", "hand_size", "floor_at_zero", "manual_draw", "dealer_slip",
     "betting", "max_plays",

@@ -21,12 +21,12 @@ _MB = 2**20
 _SPIN = "import time\nend = time.monotonic() + 1\nwhile time.monotonic() < end: pass"
 
 
-class Probe(Bot):
+class DoctorBot(Bot):
     done = False
 
     def act(self, view: View) -> Move:
-        if not Probe.done:
-            Probe.done = True
+        if not DoctorBot.done:
+            DoctorBot.done = True
             task = json.loads(Path("task.json").read_text())
             print(json.dumps({"facts": _TASKS[task["name"]](task)}))
         return view.moves[0]
@@ -83,16 +83,16 @@ def _spawn(most: int) -> int:
     return len(threads)
 
 
-def _outgrow(task: dict[str, Any]) -> int:
+def _exceed_memory(task: dict[str, Any]) -> int:
     held = b"x" * (2 * task["memory_mb"] * _MB)
     time.sleep(1)
     return len(held)
 
 
-def _dawdle(task: dict[str, Any]) -> None:
+def _loop(task: dict[str, Any]) -> None:
     end = time.monotonic() + 20
     while time.monotonic() < end:
         pass
 
 
-_TASKS: dict[str, Any] = {"survey": _survey, "memory": _outgrow, "time": _dawdle}
+_TASKS: dict[str, Any] = {"survey": _survey, "memory": _exceed_memory, "time": _loop}

@@ -14,12 +14,12 @@ from typer import Argument, Option
 
 from referee import settings
 from referee.cli.options import (
-    Borrowed,
     Game,
     GameInFile,
     Jobs,
     Json,
     MaybeTournament,
+    RulesFrom,
     RulesSpec,
     Sandbox,
     Seed,
@@ -28,7 +28,7 @@ from referee.cli.options import (
 from referee.errors import InputError
 
 if TYPE_CHECKING:
-    from referee.workbench.series import Setting
+    from referee.workbench.series import PlaySetup
 
 app = group()
 
@@ -61,30 +61,30 @@ def play(
     seed: Seed = None,
     replays: Annotated[Path | None, Option(metavar="FILE", help="Save the games here.")] = None,
     jobs: Jobs = None,
-    tournament: Borrowed = None,
+    tournament: RulesFrom = None,
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
     """Play unrated games, one seat for each BOT."""
     from referee.cli import output, progress, show_workbench
-    from referee.cli.person import Person
+    from referee.cli.human_player import HumanPlayer
     from referee.limits import check_games
     from referee.workbench.play import play as play_games
 
-    setting = _setting(bots, rules, seed, jobs, tournament, sandbox)
-    names = [guest.name for guest in setting.guests]
-    has_person = any(guest.kind == "person" for guest in setting.guests)
-    games = (1 if has_person else 1000) if games is None else games
+    setup = _play_setup(bots, rules, seed, jobs, tournament, sandbox)
+    names = [participant.name for participant in setup.participants]
+    has_human = any(participant.kind == "human" for participant in setup.participants)
+    games = (1 if has_human else 1000) if games is None else games
     check_games(games)
     with ExitStack() as stack:
         file = stack.enter_context(output.writing(replays)) if replays else None
-        if has_person:
-            report = play_games(setting, games, file, person=lambda: Person(names, as_json))
+        if has_human:
+            report = play_games(setup, games, file, human=lambda: HumanPlayer(names, as_json))
         else:
-            report = play_games(setting, games, file, stack.enter_context(progress.progress_bar()))
+            report = play_games(setup, games, file, stack.enter_context(progress.progress_bar()))
     if as_json:
         return output.print_json(report)
-    return show_workbench.print_play(report, setting.limits, bots, replays)
+    return show_workbench.print_play(report, setup.limits, bots, replays)
 
 
 @app.command()
@@ -96,7 +96,7 @@ def compare(
     max_games: Annotated[int, Option(metavar="N", help="Give up as undecided after N.")] = 50_000,
     seed: Seed = None,
     jobs: Jobs = None,
-    tournament: Borrowed = None,
+    tournament: RulesFrom = None,
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
@@ -107,8 +107,8 @@ def compare(
 
     most, flag = (max_games, "--max-games") if games is None else (games, "--games")
     check_games(most, flag)
-    setting = _setting([new, old], rules, seed, jobs, tournament, sandbox)
-    if any(guest.kind == "person" for guest in setting.guests):
+    setup = _play_setup([new, old], rules, seed, jobs, tournament, sandbox)
+    if any(participant.kind == "human" for participant in setup.participants):
         raise InputError("compare needs two bots. To play yourself: arena play me BOT")
     with progress.progress_bar() as bar:
 
@@ -116,7 +116,7 @@ def compare(
             bar.note = f", {so_far.elo:+.0f} Elo ({so_far.low:+.0f} to {so_far.high:+.0f})"
             bar(so_far.games, games)
 
-        report = comparing.compare(setting, most, games is None, watch)
+        report = comparing.compare(setup, most, games is None, watch)
     return output.print_json(report) if as_json else show_workbench.print_compare(report)
 
 
@@ -133,33 +133,33 @@ def debug(
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
-    """Put a stored game's views to BOT, in this process, so that print and breakpoint work."""
+    """Show BOT a stored game's positions, in this process, so that print and breakpoint work."""
     if os.environ.get("PYTHONHASHSEED") != "0":
-        # Sets must come out in the order that they had in the sandbox, which is fixed at start.
+        # Restart with the sandbox's hash seed, so that sets iterate in the same order.
         command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
     from referee.cli import context, output, show_workbench
-    from referee.limits import WIDEST
+    from referee.limits import MAX_LIMITS
     from referee.text import plural
     from referee.workbench import debug as debugging
-    from referee.workbench.guests import find_guest
+    from referee.workbench.participants import find_participant
 
     if sandbox == "docker":
         raise InputError("debug runs the bot in this process. It cannot use a container.")
     replay = context.open_replay(game, in_file, tournament)
-    guest = find_guest(bot, WIDEST, lambda spec: context.service().source(spec))
-    if guest.kind == "submitted" and sandbox != "process":
+    participant = find_participant(bot, MAX_LIMITS, lambda spec: context.service().source(spec))
+    if participant.kind == "submitted" and sandbox != "process":
         raise InputError(
             f"debug would run {bot} in this process, with no sandbox. "
             "If you trust its code, add --sandbox process."
         )
-    seat = debugging.choose_seat(replay, guest.name, seat)
+    seat = debugging.choose_seat(replay, participant.name, seat)
     output.notify(
-        f"{guest.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."
+        f"{participant.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."
     )
     watch = (lambda decision: None) if as_json else show_workbench.print_decision
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        cls = debugging.load_here(guest, output.notify)
+        cls = debugging.load_here(participant, output.notify)
         report = debugging.debug(replay, seat, cls, break_at, watch)
     if as_json:
         return output.print_json(report)
@@ -167,24 +167,24 @@ def debug(
     return output.say(f"It plays differently in {report.differences} of {decisions}.", "bold")
 
 
-def _setting(
+def _play_setup(
     specs: list[str],
     rules_spec: str | None,
     seed: str | None,
     jobs: int | None,
     tournament: str | None,
     sandbox: str | None,
-) -> Setting:
+) -> PlaySetup:
     from referee.cli import context, output
-    from referee.sandbox.choose import open_provider
-    from referee.workbench.guests import default_sandbox, find_guests
-    from referee.workbench.series import Setting
+    from referee.sandbox.providers import open_provider
+    from referee.workbench.participants import default_sandbox, find_participants
+    from referee.workbench.series import PlaySetup
 
     rules, limits = context.rules_and_limits(rules_spec, tournament)
     rules.check_seats(len(specs))
-    guests = find_guests(specs, limits, lambda spec: context.service().source(spec))
+    participants = find_participants(specs, limits, lambda spec: context.service().source(spec))
     provider = open_provider(
-        sandbox or settings.sandbox() or default_sandbox(guests), output.notify
+        sandbox or settings.sandbox() or default_sandbox(participants), output.notify
     )
     seed = str(random.randrange(10**6)) if seed is None else seed
-    return Setting(guests, rules, limits, provider, seed, jobs)
+    return PlaySetup(participants, rules, limits, provider, seed, jobs)

@@ -26,7 +26,7 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Play the house bots' round robin, and show the standings and a replay."""
     from referee.cli import context, output, progress, show_games, show_standings
     from referee.results.reports import GameFilter
-    from referee.sandbox.choose import open_provider
+    from referee.sandbox.providers import open_provider
 
     kind = sandbox or settings.sandbox()
     if kind is None:
@@ -177,12 +177,12 @@ def login(
     """Work against a server from now on."""
     from referee.cli import output
     from referee.service.login import Login
-    from referee.service.remote import Remote
+    from referee.service.remote import RemoteService
 
     typed = Login.typed(url, token)
     if typed.is_exposed:
         output.notify("That address is http, so others on the network could read your token.")
-    identity = Remote(typed, output.notify).identity()
+    identity = RemoteService(typed, output.notify).identity()
     typed.save()
     if as_json:
         return output.print_json(identity, {"url": typed.url})

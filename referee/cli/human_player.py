@@ -12,29 +12,29 @@ from referee.errors import InputError
 from referee.match.connection import Tick
 from referee.match.seating import seating
 from referee.match.spec import BotResult
-from referee.match.table import Chair
+from referee.match.table import SeatState
 from referee.replay.narrate import Narrator, show_cards
 
 _TYPED = re.compile(r"(10|[2-9AJQK])([CDHS])?(?:(?:[\s,→]|->)+(-?\d{1,6}))?")
 
 
-class Person:
+class HumanPlayer:
     """Plays one game. `names` go by position in the lineup."""
 
     def __init__(self, names: Sequence[str], stderr: bool) -> None:
-        self.queue: list[Chair] = []
+        self.queue: list[SeatState] = []
         self._names = names
         self._stderr = stderr
         self._narrator: Narrator | None = None
         self._result = BotResult(started=True)
 
     def take_turns(self, tick: Tick) -> None:
-        chair = self.queue.pop(0)
-        engine = chair.engine
-        names = [self._names[position] for position in seating(len(self._names), chair.number)]
+        seat_state = self.queue.pop(0)
+        engine = seat_state.engine
+        names = [self._names[position] for position in seating(len(self._names), seat_state.number)]
         self._narrator = self._narrator or Narrator(engine.rules, names)
-        seen = decode_events(list(map(chair.as_seen, engine.events[chair.sent :])))
-        chair.sent = len(engine.events)
+        seen = decode_events(list(map(seat_state.as_seen, engine.events[seat_state.sent :])))
+        seat_state.sent = len(engine.events)
         print_lines(self._narrator.tell(seen), self._stderr)
         if not engine.moves:
             self._say(
@@ -42,12 +42,12 @@ class Person:
             )
             return
         lives = ", ".join(f"{name} {left}" for name, left in zip(names, engine.lives, strict=True))
-        hand = show_cards(CARDS[card] for card in engine.hands[chair.seat])
+        hand = show_cards(CARDS[card] for card in engine.hands[seat_state.seat])
         self._say(f"The count is {engine.count}. You hold {hand}. Lives: {lives}.", "bold")
         move = self._ask(list(map(move_from_code, engine.moves)), engine.rules.manual_draw)
         engine.play(move_code(move), move.draws)
         self._result.decisions += 1
-        chair.pass_turn()
+        seat_state.pass_turn()
 
     def finish(self) -> BotResult:
         return self._result

@@ -86,7 +86,7 @@ def create(
         "submission_files": submission_files,
         "wheels_size": wheels_size and wheels_size * MB,
     }
-    choices = lifecycle.Choices(
+    options = lifecycle.TournamentOptions(
         rules=None if rules is None else load_rules(rules),
         seats=seats,
         games=games,
@@ -97,7 +97,7 @@ def create(
         deadline=None if deadline is None else read_deadline(deadline),
         bots_per_user=bots_per_user,
     )
-    report = lifecycle.create(context.local().arena, name, choices)
+    report = lifecycle.create(context.local().arena, name, options)
     return output.print_json(report) if as_json else show_setup.print_tournament(report)
 
 

@@ -36,7 +36,7 @@ def serve(
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
-    arena = context.local(_for_strangers(sandbox)).arena
+    arena = context.local(_server_sandbox(sandbox)).arena
     run_server(Site(arena, submissions_per_hour, install_from), host, port, jobs)
 
 
@@ -59,7 +59,7 @@ def worker(
             "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, `arena run` and `arena serve` play the matches."
         )
-    arena = context.local(_for_strangers(sandbox)).arena
+    arena = context.local(_server_sandbox(sandbox)).arena
     from referee.dispatch.worker import work
 
     work(arena, jobs, heartbeat)
@@ -92,13 +92,13 @@ def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False
 def doctor(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Try each of the sandbox's limits, and say which hold on this machine."""
     from referee.cli import output
-    from referee.workbench.doctor import Finding, examine
+    from referee.workbench.doctor import Finding, diagnose
 
     def watch(found: Finding) -> None:
         line = f"{'ok' if found.ok else 'FAILS':<6} {found.name:<11} {found.detail}"
         output.say(line, "" if found.ok else "red", stderr=as_json)
 
-    report = examine(sandbox or settings.sandbox() or "docker", output.notify, watch)
+    report = diagnose(sandbox or settings.sandbox() or "docker", output.notify, watch)
     if as_json:
         output.print_json(report)
     raise typer.Exit(0 if report.ok else 1)
@@ -138,8 +138,8 @@ def clean() -> None:
     print(f"Removed {plural(images.remove_images(), 'image')}.")
 
 
-def _for_strangers(sandbox: str | None) -> str:
-    """A variable that was set for one's own bots must not take the sandbox from a server."""
+def _server_sandbox(sandbox: str | None) -> str:
+    """Servers run other people's code, so they ignore ARENA_SANDBOX and obey only the flag."""
     from referee.cli.output import notify
 
     if sandbox == "process":

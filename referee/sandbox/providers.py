@@ -1,11 +1,11 @@
-"""From the name of a kind of sandbox to its provider."""
+"""Open the sandbox provider that `--sandbox` names."""
 
-from referee.sandbox.base import Provider
+from referee.sandbox.base import SandboxProvider
 from referee.text import Notify
 
 
-def open_provider(kind: str, notify: Notify) -> Provider:
-    """Importing either kind is slow enough to notice, so only the chosen one is."""
+def open_provider(kind: str, notify: Notify) -> SandboxProvider:
+    """Both are slow to import, so only the chosen one is imported."""
     if kind == "process":
         from referee.sandbox.process import ProcessProvider
 
