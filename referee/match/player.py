@@ -1,8 +1,9 @@
-"""One bot through one match: asking it, timing it, and finding the game that it failed in."""
+"""One bot through one match: asking it, timing it, and restarting it after a failure."""
 
 from arena_sdk._engine import CARDS, move_from_code, pretty
 from referee.match.clock import MatchClock
 from referee.match.connection import Connection, Tick
+from referee.match.fault_search import FaultSearch
 from referee.match.spec import BotResult, Fault, MatchBot, MatchSpec
 from referee.match.table import SeatState
 from referee.match.warm import WarmSandboxes
@@ -18,28 +19,23 @@ _GROWTH = 8
 class BotPlayer:
     def __init__(self, bot: MatchBot, spec: MatchSpec, warm: WarmSandboxes) -> None:
         self.queue: list[SeatState] = []
-        self._contender = bot
+        self._bot = bot
         self._spec = spec
         self._warm = warm
         self._result = BotResult()
         self._clock = MatchClock(spec.limits)
         self._log = HeadAndTail(spec.limits.log_size)
         self._connection: Connection | None = None
-        self._told: set[SeatState] = set()
+        self._games_sent: set[SeatState] = set()
         self._batch_size = 1
-        self._incidents = 0
-        # Turns of a failed batch that are still to be asked singly.
-        self._suspects = 0
-        # Turns to ask singly after a game was found at fault, since more failures are likely.
-        self._wary = 0
-        # Whether the last failure could be due to what an earlier match left in the sandbox.
-        self._excused = False
+        self._search = FaultSearch()
+        # Set when the bot has lost all its remaining games.
         self._verdict: BotFailure | None = None
 
     def take_turns(self, tick: Tick) -> None:
         """Ask the bot about the next batch of its queue."""
         if connection := self._connect(tick):
-            seat_states = self.queue[: 1 if self._suspects or self._wary else self._batch_size]
+            seat_states = self.queue[: 1 if self._search.asks_singly else self._batch_size]
             try:
                 self._ask(connection, seat_states, tick)
             except BotFailure as failure:
@@ -54,9 +50,9 @@ class BotPlayer:
         result = self._result
         if self._connection and self._spec.measure_memory:
             result.peak_memory = self._connection.sandbox.peak_memory()
-        troubled = self._incidents or result.fault_counts
+        troubled = self._search.crashes or result.fault_counts
         if self._connection and self._spec.keep_warm and not troubled:
-            self._warm.keep(self._contender, self._connection)
+            self._warm.keep(self._bot, self._connection)
             self._connection = None
         head, skipped, tail = self._log.take()
         cut = f"\n[… {skipped:,} bytes cut …]\n".encode() if skipped else b""
@@ -68,13 +64,13 @@ class BotPlayer:
         if self._connection:
             self._connection.sandbox.close()
             self._connection = None
-        for seat_state in self._told:
+        for seat_state in self._games_sent:
             seat_state.sent = 0
-        self._told.clear()
+        self._games_sent.clear()
 
     def _connect(self, tick: Tick) -> Connection | None:
         while not self._connection and not self._verdict:
-            self._connection = connection = self._warm.take(self._contender, self._spec)
+            self._connection = connection = self._warm.take(self._bot, self._spec)
             connection.sandbox.log = self._log
             try:
                 connection.start(self._spec.rules, len(self._spec.lineup) + self._spec.humans, tick)
@@ -90,7 +86,7 @@ class BotPlayer:
     def _ask(self, connection: Connection, seat_states: list[SeatState], tick: Tick) -> None:
         request = build_batch(seat_states)
         if request.batch.new_games:
-            self._told.update(seat_states)
+            self._games_sent.update(seat_states)
         has_moves = list(map(bool, request.batch.move_totals))
         request.batch.time_left = max(self._clock.left(sum(has_moves)), 0)
         message, seconds = connection.ask(request, tick)
@@ -98,9 +94,9 @@ class BotPlayer:
 
         del self.queue[: len(answers.choices)]
         self._apply(seat_states, answers)
-        self._suspects, self._wary = max(self._suspects - 1, 0), max(self._wary - 1, 0)
+        self._search = self._search.after_answer()
         if decisions := sum(has_moves[: len(answers.choices)]):
-            # Aim at half of one decision's time, so that a stall is soon plain.
+            # Aim at half of one decision's time, so that a stall is noticed quickly.
             fitting = decisions * self._spec.limits.decision_time / 2 / max(seconds, 1e-6)
             self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
         if verdict := self._clock.add(seconds, decisions):
@@ -134,22 +130,17 @@ class BotPlayer:
     def _recover(
         self, connection: Connection, failure: BotFailure, seat_states: list[SeatState]
     ) -> None:
-        """A failure in a batch names no game. Only one that comes again, asked singly, is lost."""
         connection.sandbox.check_platform()
         self.close()
-        if self._suspects or self._wary:
-            self._incidents += self._excused or not self._suspects
-            self._suspects, self._wary, self._excused = 0, MAX_BATCH, False
+        if self._search.asks_singly:
             self._forfeit(self.queue.pop(0), failure)
         else:
-            self._excused = len(connection.matches) > 1
-            self._incidents += not self._excused
-            self._suspects = len(seat_states)
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
+        self._search = self._search.after_failure(len(seat_states), len(connection.matches) > 1)
         self._batch_size = 1
-        if self._incidents > self._spec.limits.crashes:
-            count = f" That makes {self._incidents} crashes and stalls in this match."
-            self._verdict = BotFailure(failure.reason, f"{failure}{count * (self._incidents > 1)}")
+        if (crashes := self._search.crashes) > self._spec.limits.crashes:
+            count = f" That makes {crashes} crashes and stalls in this match."
+            self._verdict = BotFailure(failure.reason, f"{failure}{count * (crashes > 1)}")
 
     def _forfeit(self, seat_state: SeatState, failure: BotFailure) -> None:
         engine, result = seat_state.engine, self._result

@@ -1,4 +1,4 @@
-"""The Docker daemon: reaching it, noticing its loss, and removing the containers of dead referees."""
+"""The Docker daemon: reaching it, noticing its loss, and removing abandoned containers."""
 
 from __future__ import annotations
 
