@@ -14,8 +14,9 @@ from benchmarks.harness import ARENA, Row, field_of, median_of, run, scratch_are
 from referee.core.arena import Arena
 from referee.dispatch.match_job import run_match
 from referee.match.pool import MatchPool
+from referee.service.local import LocalService
 from referee.store import matches, results
-from referee.tournament import lifecycle, planning
+from referee.tournament import planning
 from scripts.scratch_postgres import free_port
 
 _BOTS, _GAMES = 200, 200
@@ -47,7 +48,7 @@ def measure() -> Iterator[Row]:
                 first, *later = (1000 * _load(client, page) for _ in range(6))
                 result = f"{first:.0f} ms the first time, then {statistics.median(later):.0f} ms"
                 yield Row(f"GET {page}", result, "300 ms", max(first, *later) <= 300)
-            lifecycle.raise_games(arena, "main", 2 * _GAMES)
+            LocalService(arena).queue_run("main", 2 * _GAMES)
             yield _crowd(client)
 
 

@@ -17,9 +17,10 @@ from referee.bundle.examples import example
 from referee.core.arena import Arena
 from referee.limits import Limits
 from referee.results.export import stored_replays
+from referee.service.local import LocalService
 from referee.store import bots, results, tournaments
 from referee.store.tables import Bot, Tournament
-from referee.tournament import lifecycle
+from referee.tournament.options import TournamentOptions
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -52,7 +53,7 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
 
 def field_of(arena: Arena, entries: int, games: int, seats: int = 2) -> Tournament:
     """The tournament `main`, with that many copies of `greedy` entered."""
-    lifecycle.create(arena, "main", lifecycle.TournamentOptions(seats=seats, games=games))
+    LocalService(arena).create_tournament(TournamentOptions("main", seats=seats, games=games))
     bundle = example("greedy")
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, 1)

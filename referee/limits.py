@@ -1,7 +1,7 @@
 """What a bot may use. Times are in seconds and sizes in bytes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from referee.errors import InputError
@@ -57,6 +57,14 @@ class Limits:
     def from_json(cls, data: Mapping[str, Any]) -> "Limits":
         """A newer server may know of more limits."""
         return cls(**{name: value for name, value in data.items() if name in _RANGES})
+
+    def override(self, changes: Mapping[str, Any]) -> "Limits":
+        for name, value in changes.items():
+            if name not in _RANGES:
+                raise InputError(f"There is no limit {name!r:.40}. Known: {', '.join(_RANGES)}.")
+            if isinstance(getattr(Limits, name), int) and not isinstance(value, int):
+                raise InputError(f"The limit {name} must be a whole number, not {value}.")
+        return replace(self, **changes)
 
     def describe(self) -> dict[str, str]:
         return {

@@ -82,6 +82,12 @@ def test_an_author_enters_through_the_stack_and_a_restart_loses_nothing(compose,
     standings, replay = arena.json("standings"), arena("replay", "1-1").stdout
     assert [(bot["games"], bot["faults"]) for bot in standings["bots"]] == [(4000, {})] * 5
 
+    compose("exec", "-T", "site", "arena", "users", "add", "bob")
+    compose("exec", "-T", "site", "arena", "new", "/tmp/bobs")
+    compose("exec", "-T", "site", "arena", "submit", "/tmp/bobs", "--owner", "bob")
+    standings = arena.json("standings")
+    assert ("bobs", "bob", 5000) in [(b["name"], b["owner"], b["games"]) for b in standings["bots"]]
+
     compose("down")
     compose("up", "--detach", "--wait")
 

@@ -1,58 +1,72 @@
-"""Users and their tokens. Only a token's hash is stored."""
+"""Adding and listing users, and managing their tokens."""
 
-import hashlib
-import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 
-from sqlmodel import Session
-
-from referee.accounts.reports import UserReport
+from referee.accounts.reports import Identity, Token, UserReport, Users
+from referee.accounts.tokens import hash_token, new_token
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, find_user
 from referee.errors import InputError, Unauthenticated
 from referee.store import tournaments, users
-from referee.store.tables import User
 from referee.text import clean_name, name_key
 
 
-def add(arena: Arena, name: str, organiser: bool = False) -> str:
-    name = clean_name(name, "user")
-    with arena.database.write() as session:
-        if user := users.find_by_name(session, name):
-            raise InputError(f"{user.name} is already a user. For a new token: arena users reissue")
-        return _add(session, name, organiser)
-
-
-def add_many(arena: Arena, names: Sequence[str], deliver: Callable[[dict[str, str]], None]) -> None:
-    """Names that are users already are left alone. If `deliver` fails, nobody is added."""
-    with arena.database.write() as session:
-        taken = {user.key for user in users.list_all(session)}
-        tokens = {name: _add(session, name) for name in names if name_key(name) not in taken}
-        session.flush()
-        deliver(tokens)
-
-
-def reissue(arena: Arena, name: str) -> str:
-    with arena.database.write() as session:
-        return _issue(find_user(session, name))
-
-
-def revoke(arena: Arena, name: str) -> None:
-    with arena.database.write() as session:
-        find_user(session, name).token_hash = None
-
-
-def identify(arena: Arena, token: str) -> Caller:
+def authenticate(arena: Arena, token: str) -> Caller:
     with arena.database.read() as session:
-        user = users.find_by_token(session, _hash(token.strip()))
+        user = users.find_by_token(session, hash_token(token.strip()))
     if not user:
         raise Unauthenticated("That token is wrong or was revoked. Ask the organiser for another.")
     return Caller(user.id, user.name, user.organiser)
 
 
-def listing(arena: Arena, tournament: str | None) -> list[UserReport]:
+def identity(caller: Caller) -> Identity:
+    caller.require_authenticated()
+    return Identity(name=caller.name or "", organiser=caller.organiser)
+
+
+def add(arena: Arena, caller: Caller, name: str, organiser: bool = False) -> Token:
+    token = new_token()
+    add_many(arena, caller, {name: hash_token(token)}, organiser)
+    return Token(name=clean_name(name, "user"), token=token)
+
+
+def add_many(
+    arena: Arena, caller: Caller, token_hashes: Mapping[str, str], organiser: bool = False
+) -> None:
+    """`token_hashes` is keyed by name. Either all are added or none is."""
+    caller.require_organiser()
+    hashes = {clean_name(name, "user"): each for name, each in token_hashes.items()}
+    keys, distinct_hashes = set(map(name_key, hashes)), set(hashes.values())
+    if not len(keys) == len(distinct_hashes) == len(token_hashes):
+        raise InputError("Two of those users have the same name or the same token.")
+    with arena.database.write() as session:
+        for key, name, token_hash in users.credentials(session):
+            if key in keys:
+                raise InputError(f"{name} is already a user. For a new token: arena users reissue")
+            if token_hash in distinct_hashes:
+                raise InputError(f"One of those tokens is already {name}'s.")
+        users.add(session, hashes, organiser)
+
+
+def reissue(arena: Arena, caller: Caller, name: str) -> Token:
+    caller.require_organiser()
+    token = new_token()
+    with arena.database.write() as session:
+        user = find_user(session, name)
+        user.token_hash = hash_token(token)
+    return Token(name=user.name, token=token)
+
+
+def revoke(arena: Arena, caller: Caller, name: str) -> None:
+    caller.require_organiser()
+    with arena.database.write() as session:
+        find_user(session, name).token_hash = None
+
+
+def list_users(arena: Arena, caller: Caller, tournament: str | None) -> Users:
     """Each user with their entries in one tournament, or in any."""
+    caller.require_organiser()
     with arena.database.read() as session:
         chosen = (
             [find_tournament(session, tournament)] if tournament else tournaments.list_all(session)
@@ -60,7 +74,7 @@ def listing(arena: Arena, tournament: str | None) -> list[UserReport]:
         bots: dict[int | None, set[str]] = {}
         for entry in (entry for each in chosen for entry in tournaments.entries(session, each)):
             bots.setdefault(entry.owner_id, set()).add(entry.name)
-        return [
+        reports = [
             UserReport(
                 name=user.name,
                 organiser=user.organiser,
@@ -69,20 +83,4 @@ def listing(arena: Arena, tournament: str | None) -> list[UserReport]:
             )
             for user in users.list_all(session)
         ]
-
-
-def _add(session: Session, name: str, organiser: bool = False) -> str:
-    session.add(user := User(name=name, key=name_key(name), organiser=organiser))
-    return _issue(user)
-
-
-def _issue(user: User) -> str:
-    # Letters and digits only: a double click selects it, and no spreadsheet alters it.
-    token = f"a99_{secrets.token_hex(24)}"
-    user.token_hash = _hash(token)
-    return token
-
-
-def _hash(token: str) -> str:
-    """A token is random and long, so a fast hash with no salt is enough."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+    return Users(users=reports)

@@ -13,7 +13,7 @@ from referee.errors import NotFound
 from referee.limits import Limits
 from referee.replay.files import find_replay
 from referee.replay.replay import Replay, parse_rules
-from referee.service.login import saved_login
+from referee.service.login import Login, saved_login
 from referee.text import name_key
 
 if TYPE_CHECKING:
@@ -22,23 +22,34 @@ if TYPE_CHECKING:
 
 
 def service(sandbox: str | None = None) -> Service:
-    if login := saved_login():
-        from referee.service.remote import RemoteService
-
-        return RemoteService(login, notify)
-    return local(sandbox)
+    """The server, if this machine is logged in to one."""
+    login = saved_login()
+    return _remote(login) if login else local(sandbox)
 
 
-def local(sandbox: str | None = None) -> LocalService:
-    """For commands that always need the database itself."""
-    from referee.core.arena import Arena
+def organiser_service(sandbox: str | None = None, jobs: int | None = None) -> Service:
+    """The server only after `arena login --organiser`."""
+    login = saved_login()
+    if not (login and login.organiser):
+        return local(sandbox, jobs)
+    if sandbox or jobs:
+        notify(f"--jobs and --sandbox are ignored: {login.url} has its own settings.")
+    return _remote(login)
+
+
+def _remote(login: Login) -> Service:
+    from referee.service.remote import RemoteService
+
+    return RemoteService(login, notify)
+
+
+def local(sandbox: str | None = None, jobs: int | None = None, here: bool = False) -> LocalService:
+    """The arena on this machine, whatever the login."""
     from referee.service.local import LocalService
 
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
-    return LocalService(
-        Arena(settings.database_url(), sandbox or settings.sandbox() or "docker", notify)
-    )
+    return LocalService.open(sandbox or settings.sandbox() or "docker", notify, jobs, here)
 
 
 def rules_and_limits(rules: str | None, tournament: str | None) -> tuple[Rules, Limits]:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from referee import settings
 from referee.cli.options import BotName, Jobs, Json, Sandbox, TournamentName, group
-from referee.errors import InputError, PlatformError, Rejected
+from referee.errors import Forbidden, InputError, PlatformError, Rejected
 from referee.settings import DEFAULT_TOURNAMENT
 
 app = group()
@@ -61,7 +61,7 @@ def submit(
     no_play: Annotated[bool, Option("--no-play", help="Only check and enter it.")] = False,
     owner: Annotated[
         str | None,
-        Option(metavar="USER", help="On the arena's own machine: enter it for this user."),
+        Option(metavar="USER", help="As an organiser: enter it for this user."),
     ] = None,
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     sandbox: Sandbox = None,
@@ -73,7 +73,7 @@ def submit(
     from referee.limits import Limits
     from referee.submissions.reports import SubmissionReport
 
-    arena = context.local(sandbox).on_behalf_of(owner) if owner else context.service(sandbox)
+    arena = context.organiser_service(sandbox) if owner else context.service(sandbox)
     chosen = arena.tournament(tournament)
     try:
         bundle = pack(path, Limits.from_json(chosen.limits))
@@ -83,7 +83,7 @@ def submit(
             tournament=chosen.name, name=name, state="rejected", reason=reason
         )
     else:
-        report = arena.submit(tournament, bundle.name if name is None else name, bundle)
+        report = arena.submit(tournament, bundle.name if name is None else name, bundle, owner)
     if report.state not in ("accepted", "unchanged"):
         show_submission.print_refusal(report, str(path))
         if as_json:
@@ -117,22 +117,15 @@ def run(
 ) -> None:
     """Play whatever the round robin still lacks."""
     from referee.cli import context, output, progress, show_standings
-    from referee.dispatch import run_tournament
     from referee.match.pool import check_jobs
-    from referee.tournament import lifecycle
 
     check_jobs(jobs)
-    local = context.local(sandbox)
-    found = local.find(tournament)
-    if games is not None:
-        lifecycle.raise_games(local.arena, tournament, games)
+    arena = context.local(sandbox, jobs, here) if here else context.organiser_service(sandbox, jobs)
     with progress.progress_bar(_STOPPED) as show:
-        report = run_tournament.play_missing(
-            local.arena, found, run_tournament.Run(jobs, here), show
-        )
+        report = arena.run(tournament, games, show)
     if not report.matches:
         output.notify("There is nothing to play.")
-    standings = local.standings(tournament)
+    standings = arena.standings(tournament)
     return (
         output.print_json(standings, report)
         if as_json
@@ -172,6 +165,9 @@ def login(
     token: Annotated[
         str, Option(metavar="T", prompt=True, hide_input=True, help="Asked for if left out.")
     ],
+    organiser: Annotated[
+        bool, Option("--organiser", help="Send the organiser's commands to the server too.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Work against a server from now on."""
@@ -179,14 +175,16 @@ def login(
     from referee.service.login import Login
     from referee.service.remote import RemoteService
 
-    typed = Login.typed(url, token)
+    typed = Login.typed(url, token, organiser)
     if typed.is_exposed:
         output.notify("That address is http, so others on the network could read your token.")
     identity = RemoteService(typed, output.notify).identity()
+    if organiser and not identity.organiser:
+        raise Forbidden(f"{identity.name} is not an organiser there. Log in without --organiser.")
     typed.save()
     if as_json:
         return output.print_json(identity, {"url": typed.url})
-    return output.say(f"Logged in to {typed.url} as {identity.name}.")
+    return output.say(f"Logged in to {typed.url} as {identity.name}{', organiser' * organiser}.")
 
 
 @app.command()

@@ -32,12 +32,12 @@ def serve(
     """Serve the site and its API. On SQLite, also check submissions and play matches."""
     if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "uvicorn"))):
         raise InputError("The site needs an extra: pip install 'arena99[server]'")
-    from referee.cli import context
+    from referee.cli import context, output
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
-    arena = context.local(_server_sandbox(sandbox)).arena
-    run_server(Site(arena, submissions_per_hour, install_from), host, port, jobs)
+    service = context.local(_server_sandbox(sandbox), jobs)
+    run_server(Site(service, submissions_per_hour, install_from), host, port, output.notify)
 
 
 @app.command()
@@ -59,10 +59,7 @@ def worker(
             "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, `arena run` and `arena serve` play the matches."
         )
-    arena = context.local(_server_sandbox(sandbox)).arena
-    from referee.dispatch.worker import work
-
-    work(arena, jobs, heartbeat)
+    context.local(_server_sandbox(sandbox), jobs).work(heartbeat)
 
 
 @app.command()
@@ -78,11 +75,9 @@ def status(as_json: Json = False) -> None:
 def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Queue again the matches that were set aside."""
     from referee.cli import context, output
-    from referee.dispatch.run_tournament import retry_failed
     from referee.text import plural
 
-    local = context.local()
-    count = retry_failed(local.arena, local.find(tournament))
+    count = context.organiser_service().retry(tournament)
     if as_json:
         return output.print_json({"retried": count})
     return output.say(f"{plural(count, 'match', 'matches')} will be tried again.")
@@ -117,7 +112,7 @@ def move(
 ) -> None:
     """Copy the whole arena to PostgreSQL. The SQLite file is left as it is."""
     from referee.cli import output
-    from referee.store.move import move_arena
+    from referee.service.machine import move_arena
 
     copied = move_arena(source, url or settings.database_url())
     if as_json:
@@ -131,11 +126,10 @@ def move(
 @app.command()
 def clean() -> None:
     """Remove the arena's Docker images that are not in use. They are made again when needed."""
-    from referee.sandbox import daemon, images
+    from referee.service.machine import remove_unused_images
     from referee.text import plural
 
-    daemon.sweep()
-    print(f"Removed {plural(images.remove_images(), 'image')}.")
+    print(f"Removed {plural(remove_unused_images(), 'image')}.")
 
 
 def _server_sandbox(sandbox: str | None) -> str:

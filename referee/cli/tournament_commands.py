@@ -66,9 +66,9 @@ def create(
     as_json: Json = False,
 ) -> None:
     """Create a tournament. Its rules and limits are then fixed."""
-    from arena_sdk import load_rules
+    from arena_sdk._rulefile import load_rules, rules_json
     from referee.cli import context, output, show_setup
-    from referee.tournament import lifecycle
+    from referee.tournament.options import TournamentOptions
 
     limits = {
         "startup_time": startup_time,
@@ -86,8 +86,9 @@ def create(
         "submission_files": submission_files,
         "wheels_size": wheels_size and wheels_size * MB,
     }
-    options = lifecycle.TournamentOptions(
-        rules=None if rules is None else load_rules(rules),
+    options = TournamentOptions(
+        name=name,
+        rules=None if rules is None else rules_json(load_rules(rules)),
         seats=seats,
         games=games,
         limits={field: value for field, value in limits.items() if value is not None},
@@ -97,7 +98,7 @@ def create(
         deadline=None if deadline is None else read_deadline(deadline),
         bots_per_user=bots_per_user,
     )
-    report = lifecycle.create(context.local().arena, name, options)
+    report = context.organiser_service().create_tournament(options)
     return output.print_json(report) if as_json else show_setup.print_tournament(report)
 
 
@@ -127,9 +128,8 @@ def extend(
 ) -> None:
     """Set a new deadline."""
     from referee.cli import context, output, show_setup
-    from referee.tournament import lifecycle
 
-    report = lifecycle.set_deadline(context.local().arena, name, read_deadline(deadline))
+    report = context.organiser_service().set_deadline(name, read_deadline(deadline))
     return output.print_json(report) if as_json else show_setup.print_tournament(report)
 
 
@@ -138,10 +138,8 @@ def close(name: Name, as_json: Json = False) -> None:
     """Freeze the entries for good, and reveal the seed."""
     from referee.cli import context, output
     from referee.text import plural
-    from referee.tournament import lifecycle
 
-    local = context.local()
-    report = lifecycle.close(local.arena, local.find(name).name)
+    report = context.organiser_service().close_tournament(name)
     if left := report.progress.matches - report.progress.matches_done:
         output.notify(f"{plural(left, 'match', 'matches')} can still be played: arena run")
     if as_json:

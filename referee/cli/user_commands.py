@@ -14,7 +14,7 @@ from referee.cli.options import Json, MaybeTournament, group
 from referee.errors import InputError
 from referee.text import plural, spreadsheet_safe
 
-app = group("Add users and manage their tokens, on the arena's own machine.")
+app = group("Add users and manage their tokens.")
 
 Name = Annotated[str, Argument(metavar="NAME")]
 
@@ -23,15 +23,14 @@ Name = Annotated[str, Argument(metavar="NAME")]
 def add(
     name: Name,
     organiser: Annotated[
-        bool, Option("--organiser", help="May read any bot's logs and source, and withdraw it.")
+        bool, Option("--organiser", help="May manage users, tournaments and every bot.")
     ] = False,
     as_json: Json = False,
 ) -> None:
     """Add a user and print their token, which cannot be shown again."""
-    from referee.accounts import users
     from referee.cli import context
 
-    _print_token(name, users.add(context.local().arena, name, organiser), as_json)
+    _print_token(name, context.organiser_service().add_user(name, organiser).token, as_json)
 
 
 @app.command("import")
@@ -47,9 +46,9 @@ def import_roster(
     as_json: Json = False,
 ) -> None:
     """Add everyone in a roster, and print their tokens as CSV. Known users are skipped."""
-    from referee.accounts import users
     from referee.accounts.roster import read_roster
     from referee.cli import context, output
+    from referee.service.user_import import import_users
 
     listed = read_roster(roster, column)
     if out and os.path.lexists(out):
@@ -71,11 +70,11 @@ def import_roster(
                     map(spreadsheet_safe, (n, t, listed.people[n])) for n, t in tokens.items()
                 )
             file.flush()
-        skipped = len(listed.people) - len(tokens)
-        known = f" Skipped {skipped:,} who had been added before." * bool(skipped)
-        output.notify(f"Added {plural(len(tokens), 'user')}, named by {listed.source}.{known}")
 
-    users.add_many(context.local().arena, list(listed.people), deliver)
+    added = import_users(context.organiser_service(), listed.people, deliver)
+    skipped = len(listed.people) - added
+    known = f" Skipped {skipped:,} who had been added before." * bool(skipped)
+    output.notify(f"Added {plural(added, 'user')}, named by {listed.source}.{known}")
 
 
 @app.command("list")
@@ -85,10 +84,9 @@ def list_all(
     as_json: Json = False,
 ) -> None:
     """List the users, with their bots."""
-    from referee.accounts import users
     from referee.cli import context, output
 
-    everyone = users.listing(context.local().arena, tournament)
+    everyone = context.organiser_service().users(tournament).users
     shown = [user for user in everyone if not (missing and (user.bots or user.organiser))]
     if as_json:
         output.print_json({"users": [user.model_dump() for user in shown]})
@@ -111,20 +109,18 @@ def list_all(
 @app.command()
 def revoke(name: Name) -> None:
     """Stop a user's token from working. Their bots stay."""
-    from referee.accounts import users
     from referee.cli import context, output
 
-    users.revoke(context.local().arena, name)
+    context.organiser_service().revoke_token(name)
     output.say(f"The token of {name} no longer works.")
 
 
 @app.command()
 def reissue(name: Name, as_json: Json = False) -> None:
     """Print a new token for a user. The old one stops working."""
-    from referee.accounts import users
     from referee.cli import context
 
-    _print_token(name, users.reissue(context.local().arena, name), as_json)
+    _print_token(name, context.organiser_service().reissue_token(name).token, as_json)
 
 
 def _print_token(name: str, token: str, as_json: bool) -> None:

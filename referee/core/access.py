@@ -1,4 +1,4 @@
-"""Who is asking, and what they may do."""
+"""Who is calling. Each use case takes a `Caller`, and states what it requires of one."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ class Caller:
     user_id: int | None = None
     name: str | None = None
     organiser: bool = False
+    # Runs the command on a machine that has the database, and so needs no token.
+    is_local: bool = False
 
     @property
     def is_authenticated(self) -> bool:
@@ -27,7 +29,16 @@ class Caller:
         if not self.may_manage(owner_id):
             raise Forbidden(f"{bot} is not yours. Only its owner and the organiser may do that.")
 
+    def require_organiser(self) -> None:
+        self.require_authenticated()
+        if not self.organiser:
+            raise Forbidden("Only an organiser may do that.")
+
+    def require_local(self) -> None:
+        if not self.is_local:
+            raise Forbidden("That can only be done on a machine that has the arena's database.")
+
 
 ANONYMOUS = Caller()
 # Whoever can open the database can do anything with it.
-LOCAL_ORGANISER = Caller(organiser=True)
+LOCAL_ORGANISER = Caller(organiser=True, is_local=True)

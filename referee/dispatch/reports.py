@@ -34,3 +34,7 @@ class Status(BaseModel):
     matches_waiting: int
     matches_failed: int
     failed: list[FailedMatch] = Field(description="The first 50 of each tournament.")
+
+
+class Retried(BaseModel):
+    retried: int = Field(description="How many matches and submissions were queued again.")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import limits_of, rules_of
 from referee.dispatch.local_dispatcher import LocalDispatcher
@@ -16,8 +17,9 @@ from referee.store.database import DatabaseFailed
 from referee.store.matches import MatchPlan
 from referee.store.tables import WAITING, Tournament
 from referee.submissions import uploads
+from referee.submissions.reports import SubmissionReport
 from referee.text import ProgressCallback, duration, name_key, plural
-from referee.tournament import planning
+from referee.tournament import lifecycle, planning
 
 _LONG_RUN_GAMES = 10_000
 _POLL_SECONDS = 0.5
@@ -39,6 +41,52 @@ def has_workers(arena: Arena) -> bool:
         return False
     with arena.database.read() as session:
         return bool(queue.live_workers(session))
+
+
+def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
+    caller.require_local()
+    if has_workers(arena):
+        arena.notify(f"A worker is checking {report.name}.")
+    elif report.id:
+        try:
+            with MatchPool(jobs=1, budget=0) as pool:
+                uploads.process_submission(arena, pool, report.id)
+        except BaseException as error:
+            uploads.give_up(arena, report.id, str(error))
+            raise
+    while report.id and (report := uploads.outcome(arena, caller, report.id)).state == WAITING:
+        time.sleep(_POLL_SECONDS)
+    return report
+
+
+def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> None:
+    caller.require_organiser()
+    tournament = lifecycle.open_tournament(arena, caller, name)
+    if games is not None:
+        lifecycle.raise_games(arena, caller, name, games)
+    retry_failed(arena, tournament)
+
+
+def retry(arena: Arena, caller: Caller, name: str) -> int:
+    caller.require_organiser()
+    return retry_failed(arena, lifecycle.open_tournament(arena, caller, name))
+
+
+def play_all(
+    arena: Arena, caller: Caller, name: str, jobs: int | None, here: bool, show: ProgressCallback
+) -> RunReport:
+    caller.require_local()
+    return play_missing(
+        arena, lifecycle.open_tournament(arena, caller, name), Run(jobs, here), show
+    )
+
+
+def play_entry(
+    arena: Arena, caller: Caller, name: str, bot: str | None, show: ProgressCallback
+) -> None:
+    caller.require_local()
+    run = Run(here=not has_workers(arena), only_house=True, also_bot=bot)
+    play_missing(arena, lifecycle.open_tournament(arena, caller, name), run, show)
 
 
 def retry_failed(arena: Arena, tournament: Tournament) -> int:

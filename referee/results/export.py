@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from referee.core.access import ANONYMOUS
+from referee.core.access import ANONYMOUS, Caller
 from referee.core.arena import Arena
 from referee.replay.files import json_line
 from referee.replay.replay import FORMAT, Replay
@@ -13,7 +13,7 @@ from referee.results.standings import Snapshot, standings
 from referee.results.stored_games import replays_of
 from referee.store import results, tournaments
 from referee.store.tables import Tournament
-from referee.tournament.lifecycle import describe
+from referee.tournament.lifecycle import describe, open_tournament
 from referee.tournament.reports import TournamentReport
 
 
@@ -61,8 +61,13 @@ def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[
         return replays_of(session, tournament, match_id)
 
 
-def export(arena: Arena, tournament: Tournament) -> Iterator[str]:
-    """Yields the header, and then each match's lines as one chunk."""
+def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
+    """The header, and then each match's lines as one chunk."""
+    caller.require_authenticated()
+    return _lines(arena, open_tournament(arena, caller, name))
+
+
+def _lines(arena: Arena, tournament: Tournament) -> Iterator[str]:
     header = header_of(arena, tournament)
     yield json_line({"kind": "tournament", "format": FORMAT, **header.model_dump(mode="json")})
     for match in header.matches:

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from arena_sdk import RulesError
+from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.errors import InputError
 from referee.replay.files import read_objects
@@ -14,11 +15,13 @@ from referee.replay.replay import FORMAT, Replay
 from referee.results.audit import Audit, TournamentAudit
 from referee.results.export import Header, header_of, stored_replays
 from referee.results.reports import Verification
-from referee.store.tables import Tournament
 from referee.text import ProgressCallback
+from referee.tournament.lifecycle import open_tournament
 
 
-def verify_stored(arena: Arena, tournament: Tournament, show: ProgressCallback) -> Verification:
+def verify_stored(arena: Arena, caller: Caller, name: str, show: ProgressCallback) -> Verification:
+    caller.require_authenticated()
+    tournament = open_tournament(arena, caller, name)
     header = header_of(arena, tournament)
     audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
     for match in header.matches:

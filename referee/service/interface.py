@@ -1,18 +1,23 @@
 """What a command may ask of an arena, whether it is on this machine or behind a server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Protocol
 
+from referee.accounts.reports import Token, Users
 from referee.bundle.bundle import Bundle
-from referee.dispatch.reports import Status
+from referee.dispatch.reports import RunReport, Status
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.submissions.reports import SubmissionReport
 from referee.text import ProgressCallback
+from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import TournamentReport, Tournaments
 
 
 class Service(Protocol):
+    # Reading
+
     def tournaments(self) -> Tournaments: ...
 
     def tournament(self, tournament: str) -> TournamentReport: ...
@@ -28,7 +33,7 @@ class Service(Protocol):
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs: ...
 
     def source(self, bot: str) -> tuple[Bundle, list[str]]:
-        """The files of NAME@VERSION, and the versions that its requirements came to."""
+        """The files of NAME@VERSION, and its requirements as they were resolved."""
 
     def export(self, tournament: str) -> Iterator[str]: ...
 
@@ -36,7 +41,11 @@ class Service(Protocol):
 
     def status(self) -> Status: ...
 
-    def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
+    # Entering
+
+    def submit(
+        self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
+    ) -> SubmissionReport:
         """Returns when the bot has had its check."""
 
     def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
@@ -45,3 +54,28 @@ class Service(Protocol):
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport: ...
 
     def withdraw(self, tournament: str, name: str) -> None: ...
+
+    # Organising
+
+    def create_tournament(self, options: TournamentOptions) -> TournamentReport: ...
+
+    def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport: ...
+
+    def close_tournament(self, tournament: str) -> TournamentReport: ...
+
+    def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
+        """Raise the games per lineup to `games`, and return when nothing is left to play."""
+
+    def retry(self, tournament: str) -> int:
+        """Queue again what was set aside, and say how many jobs that is."""
+
+    def users(self, tournament: str | None) -> Users: ...
+
+    def add_user(self, name: str, organiser: bool = False) -> Token: ...
+
+    def add_users(self, token_hashes: Mapping[str, str]) -> None:
+        """`token_hashes` is keyed by name. Either all are added or none is."""
+
+    def reissue_token(self, user: str) -> Token: ...
+
+    def revoke_token(self, user: str) -> None: ...

@@ -1,157 +1,206 @@
-"""The service, straight from the database. The site uses it too, on behalf of each caller."""
+"""The service, straight from the database. The site uses it too, on behalf of each caller.
 
-import time
-from collections.abc import Iterator
+It only passes the caller on. Each use case decides for itself who may call it.
+"""
 
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Self
+
+from referee import settings
+from referee.accounts import users
+from referee.accounts.reports import Identity, Token, Users
 from referee.bundle.bundle import Bundle
-from referee.core.access import LOCAL_ORGANISER, Caller
+from referee.bundle.pack import read_zip
+from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
-from referee.core.lookup import find_entry, find_tournament, find_user, find_version
-from referee.dispatch import run_tournament
-from referee.dispatch.reports import Status
+from referee.core.lookup import find_entry, find_tournament
+from referee.dispatch import background, run_tournament
+from referee.dispatch.reports import RunReport, Status
 from referee.dispatch.status import status
+from referee.limits import MAX_LIMITS
 from referee.replay.replay import Replay
 from referee.results import standings, stored_games
 from referee.results.export import export
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.results.verify import verify_stored
-from referee.store import bots, tournaments
+from referee.store import tournaments
 from referee.store.tables import Tournament
-from referee.submissions import entries, uploads
+from referee.submissions import entries, sources, uploads
 from referee.submissions.reports import SubmissionReport
-from referee.text import ProgressCallback
+from referee.submissions.uploads import Permit
+from referee.text import Notify, ProgressCallback
 from referee.tournament import lifecycle, planning
+from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
-_POLL_SECONDS = 0.25
 
-
+@dataclass(frozen=True)
 class LocalService:
-    def __init__(
-        self,
-        arena: Arena,
-        caller: Caller = LOCAL_ORGANISER,
-        snapshots: standings.Snapshots | None = None,
-    ) -> None:
-        self.arena = arena
-        self.caller = caller
-        self._snapshots = snapshots or standings.Snapshots()
-        self._read = arena.database.read
+    arena: Arena
+    caller: Caller = LOCAL_ORGANISER
+    # How many matches this process plays at once. By default, as many as the machine has room for.
+    jobs: int | None = None
+    # On PostgreSQL, `run` plays in this process, and does not leave it to the workers.
+    here: bool = False
+    snapshots: standings.Snapshots = field(default_factory=standings.Snapshots)
 
-    def on_behalf_of(self, owner: str) -> "LocalService":
-        """Entries become that user's, and the organiser's powers stay."""
-        with self._read() as session:
-            return LocalService(self.arena, Caller(find_user(session, owner).id, organiser=True))
+    @classmethod
+    def open(cls, sandbox: str, notify: Notify, jobs: int | None, here: bool) -> Self:
+        return cls(Arena(settings.database_url(), sandbox, notify), jobs=jobs, here=here)
+
+    def for_token(self, token: str | None) -> Self:
+        """The same arena, for a token's holder or an anonymous visitor."""
+        caller = ANONYMOUS if token is None else users.authenticate(self.arena, token)
+        return replace(self, caller=caller)
+
+    def find(self, tournament: str) -> Tournament:
+        return lifecycle.open_tournament(self.arena, self.caller, tournament)
+
+    # Reading
+
+    def identity(self) -> Identity:
+        return users.identity(self.caller)
 
     def tournaments(self) -> Tournaments:
-        with self._read() as session:
-            every = tournaments.list_all(session)
-            return Tournaments(
-                tournaments=[lifecycle.describe(session, t, self.caller) for t in every]
-            )
+        with self.arena.database.read() as session:
+            found = tournaments.list_all(session)
+            reports = [lifecycle.describe(session, each, self.caller) for each in found]
+        return Tournaments(tournaments=reports)
 
     def tournament(self, tournament: str) -> TournamentReport:
-        found = self.find(tournament)
-        with self._read() as session:
-            return lifecycle.describe(session, session.get_one(Tournament, found.id), self.caller)
+        return lifecycle.report(self.arena, self.caller, self.find(tournament).id)
 
     def progress(self, tournament: str, bot: str | None = None) -> Progress:
-        with self._read() as session:
+        with self.arena.database.read() as session:
             found = find_tournament(session, tournament)
             version_id = None if bot is None else find_entry(session, found, bot).id
             return planning.progress(session, found, version_id)
 
     def standings(self, tournament: str) -> Standings:
         id = self.find(tournament).id
-        with self._read() as session:
+        with self.arena.database.read() as session:
             found = session.get_one(Tournament, id)
-            return standings.standings(found, self._snapshots.of(session, found), self.caller)
+            return standings.standings(found, self.snapshots.of(session, found), self.caller)
 
     def bot(self, tournament: str, name: str) -> BotReport:
         id = self.find(tournament).id
-        with self._read() as session:
+        with self.arena.database.read() as session:
             found = session.get_one(Tournament, id)
-            snapshot = self._snapshots.of(session, found)
+            snapshot = self.snapshots.of(session, found)
             return standings.bot_report(session, found, snapshot, name, self.caller)
 
     def games(self, tournament: str, wanted: GameFilter) -> Games:
         found = self.find(tournament)
-        with self._read() as session:
+        with self.arena.database.read() as session:
             return stored_games.list_games(session, found, wanted)
 
     def replay(self, game: str) -> Replay:
-        with self._read() as session:
+        with self.arena.database.read() as session:
             return stored_games.find_replay(session, game)
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
         found = self.find(tournament)
-        with self._read() as session:
+        with self.arena.database.read() as session:
             return stored_games.logs(session, found, bot, limit, after, self.caller)
 
     def source(self, bot: str) -> tuple[Bundle, list[str]]:
-        version = self._own_version(bot)
-        return self.arena.bundle(version.digest, version.name), version.pins.split()
+        version, archive = sources.archive(self.arena, self.caller, bot)
+        return read_zip(archive, version.name, MAX_LIMITS), version.pins.split()
 
     def archive(self, bot: str) -> tuple[bytes, list[str]]:
-        version = self._own_version(bot)
-        with self._read() as session:
-            return bots.archive(session, version.digest), version.pins.split()
+        version, archive = sources.archive(self.arena, self.caller, bot)
+        return archive, version.pins.split()
 
     def export(self, tournament: str) -> Iterator[str]:
-        self.caller.require_authenticated()
-        return export(self.arena, self.find(tournament))
+        return export(self.arena, self.caller, tournament)
 
     def verify(self, tournament: str, show: ProgressCallback) -> Verification:
-        return verify_stored(self.arena, self.find(tournament), show)
+        return verify_stored(self.arena, self.caller, tournament, show)
 
     def status(self) -> Status:
         return status(self.arena, self.caller)
 
-    def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
-        upload = entries.Upload(self.find(tournament).id, name, bundle, self.caller)
-        # A stored upload has only its owner's rights, so one on another's behalf is checked here.
-        if self.caller != LOCAL_ORGANISER or not run_tournament.has_workers(self.arena):
-            return entries.submit(self.arena, upload)
-        report = uploads.store(self.arena, upload)
-        self.arena.notify(f"A worker is checking {name}.")
-        while report.state == "waiting" and report.id:
-            time.sleep(_POLL_SECONDS)
-            report = self.submission(report.id)
-        return report
+    # Entering
+
+    def submit(
+        self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
+    ) -> SubmissionReport:
+        permit = uploads.allow(self.arena, self.caller, tournament, name, owner)
+        report = uploads.store(self.arena, permit, bundle)
+        return run_tournament.wait_for_check(self.arena, self.caller, report)
+
+    def allow_upload(self, tournament: str, name: str, owner: str | None, per_hour: int) -> Permit:
+        return uploads.allow(self.arena, self.caller, tournament, name, owner, per_hour)
+
+    def receive_upload(self, permit: Permit, archive: bytes) -> SubmissionReport:
+        return uploads.receive(self.arena, permit, archive)
 
     def submission(self, id: int) -> SubmissionReport:
-        with self._read() as session:
-            return uploads.outcome(session, id, self.caller)
+        return uploads.outcome(self.arena, self.caller, id)
 
     def play_matches(self, tournament: str, bot: str | None, show: ProgressCallback) -> None:
-        run = run_tournament.Run(
-            here=not run_tournament.has_workers(self.arena), only_house=True, also_bot=bot
-        )
-        run_tournament.play_missing(self.arena, self.find(tournament), run, show)
+        run_tournament.play_entry(self.arena, self.caller, tournament, bot, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
-        self.caller.require_authenticated()
         with self.arena.database.write() as session:
-            return entries.roll_back(
-                session, find_tournament(session, tournament), bot, self.caller
-            )
+            return entries.roll_back(session, self.caller, tournament, bot)
 
     def withdraw(self, tournament: str, name: str) -> None:
-        self.caller.require_authenticated()
         with self.arena.database.write() as session:
-            entries.withdraw(session, find_tournament(session, tournament), name, self.caller)
+            entries.withdraw(session, self.caller, tournament, name)
 
-    def find(self, tournament: str) -> Tournament:
-        """No visitor to the site can cause the default tournament to be made."""
-        if self.caller == LOCAL_ORGANISER:
-            return lifecycle.open_tournament(self.arena, tournament)
-        with self._read() as session:
-            return find_tournament(session, tournament)
+    # Organising
 
-    def _own_version(self, bot: str) -> bots.BotVersion:
-        self.caller.require_authenticated()
-        with self._read() as session:
-            version = find_version(session, bot)
-        if not version.house:
-            self.caller.require_owner(version.name, version.owner_id)
-        return version
+    def create_tournament(self, options: TournamentOptions) -> TournamentReport:
+        return lifecycle.create(self.arena, self.caller, options)
+
+    def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport:
+        return lifecycle.set_deadline(self.arena, self.caller, tournament, deadline)
+
+    def close_tournament(self, tournament: str) -> TournamentReport:
+        return lifecycle.close(self.arena, self.caller, tournament)
+
+    def queue_run(self, tournament: str, games: int | None) -> Progress:
+        run_tournament.queue_run(self.arena, self.caller, tournament, games)
+        return self.progress(tournament)
+
+    def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
+        run_tournament.queue_run(self.arena, self.caller, tournament, games)
+        return run_tournament.play_all(
+            self.arena, self.caller, tournament, self.jobs, self.here, show
+        )
+
+    def retry(self, tournament: str) -> int:
+        return run_tournament.retry(self.arena, self.caller, tournament)
+
+    def users(self, tournament: str | None) -> Users:
+        return users.list_users(self.arena, self.caller, tournament)
+
+    def add_user(self, name: str, organiser: bool = False) -> Token:
+        return users.add(self.arena, self.caller, name, organiser)
+
+    def add_users(self, token_hashes: Mapping[str, str]) -> None:
+        users.add_many(self.arena, self.caller, token_hashes)
+
+    def reissue_token(self, user: str) -> Token:
+        return users.reissue(self.arena, self.caller, user)
+
+    def revoke_token(self, user: str) -> None:
+        users.revoke(self.arena, self.caller, user)
+
+    # Serving
+
+    def check_health(self) -> None:
+        self.arena.database.ping()
+
+    def in_background(self) -> AbstractContextManager[None]:
+        """Check uploads and play matches for as long as the block lasts."""
+        return background.in_background(self.arena, self.jobs)
+
+    def work(self, heartbeat: float) -> None:
+        from referee.dispatch.worker import work
+
+        work(self.arena, self.jobs, heartbeat)

@@ -16,9 +16,11 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 class Login:
     url: str
     token: str = field(repr=False)
+    # Whether the organiser's commands go to the server too.
+    organiser: bool = False
 
     @classmethod
-    def typed(cls, url: str, token: str) -> "Login":
+    def typed(cls, url: str, token: str, organiser: bool = False) -> "Login":
         url, token = url.strip().rstrip("/"), token.strip()
         try:
             if "://" not in url:
@@ -31,7 +33,7 @@ class Login:
             raise InputError(f"A server's address looks like https://arena.example, not {url!r}.")
         if not (token.isascii() and token.isidentifier()):
             raise InputError("A token is a99_ and then letters and digits. Copy it again, whole.")
-        return cls(url, token)
+        return cls(url, token, organiser)
 
     @property
     def is_exposed(self) -> bool:
@@ -48,7 +50,7 @@ class Login:
 def saved_login() -> Login | None:
     try:
         data = json.loads(_path().read_bytes())
-        return Login.typed(data["url"], data["token"])
+        return Login.typed(data["url"], data["token"], data.get("organiser") is True)
     except FileNotFoundError:
         return None
     except (ValueError, LookupError, TypeError, AttributeError):

@@ -2,29 +2,32 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from referee import errors
-from referee.accounts.reports import Identity
+from referee.accounts.reports import Identity, Token, Users
 from referee.bundle.bundle import Bundle
 from referee.bundle.pack import read_zip
 from referee.bundle.requirements import read_requirements
-from referee.dispatch.reports import Status
+from referee.dispatch.reports import Retried, RunReport, Status
 from referee.errors import ArenaError, PlatformError
 from referee.limits import MAX_LIMITS
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.service.login import Login
 from referee.submissions.reports import PINS_HEADER, SubmissionReport
-from referee.text import Notify, ProgressCallback, clean_name
+from referee.text import Notify, ProgressCallback, clean_name, plural
+from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
 T = TypeVar("T")
@@ -97,10 +100,12 @@ class RemoteService:
     def status(self) -> Status:
         return self._get(Status, "/status")
 
-    def submit(self, tournament: str, name: str, bundle: Bundle) -> SubmissionReport:
+    def submit(
+        self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
+    ) -> SubmissionReport:
         path = f"{_in(tournament)}/submissions"
-        options = {"params": {"name": clean_name(name, "bot")}, "content": bundle.to_zip()}
-        with self._request("POST", path, **options) as response:
+        params = {"name": clean_name(name, "bot")} | ({"owner": owner} if owner else {})
+        with self._request("POST", path, params=params, content=bundle.to_zip()) as response:
             report = SubmissionReport.model_validate_json(response.read())
         if report.state == "waiting":
             self._notify(f"The server has {name}, and will check it even if you stop waiting.")
@@ -109,19 +114,71 @@ class RemoteService:
         return next(latest for latest in polls if latest.state != "waiting")
 
     def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
-        path = f"{_in(tournament)}/progress"
-        for progress in self._poll(lambda: self._get(Progress, path, bot=bot)):
-            show(progress.games_done, progress.games)
-            if not progress.waiting:
-                return
+        self._follow(tournament, bot, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
-        with self._request("POST", f"{_bot(tournament, bot)}/rollback") as response:
-            return SubmissionReport.model_validate_json(response.read())
+        return self._call(SubmissionReport, "POST", f"{_bot(tournament, bot)}/rollback")
 
     def withdraw(self, tournament: str, name: str) -> None:
-        with self._request("DELETE", _bot(tournament, name)) as response:
-            response.read()
+        self._send("DELETE", _bot(tournament, name))
+
+    def create_tournament(self, options: TournamentOptions) -> TournamentReport:
+        return self._call(TournamentReport, "POST", "/tournaments", options)
+
+    def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport:
+        return self._call(
+            TournamentReport, "PUT", f"{_in(tournament)}/deadline", {"deadline": deadline}
+        )
+
+    def close_tournament(self, tournament: str) -> TournamentReport:
+        return self._call(TournamentReport, "POST", f"{_in(tournament)}/close")
+
+    def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
+        started = time.monotonic()
+        before = self._call(Progress, "POST", f"{_in(tournament)}/run", {"games": games})
+        self._mention_idle_server()
+        next(status for status in self._poll(self.status) if not status.submissions_waiting)
+        after = self._follow(tournament, None, show)
+        if after.matches_failed:
+            raise PlatformError(
+                f"{plural(after.matches_failed, 'match', 'matches')} could not be played, through "
+                "no fault of any bot. For the causes: arena status"
+            )
+        return RunReport(
+            tournament=self.tournament(tournament).name,
+            matches=max(after.matches_done - before.matches_done, 0),
+            games=max(after.games_done - before.games_done, 0),
+            seconds=round(time.monotonic() - started, 3),
+            progress=after,
+        )
+
+    def retry(self, tournament: str) -> int:
+        return self._call(Retried, "POST", f"{_in(tournament)}/retry").retried
+
+    def users(self, tournament: str | None) -> Users:
+        return self._get(Users, "/users", tournament=tournament)
+
+    def add_user(self, name: str, organiser: bool = False) -> Token:
+        body = {"name": clean_name(name, "user"), "organiser": organiser}
+        return self._call(Token, "POST", "/users", body)
+
+    def add_users(self, token_hashes: Mapping[str, str]) -> None:
+        self._send("POST", "/users/import", {"token_hashes": token_hashes})
+
+    def reissue_token(self, user: str) -> Token:
+        return self._call(Token, "POST", f"/users/{_segment(user)}/token")
+
+    def revoke_token(self, user: str) -> None:
+        self._send("DELETE", f"/users/{_segment(user)}/token")
+
+    def _follow(self, tournament: str, bot: str | None, show: ProgressCallback) -> Progress:
+        """Wait until the tournament, or one bot in it, has no match left to play."""
+        polls = self._poll(lambda: self._get(Progress, f"{_in(tournament)}/progress", bot=bot))
+        while True:
+            progress = next(polls)
+            show(progress.games_done, progress.games)
+            if not progress.waiting:
+                return progress
 
     def _mention_idle_server(self) -> None:
         status = next(self._poll(self.status))
@@ -144,6 +201,16 @@ class RemoteService:
         params = {key: value for key, value in query.items() if value is not None}
         with self._request("GET", path, params=params) as response:
             return kind.model_validate_json(response.read())
+
+    def _call(self, kind: type[Report], method: str, path: str, body: object = None) -> Report:
+        with self._request(
+            method, path, json=to_jsonable_python(body, inf_nan_mode="strings")
+        ) as response:
+            return kind.model_validate_json(response.read())
+
+    def _send(self, method: str, path: str, body: object = None) -> None:
+        with self._request(method, path, json=body) as response:
+            response.read()
 
     @contextmanager
     def _request(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:

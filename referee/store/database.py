@@ -97,6 +97,10 @@ class Database:
         with self._transaction(lock if self.is_postgres else "BEGIN IMMEDIATE") as session:
             yield session
 
+    def ping(self) -> None:
+        with self.read():
+            pass
+
     def close(self) -> None:
         self._engine.dispose()
 

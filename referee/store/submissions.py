@@ -13,5 +13,7 @@ def waiting(session: Session) -> Sequence[Submission]:
 
 
 def times_since(session: Session, user_id: int | None, since: int) -> list[int]:
+    """When the user sent each upload. Those that an organiser sent for them are left out."""
     query = select(Submission.created).where(Submission.user_id == user_id)
-    return sorted(session.exec(query.where(Submission.created > since)))
+    query = query.where(Submission.created > since, ~col(Submission.by_organiser))
+    return sorted(session.exec(query))

@@ -170,6 +170,8 @@ class Submission(SQLModel, table=True):
     digest: str | None = None
     state: str = Field(default=WAITING, index=True)
     outcome_json: str | None = None
+    # Then neither the deadline nor a ban applies. `user_id` is the owner, whoever sent it.
+    by_organiser: bool = False
     created: int = _now()
 
 

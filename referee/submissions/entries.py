@@ -8,7 +8,13 @@ from referee.bundle.bundle import Bundle
 from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
 from referee.core.arena import Arena
-from referee.core.lookup import current_entry, entered_versions, find_entry, split_version
+from referee.core.lookup import (
+    current_entry,
+    entered_versions,
+    find_entry,
+    find_tournament,
+    split_version,
+)
 from referee.core.timestamps import to_datetime
 from referee.errors import Forbidden, InputError
 from referee.match.pool import MatchPool
@@ -32,13 +38,6 @@ class Upload:
     bundle: Bundle
     caller: Caller
     sent: int = field(default_factory=now)
-
-
-def submit(arena: Arena, upload: Upload) -> SubmissionReport:
-    with MatchPool(jobs=1, budget=0) as pool:
-        checked = check_upload(arena, pool, upload)
-    with arena.database.write() as session:
-        return record_check(session, upload, checked)
 
 
 def check_upload(arena: Arena, pool: MatchPool, upload: Upload) -> CheckResult:
@@ -81,7 +80,7 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
     bot = bots.find_by_name(session, name)
     namesake = None if bot else users.find_by_name(session, name)
     if (bot and bot.owner_id != caller.user_id) or (namesake and namesake.id != caller.user_id):
-        or_owner = ", or enter it for its owner with --owner" if caller.name is None else ""
+        or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
         raise Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
     bot = bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
     _require_room(session, tournament, bot, caller)
@@ -89,10 +88,11 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
 
 
 def roll_back(
-    session: Session, tournament: Tournament, spec: str, caller: Caller
+    session: Session, caller: Caller, tournament_name: str, spec: str
 ) -> SubmissionReport:
     """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
     caller.require_authenticated()
+    tournament = find_tournament(session, tournament_name)
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
     _require_in_time(tournament, caller, now())
@@ -105,9 +105,10 @@ def roll_back(
     return _enter(session, tournament, version)
 
 
-def withdraw(session: Session, tournament: Tournament, name: str, caller: Caller) -> None:
+def withdraw(session: Session, caller: Caller, tournament_name: str, name: str) -> None:
     """Its games stay stored and no longer count. Only the organiser undoes the organiser's."""
     caller.require_authenticated()
+    tournament = find_tournament(session, tournament_name)
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)
     _require_in_time(tournament, caller, now())

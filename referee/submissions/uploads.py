@@ -1,49 +1,86 @@
 """Submissions that are stored first and checked later, perhaps on another machine."""
 
+from dataclasses import dataclass
+
 from sqlmodel import Session
 
+from referee.bundle.bundle import Bundle
 from referee.bundle.pack import read_zip
-from referee.core.access import LOCAL_ORGANISER, Caller
+from referee.core.access import Caller
 from referee.core.arena import Arena
-from referee.core.lookup import current_entry, find_tournament, limits_of
+from referee.core.lookup import current_entry, find_user, limits_of
 from referee.core.retrying import with_retries
 from referee.errors import Forbidden, InputError, NotFound, Rejected, TooOften
+from referee.limits import Limits
 from referee.match.pool import MatchPool
 from referee.store import bots, queue, submissions
-from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, User, now
+from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, now
 from referee.submissions import entries
 from referee.submissions.entries import Upload
 from referee.submissions.reports import SubmissionReport
 from referee.text import clean_name, duration, printable
 from referee.tournament import planning
+from referee.tournament.lifecycle import open_tournament
 
+DEFAULT_PER_HOUR = 20
 _HOUR = 3600
 
 
+@dataclass(frozen=True)
+class Permit:
+    """Leave to send one upload."""
+
+    tournament: Tournament
+    name: str
+    # Has the id of the bot's owner, and the rights of whoever sends it.
+    sender: Caller
+
+    @property
+    def limits(self) -> Limits:
+        return limits_of(self.tournament)
+
+
 def allow(
-    arena: Arena, tournament_name: str, name: str, caller: Caller, per_hour: int
-) -> Tournament:
+    arena: Arena,
+    caller: Caller,
+    tournament_name: str,
+    name: str,
+    owner: str | None = None,
+    per_hour: int = DEFAULT_PER_HOUR,
+) -> Permit:
     """Refuse whatever can be refused before the upload is read."""
     caller.require_authenticated()
+    if owner:
+        caller.require_organiser()
+    tournament = open_tournament(arena, caller, tournament_name)
     with arena.database.read() as session:
-        tournament = find_tournament(session, tournament_name)
-        if tournament.practice:
-            raise Forbidden(
-                f"{tournament.name} is a practice tournament. Its seed was chosen and could be "
-                "guessed, so it takes no remote submissions."
-            )
-        entries.admit(session, tournament, name, caller, now())
-        times = submissions.times_since(session, caller.user_id, now() - _HOUR)
+        owner_id = find_user(session, owner).id if owner else caller.user_id
+        sender = Caller(owner_id, organiser=caller.organiser)
+        if not caller.organiser:
+            _require_secret_seed(tournament)
+            _require_within_rate(session, caller, per_hour)
+        entries.admit(session, tournament, name, sender, now())
+    return Permit(tournament, name, sender)
+
+
+def _require_secret_seed(tournament: Tournament) -> None:
+    if tournament.practice:
+        raise Forbidden(
+            f"{tournament.name} is a practice tournament. Its seed was chosen and could be "
+            "guessed, so only organisers can submit to it."
+        )
+
+
+def _require_within_rate(session: Session, caller: Caller, per_hour: int) -> None:
+    times = submissions.times_since(session, caller.user_id, now() - _HOUR)
     if len(times) >= per_hour:
         wait = duration(times[-per_hour] + _HOUR - now())
         raise TooOften(f"You may submit {per_hour} times an hour. Try again in {wait}.")
-    return tournament
 
 
-def receive(
-    arena: Arena, tournament: Tournament, name: str, data: bytes, caller: Caller
-) -> SubmissionReport:
+def receive(arena: Arena, permit: Permit, data: bytes) -> SubmissionReport:
     """An archive that cannot be read is recorded too, so that it counts towards the rate."""
+    tournament, name, caller = permit.tournament, permit.name, permit.sender
     try:
         bundle = read_zip(data, name, limits_of(tournament))
     except (Rejected, InputError) as error:
@@ -52,10 +89,11 @@ def receive(
             return _finish(
                 session, submission, _refusal(session, submission, "rejected", str(error))
             )
-    return store(arena, Upload(tournament.id, name, bundle, caller))
+    return store(arena, permit, bundle)
 
 
-def store(arena: Arena, upload: Upload) -> SubmissionReport:
+def store(arena: Arena, permit: Permit, bundle: Bundle) -> SubmissionReport:
+    upload = Upload(permit.tournament.id, permit.name, bundle, permit.sender)
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, upload.tournament_id)
         entries.admit(session, tournament, upload.name, upload.caller, upload.sent)
@@ -67,12 +105,13 @@ def store(arena: Arena, upload: Upload) -> SubmissionReport:
         return _report(session, submission)
 
 
-def outcome(session: Session, submission_id: int, caller: Caller) -> SubmissionReport:
+def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionReport:
     caller.require_authenticated()
-    if not (submission := session.get(Submission, min(abs(submission_id), MAX_ID))):
-        raise NotFound(f"There is no submission {submission_id}.")
-    caller.require_owner(f"Submission {submission_id}", submission.user_id)
-    return _report(session, submission)
+    with arena.database.read() as session:
+        if not (submission := session.get(Submission, min(abs(submission_id), MAX_ID))):
+            raise NotFound(f"There is no submission {submission_id}.")
+        caller.require_owner(f"Submission {submission_id}", submission.user_id)
+        return _report(session, submission)
 
 
 def process_submission(arena: Arena, pool: MatchPool, submission_id: int) -> None:
@@ -81,8 +120,7 @@ def process_submission(arena: Arena, pool: MatchPool, submission_id: int) -> Non
         submission = session.get_one(Submission, submission_id)
         if submission.state != WAITING or submission.digest is None:
             return
-        user = session.get_one(User, submission.user_id) if submission.user_id else None
-    caller = Caller(user.id, user.name, user.organiser) if user else LOCAL_ORGANISER
+    caller = Caller(submission.user_id, organiser=submission.by_organiser)
     bundle = arena.bundle(submission.digest, submission.name)
     upload = Upload(submission.tournament_id, submission.name, bundle, caller, submission.created)
     try:
@@ -107,7 +145,11 @@ def _add(
 ) -> Submission:
     name = clean_name(name, "bot")
     submission = Submission(
-        tournament_id=tournament_id, user_id=caller.user_id, name=name, digest=digest
+        tournament_id=tournament_id,
+        user_id=caller.user_id,
+        by_organiser=caller.organiser,
+        name=name,
+        digest=digest,
     )
     session.add(submission)
     session.flush()

@@ -1,17 +1,16 @@
 """Creating, describing and closing tournaments."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from datetime import datetime
 
 from sqlmodel import Session
 
-from arena_sdk import Rules, load_rules
+from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
 from referee.bundle.examples import HOUSE_BOTS, example
-from referee.core.access import LOCAL_ORGANISER, Caller
+from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, limits_of, rules_of
 from referee.core.timestamps import to_datetime
@@ -19,11 +18,13 @@ from referee.errors import InputError
 from referee.limits import Limits, check_games
 from referee.match.deals import SHUFFLE, make_seed, seed_hash
 from referee.match.spec import games_per_match
+from referee.replay.replay import parse_rules
 from referee.settings import DEFAULT_TOURNAMENT
 from referee.store import bots, submissions, tournaments
 from referee.store.tables import Bot, Tournament, now
 from referee.text import clean_name, name_key, plural
 from referee.tournament import planning
+from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import EntryReport, TournamentReport
 
 DEFAULT_GAMES = 1000
@@ -33,23 +34,9 @@ class NameTaken(InputError):
     pass
 
 
-@dataclass(frozen=True)
-class TournamentOptions:
-    """What is left out comes from the tournament that is copied, or else is the default."""
-
-    rules: Rules | None = None
-    seats: int | None = None
-    games: int | None = None
-    limits: Mapping[str, float] = field(default_factory=dict)
-    seed: str | None = None
-    house_bots: bool = False
-    copy_of: str | None = None
-    deadline: datetime | None = None
-    bots_per_user: int = 1
-
-
-def create(arena: Arena, name: str, options: TournamentOptions) -> TournamentReport:
-    name = clean_name(name, "tournament")
+def create(arena: Arena, caller: Caller, options: TournamentOptions) -> TournamentReport:
+    caller.require_organiser()
+    name = clean_name(options.name, "tournament")
     with arena.database.write() as session:
         if taken := tournaments.find_by_name(session, name):
             raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
@@ -65,20 +52,22 @@ def create(arena: Arena, name: str, options: TournamentOptions) -> TournamentRep
                 session, tournament, bots.add_version(session, bot, example(house), ())
             )
         planning.check_size(tournament, len(tournaments.entries(session, tournament)))
-        return describe(session, tournament, LOCAL_ORGANISER)
+        return describe(session, tournament, caller)
 
 
-def open_tournament(arena: Arena, name: str) -> Tournament:
-    """The tournament, which is made now if it is the default one and this is its first use."""
+def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
+    """Find a tournament. The default one is created on first use, but never by a remote caller."""
+    may_create = caller.is_local and name_key(name) == DEFAULT_TOURNAMENT
     with arena.database.read() as session:
-        if name_key(name) != DEFAULT_TOURNAMENT or tournaments.find_by_name(session, name):
+        if not may_create or tournaments.find_by_name(session, name):
             return find_tournament(session, name)
     with suppress(NameTaken):
-        create(arena, DEFAULT_TOURNAMENT, TournamentOptions(house_bots=True))
-    return open_tournament(arena, name)
+        create(arena, caller, TournamentOptions(DEFAULT_TOURNAMENT, house_bots=True))
+    return open_tournament(arena, caller, name)
 
 
-def raise_games(arena: Arena, name: str, games: int) -> None:
+def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
+    caller.require_organiser()
     check_games(games)
     with arena.database.write() as session:
         tournament = find_tournament(session, name)
@@ -95,14 +84,17 @@ def raise_games(arena: Arena, name: str, games: int) -> None:
         planning.check_size(tournament, len(tournaments.entries(session, tournament)))
 
 
-def set_deadline(arena: Arena, name: str, deadline: datetime) -> TournamentReport:
+def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) -> TournamentReport:
+    caller.require_organiser()
     with arena.database.write() as session:
         require_open(tournament := find_tournament(session, name))
         tournament.deadline = _in_future(deadline)
-        return describe(session, tournament, LOCAL_ORGANISER)
+        return describe(session, tournament, caller)
 
 
-def close(arena: Arena, name: str) -> TournamentReport:
+def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
+    caller.require_organiser()
+    name = open_tournament(arena, caller, name).name
     with arena.database.write() as session:
         tournament = find_tournament(session, name)
         if waiting := [s for s in submissions.waiting(session) if s.tournament_id == tournament.id]:
@@ -111,12 +103,17 @@ def close(arena: Arena, name: str) -> TournamentReport:
                 "Let the server finish, or use `arena run`, and then close it."
             )
         tournament.closed = tournament.closed or now()
-        return describe(session, tournament, LOCAL_ORGANISER)
+        return describe(session, tournament, caller)
 
 
 def require_open(tournament: Tournament) -> None:
     if tournament.closed:
         raise InputError(f"{tournament.name} is closed, so its entries and games are fixed.")
+
+
+def report(arena: Arena, caller: Caller, tournament_id: int) -> TournamentReport:
+    with arena.database.read() as session:
+        return describe(session, session.get_one(Tournament, tournament_id), caller)
 
 
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
@@ -156,7 +153,7 @@ def _new_tournament(name: str, options: TournamentOptions, other: Tournament | N
         if other
         else (load_rules("classic"), 2, DEFAULT_GAMES, Limits())
     )
-    rules = options.rules or rules
+    rules = rules if options.rules is None else parse_rules(options.rules)
     seats = seats if options.seats is None else options.seats
     games = games if options.games is None else options.games
     rules.check_seats(seats)
@@ -167,7 +164,7 @@ def _new_tournament(name: str, options: TournamentOptions, other: Tournament | N
         name=name,
         key=name_key(name),
         rules_json=json.dumps(rules_json(rules)),
-        limits_json=json.dumps(asdict(Limits.from_json({**asdict(limits), **options.limits}))),
+        limits_json=json.dumps(asdict(limits.override(options.limits))),
         seats=seats,
         games_per_lineup=games,
         games_per_match=games_per_match(rules, seats),

@@ -4,12 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import JSONResponse, Response, StreamingResponse
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
-from referee.accounts import users
 from referee.accounts.reports import Identity
-from referee.core.access import ANONYMOUS
 from referee.dispatch.reports import Status
 from referee.results.replay_json import replay_json
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
@@ -31,23 +30,28 @@ def _service(
     request: Request,
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
 ) -> LocalService:
-    site = site_of(request)
-    return site.service(users.identify(site.arena, bearer.credentials) if bearer else ANONYMOUS)
+    return site_of(request).service.for_token(bearer.credentials if bearer else None)
 
 
 ServiceForCaller = Annotated[LocalService, Depends(_service)]
-router = APIRouter(
-    prefix=PREFIX,
-    responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
-    generate_unique_id_function=lambda route: route.name,
-)
+
+
+def new_router(route_class: type[APIRoute] = APIRoute) -> APIRouter:
+    return APIRouter(
+        prefix=PREFIX,
+        responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
+        generate_unique_id_function=lambda route: route.name,
+        route_class=route_class,
+    )
+
+
+router = new_router()
 
 
 @router.get("/me")
 def me(service: ServiceForCaller) -> Identity:
     """Whose token this is."""
-    service.caller.require_authenticated()
-    return Identity(name=service.caller.name or "", organiser=service.caller.organiser)
+    return service.identity()
 
 
 @router.get("/status")
@@ -99,10 +103,17 @@ def export(service: ServiceForCaller, tournament: str) -> Response:
     openapi_extra={"requestBody": {"required": True, "content": {"application/zip": _BINARY}}},
 )
 async def submit(
-    request: Request, service: ServiceForCaller, tournament: str, name: str
+    request: Request,
+    service: ServiceForCaller,
+    tournament: str,
+    name: str,
+    owner: str | None = None,
 ) -> SubmissionReport:
-    """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`."""
-    return await take_upload(request, service.caller, tournament, name)
+    """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`.
+
+    An organiser may name a user as `owner`, to enter the bot for them.
+    """
+    return await take_upload(request, service, tournament, name, owner)
 
 
 @router.get("/submissions/{id}")

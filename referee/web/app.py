@@ -12,9 +12,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena_sdk import RulesError
 from referee.errors import ArenaError, PlatformError
 from referee.text import printable
-from referee.web import api, pages
+from referee.web import api, organiser_api, pages
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
 
@@ -53,18 +54,19 @@ def create_app(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.include_router(api.router)
+    app.include_router(organiser_api.router)
     app.include_router(pages.router)
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(_WithHeaders)
-    for kind in (ArenaError, HTTPException, RequestValidationError, OSError):
+    for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError):
         app.add_exception_handler(kind, _refuse)
     return app
 
 
 def _health(request: Request) -> Response:
-    with site_of(request).arena.database.read():
-        return PlainTextResponse("ok")
+    site_of(request).service.check_health()
+    return PlainTextResponse("ok")
 
 
 def _refuse(request: Request, error: Exception) -> Response:
@@ -79,6 +81,8 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return HTTPStatus.BAD_REQUEST, f"{first['loc'][-1]}: {first['msg']}."
+    if isinstance(error, RulesError):
+        return HTTPStatus.BAD_REQUEST, str(error)
     if isinstance(error, HTTPException):
         return error.status_code, f"{error.detail}."
     if isinstance(error, ArenaError) and not isinstance(error, PlatformError):

@@ -9,8 +9,6 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import RedirectResponse, Response
 from starlette.concurrency import run_in_threadpool
 
-from referee.accounts import users
-from referee.core.access import ANONYMOUS
 from referee.errors import Forbidden, Unauthenticated
 from referee.limits import Limits
 from referee.replay.narrate import describe_cards, describe_rules
@@ -29,12 +27,13 @@ router = APIRouter(include_in_schema=False)
 
 
 def _service(request: Request) -> LocalService:
-    site, token = site_of(request), request.cookies.get(_COOKIE)
+    site = site_of(request)
     try:
-        request.state.caller = users.identify(site.arena, token) if token else ANONYMOUS
+        service = site.service.for_token(request.cookies.get(_COOKIE))
     except Unauthenticated:
-        request.state.caller = ANONYMOUS
-    return site.service(request.state.caller)
+        service = site.service.for_token(None)
+    request.state.caller = service.caller
+    return service
 
 
 ServiceForCaller = Annotated[LocalService, Depends(_service)]
@@ -165,7 +164,7 @@ async def log_in(request: Request) -> Response:
         if len(body := body + chunk) > _MAX_FORM:
             raise Unauthenticated("That is too long to be a token.")
     token = parse_qs(body.decode(errors="replace")).get("token", [""])[0].strip()
-    await run_in_threadpool(users.identify, site_of(request).arena, token)
+    await run_in_threadpool(site_of(request).service.for_token, token)
     response = RedirectResponse("/", HTTPStatus.SEE_OTHER)
     response.set_cookie(_COOKIE, token, httponly=True, secure=request.url.scheme == "https")
     return response

@@ -5,27 +5,25 @@ from contextlib import suppress
 
 import uvicorn
 
-from referee.core.access import LOCAL_ORGANISER
-from referee.dispatch.background import in_background
 from referee.errors import PlatformError
 from referee.settings import DEFAULT_TOURNAMENT
+from referee.text import Notify
 from referee.web.app import create_app
 from referee.web.site import Site
 
 
-def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
+def serve(site: Site, host: str, port: int, notify: Notify) -> None:
     """Until SIGTERM or Ctrl-C."""
-    with _listen(host, port) as listener, in_background(site.arena, jobs):
-        host_service = site.service(LOCAL_ORGANISER)
-        names = [tournament.name for tournament in host_service.tournaments().tournaments]
+    with _listen(host, port) as listener, site.service.in_background():
+        names = [tournament.name for tournament in site.service.tournaments().tournaments]
         # Fitted now, so that no visitor waits for it.
         for name in names or [DEFAULT_TOURNAMENT]:
-            host_service.standings(name)
+            site.service.standings(name)
         config = uvicorn.Config(
             create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5
         )
         address = f"[{host}]" if ":" in host else host
-        site.arena.notify(f"Serving on http://{address}:{listener.getsockname()[1]}")
+        notify(f"Serving on http://{address}:{listener.getsockname()[1]}")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

@@ -9,11 +9,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from referee.bundle.pack import check_zip_size
-from referee.core.access import Caller
-from referee.core.lookup import limits_of
 from referee.errors import InputError, TooOften
 from referee.limits import Limits
-from referee.submissions import uploads
+from referee.service.local import LocalService
 from referee.submissions.reports import SubmissionReport
 from referee.web.site import site_of
 
@@ -21,27 +19,24 @@ _IDLE_TIMEOUT_SECONDS = 60
 
 
 async def take_upload(
-    request: Request, caller: Caller, tournament: str, name: str
+    request: Request, service: LocalService, tournament: str, name: str, owner: str | None
 ) -> SubmissionReport:
-    site = site_of(request)
-    caller.require_authenticated()
+    site, user_id = site_of(request), service.caller.user_id
     # Otherwise uploads sent side by side would all pass the rate limit.
-    if caller.user_id in site.uploading:
+    if user_id is not None and user_id in site.uploading:
         raise TooOften("Your last upload is still coming in. Wait for it to finish.")
-    site.uploading.add(caller.user_id)
+    site.uploading.add(user_id)
     try:
-        found = await run_in_threadpool(
-            uploads.allow, site.arena, tournament, name, caller, site.submissions_per_hour
+        permit = await run_in_threadpool(
+            service.allow_upload, tournament, name, owner, site.submissions_per_hour
         )
         with tempfile.TemporaryFile() as file:
-            await _spool(request, file, limits_of(found))
+            await _spool(request, file, permit.limits)
             async with site.unpacking:
                 data = await run_in_threadpool(file.read)
-                return await run_in_threadpool(
-                    uploads.receive, site.arena, found, name, data, caller
-                )
+                return await run_in_threadpool(service.receive_upload, permit, data)
     finally:
-        site.uploading.discard(caller.user_id)
+        site.uploading.discard(user_id)
 
 
 async def _spool(request: Request, file: IO[bytes], limits: Limits) -> None:

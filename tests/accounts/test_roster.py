@@ -70,3 +70,9 @@ def test_importing_again_adds_only_the_new_and_stores_no_token(arena, tmp_path, 
     assert [row["name"] for row in rows] == ["Zoë Ash", "Bo Li", "'=1+1"]
     stored = b"".join(path.read_bytes() for path in home.glob("arena.db*"))
     assert not any(row["token"].encode() in stored for row in rows)
+
+
+def test_nobody_is_added_if_the_tokens_cannot_be_written(arena, tmp_path):
+    (tmp_path / "roster.csv").write_text(CLEAN)
+    arena("users", "import", "roster.csv", "--output", "missing/tokens.csv", status=2)
+    assert arena.json("users", "list") == {"users": []}

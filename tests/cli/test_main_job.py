@@ -135,3 +135,10 @@ def test_an_export_verifies_with_no_database(arena, tmp_path):
     assert (report["ok"], report["games"], report["shuffles_checked"]) == (True, 36, True)
     assert json.loads(exported.splitlines()[0])["kind"] == "tournament"
     assert not (tmp_path / "other/arena.db").exists()
+
+
+def test_an_organiser_enters_a_bot_for_a_user_on_a_fresh_arena(arena):
+    arena("users", "add", "ada")
+    arena("new", "mybot")
+    arena("submit", "mybot", "--owner", "ada", "--no-play")
+    assert arena.json("users", "list")["users"][0]["bots"] == ["mybot"]

@@ -3,6 +3,7 @@
 Each line of surface.txt is keyed by something that users see, so private names may change freely.
 """
 
+import re
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,24 +13,22 @@ from typer.main import get_command
 import arena_sdk
 from arena_sdk import env, learning, testing
 from arena_sdk._proto import bot_pb2
-from referee.accounts.reports import Identity, UserReport
+from referee.accounts.reports import Identity, Token, Users
 from referee.cli.main import app
-from referee.dispatch.reports import RunReport, Status
+from referee.dispatch.reports import Retried, RunReport, Status
 from referee.results.export import Header
 from referee.results.reports import Games, Logs, Standings, Verification
 from referee.submissions.reports import SubmissionReport
 from referee.tournament.reports import TournamentReport, Tournaments
-from referee.web import api, pages
+from referee.web import api, organiser_api, pages
+from referee.web.app import create_app
+from referee.web.site import Site
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import DebugReport
 from referee.workbench.doctor import Diagnosis
 from referee.workbench.play import PlayReport
 
 RECORDED = Path(__file__).with_name("surface.txt")
-
-
-class Users(BaseModel):
-    users: list[UserReport]
 
 
 # The reports that each command merges into its JSON. For `export`, into its first line.
@@ -43,6 +42,7 @@ PRINTS = {
     "login": [Identity],
     "logs": [Logs],
     "play": [PlayReport],
+    "retry": [Retried],
     "rollback": [SubmissionReport],
     "run": [Standings, RunReport],
     "standings": [Standings],
@@ -53,6 +53,8 @@ PRINTS = {
     "tournament extend": [TournamentReport],
     "tournament list": [Tournaments],
     "tournament show": [TournamentReport],
+    "users add": [Token],
+    "users reissue": [Token],
     "users list": [Users],
     "verify": [Verification],
 }
@@ -102,9 +104,23 @@ def command_json():
         yield line("json", f"arena {name}", (key for kind in reports for key in json_keys(kind)))
 
 
+def request_keys(operation, schemas):
+    """Its query's parameters, and the keys of its JSON body."""
+    keys = [f"?{each['name']}" for each in operation.get("parameters", ()) if each["in"] == "query"]
+    for name in re.findall(r"schemas/(\w+)", str(operation.get("requestBody"))):
+        keys += schemas[name]["properties"]
+    return keys
+
+
 def routes():
-    for route in (*api.router.routes, *pages.router.routes):
-        yield line("route", f"{min(route.methods)} {route.path}", json_keys(route.response_model))
+    for route in (*api.router.routes, *organiser_api.router.routes, *pages.router.routes):
+        name = f"{min(route.methods)} {route.path}"
+        yield line("route", name, json_keys(route.response_model))
+    schema = create_app(Site(service=None)).openapi()
+    for path, methods in schema["paths"].items():
+        for method, operation in methods.items():
+            if keys := request_keys(operation, schema["components"]["schemas"]):
+                yield line("request", f"{method.upper()} {path}", keys)
 
 
 def tables():

@@ -9,7 +9,6 @@ from sqlalchemy import text
 from arena_sdk import load_rules
 from referee.replay.replay import Replay
 from referee.results.verify import verify_file
-from referee.tournament import lifecycle
 from tests.support.games import create, enter, play_waiting
 
 
@@ -19,7 +18,7 @@ def lines(local):
     play_waiting(local)
     enter(local, "a", remark="second version")
     play_waiting(local)
-    lifecycle.close(local.arena, "cup")
+    local.close_tournament("cup")
     return [json.loads(line) for line in "".join(local.export("cup")).splitlines()]
 
 

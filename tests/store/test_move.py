@@ -9,7 +9,7 @@ from tests.support.games import create, enter, play_waiting
 def test_one_command_moves_the_whole_arena_to_postgres(arena, local, postgres):
     create(local, "a", "b", "c")
     play_waiting(local)
-    token = users.add(local.arena, "ada")
+    token = local.add_user("ada").token
     url = postgres.new_database()
 
     assert arena.json("move", url)["matches"] == 3
@@ -18,7 +18,7 @@ def test_one_command_moves_the_whole_arena_to_postgres(arena, local, postgres):
     with closing(moved.arena.database):
         assert list(moved.export("cup")) == list(local.export("cup"))
         assert moved.source("a@1")[0].digest == local.source("a@1")[0].digest
-        assert users.identify(moved.arena, token).name == "ada"
+        assert users.authenticate(moved.arena, token).name == "ada"
         enter(moved, "d")
         assert play_waiting(moved) == 3
     assert "already holds an arena" in arena("move", url, status=2).stderr

@@ -5,21 +5,17 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from arena_sdk import load_rules
-from referee.accounts import users
 from referee.errors import Forbidden, InputError, NotFound
 from referee.results.reports import GameFilter
-from referee.service.local import LocalService
 from referee.submissions import entries
 from referee.submissions.check import CheckResult
-from referee.tournament import lifecycle
+from referee.tournament.options import TournamentOptions
 from tests.support.bots import greedy_copy
 from tests.support.games import create, enter, play_waiting
 
 
 def as_user(service, name):
-    return LocalService(
-        service.arena, users.identify(service.arena, users.add(service.arena, name))
-    )
+    return service.for_token(service.add_user(name).token)
 
 
 def submit(service, name, remark="", **when):
@@ -52,11 +48,11 @@ def test_a_new_version_plays_only_its_own_matches_and_the_old_games_stay(on_eith
 def test_raising_the_games_plays_only_the_new_ones(on_either):
     create(on_either, "a", "b")
     play_waiting(on_either)
-    lifecycle.raise_games(on_either.arena, "cup", 25)
+    on_either.queue_run("cup", 25)
     assert play_waiting(on_either) == 1
     assert on_either.verify("cup", lambda *_: None).games == 25
     with pytest.raises(InputError, match="can only raise"):
-        lifecycle.raise_games(on_either.arena, "cup", 5)
+        on_either.queue_run("cup", 5)
 
 
 def test_games_are_listed_in_pages_and_filtered(on_either):
@@ -98,11 +94,11 @@ def test_closing_reveals_the_seed_and_freezes_the_entries_and_a_final_gets_new_d
     create(on_either, "a", "b")
     play_waiting(on_either)
     assert on_either.tournament("cup").seed is None
-    assert len(lifecycle.close(on_either.arena, "cup").seed) == 64
+    assert len(on_either.close_tournament("cup").seed) == 64
     with pytest.raises(InputError, match="closed"):
         submit(on_either, "c")
 
-    final = lifecycle.create(on_either.arena, "final", lifecycle.TournamentOptions(copy_of="cup"))
+    final = on_either.create_tournament(TournamentOptions("final", copy_of="cup"))
     play_waiting(on_either, "final")
     assert final.entries == on_either.tournament("cup").entries
     assert on_either.replay("1-1").events != on_either.replay("2-1").events
@@ -119,7 +115,7 @@ def test_nobody_takes_anothers_name_or_a_second_seat(on_either):
         submit(bob, "Hoarder")
     with pytest.raises(Forbidden, match="1 bot per user"):
         submit(ada, "feeder")
-    assert {user.name: user.bots for user in users.listing(on_either.arena, "cup")} == {
+    assert {user.name: user.bots for user in on_either.users("cup").users} == {
         "ada": ["ace"],
         "bob": [],
     }

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from arena_sdk import Effect, Game, Rules, RulesError, load_rules
 from arena_sdk._engine.cards import RANKS
+from arena_sdk._rulefile import rules_json
 from referee.core.lookup import find_tournament, rules_of
 from referee.limits import Limits
 from referee.match.deals import deal_key
@@ -19,7 +20,8 @@ from referee.results.stored_games import lineup_of
 from referee.store import bots, matches, results, tournaments
 from referee.store.tables import WAITING, Bot, Match
 from referee.text import name_key
-from referee.tournament import lifecycle, planning
+from referee.tournament import planning
+from referee.tournament.options import TournamentOptions
 from tests.support.bots import KEY, greedy_copy
 
 NAMED = [
@@ -125,9 +127,9 @@ def enter(service, *names, tournament="cup", remark="", owner_id=None):
 
 
 def create(service, *names, tournament="cup", **options):
-    lifecycle.create(
-        service.arena, tournament, lifecycle.TournamentOptions(**{"games": 10} | options)
-    )
+    if "rules" in options:
+        options["rules"] = rules_json(options["rules"])
+    service.create_tournament(TournamentOptions(tournament, **{"games": 10} | options))
     enter(service, *names, tournament=tournament)
 
 

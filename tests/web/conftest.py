@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from referee.accounts import users
 from referee.core.arena import Arena
+from referee.service.local import LocalService
 from referee.web.app import create_app
 from referee.web.site import Site
 from scripts.scratch_postgres import free_port
@@ -29,13 +30,15 @@ class Printing(InProcess):
 def site(local):
     """A real server with no background work. `ada` owns `ace`, and `bob` a name full of markup."""
     create(local, "spare")
-    tokens = {name: users.add(local.arena, name, name == "boss") for name in ("ada", "bob", "boss")}
+    tokens = {name: local.add_user(name, name == "boss").token for name in ("ada", "bob", "boss")}
     for name, bot in (("ada", "ace"), ("bob", MARKUP)):
-        enter(local, bot, owner_id=users.identify(local.arena, tokens[name]).user_id)
+        enter(local, bot, owner_id=users.authenticate(local.arena, tokens[name]).user_id)
     play_waiting(local, player=Printing)
 
     port, arena = free_port(), Arena(None, "process")
-    config = uvicorn.Config(create_app(Site(arena, 3)), port=port, log_level="warning")
+    config = uvicorn.Config(
+        create_app(Site(LocalService(arena), 3)), port=port, log_level="warning"
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run)
     thread.start()

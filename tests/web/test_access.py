@@ -5,17 +5,17 @@ import socket
 import httpx
 import pytest
 
-from referee.accounts import users
-from referee.tournament import lifecycle
-from referee.web import api, pages
+from referee.web import api, organiser_api, pages
 from tests.support.bots import greedy_copy
 from tests.support.games import create, enter
 
 ZIP = greedy_copy("ace", "new").to_zip()
 T, BOT = "/api/v1/tournaments/{tournament}", "/api/v1/tournaments/{tournament}/bots/{bot}"
-# The status for an anonymous visitor, a revoked token, another user and the owner.
-OPEN_API, OPEN_PAGE = (200, 401, 200, 200), (200, 200, 200, 200)
-KNOWN, OWNER = (401, 401, 200, 200), (401, 401, 403, 200)
+USER = "/api/v1/users/{user}"
+# The status for an anonymous visitor, a revoked token, another user, the owner and an organiser.
+OPEN_API, OPEN_PAGE = (200, 401, 200, 200, 200), (200, 200, 200, 200, 200)
+KNOWN, OWNER = (401, 401, 200, 200, 200), (401, 401, 403, 200, 200)
+OTHERS_REFUSED = (401, 401, 403, 403)
 ROUTES = {
     "GET /api/v1/me": KNOWN,
     "GET /api/v1/status": OPEN_API,
@@ -25,7 +25,8 @@ ROUTES = {
     f"GET {T}/progress": OPEN_API,
     f"GET {T}/games": OPEN_API,
     f"GET {T}/export": KNOWN,
-    f"POST {T}/submissions": (401, 401, 403, 202),
+    f"POST {T}/submissions": (401, 401, 403, 202, 403),
+    f"POST {T}/submissions?owner=ada": (*OTHERS_REFUSED, 202),
     "GET /api/v1/submissions/{id}": OWNER,
     f"GET {BOT}": OPEN_API,
     f"GET {BOT}/logs": OWNER,
@@ -41,48 +42,91 @@ ROUTES = {
     "GET /games/{game}": OPEN_PAGE,
     "GET /status": OPEN_PAGE,
     "GET /login": OPEN_PAGE,
-    "POST /login": (401, 401, 303, 303),
-    "POST /logout": (303, 303, 303, 303),
+    "POST /login": (401, 401, 303, 303, 303),
+    "POST /logout": (303, 303, 303, 303, 303),
     f"POST {BOT}/rollback": OWNER,
-    f"DELETE {BOT}": (401, 401, 403, 204),
+    f"DELETE {BOT}": (401, 401, 403, 204, 204),
+    "POST /api/v1/tournaments": (*OTHERS_REFUSED, 201),
+    f"PUT {T}/deadline": (*OTHERS_REFUSED, 200),
+    f"POST {T}/run": (*OTHERS_REFUSED, 202),
+    f"POST {T}/retry": (*OTHERS_REFUSED, 200),
+    "POST /api/v1/tournaments/{other}/close": (*OTHERS_REFUSED, 200),
+    "GET /api/v1/users": (*OTHERS_REFUSED, 200),
+    "POST /api/v1/users": (*OTHERS_REFUSED, 201),
+    "POST /api/v1/users/import": (*OTHERS_REFUSED, 204),
+    f"POST {USER}/token": (*OTHERS_REFUSED, 200),
+    f"DELETE {USER}/token": (*OTHERS_REFUSED, 204),
+}
+BODIES = {
+    "POST /api/v1/tournaments": {"name": "final"},
+    f"PUT {T}/deadline": {"deadline": "2099-01-01T00:00:00Z"},
+    f"POST {T}/run": {"games": 20},
+    "POST /api/v1/users": {"name": "cy"},
+    "POST /api/v1/users/import": {"token_hashes": {"di": "0" * 64}},
 }
 
 
-def call(site, route, token, name="ace", tournament="cup", content=ZIP):
+def call(site, route, token, tournament="cup", content=ZIP, body=None):
     method, path = route.split()
     bot = "ace@1" if path.endswith("rollback") else "ace"
-    path = path.format(tournament=tournament, bot=bot, name="ace", game="1-1", id=1)
+    names = {"bot": bot, "name": "ace", "game": "1-1", "id": 1, "user": "cy", "other": "final"}
+    url = httpx.URL(site.url + path.format(tournament=tournament, **names))
     headers = (
         {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"} if token else {}
     )
-    body = f"token={token}" if path == "/login" else content
-    options = {"content": body, "params": {"name": name}} if method == "POST" else {}
-    return httpx.request(method, site.url + path, headers=headers, trust_env=False, **options)
+    options = {"json": body or BODIES.get(route)}
+    if path == "/login":
+        options = {"content": f"token={token}"}
+    elif method == "POST" and "/submissions" in path:
+        url, options = url.copy_add_param("name", "ace"), {"content": content}
+    return httpx.request(method, url, headers=headers, trust_env=False, **options)
 
 
 def test_the_table_has_every_route():
-    routes = [*api.router.routes, *pages.router.routes]
-    assert {f"{method} {r.path}" for r in routes for method in r.methods} == set(ROUTES)
+    routes = [*api.router.routes, *organiser_api.router.routes, *pages.router.routes]
+    listed = {route.partition("?")[0].replace("{other}", "{tournament}") for route in ROUTES}
+    assert {f"{method} {r.path}" for r in routes for method in r.methods} == listed
 
 
 def test_each_caller_gets_what_is_theirs_and_nobody_the_seed(site, local):
-    revoked, owner = site.tokens["ada"], users.reissue(local.arena, "ada")
+    revoked, owner = site.tokens["ada"], local.reissue_token("ada").token
     seed = local.find("cup").seed.hex()
     for route, statuses in ROUTES.items():
-        answers = [call(site, route, token) for token in (None, revoked, site.tokens["bob"], owner)]
+        tokens = (None, revoked, site.tokens["bob"], owner, site.tokens["boss"])
+        answers = [call(site, route, token) for token in tokens]
         assert tuple(answer.status_code for answer in answers) == statuses, route
         assert not any(seed in answer.text for answer in answers), route
         assert not any("alert(2)" in answer.text for answer in answers[:3]), route
         assert not any('"ada"' in answer.text or ">ada<" in answer.text for answer in answers[:2])
 
 
-def test_an_organiser_may_do_what_an_owner_may(site):
-    for route in (f"GET {BOT}/logs", "GET /api/v1/bots/{bot}/source", f"DELETE {BOT}"):
-        assert call(site, route, site.tokens["boss"]).is_success
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"name": "x", "seats": 99}, "at most 16"),
+        ({"name": "x", "seets": 3}, "seets"),
+        ({"name": "x", "rules": {"limit": 99}}, "The ruleset lacks"),
+        ({"name": "x", "limits": {"memory": 1}}, "no limit 'memory'"),
+        ({"name": "x", "limits": {"processes": 40.5}}, "whole number"),
+        ({"name": "x", "deadline": "2099-01-01T00:00:00"}, "timezone"),
+        ({"name": "x" * 9 * 2**20}, "at most 8 MB"),
+    ],
+    ids=["seats", "misspelt", "rules", "no such limit", "fraction", "no zone", "huge"],
+)
+def test_a_bad_request_names_its_cause_and_creates_nothing(site, local, body, cause):
+    answer = call(site, "POST /api/v1/tournaments", site.tokens["boss"], body=body)
+    assert (answer.is_client_error, cause in answer.json()["error"]) == (True, True), answer.text
+    assert [each.name for each in local.tournaments().tournaments] == ["cup"]
+
+
+def test_what_an_organiser_sends_for_a_user_counts_towards_nobodys_rate(site):
+    for_ada = f"POST {T}/submissions?owner=ada"
+    assert {call(site, for_ada, site.tokens["boss"]).status_code for _ in range(5)} == {202}
+    assert call(site, f"POST {T}/submissions", site.tokens["ada"]).status_code == 202
 
 
 def test_the_seed_is_public_after_the_close(site, local):
-    lifecycle.close(local.arena, "cup")
+    local.close_tournament("cup")
     assert call(site, f"GET {T}", None).json()["seed"] == local.find("cup").seed.hex()
 
 
@@ -91,10 +135,12 @@ def test_a_cookie_does_not_open_the_api(site):
     assert httpx.get(f"{site.url}/api/v1/me", headers=cookie, trust_env=False).status_code == 401
 
 
-def test_a_practice_tournament_takes_no_remote_submissions(site, local):
+def test_a_practice_tournament_takes_submissions_from_organisers_only(site, local):
     create(local, tournament="practice", seed="1")
     answer = call(site, f"POST {T}/submissions", site.tokens["ada"], tournament="practice")
     assert (answer.status_code, "practice" in answer.json()["error"]) == (403, True)
+    route = f"POST {T}/submissions?owner=ada"
+    assert call(site, route, site.tokens["boss"], tournament="practice").status_code == 202
 
 
 def test_even_broken_uploads_count_towards_the_rate(site):

@@ -1,5 +1,6 @@
 """An author on another machine, against the real `arena serve`."""
 
+import json
 import signal
 
 import httpx
@@ -75,3 +76,57 @@ def test_killing_the_server_after_it_accepted_a_submission_loses_nothing(arena, 
     arena.serve("--sandbox", "process")
 
     wait_until(lambda: [bot.games for bot in local.standings("main").bots] == [10, 10])
+
+
+def test_a_remote_organiser_does_all_that_a_local_one_does(arena, author, local, tmp_path):
+    create(local, "rival", tournament="main")
+    token = local.add_user("boss", organiser=True).token
+    server = arena.serve("--sandbox", "process")
+    files = {"roster.csv": "name\nZoë #1?\nbob\n", "ace.py": GREEDY + "# ace"}
+    write_files(tmp_path, files | {"house.toml": 'base = "family"\nlimit = 60'})
+    author("login", server.url, "--token", token, "--organiser")
+
+    imported = author.json("users", "import", "roster.csv")["users"]
+    author("users", "add", "helper", "--organiser")
+    author("users", "revoke", "bob")
+    reissued = author("users", "reissue", "Zoë #1?").stdout.strip()
+    assert "already a user" in author("users", "add", "BOB", status=2).stderr
+    options = ["--rules", "house.toml", "--memory-size", 256, "--from", "main"]
+    author("tournament", "create", "cup", *options)
+    author("tournament", "extend", "cup", "2099-01-31 17:00+01:00")
+    author("submit", "ace.py", "-t", "cup", "--owner", "Zoë #1?", "--no-play")
+    played = author.json("run", "-t", "cup", "--games", 30)
+    assert author.json("retry", "-t", "cup") == {"retried": 0}
+    closed = author.json("tournament", "close", "cup")
+
+    assert [user["name"] for user in imported] == ["Zoë #1?", "bob"]
+    assert local.for_token(reissued).identity().name == "Zoë #1?"
+    assert [(u.name, u.organiser, u.revoked, u.bots) for u in local.users("cup").users] == [
+        ("boss", True, False, []),
+        ("Zoë #1?", False, False, ["ace"]),
+        ("bob", False, True, []),
+        ("helper", True, False, []),
+    ]
+    assert author("users", "list").stdout == arena("users", "list").stdout
+    assert [bot["games"] for bot in played["bots"]] == [30, 30]
+    assert closed == arena.json("tournament", "show", "cup")
+    assert (closed["rules"]["limit"], closed["limits"]["memory_size"]) == (60, 256 * 2**20)
+    assert (closed["deadline"], closed["closed"]) == ("2099-01-31T16:00:00Z", True)
+    assert not (tmp_path / "laptop/arena.db").exists()
+
+
+def test_without_the_flag_the_organisers_commands_stay_local(site, author, local):
+    refused = author("login", site.url, "--token", site.tokens["ada"], "--organiser", status=1)
+    assert "ada is not an organiser" in refused.stderr
+    author("login", site.url, "--token", site.tokens["boss"])
+
+    assert "this machine's arena" in author("users", "add", "cy").stderr
+
+    assert [user["name"] for user in author.json("users", "list")["users"]] == ["cy"]
+    assert "cy" not in [user.name for user in local.users(None).users]
+
+
+def test_a_login_that_the_first_release_saved_still_works(site, author, tmp_path):
+    saved = json.dumps({"url": site.url, "token": site.tokens["ada"]})
+    write_files(tmp_path, {"laptop/login.json": saved})
+    assert author.json("logs", "ace", "-t", "cup")["name"] == "ace"

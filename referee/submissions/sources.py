@@ -1,0 +1,17 @@
+"""The code of a submitted version."""
+
+from referee.core.access import Caller
+from referee.core.arena import Arena
+from referee.core.lookup import find_version
+from referee.store import bots
+from referee.store.bots import BotVersion
+
+
+def archive(arena: Arena, caller: Caller, spec: str) -> tuple[BotVersion, bytes]:
+    """NAME@VERSION, or the latest version of NAME, with its zip. Any user may read a house bot."""
+    caller.require_authenticated()
+    with arena.database.read() as session:
+        version = find_version(session, spec)
+        if not version.house:
+            caller.require_owner(version.name, version.owner_id)
+        return version, bots.archive(session, version.digest)

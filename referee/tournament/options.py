@@ -1,0 +1,26 @@
+"""What an organiser chooses for a new tournament. As JSON this is public."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import AwareDatetime, ConfigDict, with_config
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True)
+class TournamentOptions:
+    """What is left out comes from the tournament that is copied, or else is the default.
+
+    `rules` is what `arena rules --json` prints. `limits` are in seconds and bytes.
+    """
+
+    name: str
+    rules: dict[str, Any] | None = None
+    seats: int | None = None
+    games: int | None = None
+    limits: dict[str, int | float] = field(default_factory=dict)
+    seed: str | None = None
+    house_bots: bool = False
+    copy_of: str | None = None
+    deadline: AwareDatetime | None = None
+    bots_per_user: int = 1

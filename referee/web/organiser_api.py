@@ -1,0 +1,123 @@
+"""The routes of the JSON API that manage tournaments and users."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from starlette.types import Message
+
+from referee.accounts.reports import Token, Users
+from referee.accounts.roster import MAX_ROWS
+from referee.dispatch.reports import Retried
+from referee.errors import TooLarge
+from referee.limits import MB
+from referee.tournament.options import TournamentOptions
+from referee.tournament.reports import Progress, TournamentReport
+from referee.web.api import ServiceForCaller, new_router
+
+MAX_BODY = 8 * MB
+
+
+class _BoundedRoute(APIRoute):
+    """FastAPI reads a whole JSON body into memory before it looks at the token."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_bounded(request: Request) -> Response:
+            body = bytearray()
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY:
+                    raise TooLarge(f"A request's JSON may have at most {MAX_BODY // MB} MB.")
+
+            async def receive() -> Message:
+                return {"type": "http.request", "body": bytes(body)}
+
+            return await handle(Request(request.scope, receive))
+
+        return handle_bounded
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewDeadline(_Body):
+    deadline: AwareDatetime
+
+
+class NewRun(_Body):
+    games: int | None = Field(default=None, description="Raises the games per lineup to this.")
+
+
+class NewUser(_Body):
+    name: str
+    organiser: bool = False
+
+
+class NewUsers(_Body):
+    token_hashes: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]] = Field(
+        max_length=MAX_ROWS, description="By name, the SHA-256 of each user's token, in hex."
+    )
+
+
+router = new_router(_BoundedRoute)
+
+
+@router.post("/tournaments", status_code=201)
+def create_tournament(service: ServiceForCaller, options: TournamentOptions) -> TournamentReport:
+    return service.create_tournament(options)
+
+
+@router.put("/tournaments/{tournament}/deadline")
+def set_deadline(service: ServiceForCaller, tournament: str, body: NewDeadline) -> TournamentReport:
+    return service.set_deadline(tournament, body.deadline)
+
+
+@router.post("/tournaments/{tournament}/close")
+def close_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
+    """Freeze the entries for good, and reveal the seed."""
+    return service.close_tournament(tournament)
+
+
+@router.post("/tournaments/{tournament}/run", status_code=202)
+def run(service: ServiceForCaller, tournament: str, body: NewRun | None = None) -> Progress:
+    """Queue all the matches that the tournament lacks. Poll its progress to follow them."""
+    return service.queue_run(tournament, body.games if body else None)
+
+
+@router.post("/tournaments/{tournament}/retry")
+def retry(service: ServiceForCaller, tournament: str) -> Retried:
+    """Queue again the matches and submissions that were set aside."""
+    return Retried(retried=service.retry(tournament))
+
+
+@router.get("/users")
+def list_users(service: ServiceForCaller, tournament: str | None = None) -> Users:
+    """Each with their bots in `tournament`, or in any."""
+    return service.users(tournament)
+
+
+@router.post("/users", status_code=201)
+def add_user(service: ServiceForCaller, body: NewUser) -> Token:
+    return service.add_user(body.name, body.organiser)
+
+
+@router.post("/users/import", status_code=204)
+def import_users(service: ServiceForCaller, body: NewUsers) -> None:
+    """Add all of these users or none. The client makes the tokens, so that none can be lost."""
+    service.add_users(body.token_hashes)
+
+
+@router.post("/users/{user}/token")
+def reissue_token(service: ServiceForCaller, user: str) -> Token:
+    """The old token stops working."""
+    return service.reissue_token(user)
+
+
+@router.delete("/users/{user}/token", status_code=204)
+def revoke_token(service: ServiceForCaller, user: str) -> None:
+    service.revoke_token(user)
