@@ -9,7 +9,7 @@ from referee.errors import PlatformError
 from referee.match.deals import deal_key
 from referee.match.pool import MatchPool
 from referee.match.spec import GamesCallback, MatchBot, MatchResult, MatchSpec
-from referee.results.standings import record_ratings
+from referee.results.rating_history import record_if_finished
 from referee.results.stored_games import lineup_of
 from referee.store import matches, results
 from referee.store.tables import WAITING, Match, Tournament
@@ -67,9 +67,4 @@ def _store(arena: Arena, match_id: int, result: MatchResult) -> None:
         if not results.commit(session, match_id, participants, result.record):
             return
         tournament_id = session.get_one(Match, match_id).tournament_id
-    # Looked at after the commit, so that of two matches that end together, one sees both.
-    with arena.database.read() as session:
-        if matches.any_waiting(session, session.get_one(Tournament, tournament_id)):
-            return
-    with arena.database.write() as session:
-        record_ratings(session, session.get_one(Tournament, tournament_id))
+    record_if_finished(arena, tournament_id)

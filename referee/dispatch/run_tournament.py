@@ -64,7 +64,8 @@ def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> Non
     tournament = lifecycle.open_tournament(arena, caller, name)
     if games is not None:
         lifecycle.raise_games(arena, caller, name, games)
-    retry_failed(arena, tournament)
+    with arena.database.write() as session:
+        matches.retry_failed(session, tournament)
 
 
 def retry(arena: Arena, caller: Caller, name: str) -> int:

@@ -1,4 +1,4 @@
-"""The standings, one bot's record, and the history of ratings."""
+"""The standings, and one bot's record."""
 
 import threading
 import time
@@ -31,7 +31,7 @@ class Snapshot:
 
     @classmethod
     def take(cls, session: Session, tournament: Tournament) -> "Snapshot":
-        tally = _tally(session, tournament)
+        tally = fit_tally(session, tournament)
         top = set(list(tally.standings)[:HEAD_TO_HEAD])
         progress = planning.progress(session, tournament)
         return cls(tournament.revision, progress, tally, tally.meetings(top, top), time.monotonic())
@@ -94,17 +94,7 @@ def bot_report(
     )
 
 
-def record_ratings(session: Session, tournament: Tournament) -> None:
-    """Add to the history the rating of each entry whose number of games has changed."""
-    current = _tally(session, tournament).standings
-    last = tournaments.last_ratings(session, tournament, list(current))
-    for id, now in current.items():
-        if now.elo is not None and not (id in last and last[id].games == now.games):
-            rating = now.model_dump(include={"elo", "low", "high", "games"})
-            session.add(Rating(tournament_id=tournament.id, version_id=id, **rating))
-
-
-def _tally(session: Session, tournament: Tournament) -> Tally:
+def fit_tally(session: Session, tournament: Tournament) -> Tally:
     entrants = {
         entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner)
         for entry in tournaments.entries(session, tournament)

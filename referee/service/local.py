@@ -145,12 +145,10 @@ class LocalService:
         run_tournament.play_entry(self.arena, self.caller, tournament, bot, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
-        with self.arena.database.write() as session:
-            return entries.roll_back(session, self.caller, tournament, bot)
+        return entries.roll_back(self.arena, self.caller, tournament, bot)
 
     def withdraw(self, tournament: str, name: str) -> None:
-        with self.arena.database.write() as session:
-            entries.withdraw(session, self.caller, tournament, name)
+        entries.withdraw(self.arena, self.caller, tournament, name)
 
     # Organising
 

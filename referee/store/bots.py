@@ -64,7 +64,8 @@ def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str])
     own = Version.bot_id == bot.id
     version = session.exec(select(Version).where(own, Version.digest == bundle.digest)).first()
     if version is None:
-        add_archive(session, bundle)
+        if not _has_archive(session, bundle.digest):
+            add_archive(session, bundle.digest, bundle.to_zip())
         number = (session.exec(select(func.max(Version.number)).where(own)).one() or 0) + 1
         version = Version(bot_id=bot.id, number=number, digest=bundle.digest, pins=" ".join(pins))
         session.add(version)
@@ -72,10 +73,14 @@ def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str])
     return by_id(session, [version.id])[0]
 
 
-def add_archive(session: Session, bundle: Bundle) -> None:
-    if not session.exec(select(Archive.digest).where(Archive.digest == bundle.digest)).first():
-        session.add(Archive(digest=bundle.digest, zip=bundle.to_zip()))
+def add_archive(session: Session, digest: str, archive: bytes) -> None:
+    if not _has_archive(session, digest):
+        session.add(Archive(digest=digest, zip=archive))
         session.flush()
+
+
+def _has_archive(session: Session, digest: str) -> bool:
+    return session.exec(select(Archive.digest).where(Archive.digest == digest)).first() is not None
 
 
 def archive(session: Session, digest: str) -> bytes:

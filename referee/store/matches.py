@@ -1,10 +1,10 @@
 """Queries on the schedule: which matches there are, and the state of each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, func, insert, update
+from sqlalchemy import ColumnElement, delete, exists, func, insert, update
 from sqlmodel import Session, col, select
 
 from referee.store.tables import DONE, FAILED, WAITING, Entry, Match, MatchParticipant, Tournament
@@ -32,38 +32,58 @@ def lineup_ids(text: str) -> tuple[int, ...]:
 
 
 def active(
-    session: Session, tournament: Tournament, state: str | None = None
+    session: Session,
+    tournament: Tournament,
+    state: str | None = None,
+    involving: Collection[int] | None = None,
+    after: int | None = None,
 ) -> dict[int, MatchPlan]:
-    """The matches that count, by id, in the order in which they were scheduled."""
+    """The matches that count, by id, in the order in which they were scheduled.
+
+    `involving` keeps those with any of these version ids, and `after` those with a greater id.
+    """
     query = select(Match.id, Match.lineup, Match.first, Match.games).order_by(col(Match.id))
-    query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
-    rows = session.connection().execute(query.where(Match.state == state) if state else query)
+    is_narrow = involving is not None or after is not None
+    query = query.where(_in(tournament, use_index=not is_narrow), col(Match.active).is_(True))
+    if state:
+        query = query.where(Match.state == state)
+    if involving is not None:
+        query = query.where(_with_any(involving))
+    if after is not None:
+        query = query.where(Match.id > after)
+    rows = session.connection().execute(query)
     return {id: MatchPlan(lineup_ids(lineup), first, games) for id, lineup, first, games in rows}
 
 
-def add(session: Session, tournament: Tournament, slots: Sequence[MatchPlan]) -> None:
-    if not slots:
+def newest_id(session: Session) -> int:
+    """Ids only go up, so any match that is added later has a greater one."""
+    return session.exec(select(func.max(Match.id))).one() or 0
+
+
+def any_after(session: Session, tournament: Tournament, match_id: int) -> bool:
+    query = select(Match.id).where(Match.id > match_id, _in(tournament, use_index=False))
+    return session.exec(query.limit(1)).first() is not None
+
+
+def add(session: Session, tournament: Tournament, plans: Sequence[MatchPlan]) -> None:
+    if not plans:
         return
     connection = session.connection()
-    before = session.exec(select(func.max(Match.id))).one() or 0
+    before = newest_id(session)
     common = {"tournament_id": tournament.id, "state": WAITING, "active": True}
-    rows = [common | slot._asdict() | {"lineup": " ".join(map(str, slot.lineup))} for slot in slots]
+    rows = [common | plan._asdict() | {"lineup": " ".join(map(str, plan.lineup))} for plan in plans]
     connection.execute(insert(Match), rows)
-    parts = [
+    participants = [
         {"match_id": id, "position": position, "version_id": version, "wins": 0}
         for id, lineup in session.exec(select(Match.id, Match.lineup).where(Match.id > before))
         for position, version in enumerate(lineup_ids(lineup))
     ]
-    connection.execute(insert(MatchParticipant), parts)
+    connection.execute(insert(MatchParticipant), participants)
 
 
 def refresh_active(session: Session, tournament: Tournament, version_id: int) -> None:
     """After a version is entered or withdrawn: update its matches, and delete unwanted ones."""
-    its_own = col(Match.id).in_(
-        select(MatchParticipant.match_id).where(MatchParticipant.version_id == version_id)
-    )
-    # Adding 0 makes the query planner use the version's index, and not the tournament's.
-    here = col(Match.tournament_id) + 0 == tournament.id
+    its_own, here = _with_any([version_id]), _in(tournament, use_index=False)
     entered = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
     outsider = exists().where(
         col(MatchParticipant.match_id) == Match.id, col(MatchParticipant.version_id).not_in(entered)
@@ -78,9 +98,9 @@ def refresh_active(session: Session, tournament: Tournament, version_id: int) ->
 def counts(session: Session, tournament: Tournament, version_id: int | None) -> dict[str, Count]:
     """Of the matches that count, or of one version's, by state."""
     query = select(Match.state, func.count(), func.sum(Match.games)).group_by(col(Match.state))
-    query = query.where(Match.tournament_id == tournament.id, col(Match.active).is_(True))
+    query = query.where(_in(tournament, use_index=version_id is None), col(Match.active).is_(True))
     if version_id is not None:
-        query = query.join(MatchParticipant).where(MatchParticipant.version_id == version_id)
+        query = query.where(_with_any([version_id]))
     found = {state: Count(matches, games) for state, matches, games in session.exec(query)}
     return dict.fromkeys((WAITING, DONE, FAILED), Count()) | found
 
@@ -111,3 +131,14 @@ def retry_failed(session: Session, tournament: Tournament) -> int:
         col(Match.tournament_id) == tournament.id, col(Match.state) == FAILED
     )
     return session.connection().execute(aside.values(state=WAITING, error=None)).rowcount
+
+
+def _in(tournament: Tournament, use_index: bool) -> ColumnElement[bool]:
+    """Adding 0 keeps the database off the tournament's index, when another is more selective."""
+    column = col(Match.tournament_id)
+    return (column if use_index else column + 0) == tournament.id
+
+
+def _with_any(version_ids: Collection[int]) -> ColumnElement[bool]:
+    theirs = select(MatchParticipant.match_id)
+    return col(Match.id).in_(theirs.where(col(MatchParticipant.version_id).in_(version_ids)))

@@ -78,8 +78,9 @@ class Tournament(SQLModel, table=True):
     deadline: int | None = Field(default=None, sa_type=BigInteger)
     closed: int | None = Field(default=None, sa_type=BigInteger)
     created: int = _now()
-    # Counts the changes to what must be played, and the last one that matches were made for.
+    # Goes up whenever the entries or the games per lineup change.
     revision: int = 0
+    # The revision whose matches have all been stored.
     scheduled_revision: int = 0
 
 
@@ -93,6 +94,8 @@ class Entry(SQLModel, table=True):
     # The organiser took the bot out, and only the organiser can put it back.
     barred: bool = False
     entered: int = _now()
+    # The tournament's revision when this entry last came to need more matches.
+    revision: int = 0
 
 
 class Match(SQLModel, table=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import func
+from sqlalchemy import func, insert, update
 from sqlmodel import Session, col, select
 
 from referee.store import matches
@@ -33,21 +33,53 @@ def is_barred(session: Session, tournament: Tournament, bot_id: int) -> bool:
     return any(entry.barred for entry in _entries_of(session, tournament, bot_id))
 
 
+def entered_ids(session: Session, tournament: Tournament, after_revision: int = -1) -> set[int]:
+    """The version ids of the active entries, or of those that changed after a revision."""
+    query = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
+    return set(session.exec(query.where(Entry.revision > after_revision)))
+
+
 def enter(session: Session, tournament: Tournament, version: BotVersion) -> None:
     """Make the version its bot's entry. Any games that it played here before count again."""
     withdraw(session, tournament, version.bot_id, bar=False)
-    session.merge(Entry(tournament_id=tournament.id, version_id=version.id, entered=now()))
+    tournament.revision += 1
+    entry = Entry(tournament_id=tournament.id, version_id=version.id, revision=tournament.revision)
+    session.merge(entry)
     session.flush()
     matches.refresh_active(session, tournament, version.id)
 
 
+def copy_entries(session: Session, source: Tournament, new: Tournament) -> None:
+    new.revision += 1
+    common = {"active": True, "barred": False, "entered": now(), "revision": new.revision}
+    rows = [
+        common | {"tournament_id": new.id, "version_id": id} for id in entered_ids(session, source)
+    ]
+    if rows:
+        session.connection().execute(insert(Entry), rows)
+
+
 def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -> None:
-    tournament.revision += 1
     for entry in _entries_of(session, tournament, bot_id):
         was_active, entry.active, entry.barred = entry.active, False, bar
         session.flush()
         if was_active:
+            tournament.revision += 1
             matches.refresh_active(session, tournament, entry.version_id)
+
+
+def set_games(session: Session, tournament: Tournament, games: int) -> None:
+    """Every entry then needs more matches."""
+    tournament.games_per_lineup = games
+    tournament.revision += 1
+    its_entries = update(Entry).where(col(Entry.tournament_id) == tournament.id)
+    session.connection().execute(its_entries.values(revision=tournament.revision))
+
+
+def add_ratings(session: Session, ratings: Sequence[Rating]) -> None:
+    if ratings:
+        rows = [rating.model_dump(exclude={"id"}) for rating in ratings]
+        session.connection().execute(insert(Rating), rows)
 
 
 def last_ratings(

@@ -1,5 +1,6 @@
 """Who may enter what, and entering, going back to a version, and withdrawing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sqlmodel import Session
@@ -18,10 +19,10 @@ from referee.core.lookup import (
 from referee.core.timestamps import to_datetime
 from referee.errors import Forbidden, InputError
 from referee.match.pool import MatchPool
-from referee.results.standings import record_ratings
+from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
-from referee.store.tables import Bot, Tournament, now
+from referee.store.tables import Bot, Rating, Tournament, now
 from referee.submissions.check import CheckResult, check_plays
 from referee.submissions.reports import SubmissionReport
 from referee.text import clean_name, name_key, plural
@@ -51,13 +52,18 @@ def check_upload(arena: Arena, pool: MatchPool, upload: Upload) -> CheckResult:
     return check_plays(arena, pool, tournament, upload.bundle)
 
 
-def record_check(session: Session, upload: Upload, checked: CheckResult) -> SubmissionReport:
+def record_check(
+    session: Session, upload: Upload, checked: CheckResult, ratings: Sequence[Rating] = ()
+) -> SubmissionReport:
     """Enter the bot if it passed. What was allowed before the check may not be any more."""
     tournament = session.get_one(Tournament, upload.tournament_id)
     bot = admit(session, tournament, upload.name, upload.caller, upload.sent)
     if checked.refusal is None:
-        return _enter(
-            session, tournament, bots.add_version(session, bot, upload.bundle, checked.pins)
+        return enter(
+            session,
+            tournament,
+            bots.add_version(session, bot, upload.bundle, checked.pins),
+            ratings,
         )
     current = current_entry(session, tournament, bot.name)
     return SubmissionReport(
@@ -87,10 +93,53 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
     return bot
 
 
-def roll_back(
-    session: Session, caller: Caller, tournament_name: str, spec: str
-) -> SubmissionReport:
+def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> SubmissionReport:
     """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
+    with arena.database.read() as session:
+        tournament, version = _version_to_restore(session, caller, tournament_name, spec)
+        if (current := current_entry(session, tournament, version.name)) == version:
+            return enter(session, tournament, version, [])
+        ratings = ratings_before_leaving(session, tournament, current)
+    with arena.database.write() as session:
+        tournament, version = _version_to_restore(session, caller, tournament_name, spec)
+        return enter(session, tournament, version, ratings)
+
+
+def withdraw(arena: Arena, caller: Caller, tournament_name: str, name: str) -> None:
+    """Its games stay stored and no longer count. Only the organiser undoes the organiser's."""
+    with arena.database.read() as session:
+        tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
+        current = current_entry(session, tournament, version.name)
+        is_barred = tournaments.is_barred(session, tournament, version.bot_id)
+        if current is None and (is_barred or not caller.organiser):
+            return
+        ratings = ratings_before_leaving(session, tournament, current)
+    with arena.database.write() as session:
+        tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
+        bar = caller.organiser or tournaments.is_barred(session, tournament, version.bot_id)
+        tournaments.add_ratings(session, ratings)
+        tournaments.withdraw(session, tournament, version.bot_id, bar)
+
+
+def enter(
+    session: Session, tournament: Tournament, version: BotVersion, ratings: Sequence[Rating]
+) -> SubmissionReport:
+    """`ratings` are from `ratings_before_leaving`, for the entry that this one replaces."""
+    current = current_entry(session, tournament, version.name)
+    if current != version:
+        tournaments.add_ratings(session, ratings)
+        tournaments.enter(session, tournament, version)
+    return SubmissionReport(
+        tournament=tournament.name,
+        name=version.name,
+        state="unchanged" if current == version else "accepted",
+        version=version.number,
+    )
+
+
+def _version_to_restore(
+    session: Session, caller: Caller, tournament_name: str, spec: str
+) -> tuple[Tournament, BotVersion]:
     caller.require_authenticated()
     tournament = find_tournament(session, tournament_name)
     version = find_entry(session, tournament, spec)
@@ -102,33 +151,18 @@ def roll_back(
         if not (earlier := [other for other in versions if other.number < version.number]):
             raise InputError(f"{version.name} has no version before {version.number} here.")
         version = earlier[-1]
-    return _enter(session, tournament, version)
+    return tournament, version
 
 
-def withdraw(session: Session, caller: Caller, tournament_name: str, name: str) -> None:
-    """Its games stay stored and no longer count. Only the organiser undoes the organiser's."""
+def _bot_to_withdraw(
+    session: Session, caller: Caller, tournament_name: str, name: str
+) -> tuple[Tournament, BotVersion]:
     caller.require_authenticated()
     tournament = find_tournament(session, tournament_name)
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)
     _require_in_time(tournament, caller, now())
-    bar = caller.organiser or tournaments.is_barred(session, tournament, version.bot_id)
-    record_ratings(session, tournament)
-    tournaments.withdraw(session, tournament, version.bot_id, bar)
-
-
-def _enter(session: Session, tournament: Tournament, version: BotVersion) -> SubmissionReport:
-    current = current_entry(session, tournament, version.name)
-    if current != version:
-        if current:
-            record_ratings(session, tournament)
-        tournaments.enter(session, tournament, version)
-    return SubmissionReport(
-        tournament=tournament.name,
-        name=version.name,
-        state="unchanged" if current == version else "accepted",
-        version=version.number,
-    )
+    return tournament, version
 
 
 def _require_in_time(tournament: Tournament, caller: Caller, at: int) -> None:

@@ -13,6 +13,7 @@ from referee.core.retrying import with_retries
 from referee.errors import Forbidden, InputError, NotFound, Rejected, TooOften
 from referee.limits import Limits
 from referee.match.pool import MatchPool
+from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots, queue, submissions
 from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, now
 from referee.submissions import entries
@@ -94,10 +95,11 @@ def receive(arena: Arena, permit: Permit, data: bytes) -> SubmissionReport:
 
 def store(arena: Arena, permit: Permit, bundle: Bundle) -> SubmissionReport:
     upload = Upload(permit.tournament.id, permit.name, bundle, permit.sender)
+    archive = bundle.to_zip()
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, upload.tournament_id)
         entries.admit(session, tournament, upload.name, upload.caller, upload.sent)
-        bots.add_archive(session, upload.bundle)
+        bots.add_archive(session, bundle.digest, archive)
         submission = _add(session, tournament.id, upload.name, upload.caller, upload.bundle.digest)
         submission.created = upload.sent
         if arena.database.is_postgres:
@@ -125,9 +127,15 @@ def process_submission(arena: Arena, pool: MatchPool, submission_id: int) -> Non
     upload = Upload(submission.tournament_id, submission.name, bundle, caller, submission.created)
     try:
         checked = with_retries(arena, pool, lambda: entries.check_upload(arena, pool, upload))
+        with arena.database.read() as session:
+            tournament = session.get_one(Tournament, upload.tournament_id)
+            leaving = None if checked.refusal else current_entry(session, tournament, upload.name)
+            ratings = ratings_before_leaving(session, tournament, leaving)
         with arena.database.write() as session:
             if (submission := session.get_one(Submission, submission_id)).state == WAITING:
-                _finish(session, submission, entries.record_check(session, upload, checked))
+                _finish(
+                    session, submission, entries.record_check(session, upload, checked, ratings)
+                )
     except (InputError, Forbidden) as error:
         give_up(arena, submission_id, str(error), "rejected")
     if arena.database.is_postgres:

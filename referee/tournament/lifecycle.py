@@ -37,22 +37,22 @@ class NameTaken(InputError):
 def create(arena: Arena, caller: Caller, options: TournamentOptions) -> TournamentReport:
     caller.require_organiser()
     name = clean_name(options.name, "tournament")
-    with arena.database.write() as session:
-        if taken := tournaments.find_by_name(session, name):
-            raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
+    with arena.database.read() as session:
+        _require_unused(session, name)
         other = find_tournament(session, options.copy_of) if options.copy_of else None
-        tournament = _new_tournament(name, options, other)
+    tournament = _new_tournament(name, options, other)
+    house_bots = {house: example(house) for house in HOUSE_BOTS if options.house_bots}
+    with arena.database.write() as session:
+        _require_unused(session, name)
         session.add(tournament)
         session.flush()
-        for entry in tournaments.entries(session, other) if other else ():
-            tournaments.enter(session, tournament, entry)
-        for house in HOUSE_BOTS if options.house_bots else ():
+        if other:
+            tournaments.copy_entries(session, other, tournament)
+        for house, bundle in house_bots.items():
             bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
-            tournaments.enter(
-                session, tournament, bots.add_version(session, bot, example(house), ())
-            )
-        planning.check_size(tournament, len(tournaments.entries(session, tournament)))
-        return describe(session, tournament, caller)
+            tournaments.enter(session, tournament, bots.add_version(session, bot, bundle, ()))
+        planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+    return report(arena, caller, tournament.id)
 
 
 def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
@@ -79,9 +79,8 @@ def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
                 "--games can only raise that. For fewer, create another tournament."
             )
         require_open(tournament)
-        tournament.games_per_lineup = games
-        tournament.revision += 1
-        planning.check_size(tournament, len(tournaments.entries(session, tournament)))
+        tournaments.set_games(session, tournament, games)
+        planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
 
 
 def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) -> TournamentReport:
@@ -89,7 +88,7 @@ def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) ->
     with arena.database.write() as session:
         require_open(tournament := find_tournament(session, name))
         tournament.deadline = _in_future(deadline)
-        return describe(session, tournament, caller)
+    return report(arena, caller, tournament.id)
 
 
 def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
@@ -103,7 +102,7 @@ def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
                 "Let the server finish, or use `arena run`, and then close it."
             )
         tournament.closed = tournament.closed or now()
-        return describe(session, tournament, caller)
+    return report(arena, caller, tournament.id)
 
 
 def require_open(tournament: Tournament) -> None:
@@ -145,6 +144,11 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         entries_needed=max(tournament.seats - len(entries), 0),
         progress=planning.progress(session, tournament),
     )
+
+
+def _require_unused(session: Session, name: str) -> None:
+    if taken := tournaments.find_by_name(session, name):
+        raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
 
 
 def _new_tournament(name: str, options: TournamentOptions, other: Tournament | None) -> Tournament:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Set
 
 import numpy as np
 
@@ -26,8 +26,18 @@ def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list
         lineups: Iterable[Lineup] = itertools.combinations(range(bots), seats)
     else:
         lineups = _cover_pairs(bots, seats, set(kept))
-    spread = [_spread_bits(bot, seats) for bot in range(bots)]
-    return sorted(lineups, key=lambda lineup: _place_on_curve(lineup, spread))
+    return _in_order(lineups, bots, seats)
+
+
+def pairs_with(bots: int, chosen: Set[int]) -> list[Lineup]:
+    """The heads-up lineups that hold any of the chosen bots, in the order of `choose_lineups`."""
+    pairs = (
+        (min(one, other), max(one, other))
+        for one in chosen
+        for other in range(bots)
+        if other not in chosen or one < other
+    )
+    return _in_order(pairs, bots, 2)
 
 
 def missing_games(
@@ -39,6 +49,11 @@ def missing_games(
         for number in range(start, first, per_match):
             yield number, min(per_match, first - number)
         start = first + count
+
+
+def _in_order(lineups: Iterable[Lineup], bots: int, seats: int) -> list[Lineup]:
+    spread = [_spread_bits(bot, seats) for bot in range(bots)]
+    return sorted(lineups, key=lambda lineup: _place_on_curve(lineup, spread))
 
 
 def _all_play(bots: int, seats: int) -> bool:
@@ -53,8 +68,8 @@ def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
     """Seat the bot that lacks most meetings with those it has met least, until none lacks any."""
     target, rng = _meetings(bots, seats), random.Random(0)
     meets = np.eye(bots) * 1e9
-    for lineup in chosen:
-        meets[np.ix_(lineup, lineup)] += 1
+    kept = np.array(list(chosen), dtype=int).reshape(-1, seats)
+    np.add.at(meets, (kept[:, :, None], kept[:, None, :]), 1)
     lack = np.maximum(target - meets, 0).sum(axis=1)
     while lack.any():
         table = [int(lack.argmax())]
