@@ -9,11 +9,16 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import class_size, queue_cost, throughput
+from benchmarks import class_size, largest_field, queue_cost, throughput
 from referee import settings
 from referee.sandbox import daemon
 
-PARTS = {"matches": throughput.measure, "class": class_size.measure, "queue": queue_cost.measure}
+PARTS = {
+    "matches": throughput.measure,
+    "class": class_size.measure,
+    "largest": largest_field.measure,
+    "queue": queue_cost.measure,
+}
 
 
 def describe_machine() -> str:

@@ -2,22 +2,20 @@
 
 import random
 import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 
-from benchmarks.harness import ARENA, Row, field_of, median_of, run, scratch_arena
+from benchmarks.harness import Row, field_of, load, median_of, run, scratch_arena, served
 from referee.core.arena import Arena
-from referee.dispatch.match_job import run_match
+from referee.dispatch.job import HOUSE, Job, Kind, Task
+from referee.dispatch.run_job import run_job
 from referee.match.pool import MatchPool
 from referee.service.local import LocalService
 from referee.store import matches, results
 from referee.tournament import planning
-from scripts.scratch_postgres import free_port
 
 _BOTS, _GAMES = 200, 200
 _READERS, _SECONDS = 50, 20
@@ -43,9 +41,9 @@ def measure() -> Iterator[Row]:
         )
         seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
         yield Row("arena replay there", f"{seconds:.2f} s", "1 s", seconds <= 1)
-        with _served() as client:
+        with served() as client:
             for page in _PAGES:
-                first, *later = (1000 * _load(client, page) for _ in range(6))
+                first, *later = (1000 * load(client, page) for _ in range(6))
                 result = f"{first:.0f} ms the first time, then {statistics.median(later):.0f} ms"
                 yield Row(f"GET {page}", result, "300 ms", max(first, *later) <= 300)
             LocalService(arena).queue_run("main", 2 * _GAMES)
@@ -57,12 +55,12 @@ def _fill(arena: Arena) -> None:
     tournament, rng = field_of(arena, _BOTS, _GAMES), random.Random(0)
     planning.plan(arena, tournament.id)
     with MatchPool(jobs=1, budget=0) as pool:
-        run_match(arena, pool, 1)
+        run_job(arena, pool, Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE))))
     strength = [rng.lognormvariate(0, 0.3) for _ in range(_BOTS + 1)]
     with arena.database.write() as session:
         record = results.record(session, 1)
-        for id, slot in matches.active(session, tournament).items():
-            one, other = (strength[version] for version in slot.lineup)
+        for id, match in matches.active(session, tournament).items():
+            one, other = (strength[version] for version in match.lineup)
             wins = sum(rng.random() < one / (one + other) for _ in range(_GAMES))
             results.commit(
                 session,
@@ -72,24 +70,6 @@ def _fill(arena: Arena) -> None:
             )
             session.flush()
     arena.database.close()
-
-
-@contextmanager
-def _served() -> Iterator[httpx.Client]:
-    port = free_port()
-    command = [ARENA, "serve", "--port", str(port)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            next(line for line in server.stderr or () if line.startswith("Serving"))
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client:
-                client.get("/healthz").raise_for_status()
-                yield client
-        finally:
-            server.terminate()
-
-
-def _load(client: httpx.Client, page: str) -> float:
-    return client.get(page).raise_for_status().elapsed.total_seconds()
 
 
 def _crowd(client: httpx.Client) -> Row:
@@ -102,7 +82,7 @@ def _crowd(client: httpx.Client) -> Row:
         times: list[float | None] = []
         while time.monotonic() < end:
             try:
-                times.append(_load(client, _PAGES[(reader + len(times)) % len(_PAGES)]))
+                times.append(load(client, _PAGES[(reader + len(times)) % len(_PAGES)]))
             except httpx.HTTPError:
                 times.append(None)
         return times
@@ -112,7 +92,7 @@ def _crowd(client: httpx.Client) -> Row:
         time.sleep(0.5)
     end = time.monotonic() + _SECONDS
     with ThreadPoolExecutor(_READERS) as threads:
-        loads = [load for times in threads.map(read, range(_READERS)) for load in times]
+        loads = [each for times in threads.map(read, range(_READERS)) for each in times]
     errors, median = loads.count(None), statistics.median(filter(None, loads))
     result = (
         f"{len(loads):,} pages, {errors} errors, median {median:.2f} s, {played() - before} matches"

@@ -11,16 +11,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import httpx
 import psutil
 
 from referee.bundle.examples import example
 from referee.core.arena import Arena
+from referee.dispatch.run_tournament import has_workers
 from referee.limits import Limits
 from referee.results.export import stored_replays
 from referee.service.local import LocalService
 from referee.store import bots, results, tournaments
 from referee.store.tables import Bot, Tournament
 from referee.tournament.options import TournamentOptions
+from scripts.scratch_postgres import free_port
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -92,3 +95,32 @@ def run(*arguments: str) -> Cost:
 
 def median_of(times: int, measure: Callable[[], float]) -> float:
     return statistics.median(measure() for _ in range(times))
+
+
+@contextmanager
+def served() -> Iterator[httpx.Client]:
+    port = free_port()
+    command = [ARENA, "serve", "--port", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            next(line for line in server.stderr or () if line.startswith("Serving"))
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client:
+                client.get("/healthz").raise_for_status()
+                yield client
+        finally:
+            server.terminate()
+
+
+def load(client: httpx.Client, page: str) -> float:
+    return client.get(page).raise_for_status().elapsed.total_seconds()
+
+
+@contextmanager
+def working(arena: Arena, jobs: int) -> Iterator[None]:
+    with subprocess.Popen([ARENA, "worker", f"--jobs={jobs}"], stderr=subprocess.DEVNULL) as worker:
+        try:
+            while not has_workers(arena):
+                time.sleep(0.2)
+            yield
+        finally:
+            worker.terminate()

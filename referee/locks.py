@@ -14,7 +14,7 @@ def file_lock(path: Path) -> Iterator[None]:
         yield
 
 
-class Claims:
+class NumberLocks:
     """Non-blocking locks on numbers. Each is a lock on one byte of a file."""
 
     def __init__(self, path: Path) -> None:

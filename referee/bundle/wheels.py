@@ -21,13 +21,14 @@ from referee.errors import PlatformError, Rejected
 from referee.limits import MB
 from referee.locks import file_lock
 from referee.text import Notify
+from referee.ticks import Tick, no_tick
 
 SDK_NEEDS = ("grpcio", "protobuf")
 _PIP_SECONDS = 900
 _MAX_EXPANSION = 8
 _UNREACHABLE = re.compile(
     r"NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Connection (broken|reset)"
-    r"|No space left|HTTP error 5|too many 5|No module named pip"
+    r"|No space left|HTTP error 5|too many 5|No module named pip|cancelled by user"
 )
 
 
@@ -56,7 +57,11 @@ def sdk_pins() -> tuple[str, ...]:
 
 
 def install(
-    requirements: Sequence[str], target: Target, max_bytes: int, notify: Notify
+    requirements: Sequence[str],
+    target: Target,
+    max_bytes: int,
+    notify: Notify,
+    tick: Tick = no_tick,
 ) -> Packages:
     """Resolve the requirements and unpack their wheels into the cache, once."""
     _check_against_sdk(requirements)
@@ -66,7 +71,7 @@ def install(
         if not done.exists():
             notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
             with tempfile.TemporaryDirectory(dir=settings.cache()) as scratch:
-                _fetch(requirements, target, max_bytes, Path(scratch)).rename(done)
+                _fetch(requirements, target, max_bytes, Path(scratch), tick).rename(done)
     size, *pins = (done / "pins").read_text().split()
     _check_size(int(size), max_bytes)
     return Packages(tuple(pins), done / "site")
@@ -82,10 +87,12 @@ def _check_against_sdk(requirements: Sequence[str]) -> None:
             )
 
 
-def _fetch(requirements: Sequence[str], target: Target, max_bytes: int, scratch: Path) -> Path:
+def _fetch(
+    requirements: Sequence[str], target: Target, max_bytes: int, scratch: Path, tick: Tick
+) -> Path:
     (scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
     download = ["download", "--dest=wheels", "--constraint=sdk.txt", *target.options()]
-    _pip([*download, "--", *requirements], scratch, max_bytes)
+    _pip([*download, "--", *requirements], scratch, max_bytes, tick)
     wheels = sorted(scratch.glob("wheels/*.whl"))
     size = sum(wheel.stat().st_size for wheel in wheels)
     _check_size(size, max_bytes)
@@ -96,7 +103,7 @@ def _fetch(requirements: Sequence[str], target: Target, max_bytes: int, scratch:
     (result / "site").mkdir(parents=True)
     if wheels:
         unpack = ["install", "--no-index", "--no-deps", "--no-compile", "--target=result/site"]
-        _pip([*unpack, *target.options(), *map(str, wheels)], scratch, sys.maxsize)
+        _pip([*unpack, *target.options(), *map(str, wheels)], scratch, sys.maxsize, tick)
     named = (parse_wheel_filename(wheel.name) for wheel in wheels)
     # The SDK's dependencies are not pinned, so that a later release can upgrade them.
     pins = [f"{name}=={number}" for name, number, _, _ in named if name not in SDK_NEEDS]
@@ -114,7 +121,7 @@ def _check_size(size: int, max_bytes: int) -> None:
         raise Rejected(f"The wheels for requirements.txt come to over {max_bytes // MB:,} MB.")
 
 
-def _pip(arguments: list[str], scratch: Path, max_bytes: int) -> None:
+def _pip(arguments: list[str], scratch: Path, max_bytes: int, tick: Tick) -> None:
     """Run pip with its temporary files in `scratch`, and stop it if they outgrow the limit."""
     quiet = {"PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_CACHE_DIR": "1"}
     give_up = time.monotonic() + _PIP_SECONDS
@@ -129,6 +136,7 @@ def _pip(arguments: list[str], scratch: Path, max_bytes: int) -> None:
     ) as pip:
         try:
             while (output := _output(pip)) is None:
+                tick()
                 _check_size(_size_of(scratch.glob("pip-*/*.whl")), max_bytes)
                 if time.monotonic() > give_up:
                     raise PlatformError(f"pip did not finish in {_PIP_SECONDS} s.")

@@ -9,11 +9,11 @@ from arena_sdk._engine import CARDS, SUIT_LETTERS, decode_events, move_code, mov
 from referee.cli.output import say
 from referee.cli.show_games import print_lines
 from referee.errors import InputError
-from referee.match.connection import Tick
 from referee.match.seating import seating
 from referee.match.spec import BotResult
 from referee.match.table import SeatState
 from referee.replay.narrate import Narrator, show_cards
+from referee.ticks import Tick
 
 _TYPED = re.compile(r"(10|[2-9AJQK])([CDHS])?(?:(?:[\s,→]|->)+(-?\d{1,6}))?")
 

@@ -5,13 +5,11 @@ import gc
 import os
 import signal
 import sys
-import traceback
-from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
 
-from referee import settings
+from referee.bugs import describe_bug, save_traceback
 from referee.cli import (
     author_commands,
     entry_commands,
@@ -78,14 +76,7 @@ def main() -> None:
 
         if isinstance(error, RulesError):
             _fail(str(error), InputError.exit_status)
-        _fail(f"The arena has a bug: {type(error).__name__}. {_keep_traceback()}", 1)
-
-
-def _keep_traceback() -> str:
-    with suppress(OSError, ArenaError):
-        (path := settings.home() / "last-error.txt").write_text(traceback.format_exc())
-        return f"Please report it, with {path}."
-    return "Please report it."
+        _fail(f"{describe_bug(error)} {save_traceback(error)}", 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

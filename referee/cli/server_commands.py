@@ -64,7 +64,7 @@ def worker(
 
 @app.command()
 def status(as_json: Json = False) -> None:
-    """Show the workers, the queue, and matches that were set aside."""
+    """Show the workers, the queue, and the jobs that were set aside."""
     from referee.cli import context, output, show_setup
 
     report = context.service().status()
@@ -73,14 +73,14 @@ def status(as_json: Json = False) -> None:
 
 @app.command()
 def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
-    """Queue again the matches that were set aside."""
+    """Queue again the matches and submissions that were set aside."""
     from referee.cli import context, output
     from referee.text import plural
 
     count = context.organiser_service().retry(tournament)
     if as_json:
         return output.print_json({"retried": count})
-    return output.say(f"{plural(count, 'match', 'matches')} will be tried again.")
+    return output.say(f"{plural(count, 'job')} will be tried again.")
 
 
 @app.command()

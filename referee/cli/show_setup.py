@@ -75,6 +75,10 @@ def print_status(status: Status) -> None:
         say(f"Set aside: {status.matches_failed:,}. To try them again: arena retry -t NAME", "red")
         rows = [(m.tournament, m.match, ", ".join(m.bots), m.error or "") for m in status.failed]
         print_table(["Tournament", ">Match", "Bots", "Cause"], rows)
+    if status.failed_submissions:
+        say("These uploads could not be checked. To try them again: arena retry -t NAME", "red")
+        uploads = [(s.tournament, s.submission, s.bot, s.error) for s in status.failed_submissions]
+        print_table(["Tournament", ">Submission", "Bot", "Cause"], uploads)
 
 
 def print_verification(report: Verification) -> None:

@@ -12,6 +12,7 @@ from referee.store import bots
 from referee.store.bots import BotVersion
 from referee.store.database import Database
 from referee.text import Notify
+from referee.ticks import Tick, no_tick
 
 
 class Arena:
@@ -40,11 +41,11 @@ class Arena:
             archive = bots.archive(session, digest)
         return read_zip(archive, name, MAX_LIMITS)
 
-    def prepare(self, version: BotVersion) -> PreparedBot:
+    def prepare(self, version: BotVersion, tick: Tick = no_tick) -> PreparedBot:
         with self._preparing[version.id]:
             if not (prepared := self._prepared.get(version.id)):
                 bundle = self.bundle(version.digest, version.name)
-                prepared = self.provider.prepare(bundle, MAX_LIMITS, version.pins.split())
+                prepared = self.provider.prepare(bundle, MAX_LIMITS, version.pins.split(), tick)
                 self._prepared[version.id] = prepared
             return prepared
 

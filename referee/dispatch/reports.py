@@ -27,6 +27,13 @@ class FailedMatch(BaseModel):
     error: str | None = Field(description="Null unless the caller is an organiser.")
 
 
+class FailedSubmission(BaseModel):
+    tournament: str
+    submission: int
+    bot: str
+    error: str
+
+
 class Status(BaseModel):
     database: Literal["sqlite", "postgresql"]
     workers: list[WorkerReport]
@@ -34,6 +41,9 @@ class Status(BaseModel):
     matches_waiting: int
     matches_failed: int
     failed: list[FailedMatch] = Field(description="The first 50 of each tournament.")
+    failed_submissions: list[FailedSubmission] = Field(
+        default=[], description="The last 50 that were set aside. Only organisers see them."
+    )
 
 
 class Retried(BaseModel):

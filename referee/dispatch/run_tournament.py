@@ -1,65 +1,42 @@
-"""Play what a round robin lacks, here or through the workers, and wait for it."""
+"""The commands that queue jobs and wait for them, whether this process or the workers run them."""
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 
 from referee.core.access import Caller
 from referee.core.arena import Arena
-from referee.core.lookup import limits_of, rules_of
-from referee.dispatch.local_dispatcher import LocalDispatcher
+from referee.core.lookup import current_entry, limits_of, rules_of
+from referee.dispatch.dispatcher import Dispatcher
+from referee.dispatch.queues import needs_of
 from referee.dispatch.reports import RunReport
-from referee.errors import PlatformError
-from referee.match.pool import MatchPool, check_jobs
+from referee.dispatch.scope import OneEntry, OneSubmission, Scope
+from referee.errors import ArenaError, PlatformError
 from referee.match.spec import decisions_per_game
-from referee.store import matches, queue, submissions, tournaments
+from referee.store import matches, tournaments, workers
 from referee.store.database import DatabaseFailed
 from referee.store.matches import MatchPlan
-from referee.store.tables import WAITING, Tournament
-from referee.submissions import uploads
+from referee.store.tables import DONE, WAITING, Tournament
+from referee.submissions import outcomes, uploads
 from referee.submissions.reports import SubmissionReport
-from referee.text import ProgressCallback, duration, name_key, plural
+from referee.text import ProgressCallback, duration, plural
 from referee.tournament import lifecycle, planning
 
 _LONG_RUN_GAMES = 10_000
 _POLL_SECONDS = 0.5
-_DATABASE_PATIENCE = 60
-
-
-@dataclass(frozen=True)
-class Run:
-    jobs: int | None = None
-    # On PostgreSQL: play in this process, and do not leave it to the workers.
-    here: bool = False
-    # Only the house bots' matches among themselves, and those of the named bot.
-    only_house: bool = False
-    also_bot: str | None = None
+# While it only watches the workers, a command waits this long for a lost database.
+_WATCH_TIMEOUT_SECONDS = 60
 
 
 def has_workers(arena: Arena) -> bool:
     if not arena.database.is_postgres:
         return False
     with arena.database.read() as session:
-        return bool(queue.live_workers(session))
-
-
-def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
-    caller.require_local()
-    if has_workers(arena):
-        arena.notify(f"A worker is checking {report.name}.")
-    elif report.id:
-        try:
-            with MatchPool(jobs=1, budget=0) as pool:
-                uploads.process_submission(arena, pool, report.id)
-        except BaseException as error:
-            uploads.give_up(arena, report.id, str(error))
-            raise
-    while report.id and (report := uploads.outcome(arena, caller, report.id)).state == WAITING:
-        time.sleep(_POLL_SECONDS)
-    return report
+        return bool(workers.alive(session))
 
 
 def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> None:
+    """Raise the games per lineup, and queue again the matches that were set aside."""
     caller.require_organiser()
     tournament = lifecycle.open_tournament(arena, caller, name)
     if games is not None:
@@ -69,50 +46,83 @@ def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> Non
 
 
 def retry(arena: Arena, caller: Caller, name: str) -> int:
+    """Queue again the matches and submissions that were set aside, and say how many there are."""
     caller.require_organiser()
-    return retry_failed(arena, lifecycle.open_tournament(arena, caller, name))
+    id = lifecycle.open_tournament(arena, caller, name).id
+    with arena.database.write() as session:
+        tournament = session.get_one(Tournament, id)
+        uploads_retried = 0 if tournament.closed else outcomes.retry_set_aside(session, tournament)
+        return uploads_retried + matches.retry_failed(session, tournament)
+
+
+def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
+    caller.require_local()
+    if report.state != WAITING or not report.id:
+        return report
+    scope = OneSubmission(submission_id=report.id)
+    if has_workers(arena):
+        arena.notify(f"A worker is checking {report.name}.")
+        _watch_workers(arena, scope, lambda done, total: None)
+        return uploads.outcome(arena, caller, report.id)
+    try:
+        with Dispatcher(arena, scope, jobs=1) as dispatcher:
+            _run_until_idle(dispatcher, lambda done, total: None)
+    except BaseException as error:
+        # Left waiting, it would be entered by some later run, which its sender does not expect.
+        reason = str(error) if isinstance(error, ArenaError) else "The check was interrupted."
+        with suppress(PlatformError), arena.database.write() as session:
+            outcomes.fail(session, report.id, reason, keep=False)
+        raise
+    return uploads.outcome(arena, caller, report.id)
 
 
 def play_all(
     arena: Arena, caller: Caller, name: str, jobs: int | None, here: bool, show: ProgressCallback
 ) -> RunReport:
+    """Check the tournament's waiting uploads, and play all the matches that it lacks."""
     caller.require_local()
-    return play_missing(
-        arena, lifecycle.open_tournament(arena, caller, name), Run(jobs, here), show
-    )
+    tournament = lifecycle.open_tournament(arena, caller, name)
+    here = here or not arena.database.is_postgres
+    return _play(arena, tournament, Scope(tournament.id), jobs, here, show)
 
 
 def play_entry(
     arena: Arena, caller: Caller, name: str, bot: str | None, show: ProgressCallback
 ) -> None:
+    """Play one bot's matches, if one is named, and the house bots' among themselves."""
     caller.require_local()
-    run = Run(here=not has_workers(arena), only_house=True, also_bot=bot)
-    play_missing(arena, lifecycle.open_tournament(arena, caller, name), run, show)
+    queue_run(arena, caller, name, games=None)
+    tournament = lifecycle.open_tournament(arena, caller, name)
+    with arena.database.read() as session:
+        entry = current_entry(session, tournament, bot) if bot else None
+        house = frozenset(e.id for e in tournaments.entries(session, tournament) if e.house)
+    scope = OneEntry(tournament.id, version_id=entry.id if entry else None, house_ids=house)
+    _play(arena, tournament, scope, None, not has_workers(arena), show)
 
 
-def retry_failed(arena: Arena, tournament: Tournament) -> int:
-    with arena.database.write() as session:
-        count = matches.retry_failed(session, tournament)
-    planning.plan(arena, tournament.id)
-    return count
-
-
-def play_missing(
-    arena: Arena, tournament: Tournament, run: Run, show: ProgressCallback
+def _play(
+    arena: Arena,
+    tournament: Tournament,
+    scope: Scope,
+    jobs: int | None,
+    here: bool,
+    show: ProgressCallback,
 ) -> RunReport:
-    check_jobs(run.jobs)
     started = time.monotonic()
-    here = run.here or not arena.database.is_postgres
-    if here and not run.only_house:
-        _check_submissions(arena, tournament)
-    retry_failed(arena, tournament)
-    wanted = _waiting(arena, tournament, run)
-    if wanted and here:
-        _play_here(arena, tournament, wanted, run.jobs, show)
-    elif wanted:
-        _follow_workers(arena, tournament, wanted, show)
+    planning.plan(arena, tournament.id)
+    with arena.database.read() as session:
+        wanted, newest_id = scope.matches(session, tournament), matches.newest_id(session)
+        has_work = wanted or scope.submissions(session)
+    if has_work and here:
+        _play_here(arena, tournament, scope, wanted, jobs, show)
+    elif has_work:
+        with arena.database.read() as session:
+            worker_jobs = sum(worker.jobs for worker in workers.alive(session))
+        _announce(arena, tournament, wanted, worker_jobs or 1)
+        _watch_workers(arena, scope, show)
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, tournament.id)
+        wanted |= matches.active(session, tournament, DONE, after=newest_id)
         progress = planning.progress(session, tournament)
         failed = matches.failed(session, tournament, 1)
     if failed:
@@ -124,90 +134,78 @@ def play_missing(
     return RunReport(
         tournament=tournament.name,
         matches=len(wanted),
-        games=sum(slot.games for slot in wanted.values()),
+        games=sum(match.games for match in wanted.values()),
         seconds=round(time.monotonic() - started, 3),
         progress=progress,
     )
 
 
-def _check_submissions(arena: Arena, tournament: Tournament) -> None:
-    """Those that a server took in, and did not get to."""
-    with arena.database.read() as session:
-        waiting = [s.id for s in submissions.waiting(session) if s.tournament_id == tournament.id]
-    for id in waiting:
-        with MatchPool(jobs=1, budget=0) as pool:
-            uploads.process_submission(arena, pool, id)
-
-
-def _waiting(arena: Arena, tournament: Tournament, run: Run) -> dict[int, MatchPlan]:
-    with arena.database.read() as session:
-        waiting = matches.active(session, tournament, WAITING)
-        entries = tournaments.entries(session, tournament)
-    if not run.only_house:
-        return waiting
-    house = {entry.id for entry in entries if entry.house}
-    own = {entry.id for entry in entries if name_key(entry.name) == name_key(run.also_bot or "")}
-    return {
-        id: slot
-        for id, slot in waiting.items()
-        if house.issuperset(slot.lineup) or own.intersection(slot.lineup)
-    }
-
-
 def _play_here(
     arena: Arena,
     tournament: Tournament,
+    scope: Scope,
     wanted: Mapping[int, MatchPlan],
     jobs: int | None,
     show: ProgressCallback,
 ) -> None:
-    pool = MatchPool.sized(arena.provider, jobs, limits_of(tournament), tournament.seats)
-    total = _announce(arena, tournament, wanted, pool.jobs)
-    with LocalDispatcher(arena, pool) as crew:
-        crew.add({id: slot.games for id, slot in wanted.items()})
+    with Dispatcher(arena, scope, jobs) as dispatcher:
+        _announce(arena, tournament, wanted, dispatcher.jobs_at_once(needs_of(tournament)))
         try:
-            while not crew.wait(0.1):
-                show(crew.games_played, total)
+            _run_until_idle(dispatcher, show)
         except PlatformError as error:
             raise PlatformError(
                 f"{error}\nNo bot was charged for this, and the finished matches are stored. "
                 "To go on from here: arena run"
             ) from error
-    show(total, total)
 
 
-def _follow_workers(
-    arena: Arena, tournament: Tournament, wanted: Mapping[int, MatchPlan], show: ProgressCallback
-) -> None:
-    with arena.database.read() as session:
-        jobs = sum(worker.jobs for worker in queue.live_workers(session))
-    total = left = _announce(arena, tournament, wanted, jobs or 1)
-    had_workers, last_answer = True, time.monotonic()
-    while left:
+def _run_until_idle(dispatcher: Dispatcher, show: ProgressCallback) -> None:
+    def is_done() -> bool:
+        show(*dispatcher.progress())
+        return dispatcher.is_idle
+
+    dispatcher.run(is_done)
+    if dispatcher.is_stuck:
+        raise PlatformError("Some jobs could be neither done nor set aside.")
+
+
+def _watch_workers(arena: Arena, scope: Scope, show: ProgressCallback) -> None:
+    total, had_workers, last_answer = 0, True, time.monotonic()
+    while True:
         try:
-            with arena.database.read() as session:
-                waiting = matches.active(session, tournament, WAITING)
-                alive = bool(queue.live_workers(session))
+            has_work, games_left, has_workers_now = _work_left(arena, scope)
         except DatabaseFailed:
-            if time.monotonic() > last_answer + _DATABASE_PATIENCE:
+            if time.monotonic() > last_answer + _WATCH_TIMEOUT_SECONDS:
                 raise
         else:
-            last_answer = time.monotonic()
-            left = sum(slot.games for id, slot in waiting.items() if id in wanted)
-            show(total - left, total)
-            if left and had_workers and not alive:
+            total, last_answer = max(total, games_left), time.monotonic()
+            show(total - games_left, total)
+            if not has_work:
+                return
+            if had_workers and not has_workers_now:
                 arena.notify(
-                    "No worker is alive. The matches are queued, and wait for `arena worker`. "
-                    "To play them in this process: arena run --here"
+                    "No worker is alive. The jobs are queued, and wait for `arena worker`. "
+                    "To do them in this process: arena run --here"
                 )
-            had_workers = alive
-        time.sleep(_POLL_SECONDS if left else 0)
+            had_workers = has_workers_now
+        time.sleep(_POLL_SECONDS)
+
+
+def _work_left(arena: Arena, scope: Scope) -> tuple[bool, int, bool]:
+    """Whether any job waits, how many games do, and whether any worker is alive."""
+    with arena.database.read() as session:
+        served = scope.tournaments(session)
+        games = sum(m.games for each in served for m in scope.matches(session, each).values())
+        has_work = games or scope.submissions(session) or not all(map(planning.is_planned, served))
+        return bool(has_work), games, bool(workers.alive(session))
 
 
 def _announce(
     arena: Arena, tournament: Tournament, wanted: Mapping[int, MatchPlan], jobs: int
-) -> int:
-    games = sum(slot.games for slot in wanted.values())
+) -> None:
+    if not wanted:
+        return
+    games = sum(match.games for match in wanted.values())
     text = f"Playing {plural(len(wanted), 'match', 'matches')}, {plural(games, 'game')}."
     if games >= _LONG_RUN_GAMES:
         limits = limits_of(tournament)
@@ -219,4 +217,3 @@ def _announce(
             f"{duration(seconds / min(jobs, len(wanted)))} on {plural(jobs, 'job')}."
         )
     arena.notify(text)
-    return games

@@ -1,10 +1,13 @@
-"""Workers, the queue, and the matches that were set aside."""
+"""Workers, the queue, and the jobs that were set aside."""
+
+from sqlmodel import Session
 
 from referee.core.access import Caller
 from referee.core.arena import Arena
-from referee.dispatch.reports import FailedMatch, Status, WorkerReport
+from referee.dispatch.reports import FailedMatch, FailedSubmission, Status, WorkerReport
 from referee.results.stored_games import lineup_of
-from referee.store import matches, queue, submissions, tournaments
+from referee.store import matches, submissions, tournaments, workers
+from referee.submissions import outcomes
 from referee.tournament import planning
 
 _MAX_FAILED = 50
@@ -13,9 +16,9 @@ _MAX_FAILED = 50
 def status(arena: Arena, caller: Caller) -> Status:
     is_postgres = arena.database.is_postgres
     with arena.database.read() as session:
-        every = tournaments.list_all(session)
-        progress = [planning.progress(session, tournament) for tournament in every]
-        workers = queue.live_workers(session) if is_postgres else ()
+        all_tournaments = tournaments.list_all(session)
+        progress = [planning.progress(session, tournament) for tournament in all_tournaments]
+        alive = workers.alive(session) if is_postgres else ()
         failed = [
             FailedMatch(
                 tournament=tournament.name,
@@ -23,7 +26,7 @@ def status(arena: Arena, caller: Caller) -> Status:
                 bots=[bot.name for bot in lineup_of(session, match)],
                 error=match.error if caller.organiser else None,
             )
-            for tournament in every
+            for tournament in all_tournaments
             for match in matches.failed(session, tournament, _MAX_FAILED)
         ]
         return Status(
@@ -33,10 +36,26 @@ def status(arena: Arena, caller: Caller) -> Status:
                 WorkerReport(
                     name=worker.name if caller.organiser else f"worker {n}", jobs=worker.jobs
                 )
-                for n, worker in enumerate(workers, start=1)
+                for n, worker in enumerate(alive, start=1)
             ],
             submissions_waiting=len(submissions.waiting(session)),
             matches_waiting=sum(each.waiting for each in progress),
             matches_failed=sum(each.matches_failed for each in progress),
             failed=failed,
+            failed_submissions=_failed_submissions(session) if caller.organiser else [],
         )
+
+
+def _failed_submissions(session: Session) -> list[FailedSubmission]:
+    reports = (
+        outcomes.report(session, each) for each in submissions.set_aside(session)[-_MAX_FAILED:]
+    )
+    return [
+        FailedSubmission(
+            tournament=each.tournament,
+            submission=each.id or 0,
+            bot=each.name,
+            error=each.reason or "",
+        )
+        for each in reports
+    ]

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from typing import TypeAlias
 
 from google.protobuf.message import DecodeError
 
@@ -14,9 +13,7 @@ from referee.match.clock import CpuMeter, CpuSpan
 from referee.match.stream import Stream
 from referee.match.wire import fault_from_wire, limits_to_wire
 from referee.sandbox.base import BotFailure, Sandbox
-
-# Called often while a match runs. It may raise, to abandon the match.
-Tick: TypeAlias = Callable[[], None]
+from referee.ticks import Tick
 
 _POLL_SECONDS = 0.25
 # A longer gap between two polls means that the referee itself was held up or suspended.

@@ -1,8 +1,11 @@
 """One bot through one match: asking it, timing it, and restarting it after a failure."""
 
+from contextlib import suppress
+
 from arena_sdk._engine import CARDS, move_from_code, pretty
+from referee.errors import PlatformError
 from referee.match.clock import MatchClock
-from referee.match.connection import Connection, Tick
+from referee.match.connection import Connection
 from referee.match.fault_search import FaultSearch
 from referee.match.spec import BotResult, Fault, MatchBot, MatchSpec
 from referee.match.table import SeatState
@@ -11,6 +14,7 @@ from referee.match.wire import MAX_BATCH, Answers, build_batch, read_answers
 from referee.replay.narrate import show_cards
 from referee.sandbox.base import BotFailure
 from referee.sandbox.relay import HeadAndTail
+from referee.ticks import Tick
 
 MAX_DETAILED_FAULTS = 20
 _GROWTH = 8
@@ -44,6 +48,18 @@ class BotPlayer:
             seat_states, self.queue[:] = self.queue[:], []
             for seat_state in seat_states:
                 self._forfeit(seat_state, self._verdict)
+
+    def pause(self) -> bool:
+        """False if it has no live sandbox. One that has died is found out at the next batch."""
+        with suppress(PlatformError):
+            if self._connection:
+                self._connection.sandbox.pause()
+                return True
+        return False
+
+    def resume(self) -> None:
+        if self._connection:
+            self._connection.sandbox.resume()
 
     def finish(self) -> BotResult:
         """A sandbox is kept for another match only if this one went without any trouble."""

@@ -1,15 +1,16 @@
 """Play one match, with all its games in flight at once."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
-from referee.match.connection import Tick
 from referee.match.player import BotPlayer
-from referee.match.spec import BotResult, GamesCallback, MatchResult, MatchSpec
+from referee.match.spec import BotResult, MatchProgress, MatchResult, MatchSpec, ReportProgress
 from referee.match.table import SeatState, Table
 from referee.match.warm import WarmSandboxes
 from referee.replay.record import encode_games
+from referee.ticks import Tick
 
 _PROGRESS_SECONDS = 0.25
 
@@ -24,33 +25,58 @@ class Player(Protocol):
     def close(self) -> None: ...
 
 
-def play_match(spec: MatchSpec, warm: WarmSandboxes, progress: GamesCallback) -> MatchResult:
+class Supervisor(Protocol):
+    """Follows a match, and may pause it between two batches, when no bot's clock is running."""
+
+    def report(self, progress: MatchProgress) -> None: ...
+
+    def wants_pause(self) -> bool: ...
+
+    def wait_until_resumed(self) -> None: ...
+
+
+def play_match(spec: MatchSpec, warm: WarmSandboxes, supervisor: Supervisor) -> MatchResult:
     warm.make_room(spec)
+    players = [BotPlayer(bot, spec, warm) for bot in spec.lineup]
+
+    def pause_if_wanted() -> None:
+        if supervisor.wants_pause():
+            paused = [player for player in players if player.pause()]
+            supervisor.wait_until_resumed()
+            for player in paused:
+                player.resume()
+
     try:
-        return play_among([BotPlayer(bot, spec, warm) for bot in spec.lineup], spec, progress)
+        return play_among(players, spec, supervisor.report, pause_if_wanted)
     except BaseException:
         warm.close()
         raise
 
 
-def play_among(players: Sequence[Player], spec: MatchSpec, progress: GamesCallback) -> MatchResult:
+def play_among(
+    players: Sequence[Player],
+    spec: MatchSpec,
+    report: ReportProgress = lambda progress: None,
+    between_batches: Callable[[], None] = lambda: None,
+) -> MatchResult:
     """Bots are asked one at a time, so a match uses one core and each wait is one bot's."""
     queues = [player.queue for player in players]
     tables = [Table(spec, spec.first + index, queues) for index in range(spec.games)]
     due = time.monotonic() + _PROGRESS_SECONDS
 
-    def tick() -> None:
+    def tick(position: int) -> None:
         nonlocal due
         if time.monotonic() > due:
-            progress(sum(table.progress() for table in tables))
+            report(MatchProgress(sum(table.progress() for table in tables), position))
             due = time.monotonic() + _PROGRESS_SECONDS
 
     try:
         while any(queues):
-            for player in players:
+            for position, player in enumerate(players):
                 if player.queue:
-                    player.take_turns(tick)
-                    tick()
+                    player.take_turns(partial(tick, position))
+                    tick(position)
+                    between_batches()
         results = tuple(player.finish() for player in players)
     finally:
         for player in players:

@@ -4,15 +4,12 @@ import random
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from arena_sdk import Game, Move, Rules
 from arena_sdk._engine import Engine, FaultReason, engine_of
 from referee.limits import Limits
 from referee.sandbox.base import PreparedBot
-
-# Called with the games played so far, including fractions. It may raise, to abandon the match.
-GamesCallback: TypeAlias = Callable[[float], None]
 
 MAX_GAMES_PER_MATCH = 1000
 _EVENTS_PER_MATCH = 1_500_000
@@ -37,6 +34,31 @@ class MatchSpec:
     keep_warm: bool = True
     # Seats for human players, in addition to the lineup.
     humans: int = 0
+
+    @property
+    def memory(self) -> int:
+        """The most that its sandboxes can hold together."""
+        return len(self.lineup) * self.limits.memory_size
+
+
+class MatchProgress(NamedTuple):
+    # Games in flight count as fractions.
+    games: float
+    # The position in the lineup of the bot that is starting up or deciding.
+    waiting_on: int
+
+
+# It may raise, to abandon the match.
+ReportProgress: TypeAlias = Callable[[MatchProgress], None]
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What a pool tells a match host. They hold until the next ones."""
+
+    # Bytes for all of the host's sandboxes, busy or warm.
+    memory: int
+    paused: bool = False
 
 
 @dataclass(frozen=True)

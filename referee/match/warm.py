@@ -20,20 +20,21 @@ class _IdleSandbox:
 
 
 class WarmSandboxes:
-    def __init__(self, budget: int = 0) -> None:
-        self._budget = budget
+    def __init__(self) -> None:
+        self._budget = 0
         # The one that has been idle longest comes first.
         self._kept: dict[str, _IdleSandbox] = {}
+        # The match in play, or else the last one. Its sandboxes are never stopped to make room.
+        self._match: MatchSpec | None = None
 
     def make_room(self, spec: MatchSpec) -> None:
         """Each sandbox counts at its whole limit, which is what it may come to hold."""
-        wanted = {bot.key for bot in spec.lineup}
-        idle = [key for key in self._kept if key not in wanted]
-        total = len(wanted) * spec.limits.memory_size + sum(map(self._size, idle))
-        while idle and total > self._budget:
-            total -= self._size(idle[0])
-            self._drop([idle.pop(0)])
-        self._pause(idle)
+        self._match = spec
+        self._pause(self._trim())
+
+    def set_budget(self, budget: int) -> None:
+        self._budget = budget
+        self._trim()
 
     def take(self, bot: MatchBot, spec: MatchSpec) -> Connection:
         match = (spec.deal_key, spec.first)
@@ -53,6 +54,18 @@ class WarmSandboxes:
 
     def close(self) -> None:
         self._drop(list(self._kept))
+
+    def _trim(self) -> list[str]:
+        """Stop other matches' sandboxes until all fit the budget. Returns the keys of the rest."""
+        if not self._match:
+            return []
+        wanted = {bot.key for bot in self._match.lineup}
+        idle = [key for key in self._kept if key not in wanted]
+        total = self._match.memory + sum(map(self._size, idle))
+        while idle and total > self._budget:
+            total -= self._size(idle[0])
+            self._drop([idle.pop(0)])
+        return idle
 
     def _wake(self, key: str, match: tuple[bytes, int]) -> Connection | None:
         if not (kept := self._kept.get(key)):

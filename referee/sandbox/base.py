@@ -16,6 +16,7 @@ from referee.bundle.bundle import Bundle
 from referee.limits import MB, Limits
 from referee.sandbox import relay
 from referee.sandbox.frames import BadFrame, Deframer
+from referee.ticks import Tick, no_tick
 
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
@@ -44,7 +45,9 @@ class PreparedBot(Protocol):
 class SandboxProvider(Protocol):
     """A kind of sandbox."""
 
-    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> PreparedBot:
+    def prepare(
+        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = (), tick: Tick = no_tick
+    ) -> PreparedBot:
         """With `pins`, those versions are installed in place of resolving the requirements."""
 
     def memory(self) -> int:

@@ -38,6 +38,7 @@ from referee.sandbox.container import (
     PreparedContainer,
 )
 from referee.text import Notify
+from referee.ticks import Tick, no_tick
 
 DEFAULT_BASE = "python:3.13-slim"
 _TARGET_LABEL = "arena99.target"
@@ -69,12 +70,14 @@ class ContainerProvider:
         return self._memory
 
     def prepare(
-        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()
+        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = (), tick: Tick = no_tick
     ) -> PreparedContainer:
         runtime = self.runtime()
         image = runtime.image
         if wanted := pins or bundle.requirements:
-            packages = wheels.install(wanted, runtime.target, limits.wheels_size, self._notify)
+            packages = wheels.install(
+                wanted, runtime.target, limits.wheels_size, self._notify, tick
+            )
             pins = packages.pins
             image = _layer(
                 _tag("packages", image, *pins),

@@ -27,6 +27,7 @@ from referee.locks import file_lock
 from referee.sandbox import relay
 from referee.sandbox.base import Sandbox, bot_command, bot_environment
 from referee.text import Notify
+from referee.ticks import Tick, no_tick
 
 T = TypeVar("T")
 _MEMORY_CHECK_SECONDS = 0.25
@@ -51,11 +52,15 @@ class ProcessProvider:
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
 
-    def prepare(self, bundle: Bundle, limits: Limits, pins: Sequence[str] = ()) -> PreparedProcess:
+    def prepare(
+        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = (), tick: Tick = no_tick
+    ) -> PreparedProcess:
         folder, entry = runnable(bundle)
         packages = None
         if wanted := pins or bundle.requirements:
-            packages = wheels.install(wanted, wheels.Target(), limits.wheels_size, self._notify)
+            packages = wheels.install(
+                wanted, wheels.Target(), limits.wheels_size, self._notify, tick
+            )
         command = bot_command(bundle, sys.executable, entry)
         return PreparedProcess(folder, command, packages)
 

@@ -17,7 +17,7 @@ from referee.bundle.pack import read_zip
 from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_entry, find_tournament
-from referee.dispatch import background, run_tournament
+from referee.dispatch import background, run_tournament, worker
 from referee.dispatch.reports import RunReport, Status
 from referee.dispatch.status import status
 from referee.limits import MAX_LIMITS
@@ -196,9 +196,7 @@ class LocalService:
 
     def in_background(self) -> AbstractContextManager[None]:
         """Check uploads and play matches for as long as the block lasts."""
-        return background.in_background(self.arena, self.jobs)
+        return background.in_background(self.arena, self.caller, self.jobs)
 
     def work(self, heartbeat: float) -> None:
-        from referee.dispatch.worker import work
-
-        work(self.arena, self.jobs, heartbeat)
+        worker.work(self.arena, self.caller, self.jobs, heartbeat)

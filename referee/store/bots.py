@@ -9,6 +9,7 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from referee.bundle.bundle import Bundle
+from referee.errors import PlatformError
 from referee.store.tables import WAITING, Archive, Bot, Submission, User, Version
 from referee.text import name_key
 
@@ -84,7 +85,9 @@ def _has_archive(session: Session, digest: str) -> bool:
 
 
 def archive(session: Session, digest: str) -> bytes:
-    return session.exec(select(Archive.zip).where(Archive.digest == digest)).one()
+    if (found := session.exec(select(Archive.zip).where(Archive.digest == digest)).first()) is None:
+        raise PlatformError("The bot's files are missing from the database.")
+    return found
 
 
 def is_stored(session: Session, digest: str) -> bool:
@@ -92,6 +95,7 @@ def is_stored(session: Session, digest: str) -> bool:
 
 
 def drop_archive_if_unused(session: Session, digest: str) -> None:
-    waiting = select(Submission.id).where(Submission.state == WAITING, Submission.digest == digest)
-    if not is_stored(session, digest) and session.exec(waiting).first() is None:
+    may_be_checked = (col(Submission.state) == WAITING) | col(Submission.set_aside)
+    uploads = select(Submission.id).where(may_be_checked, Submission.digest == digest)
+    if not is_stored(session, digest) and session.exec(uploads).first() is None:
         session.execute(delete(Archive).where(col(Archive.digest) == digest))

@@ -20,12 +20,13 @@ from referee.store import schema
 _BUSY_SECONDS = 120
 _WRITE_LOCK = 9999
 # A frozen process must not hold up the others for longer than this.
-_SHARED_LOCK_SECONDS = 15
+_SHARED_LOCK_SECONDS, _EXCLUSIVE_LOCK_SECONDS = 15, 60
+_INSUFFICIENT_PRIVILEGE = "42501"
 _EXAMPLE = "postgresql://user:password@host/database or sqlite:///path"
 
 
 class DatabaseFailed(PlatformError):
-    pass
+    """The database cannot be reached, read or written."""
 
 
 def parse_url(text: str | None) -> URL:
@@ -43,7 +44,7 @@ def parse_url(text: str | None) -> URL:
         raise InputError(f"The database's URL must look like {_EXAMPLE}.")
     if "@" in f"{url.host}{url.database}":
         raise InputError("The database's URL has an @ too many. In a password, write it as %40.")
-    if not all(map(importlib.util.find_spec, ("psycopg", "procrastinate"))):
+    if not importlib.util.find_spec("psycopg"):
         raise InputError("PostgreSQL needs an extra: pip install 'arena99[postgres]'")
     return url.set(drivername="postgresql+psycopg")
 
@@ -65,7 +66,11 @@ class Database:
         )
         if not self.is_postgres:
             event.listen(self._engine, "connect", _set_up_sqlite)
-        self._migrate()
+        try:
+            self._migrate()
+        except exc.DBAPIError as error:
+            # Such as a database that already has another program's tables.
+            raise self._failure(error) from None
 
     @property
     def location(self) -> str:
@@ -89,7 +94,9 @@ class Database:
 
         On PostgreSQL, short writes that each touch only their own rows may share the lock.
         """
-        mode, timeout = ("_shared", _SHARED_LOCK_SECONDS) if shared_lock else ("", 600)
+        mode, timeout = (
+            ("_shared", _SHARED_LOCK_SECONDS) if shared_lock else ("", _EXCLUSIVE_LOCK_SECONDS)
+        )
         lock = (
             f"SELECT pg_advisory_xact_lock{mode}({_WRITE_LOCK}), "
             f"set_config('idle_in_transaction_session_timeout', '{timeout}s', true)"
@@ -118,10 +125,15 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            for secret in filter(None, (self.url.password, self.url.query.get("password"))):
-                cause = cause.replace(f'"{secret}"', '"***"')
-            raise DatabaseFailed(f"The database at {self.location} failed: {cause}") from None
+            if _is_our_bug(error):
+                raise
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> DatabaseFailed:
+        cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        for secret in filter(None, (self.url.password, self.url.query.get("password"))):
+            cause = cause.replace(f'"{secret}"', '"***"')
+        return DatabaseFailed(f"The database at {self.location} failed: {cause}")
 
     def _migrate(self) -> None:
         with self.read() as session:
@@ -134,6 +146,13 @@ class Database:
         with self.write() as session:
             if not schema.is_current(session.connection(), self.location):
                 schema.upgrade(session.connection())
+
+
+def _is_our_bug(error: Exception) -> bool:
+    """Whether a working database refused the statement, as it does for a broken constraint."""
+    if isinstance(error, exc.ProgrammingError):
+        return getattr(error.orig, "sqlstate", None) != _INSUFFICIENT_PRIVILEGE
+    return isinstance(error, exc.IntegrityError | exc.DataError)
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:

@@ -110,9 +110,9 @@ def any_waiting(session: Session, tournament: Tournament) -> bool:
     return session.exec(query.where(col(Match.active).is_(True)).limit(1)).first() is not None
 
 
-def still_waiting(session: Session, ids: Sequence[int]) -> Sequence[int]:
-    query = select(Match.id).where(col(Match.id).in_(ids), Match.state == WAITING)
-    return session.exec(query.order_by(col(Match.id))).all()
+def still_waiting(session: Session, ids: Collection[int]) -> set[int]:
+    query = select(Match.id, Match.state).where(col(Match.id).in_(ids))
+    return {id for id, state in session.exec(query) if state == WAITING}
 
 
 def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Match]:

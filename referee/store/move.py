@@ -7,9 +7,8 @@ from sqlalchemy import Connection, LargeBinary, Table, func, insert, select, tex
 from sqlmodel import SQLModel
 
 from referee.errors import InputError
-from referee.store import matches, queue, submissions, tournaments
 from referee.store.database import Database, parse_url
-from referee.store.tables import WAITING, Worker
+from referee.store.tables import Claim, Worker
 
 
 def move_arena(source_url: str | None, target_url: str | None) -> dict[str, int]:
@@ -24,17 +23,13 @@ def move_arena(source_url: str | None, target_url: str | None) -> dict[str, int]
 
 
 def _copy_all(source: Database, target: Database) -> dict[str, int]:
-    tables = [t for t in SQLModel.metadata.sorted_tables if t.name != Worker.__tablename__]
+    transient = (Worker.__tablename__, Claim.__tablename__)
+    tables = [t for t in SQLModel.metadata.sorted_tables if t.name not in transient]
     with source.read() as reading, target.write() as writing:
         there = writing.connection()
         if any(there.execute(select(func.count()).select_from(t)).scalar() for t in tables):
             raise InputError(f"{target.location} already holds an arena. Give an empty database.")
-        copied = {table.name: _copy(table, reading.connection(), there) for table in tables}
-        for tournament in tournaments.list_all(writing):
-            queue.add_matches(writing, list(matches.active(writing, tournament, WAITING)))
-        for submission in submissions.waiting(writing):
-            queue.add_check(writing, submission)
-    return copied
+        return {table.name: _copy(table, reading.connection(), there) for table in tables}
 
 
 def _copy(table: Table, source: Connection, target: Connection) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect
 
 from referee.errors import PlatformError
+from referee.store.tables import Tournament
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Alembic is slow to import, so the revisions are read off the names of its files.
@@ -24,9 +25,14 @@ def is_current(connection: Connection, location: str) -> bool:
 
 
 def upgrade(connection: Connection) -> None:
+    """An empty database gets today's tables directly. Only an older one is migrated."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    if inspect(connection).has_table("alembic_version"):
+        command.upgrade(config, "head")
+    else:
+        Tournament.metadata.create_all(connection, checkfirst=False)
+        command.stamp(config, "head")

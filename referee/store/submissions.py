@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
-from referee.store.tables import WAITING, Submission
+from referee.store.tables import FAILED, WAITING, Submission
+from referee.text import name_key
 
 
 def waiting(session: Session) -> Sequence[Submission]:
@@ -17,3 +18,19 @@ def times_since(session: Session, user_id: int | None, since: int) -> list[int]:
     query = select(Submission.created).where(Submission.user_id == user_id)
     query = query.where(Submission.created > since, ~col(Submission.by_organiser))
     return sorted(session.exec(query))
+
+
+def set_aside(session: Session) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == FAILED, Submission.set_aside)
+    return session.exec(query.order_by(col(Submission.id))).all()
+
+
+def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
+    """The earlier uploads of the same bot to the same tournament that wait or were set aside."""
+    query = select(Submission).where(
+        Submission.tournament_id == newer.tournament_id,
+        Submission.user_id == newer.user_id,
+        Submission.id < newer.id,
+        (col(Submission.state) == WAITING) | col(Submission.set_aside),
+    )
+    return [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]

@@ -175,6 +175,8 @@ class Submission(SQLModel, table=True):
     outcome_json: str | None = None
     # Then neither the deadline nor a ban applies. `user_id` is the owner, whoever sent it.
     by_organiser: bool = False
+    # It could not be checked, and its archive is kept for `arena retry`.
+    set_aside: bool = False
     created: int = _now()
 
 
@@ -184,3 +186,15 @@ class Worker(SQLModel, table=True):
     jobs: int
     # By the database's clock, so that the machines' clocks need not agree.
     alive_until: int = Field(sa_type=BigInteger)
+
+
+class Claim(SQLModel, table=True):
+    """On PostgreSQL, a job that a process has taken. On SQLite, a file lock serves instead."""
+
+    __tablename__ = "claims"
+    kind: str = Field(primary_key=True)
+    job_id: int = Field(primary_key=True)
+    holder: str
+    expires: int = Field(sa_type=BigInteger)
+    # How many holders in a row let it expire, as they do when they die.
+    lost_holders: int = 0

@@ -1,6 +1,8 @@
 """The few games that a bot must get through, without a fault, to be entered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from arena_sdk import load_rules
 from referee.bundle.bundle import Bundle
@@ -9,11 +11,13 @@ from referee.core.arena import Arena
 from referee.core.lookup import limits_of, rules_of
 from referee.errors import Rejected
 from referee.match.deals import deal_key, make_seed
-from referee.match.pool import MatchPool
-from referee.match.spec import BotResult, MatchBot, MatchSpec
+from referee.match.spec import BotResult, MatchBot, MatchResult, MatchSpec
 from referee.sandbox.base import PreparedBot
 from referee.store import bots
 from referee.store.tables import Tournament
+from referee.ticks import Tick
+
+Play: TypeAlias = Callable[[MatchSpec], MatchResult]
 
 GAMES = 12
 _LOG_LINES = 20
@@ -28,16 +32,16 @@ class CheckResult:
     reproduce: list[str] = field(default_factory=list)
 
 
-def check_plays(
-    arena: Arena, pool: MatchPool, tournament: Tournament, bundle: Bundle
+def check_upload(
+    arena: Arena, tournament: Tournament, bundle: Bundle, play: Play, tick: Tick
 ) -> CheckResult:
     try:
-        prepared = arena.provider.prepare(bundle, limits_of(tournament))
+        prepared = arena.provider.prepare(bundle, limits_of(tournament), tick=tick)
     except Rejected as error:
         return CheckResult(refusal=str(error))
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
-    result = pool.play(_spec(arena, tournament, prepared, seed)).bots[0]
+    result = play(_spec(arena, tournament, prepared, seed)).bots[0]
     if not result.faults:
         return CheckResult(prepared.pins)
     with arena.database.read() as session:

@@ -1,11 +1,9 @@
 """Who may enter what, and entering, going back to a version, and withdrawing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from sqlmodel import Session
 
-from referee.bundle.bundle import Bundle
 from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
 from referee.core.arena import Arena
@@ -18,63 +16,16 @@ from referee.core.lookup import (
 )
 from referee.core.timestamps import to_datetime
 from referee.errors import Forbidden, InputError
-from referee.match.pool import MatchPool
 from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
 from referee.store.tables import Bot, Rating, Tournament, now
-from referee.submissions.check import CheckResult, check_plays
 from referee.submissions.reports import SubmissionReport
 from referee.text import clean_name, name_key, plural
 from referee.tournament import planning
 from referee.tournament.lifecycle import require_open
 
 _RESERVED = (*HOUSE_BOTS, "me")
-
-
-@dataclass(frozen=True)
-class Upload:
-    tournament_id: int
-    name: str
-    bundle: Bundle
-    caller: Caller
-    sent: int = field(default_factory=now)
-
-
-def check_upload(arena: Arena, pool: MatchPool, upload: Upload) -> CheckResult:
-    with arena.database.read() as session:
-        tournament = session.get_one(Tournament, upload.tournament_id)
-        admit(session, tournament, upload.name, upload.caller, upload.sent)
-        current = current_entry(session, tournament, upload.name)
-    if current and current.digest == upload.bundle.digest:
-        return CheckResult(tuple(current.pins.split()))
-    arena.notify(f"Checking {upload.name} in the sandbox.")
-    return check_plays(arena, pool, tournament, upload.bundle)
-
-
-def record_check(
-    session: Session, upload: Upload, checked: CheckResult, ratings: Sequence[Rating] = ()
-) -> SubmissionReport:
-    """Enter the bot if it passed. What was allowed before the check may not be any more."""
-    tournament = session.get_one(Tournament, upload.tournament_id)
-    bot = admit(session, tournament, upload.name, upload.caller, upload.sent)
-    if checked.refusal is None:
-        return enter(
-            session,
-            tournament,
-            bots.add_version(session, bot, upload.bundle, checked.pins),
-            ratings,
-        )
-    current = current_entry(session, tournament, bot.name)
-    return SubmissionReport(
-        tournament=tournament.name,
-        name=bot.name,
-        state="rejected",
-        version=current.number if current else None,
-        reason=checked.refusal,
-        log=checked.log,
-        reproduce=checked.reproduce,
-    )
 
 
 def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:

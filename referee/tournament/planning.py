@@ -13,9 +13,9 @@ from sqlmodel import Session
 
 from referee.core.arena import Arena
 from referee.errors import InputError
-from referee.store import matches, queue, tournaments
+from referee.store import matches, tournaments
 from referee.store.matches import Count, MatchPlan
-from referee.store.tables import DONE, FAILED, WAITING, Tournament
+from referee.store.tables import DONE, FAILED, Tournament
 from referee.tournament import schedule
 from referee.tournament.reports import Progress
 
@@ -50,7 +50,7 @@ def plan(arena: Arena, tournament_id: int, sleep: Callable[[float], None] = time
         with arena.database.read() as session:
             tournament = session.get_one(Tournament, tournament_id)
             if is_planned(tournament):
-                break
+                return
             newest: int | None = matches.newest_id(session)
             missing = deque(_unplanned(session, tournament))
         while newest is not None:
@@ -58,9 +58,6 @@ def plan(arena: Arena, tournament_id: int, sleep: Callable[[float], None] = time
                 newest = _store_some(session, tournament, missing, newest)
             if missing:
                 sleep(_UNLOCKED_SECONDS)
-    if arena.database.is_postgres:
-        with arena.database.write() as session:
-            queue.add_matches(session, list(matches.active(session, tournament, WAITING)))
 
 
 def _store_some(
@@ -80,19 +77,6 @@ def _store_some(
             return matches.newest_id(session)
     tournament.scheduled_revision = max(tournament.scheduled_revision, snapshot.revision)
     return None
-
-
-def catch_up(arena: Arena) -> None:
-    """Plan each tournament that has changed, or whose waiting matches have no job in the queue."""
-    with arena.database.read() as session:
-        ran_dry = arena.database.is_postgres and not queue.has_matches(session)
-        due = [
-            each.id
-            for each in tournaments.list_all(session)
-            if not is_planned(each) or (ran_dry and matches.any_waiting(session, each))
-        ]
-    for id in due:
-        plan(arena, id)
 
 
 def progress(session: Session, tournament: Tournament, version_id: int | None = None) -> Progress:

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena_sdk import RulesError
+from referee.bugs import describe_bug
 from referee.errors import ArenaError, PlatformError
 from referee.text import printable
 from referee.web import api, organiser_api, pages
@@ -59,7 +60,7 @@ def create_app(site: Site) -> FastAPI:
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(_WithHeaders)
-    for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError):
+    for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)
     return app
 
@@ -87,6 +88,8 @@ def _explain(error: Exception) -> tuple[int, str]:
         return error.status_code, f"{error.detail}."
     if isinstance(error, ArenaError) and not isinstance(error, PlatformError):
         return error.http_status, str(error)
+    if not isinstance(error, PlatformError | OSError):
+        return HTTPStatus.INTERNAL_SERVER_ERROR, f"{describe_bug(error)} Tell the organiser."
     # The cause names the server's own files and hosts.
     logging.error("%s", printable(str(error)))
     return PlatformError.http_status, "The server has trouble with its storage. Try again soon."

@@ -86,4 +86,4 @@ def _with_human(
                 BotPlayer(next(bots), match, warm) if participant.bundle else human()
                 for participant in setup.participants
             ]
-            yield play_among(players, match, lambda games: None)
+            yield play_among(players, match)

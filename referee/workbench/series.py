@@ -1,7 +1,7 @@
 """Unrated games, split into matches that run side by side and come back in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from arena_sdk import Rules
 from referee.limits import Limits
 from referee.match.deals import deal_key, make_seed
 from referee.match.pool import MatchPool
-from referee.match.spec import BotResult, GamesCallback, MatchBot, MatchResult, MatchSpec
+from referee.match.spec import BotResult, MatchBot, MatchProgress, MatchResult, MatchSpec
 from referee.sandbox.base import SandboxProvider
 from referee.workbench.participants import Participant
 
@@ -79,11 +79,14 @@ def play_series(
     pool: MatchPool,
     spec: MatchSpec,
     sizes: Iterable[int],
-    progress: GamesCallback = lambda games: None,
+    progress: Callable[[float], None] = lambda games: None,
 ) -> Generator[MatchResult, None, None]:
     """Closes the pool at the end. To stop early, close the generator."""
     pending: deque[tuple[MatchSpec, Future[MatchResult]]] = deque()
     in_play: dict[int, float] = {}
+
+    def note(first: int, so_far: MatchProgress) -> None:
+        in_play[first] = so_far.games
 
     def oldest() -> MatchResult:
         match, future = pending.popleft()
@@ -97,8 +100,7 @@ def play_series(
         first = 1
         for games in sizes:
             match = replace(spec, first=first, games=games)
-            tell = partial(in_play.__setitem__, first)
-            pending.append((match, threads.submit(pool.play, match, tell)))
+            pending.append((match, threads.submit(pool.play, match, partial(note, first))))
             first += games
             if len(pending) > 2 * pool.jobs:
                 yield oldest()

@@ -67,8 +67,8 @@ def test_a_referee_that_was_suspended_does_not_blame_the_bot(docker):
     suspended = threading.Event()
     with MatchPool(jobs=1, budget=0) as pool:
 
-        def suspend(games):
-            if games and not suspended.is_set():
+        def suspend(progress):
+            if progress.games and not suspended.is_set():
                 suspended.set()
                 pool._hosts[0]._process.send_signal(signal.SIGSTOP)
                 time.sleep(4)

@@ -29,7 +29,9 @@ def test_a_sandbox_serves_the_next_match_with_a_log_of_its_own(docker):
     with MatchPool(1, PLENTY) as pool:
         assert age_after(pool, docker, "greedy", first=1) == ["1", "2"]
         assert age_after(pool, docker, "random", first=3) == ["3", "4"]
-    assert containers_of(pool) == []
+        used = {container["Id"] for container in containers_of(pool)}
+    assert len(used) == 3
+    assert used.isdisjoint(container["Id"] for container in daemon.api().containers(all=True))
 
 
 def test_a_sandbox_never_sees_the_same_deals_twice(docker):

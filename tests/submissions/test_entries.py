@@ -1,29 +1,21 @@
 """Versions, owners and the life of a tournament, on both databases."""
 
-from datetime import UTC, datetime, timedelta
+import time
+from datetime import UTC, datetime
 
 import pytest
 
 from arena_sdk import load_rules
 from referee.errors import Forbidden, InputError, NotFound
 from referee.results.reports import GameFilter
-from referee.submissions import entries
-from referee.submissions.check import CheckResult
 from referee.tournament.options import TournamentOptions
-from tests.support.bots import greedy_copy
 from tests.support.games import create, enter, play_waiting
+from tests.support.uploads import as_user, finish_check, upload
 
 
-def as_user(service, name):
-    return service.for_token(service.add_user(name).token)
-
-
-def submit(service, name, remark="", **when):
+def submit(service, name, remark=""):
     """As if it had passed its check."""
-    bundle = greedy_copy(name, remark)
-    upload = entries.Upload(service.find("cup").id, name, bundle, service.caller, **when)
-    with service.arena.database.write() as session:
-        return entries.record_check(session, upload, CheckResult())
+    return finish_check(service, upload(service, name, remark))
 
 
 def test_a_new_version_plays_only_its_own_matches_and_the_old_games_stay(on_either):
@@ -121,13 +113,16 @@ def test_nobody_takes_anothers_name_or_a_second_seat(on_either):
     }
 
 
-def test_the_deadline_goes_by_when_the_upload_was_sent(local):
-    deadline = datetime.now(UTC) + timedelta(hours=1)
-    create(local, deadline=deadline)
+def test_the_deadline_goes_by_when_the_upload_was_sent(local, monkeypatch):
+    deadline = int(time.time()) + 3600
+    create(local, deadline=datetime.fromtimestamp(deadline, UTC))
     ada = as_user(local, "ada")
-    assert submit(ada, "ace", sent=int(deadline.timestamp())).state == "accepted"
+    monkeypatch.setattr(time, "time", lambda: deadline)
+    on_time = upload(ada, "ace")
+    monkeypatch.setattr(time, "time", lambda: deadline + 1)
+    assert finish_check(ada, on_time).state == "accepted"
     with pytest.raises(Forbidden, match="deadline"):
-        submit(ada, "ace", "late", sent=int(deadline.timestamp()) + 1)
+        upload(ada, "ace", "late")
 
 
 def test_a_bot_that_the_organiser_withdrew_stops_counting_and_cannot_come_back(on_either):

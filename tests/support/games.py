@@ -104,7 +104,7 @@ class InProcess:
 
 def play_here(rules, players, games, key=KEY, first=1):
     spec = MatchSpec(rules, Limits(), (), key, first, games)
-    return play_among(players, spec, lambda games: None)
+    return play_among(players, spec)
 
 
 def some_replays(rules="classic", seats=2, games=3):

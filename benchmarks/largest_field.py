@@ -1,0 +1,97 @@
+"""The write lock and the front page at 1,000 entries and 499,500 matches, during play."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import httpx
+from sqlalchemy import text
+
+from benchmarks.harness import Row, field_of, load, scratch_arena, served, working
+from benchmarks.write_lock import LockWatch
+from referee.bundle.bundle import Bundle, File
+from referee.bundle.examples import example
+from referee.core.arena import Arena
+from referee.service.local import LocalService
+from referee.service.login import Login
+from referee.service.remote import RemoteService
+from referee.service.user_import import import_users
+from referee.store import tournaments
+from referee.tournament import planning
+from referee.tournament.options import TournamentOptions
+from scripts.scratch_postgres import ScratchPostgres, find_programs
+
+_ENTRIES, _GAMES = planning.MAX_ENTRIES, 10
+
+
+def measure() -> Iterator[Row]:
+    yield from _measure("SQLite", None)
+    if programs := find_programs():
+        with ScratchPostgres(programs) as server:
+            yield from _measure("PostgreSQL", server.new_database())
+
+
+def _measure(database: str, url: str | None) -> Iterator[Row]:
+    with scratch_arena(url) as arena:
+        field_of(arena, _ENTRIES, _GAMES)
+        token = LocalService(arena).add_user("organiser", organiser=True).token
+        with _running(arena) as client:
+            yield _change(f"{database}: the first plan", arena, client, lambda: None)
+        _invent_results(arena)
+        with _running(arena) as client:
+            server = RemoteService(Login(str(client.base_url), token), lambda text: None)
+            for name, change in _changes(server).items():
+                yield _change(f"{database}: {name}", arena, client, change)
+
+
+def _changes(server: RemoteService) -> dict[str, Callable[[], object]]:
+    new = Bundle({"bot.py": File(example("greedy").files["bot.py"].data + b"# new")}, "new")
+    students = [f"student{number}" for number in range(20_000)]
+    return {
+        "a withdrawal": lambda: server.withdraw("main", "bot500"),
+        "the same withdrawal again": lambda: server.withdraw("main", "bot500"),
+        "a new entry": lambda: server.submit("main", "new", new),
+        "another withdrawal": lambda: server.withdraw("main", "bot600"),
+        "a rollback": lambda: server.roll_back("main", "bot600"),
+        "importing 20,000 users": lambda: import_users(server, students, lambda tokens: None),
+        "copying the tournament": lambda: server.create_tournament(
+            TournamentOptions("final", copy_of="main")
+        ),
+    }
+
+
+@contextmanager
+def _running(arena: Arena) -> Iterator[httpx.Client]:
+    with ExitStack() as stack:
+        if arena.database.is_postgres:
+            stack.enter_context(working(arena, jobs=2))
+        yield stack.enter_context(served())
+
+
+def _change(work: str, arena: Arena, client: httpx.Client, change: Callable[[], object]) -> Row:
+    """Make the change, and then ask for the front page until the change has been planned."""
+    with LockWatch(arena.database) as lock:
+        started = time.perf_counter()
+        change()
+        seconds, pages = time.perf_counter() - started, [load(client, "/")]
+        while not _is_planned(arena):
+            time.sleep(0.5)
+            pages.append(load(client, "/"))
+    result = (
+        f"answered in {seconds:.2f} s, lock {lock.longest:.2f} s, front page {max(pages):.2f} s"
+    )
+    return Row(work, result, "lock 1 s, page 1 s", max(lock.longest, *pages) <= 1)
+
+
+def _is_planned(arena: Arena) -> bool:
+    with arena.database.read() as session:
+        return all(map(planning.is_planned, tournaments.list_all(session)))
+
+
+def _invent_results(arena: Arena) -> None:
+    """Nine matches in ten get a score, and no games. The others are left to be played."""
+    with arena.database.write() as session:
+        finished = "IN (SELECT id FROM matches WHERE state = 'waiting' AND id % 10 > 0)"
+        score = f"CASE position WHEN 0 THEN match_id % 7 + 2 ELSE {_GAMES - 2} - match_id % 7 END"
+        session.execute(text(f"UPDATE parts SET wins = {score} WHERE match_id {finished}"))
+        session.execute(text(f"UPDATE matches SET state = 'done' WHERE id {finished}"))

@@ -1,0 +1,56 @@
+"""Check a stored upload, and enter it if it passes: once, however often this runs."""
+
+from sqlmodel import Session
+
+from referee.bundle.bundle import Bundle
+from referee.core.access import Caller
+from referee.core.arena import Arena
+from referee.core.lookup import current_entry
+from referee.errors import Forbidden, InputError
+from referee.results.rating_history import ratings_before_leaving
+from referee.store import bots
+from referee.store.tables import WAITING, Bot, Submission, Tournament
+from referee.submissions import entries, outcomes
+from referee.submissions.check import CheckResult, Play, check_upload
+from referee.ticks import Tick
+
+
+def process_submission(arena: Arena, submission_id: int, play: Play, tick: Tick) -> None:
+    with arena.database.read() as session:
+        submission = session.get_one(Submission, submission_id)
+        tournament = session.get_one(Tournament, submission.tournament_id)
+    if submission.state != WAITING:
+        return
+    bundle = arena.bundle(submission.digest or "", submission.name)
+    arena.notify(f"Checking {submission.name} in the sandbox.")
+    checked = check_upload(arena, tournament, bundle, play, tick)
+    record_check(arena, submission, bundle, checked)
+
+
+def record_check(
+    arena: Arena, submission: Submission, bundle: Bundle, checked: CheckResult
+) -> None:
+    with arena.database.read() as session:
+        tournament = session.get_one(Tournament, submission.tournament_id)
+        replaced = None if checked.refusal else current_entry(session, tournament, submission.name)
+        ratings = ratings_before_leaving(session, tournament, replaced)
+    with arena.database.write() as session:
+        submission = session.get_one(Submission, submission.id)
+        if submission.state != WAITING:
+            return
+        try:
+            bot = _admit(session, submission)
+        except (InputError, Forbidden) as error:
+            checked = CheckResult(refusal=str(error))
+        if checked.refusal is None:
+            version = bots.add_version(session, bot, bundle, checked.pins)
+            outcomes.accept(session, submission, version, ratings)
+        else:
+            outcomes.refuse(session, submission, checked)
+
+
+def _admit(session: Session, submission: Submission) -> Bot:
+    """What was allowed when it was sent may not be any more: another user may have the name."""
+    tournament = session.get_one(Tournament, submission.tournament_id)
+    sender = Caller(submission.user_id, organiser=submission.by_organiser)
+    return entries.admit(session, tournament, submission.name, sender, submission.created)

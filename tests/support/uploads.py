@@ -1,0 +1,28 @@
+"""Uploads that wait for their check, and checks that need no sandbox."""
+
+from referee.bundle.bundle import Bundle, File
+from referee.store.tables import Submission
+from referee.submissions.check import CheckResult
+from referee.submissions.processing import record_check
+from tests.support.bots import GREEDY
+
+
+def as_user(service, name):
+    return service.for_token(service.add_user(name).token)
+
+
+def upload(service, name, remark="", tournament="cup", source=GREEDY, **files):
+    """As the server takes one in. Returns its id."""
+    files = {"bot.py": f"{source}# {remark}\n"} | files
+    bundle = Bundle({path: File(text.encode()) for path, text in files.items()}, name)
+    permit = service.allow_upload(tournament, name, owner=None, per_hour=1000)
+    return service.receive_upload(permit, bundle.to_zip()).id
+
+
+def finish_check(service, id, refusal=None):
+    with service.arena.database.read() as session:
+        submission = session.get_one(Submission, id)
+    if submission.state == "waiting":
+        bundle = service.arena.bundle(submission.digest, submission.name)
+        record_check(service.arena, submission, bundle, CheckResult(refusal=refusal))
+    return service.submission(id)
