@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import httpx
@@ -16,7 +17,6 @@ from referee.service.local import LocalService
 from referee.service.login import Login
 from referee.service.remote import RemoteService
 from referee.service.user_import import import_users
-from referee.store import tournaments
 from referee.tournament import planning
 from referee.tournament.options import TournamentOptions
 from scripts.scratch_postgres import ScratchPostgres, find_programs
@@ -69,23 +69,24 @@ def _running(arena: Arena) -> Iterator[httpx.Client]:
 
 
 def _change(work: str, arena: Arena, client: httpx.Client, change: Callable[[], object]) -> Row:
-    """Make the change, and then ask for the front page until the change has been planned."""
-    with LockWatch(arena.database) as lock:
+    """Ask for the front page again and again, from the change until `main` has been planned."""
+
+    def timed_change() -> float:
         started = time.perf_counter()
         change()
-        seconds, pages = time.perf_counter() - started, [load(client, "/")]
-        while not _is_planned(arena):
-            time.sleep(0.5)
+        return time.perf_counter() - started
+
+    pages = []
+    with LockWatch(arena.database) as lock, ThreadPoolExecutor(1) as thread:
+        changing, is_over = thread.submit(timed_change), False
+        while not is_over:
+            time.sleep(0.2)
+            is_over = changing.done() and planning.is_planned(LocalService(arena).find("main"))
             pages.append(load(client, "/"))
     result = (
-        f"answered in {seconds:.2f} s, lock {lock.longest:.2f} s, front page {max(pages):.2f} s"
+        f"took {changing.result():.2f} s, lock {lock.longest:.2f} s, front page {max(pages):.2f} s"
     )
     return Row(work, result, "lock 1 s, page 1 s", max(lock.longest, *pages) <= 1)
-
-
-def _is_planned(arena: Arena) -> bool:
-    with arena.database.read() as session:
-        return all(map(planning.is_planned, tournaments.list_all(session)))
 
 
 def _invent_results(arena: Arena) -> None:

@@ -3,10 +3,9 @@
 1. Only matches whose heaviest owner is in the lowest tier of usage are considered.
 2. A bot's matches against house bots alone go first, the newest entry's first of all.
 3. Otherwise a slot goes on along the schedule, whose neighbouring matches share sandboxes.
-4. Now and then it jumps to a match of the entry that has waited longest.
+4. When new matches come, and now and then, one slot jumps to the entry that has waited longest.
 """
 
-import random
 from collections.abc import Collection, Mapping, Set
 
 import numpy as np
@@ -84,8 +83,9 @@ class Backlog:
         if (against_house := np.flatnonzero(is_best & ~self._has_rivals)).size:
             return self._job(against_house[-1])
         best = np.flatnonzero(is_best)
-        onward = self._onward(best, taken)
-        return self._job(self._longest_waiting(best) if onward is None else onward)
+        return self._job(
+            self._longest_waiting(best) if self._jump_is_due else self._onward(best, taken)
+        )
 
     def note_started(self, job: Job) -> None:
         """Also call this for a match that turned out to be another process's, to move away."""
@@ -100,25 +100,31 @@ class Backlog:
         self._cursors.append(match_id)
 
     def jump_next(self) -> None:
-        self._jump_is_due = True
+        """Before the first match, no entry has waited longer than another."""
+        self._jump_is_due = self._started > 0
 
-    def _onward(self, best: NDArray[np.intp], taken: Collection[int]) -> int | None:
+    def _onward(self, best: NDArray[np.intp], taken: Collection[int]) -> int:
         """The next match along the schedule, unless that would be following another slot."""
-        if self._jump_is_due or not self._cursors:
-            return None
-        cursor = self._cursors[-1]
-        place = np.searchsorted(best, np.searchsorted(self._ids, cursor, side="right"))
-        if place == len(best) or any(cursor < id < self._ids[best[place]] for id in taken):
-            return None
-        return int(best[place])
+        ids = self._ids[best]
+        others = np.fromiter(taken, np.int64)
+        cursor = self._cursors[-1] if self._cursors else 0
+        place = int(np.searchsorted(ids, cursor, side="right"))
+        if place == len(best):
+            cursor = place = 0
+        if not ((cursor < others) & (others < ids[place])).any():
+            return int(best[place])
+        # Take over the second half of the longest stretch that lies ahead of any slot.
+        starts = np.sort(np.searchsorted(ids, others))
+        lengths = np.diff(starts, append=starts[0] + len(best))
+        longest = lengths.argmax()
+        return int(best[(starts[longest] + lengths[longest] // 2) % len(best)])
 
     def _longest_waiting(self, best: NDArray[np.intp]) -> int:
-        """Any match of that entry, so that slots and workers spread out over the schedule."""
+        """The first match of the entry that has waited longest, or on a tie of the newest."""
         lineups = self._lineups[:, best]
-        entries = np.flatnonzero(np.bincount(lineups.ravel())[1:]) + 1
-        newest_first = entries[::-1]
+        newest_first = np.flatnonzero(np.bincount(lineups.ravel())[1:])[::-1] + 1
         entry = newest_first[self._last_served[newest_first].argmin()]
-        return int(random.choice(best[(lineups == entry).any(axis=0)]))
+        return int(best[(lineups == entry).any(axis=0).argmax()])
 
     def _job(self, position: int) -> Job:
         seats, needs = self._tables[self._table[position]]

@@ -15,7 +15,7 @@ from referee.store import matches, tournaments
 from referee.store.database import Database
 from referee.store.tables import Tournament
 
-_JUMP_SECONDS = 30
+_JUMP_SECONDS = 120
 # Reading all the waiting matches again takes at most this share of the time.
 _RELOAD_SHARE = 0.01
 # With each match that is claimed, this many after it are checked for being done by now.

@@ -5,7 +5,8 @@ import math
 from referee.dispatch.job import Job, Owner
 
 HALF_LIFE = 60.0
-_FIRST_TIER_SECONDS = 10.0
+_FIRST_TIER_SECONDS = 15.0
+_TIER_RATIO = 1.2
 _NEGLIGIBLE_SECONDS = 0.01
 
 
@@ -31,8 +32,9 @@ class Usage:
         return max(self._seconds.get(bot.owner, 0) for bot in job.bots)
 
     def tier(self, owner: Owner | None) -> int:
-        """0 below 10 seconds, 1 below 30, 2 below 70, and so on.
+        """0 below 15 seconds, and one more for each further 20%.
 
         Owners in one tier count as equal, so that their matches can keep the schedule's order.
         """
-        return int(math.log2(1 + self._seconds.get(owner, 0) / _FIRST_TIER_SECONDS))
+        ratio = self._seconds.get(owner, 0) / _FIRST_TIER_SECONDS
+        return 0 if ratio < 1 else 1 + int(math.log(ratio, _TIER_RATIO))

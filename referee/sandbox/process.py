@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -150,6 +151,8 @@ class _Process(Sandbox):
         return False
 
     def _destroy(self) -> None:
+        # Stopped first, so that it cannot start the bot after its children have been listed.
+        self._relay.send_signal(signal.SIGSTOP)
         self._each(psutil.Process.kill)
         self._relay.kill()
         self._relay.wait()

@@ -10,6 +10,7 @@ import pytest
 from referee import settings
 from referee.match.pool import MatchPool
 from tests.support.bots import bot, play, spec_for
+from tests.support.command import containers_of
 
 
 @contextmanager
@@ -79,3 +80,25 @@ def test_a_referee_that_was_suspended_does_not_blame_the_bot(docker):
     assert suspended.is_set()
     assert result.bots[0].fault_counts == {}
     assert "Restarting" not in result.bots[0].log
+
+
+def test_a_paused_match_uses_no_cpu_and_costs_no_bot_its_clock(docker):
+    bots = [bot("thinks", seconds=0.01), bot("spins_threads")]
+    spec = spec_for(docker, bots, 4, decision_time=0.5, waiting_factor=4)
+    paused_at, states = [], set()
+    with MatchPool(jobs=1, budget=0) as pool:
+
+        def is_paused():
+            return bool(paused_at) and time.monotonic() < paused_at[0] + 4
+
+        def watch(progress):
+            if progress.games and not paused_at:
+                paused_at.append(time.monotonic())
+            states.add(tuple(container["State"] for container in containers_of(pool)))
+
+        result = pool.play(spec, watch, is_paused)
+
+    assert ("paused", "paused") in states
+    assert [(each.fault_counts, "Restarting" in each.log) for each in result.bots] == [
+        ({}, False)
+    ] * 2

@@ -1,18 +1,13 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from referee.limits import MB
 from referee.match.pool import MatchPool
 from referee.sandbox import daemon
 from tests.support.bots import bot, spec_for
-from tests.support.command import wait_until
+from tests.support.command import containers_of, wait_until
 
 PLENTY = 8192 * MB
-
-
-def containers_of(pool):
-    machine = daemon.labels()["arena99.owner"].rpartition("/")[0]
-    label = f"arena99.owner={machine}/{pool._hosts[0]._process.pid}"
-    return daemon.api().containers(all=True, filters={"label": label})
 
 
 def cpu_of(container):
@@ -71,3 +66,16 @@ def test_a_sandbox_that_died_while_idle_costs_the_next_match_nothing(docker):
             daemon.remove(container["Id"])
 
         assert age_after(pool, docker, "greedy", first=3) == ["1", "2"]
+
+
+def test_an_idle_host_gives_up_its_sandboxes_when_a_larger_match_needs_the_memory(docker):
+    small = spec_for(docker, [bot("greedy"), bot("random")], 1)
+    large = spec_for(docker, [bot("hoarder"), bot("counter")], 1, memory_size=1024 * MB)
+    with MatchPool(2, 2048 * MB) as pool, ThreadPoolExecutor(2) as threads:
+        list(threads.map(pool.play, [small, small]))
+        before = {each["Id"] for host in (0, 1) for each in containers_of(pool, host)}
+
+        pool.play(large)
+
+        assert len(before) == 4
+        assert before.isdisjoint(each["Id"] for each in daemon.api().containers(all=True))

@@ -2,10 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from sqlalchemy import text
-from sqlmodel import SQLModel
+from sqlalchemy import create_engine, inspect, text
 
 from referee.errors import InputError, PlatformError
 from referee.store import matches, results
@@ -15,13 +12,14 @@ from referee.tournament import planning
 from tests.support.games import create
 
 
-def test_the_migrations_make_the_tables_that_the_code_declares(on_either):
-    def is_ours(name, kind, _):
-        return kind != "table" or not name.startswith("procrastinate")
-
-    with on_either.arena.database.read() as session:
-        context = MigrationContext.configure(session.connection(), opts={"include_name": is_ours})
-        assert compare_metadata(context, SQLModel.metadata) == []
+def test_a_database_with_another_programs_tables_is_refused_untouched(database_url):
+    engine = create_engine(parse_url(database_url))
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TABLE users (shoe_size INTEGER)"))
+    with pytest.raises(PlatformError, match="already exists"):
+        Database(database_url)
+    assert inspect(engine).get_table_names() == ["users"]
+    engine.dispose()
 
 
 def test_several_processes_may_start_at_once_on_an_empty_database(arena, database_url):

@@ -1,0 +1,73 @@
+"""Several uploads of one bot, on both databases."""
+
+import pytest
+from sqlalchemy import text
+
+from referee.submissions import outcomes
+from tests.support.games import create
+from tests.support.uploads import as_user, finish_check, upload
+
+
+@pytest.fixture
+def ada(on_either):
+    create(on_either, bots_per_user=2)
+    return as_user(on_either, "ada")
+
+
+def states(service, *ids):
+    return [service.submission(id).state for id in ids]
+
+
+def archives(service):
+    with service.arena.database.read() as session:
+        return session.execute(text("SELECT count(*) FROM archives")).scalar()
+
+
+def set_aside(service, id):
+    with service.arena.database.write() as session:
+        outcomes.fail(session, id, "The index is down.", keep=True)
+
+
+def test_a_newer_upload_that_passes_skips_the_same_bots_older_ones_only(ada):
+    old, twin = upload(ada, "ace", "old"), upload(ada, "ace", "new")
+    other, new = upload(ada, "other", "old"), upload(ada, "ACE", "new")
+
+    finish_check(ada, new)
+
+    assert states(ada, old, twin, other, new) == ["rejected", "unchanged", "waiting", "accepted"]
+    assert "newer upload" in ada.submission(old).reason
+    assert finish_check(ada, old).version == finish_check(ada, other).version == 1
+
+
+def test_a_newer_upload_that_fails_leaves_the_older_one_to_be_checked(ada):
+    old, new = upload(ada, "ace", "old"), upload(ada, "ace", "new")
+    assert finish_check(ada, new, refusal="It crashed.").state == "rejected"
+    assert finish_check(ada, old).state == "accepted"
+
+
+def test_sending_the_present_entry_again_needs_no_check_and_skips_what_waits(ada):
+    finish_check(ada, upload(ada, "ace", "good"))
+    regretted, again = upload(ada, "ace", "bad"), upload(ada, "ace", "good")
+    assert (states(ada, regretted, again), archives(ada)) == (["rejected", "unchanged"], 1)
+
+
+def test_only_a_bots_last_upload_that_was_set_aside_is_kept_and_retried(ada, on_either):
+    first = upload(ada, "ace", "first")
+    set_aside(ada, first)
+    second = upload(ada, "ace", "second")
+    set_aside(ada, second)
+
+    assert [each.submission for each in on_either.status().failed_submissions] == [second]
+    assert (ada.status().failed_submissions, archives(ada)) == ([], 1)
+    assert on_either.retry("cup") == 1
+    assert (finish_check(ada, second).state, states(ada, first)) == ("accepted", ["failed"])
+
+
+def test_a_retry_never_replaces_a_newer_entry_or_changes_a_closed_tournament(ada, on_either):
+    set_aside(ada, upload(ada, "ace", "old"))
+    finish_check(ada, upload(ada, "ace", "new"))
+    assert (on_either.retry("cup"), archives(ada)) == (0, 1)
+
+    set_aside(ada, upload(ada, "ace", "newer"))
+    on_either.close_tournament("cup")
+    assert on_either.retry("cup") == 0
