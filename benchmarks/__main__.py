@@ -9,13 +9,14 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import class_size, largest_field, queue_cost, throughput
+from benchmarks import class_size, fairness, largest_field, queue_cost, throughput
 from referee import settings
 from referee.sandbox import daemon
 
 PARTS = {
     "matches": throughput.measure,
     "class": class_size.measure,
+    "fairness": fairness.measure,
     "largest": largest_field.measure,
     "queue": queue_cost.measure,
 }

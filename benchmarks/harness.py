@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from referee.service.local import LocalService
 from referee.store import bots, results, tournaments
 from referee.store.tables import Bot, Tournament
 from referee.tournament.options import TournamentOptions
-from scripts.scratch_postgres import free_port
+from scripts.scratch_postgres import ScratchPostgres, find_programs, free_port
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -98,9 +98,9 @@ def median_of(times: int, measure: Callable[[], float]) -> float:
 
 
 @contextmanager
-def served() -> Iterator[httpx.Client]:
+def served(*options: str) -> Iterator[httpx.Client]:
     port = free_port()
-    command = [ARENA, "serve", "--port", str(port)]
+    command = [ARENA, "serve", "--port", str(port), *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             next(line for line in server.stderr or () if line.startswith("Serving"))
@@ -124,3 +124,20 @@ def working(arena: Arena, jobs: int) -> Iterator[None]:
             yield
         finally:
             worker.terminate()
+
+
+@contextmanager
+def serving_and_playing(arena: Arena) -> Iterator[httpx.Client]:
+    """A server with two jobs, which on PostgreSQL are a worker's."""
+    with ExitStack() as stack:
+        if arena.database.is_postgres:
+            stack.enter_context(working(arena, jobs=2))
+        yield stack.enter_context(served("--jobs=2"))
+
+
+def each_database() -> Iterator[tuple[str, str | None]]:
+    """The name and URL of each kind that is installed."""
+    yield "SQLite", None
+    if programs := find_programs():
+        with ScratchPostgres(programs) as server:
+            yield "PostgreSQL", server.new_database()

@@ -3,12 +3,18 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 
 import httpx
 from sqlalchemy import text
 
-from benchmarks.harness import Row, field_of, load, scratch_arena, served, working
+from benchmarks.harness import (
+    Row,
+    each_database,
+    field_of,
+    load,
+    scratch_arena,
+    serving_and_playing,
+)
 from benchmarks.write_lock import LockWatch
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import example
@@ -19,26 +25,23 @@ from referee.service.remote import RemoteService
 from referee.service.user_import import import_users
 from referee.tournament import planning
 from referee.tournament.options import TournamentOptions
-from scripts.scratch_postgres import ScratchPostgres, find_programs
 
 _ENTRIES, _GAMES = planning.MAX_ENTRIES, 10
 
 
 def measure() -> Iterator[Row]:
-    yield from _measure("SQLite", None)
-    if programs := find_programs():
-        with ScratchPostgres(programs) as server:
-            yield from _measure("PostgreSQL", server.new_database())
+    for database, url in each_database():
+        yield from _measure(database, url)
 
 
 def _measure(database: str, url: str | None) -> Iterator[Row]:
     with scratch_arena(url) as arena:
         field_of(arena, _ENTRIES, _GAMES)
         token = LocalService(arena).add_user("organiser", organiser=True).token
-        with _running(arena) as client:
+        with serving_and_playing(arena) as client:
             yield _change(f"{database}: the first plan", arena, client, lambda: None)
         _invent_results(arena)
-        with _running(arena) as client:
+        with serving_and_playing(arena) as client:
             server = RemoteService(Login(str(client.base_url), token), lambda text: None)
             for name, change in _changes(server).items():
                 yield _change(f"{database}: {name}", arena, client, change)
@@ -58,14 +61,6 @@ def _changes(server: RemoteService) -> dict[str, Callable[[], object]]:
             TournamentOptions("final", copy_of="main")
         ),
     }
-
-
-@contextmanager
-def _running(arena: Arena) -> Iterator[httpx.Client]:
-    with ExitStack() as stack:
-        if arena.database.is_postgres:
-            stack.enter_context(working(arena, jobs=2))
-        yield stack.enter_context(served())
 
 
 def _change(work: str, arena: Arena, client: httpx.Client, change: Callable[[], object]) -> Row:

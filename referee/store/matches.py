@@ -128,7 +128,7 @@ def set_aside(session: Session, match_id: int, error: str) -> None:
 
 def retry_failed(session: Session, tournament: Tournament) -> int:
     aside = update(Match).where(
-        col(Match.tournament_id) == tournament.id, col(Match.state) == FAILED
+        _in(tournament, use_index=True), col(Match.active).is_(True), col(Match.state) == FAILED
     )
     return session.connection().execute(aside.values(state=WAITING, error=None)).rowcount
 

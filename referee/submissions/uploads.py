@@ -19,7 +19,6 @@ from referee.submissions.reports import SubmissionReport
 from referee.text import clean_name, duration
 from referee.tournament.lifecycle import open_tournament
 
-DEFAULT_PER_HOUR = 20
 _HOUR = 3600
 
 
@@ -43,7 +42,7 @@ def allow(
     tournament_name: str,
     name: str,
     owner: str | None = None,
-    per_hour: int = DEFAULT_PER_HOUR,
+    per_hour: int | None = None,
 ) -> Permit:
     """Refuse whatever can be refused before the upload is read."""
     caller.require_authenticated()
@@ -102,9 +101,9 @@ def _require_secret_seed(tournament: Tournament) -> None:
         )
 
 
-def _require_within_rate(session: Session, caller: Caller, per_hour: int) -> None:
+def _require_within_rate(session: Session, caller: Caller, per_hour: int | None) -> None:
     times = submissions.times_since(session, caller.user_id, now() - _HOUR)
-    if len(times) >= per_hour:
+    if per_hour and len(times) >= per_hour:
         wait = duration(times[-per_hour] + _HOUR - now())
         raise TooOften(f"You may submit {per_hour} times an hour. Try again in {wait}.")
 

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sqlmodel import Session
 
@@ -28,6 +28,7 @@ from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import EntryReport, TournamentReport
 
 DEFAULT_GAMES = 1000
+_LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
 
 class NameTaken(InputError):
@@ -182,4 +183,6 @@ def _new_tournament(name: str, options: TournamentOptions, other: Tournament | N
 def _in_future(deadline: datetime) -> int:
     if deadline.timestamp() <= now():
         raise InputError(f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.")
+    if deadline > _LAST_DEADLINE:
+        raise InputError("A deadline must be before the end of the year 9999.")
     return int(deadline.timestamp())

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from referee.accounts.reports import Token, Users
 from referee.accounts.roster import MAX_ROWS
 from referee.dispatch.reports import Retried
-from referee.errors import TooLarge
+from referee.errors import InputError, TooLarge
 from referee.limits import MB
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport
@@ -27,18 +28,26 @@ class _BoundedRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_bounded(request: Request) -> Response:
-            body = bytearray()
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BODY:
-                    raise TooLarge(f"A request's JSON may have at most {MAX_BODY // MB} MB.")
+            body = await _read_body(request)
 
             async def receive() -> Message:
-                return {"type": "http.request", "body": bytes(body)}
+                return {"type": "http.request", "body": body}
 
             return await handle(Request(request.scope, receive))
 
         return handle_bounded
+
+
+async def _read_body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY:
+                raise TooLarge(f"A request's JSON may have at most {MAX_BODY // MB} MB.")
+    except ClientDisconnect:
+        raise InputError("The request broke off. Send it again.") from None
+    return bytes(body)
 
 
 class _Body(BaseModel):

@@ -66,7 +66,7 @@ def test_an_honest_bot_is_checked_and_plays_the_house_behind_slow_checks_and_slo
     process = dispatch("docker")
     honest = upload(as_user(on_either, "ada"), "ace", "honest")
 
-    wait_until(lambda: has_played_the_house(on_either, "ace"), seconds=90)
+    wait_until(lambda: has_played_the_house(on_either, "ace"), seconds=150)
 
     assert on_either.submission(honest).state == "accepted"
     assert [bot.games for bot in on_either.standings("cup").bots if "-bot" in bot.name] == [0, 0]

@@ -4,6 +4,7 @@ import socket
 
 import httpx
 import pytest
+from sqlalchemy import text
 
 from referee.web import api, organiser_api, pages
 from tests.support.bots import greedy_copy
@@ -109,9 +110,10 @@ def test_each_caller_gets_what_is_theirs_and_nobody_the_seed(site, local):
         ({"name": "x", "limits": {"memory": 1}}, "no limit 'memory'"),
         ({"name": "x", "limits": {"processes": 40.5}}, "whole number"),
         ({"name": "x", "deadline": "2099-01-01T00:00:00"}, "timezone"),
+        ({"name": "x", "deadline": "9999-12-31T23:00:00-12:00"}, "year 9999"),
         ({"name": "x" * 9 * 2**20}, "at most 8 MB"),
     ],
-    ids=["seats", "misspelt", "rules", "no such limit", "fraction", "no zone", "huge"],
+    ids=["seats", "misspelt", "rules", "no such limit", "fraction", "no zone", "far", "huge"],
 )
 def test_a_bad_request_names_its_cause_and_creates_nothing(site, local, body, cause):
     answer = call(site, "POST /api/v1/tournaments", site.tokens["boss"], body=body)
@@ -168,3 +170,16 @@ def test_odd_names_and_numbers_are_refused_cleanly(site, local, odd):
     headers = {"Authorization": f"Bearer {site.tokens['ada']}"}
     with httpx.Client(base_url=site.url, headers=headers, trust_env=False) as client:
         assert {client.get(path).status_code for path in paths} <= {400, 404}
+
+
+def test_a_broken_constraint_is_answered_as_a_bug_and_not_as_an_outage(site, local):
+    with local.arena.database.write() as session:
+        session.execute(
+            text("CREATE UNIQUE INDEX one_organiser ON users (organiser) WHERE organiser")
+        )
+    body = {"name": "second", "organiser": True}
+    answer = call(site, "POST /api/v1/users", site.tokens["boss"], body=body)
+    assert (answer.status_code, "has a bug: IntegrityError" in answer.json()["error"]) == (
+        500,
+        True,
+    )
