@@ -17,7 +17,8 @@ from referee.store.database import DatabaseFailed
 from referee.tournament import planning
 from scripts.scratch_postgres import free_port
 from tests.support.command import wait_until
-from tests.support.games import create
+from tests.support.games import create, enter
+from tests.support.proxy import DaemonProxy
 from tests.support.uploads import as_user, upload
 
 DRIVERS = [("run", "sqlite"), ("run", "postgres"), ("serve", "sqlite"), ("worker", "postgres")]
@@ -31,10 +32,10 @@ def execute(service, statement, **values):
         session.execute(text(statement), values)
 
 
-def start(arena, driver, database_url, **env):
+def start(arena, driver, database_url, sandbox="process", **env):
     options = {"run": ["-t", "cup", "--here"], "serve": ["--port", 0], "worker": []}[driver]
     env["ARENA_DATABASE_URL"] = database_url or ""
-    return arena.start(driver, "--sandbox", "process", *options, **env)
+    return arena.start(driver, "--sandbox", sandbox, *options, **env)
 
 
 def drain(service):
@@ -172,3 +173,29 @@ def test_a_match_whose_workers_keep_dying_is_set_aside(on_either):
         task = Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE)))
         assert run_job(on_either.arena, pool, task, lost_holders).ending is Ending.SET_ASIDE
     assert "5 workers in a row" in on_either.status().failed[0].error
+
+
+@pytest.mark.xdist_group("orphans")
+@pytest.mark.parametrize(("driver", "database_url"), DRIVERS[2:], indirect=["database_url"])
+def test_a_server_waits_out_a_lost_daemon_and_a_worker_hands_its_jobs_back(
+    arena, on_either, docker, driver, database_url
+):
+    create(on_either, "a")
+    with DaemonProxy() as proxy:
+        process = start(arena, driver, database_url, "docker", DOCKER_HOST=proxy.url)
+        wait_until(lambda: "Serving" in process.said() or "Worker" in process.said())
+        proxy.is_up = False
+        proxy.cut()
+        enter(on_either, "b")
+
+        if driver == "serve":
+            wait_until(lambda: "Waiting for it" in process.said())
+            proxy.is_up = True
+        else:
+            assert process.wait(60) == 1
+            process = start(arena, driver, database_url)
+        drain(on_either)
+        process.terminate()
+        assert process.wait(30) == 0
+
+    assert [(bot.games, bot.faults) for bot in on_either.standings("cup").bots] == [(10, {})] * 2
