@@ -4,7 +4,6 @@ Heads-up this is the Bradley-Terry model, which is Elo's curve. Abilities are lo
 """
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +16,7 @@ Z95 = 1.959964
 PRIOR_DEVIATION = 4.0
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,11 @@ class Fit:
         return bool(gap > Z95 * self.difference_error(one, other))
 
 
-def fit(
-    bots: int, wins: Mapping[tuple[int, ...], Sequence[int]], prior: float = PRIOR_DEVIATION
-) -> Fit:
-    """`wins` has, for each lineup of bot numbers, how many games each of them won."""
-    in_order = sorted(wins)
-    lineups = np.array(in_order)
-    won = np.array([wins[lineup] for lineup in in_order], dtype=float)
+def fit(bots: int, lineups: Integers, wins: Integers, prior: float = PRIOR_DEVIATION) -> Fit:
+    """Each row of `lineups` has bot numbers, and that row of `wins` how many games each won."""
+    # In one order, the sums are rounded the same way however the results came.
+    order = np.lexsort(lineups.T[::-1])
+    lineups, won = lineups[order], wins[order].astype(float)
     games = won.sum(axis=1, keepdims=True)
     pairs = (lineups[:, :, None] * bots + lineups[:, None, :]).ravel()
 

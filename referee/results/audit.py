@@ -12,7 +12,7 @@ from referee.replay.replay import Replay, parse_rules
 from referee.results.export import ExportedMatch, Header
 from referee.results.reports import Problem, Standing, Verification
 from referee.results.tally import Entrant, Tally
-from referee.store.results import PlayedMatch
+from referee.store.results import PlayedMatch, Scores
 
 MAX_PROBLEMS = 100
 # Ratings are rounded to a tenth, and two machines may round a near tie apart.
@@ -173,12 +173,8 @@ class TournamentAudit(Audit):
             for id, match in self._matches.items()
             if all(bot in ids for bot in match.lineup)
         ]
-        due = Tally(
-            self._rules,
-            self._header.seats,
-            {id: Entrant(*entry) for entry, id in ids.items()},
-            played,
-        ).standings
+        entrants = {id: Entrant(*entry) for entry, id in ids.items()}
+        due = Tally(self._rules, entrants, Scores.of(played, self._header.seats)).standings
         stated = self._header.standings.bots
         if len(stated) != len(due):
             yield f"The standings have {len(stated)} bots, but there are {len(due)} entries."

@@ -47,7 +47,7 @@ def header_of(arena: Arena, tournament: Tournament) -> Header:
                 games=match.games,
                 wins=match.wins,
             )
-            for match in results.played(session, tournament, past=True)
+            for match in results.played(session, tournament)
         ]
         return Header(
             **dict(describe(session, tournament, ANONYMOUS)),

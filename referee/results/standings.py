@@ -99,9 +99,7 @@ def fit_tally(session: Session, tournament: Tournament) -> Tally:
         entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner)
         for entry in tournaments.entries(session, tournament)
     }
-    return Tally(
-        rules_of(tournament), tournament.seats, entrants, results.played(session, tournament)
-    )
+    return Tally(rules_of(tournament), entrants, results.scores(session, tournament))
 
 
 def _as_seen(standing: Standing, caller: Caller) -> Standing:

@@ -4,9 +4,12 @@ import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import reduce
+from typing import Any, Self
 
-from sqlalchemy import Select, exists, update
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Select, String, cast, exists, func, update
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
@@ -37,6 +40,26 @@ class PlayedMatch:
     faults: dict[int, dict[str, int]]
 
 
+@dataclass(frozen=True)
+class Scores:
+    """Finished matches as arrays, with a row for each, and a column for each position."""
+
+    lineups: NDArray[np.int64]
+    wins: NDArray[np.int64]
+    games: NDArray[np.int64]
+    # A bot's id with its faults in one match, for each match in which it had any.
+    faults: Sequence[tuple[int, Mapping[str, int]]]
+
+    @classmethod
+    def of(cls, matches: Sequence[PlayedMatch], seats: int) -> Self:
+        return cls(
+            np.array([match.lineup for match in matches], np.int64).reshape(-1, seats),
+            np.array([match.wins for match in matches], np.int64).reshape(-1, seats),
+            np.array([match.games for match in matches], np.int64),
+            [(m.lineup[position], each) for m in matches for position, each in m.faults.items()],
+        )
+
+
 def commit(
     session: Session, match_id: int, participants: Sequence[ParticipantResult], record: bytes
 ) -> bool:
@@ -58,14 +81,14 @@ def commit(
     return True
 
 
-def played(session: Session, tournament: Tournament, past: bool = False) -> list[PlayedMatch]:
-    """The matches that count, and with `past` also those of replaced entries, by id."""
+def played(session: Session, tournament: Tournament) -> list[PlayedMatch]:
+    """All the finished matches by id, also those of entries that were replaced or withdrawn."""
     match = map(col, (Match.id, Match.lineup, Match.first, Match.games))
     query = select_columns(
         *match,
         *map(col, (MatchParticipant.position, MatchParticipant.wins, MatchParticipant.faults_json)),
     )
-    query = _done(query.join_from(Match, MatchParticipant), tournament, past)
+    query = _done(query.join_from(Match, MatchParticipant), tournament, past=True)
     found: dict[int, PlayedMatch] = {}
     rows: Sequence[Any] = session.connection().execute(query).all()
     for id, text, first, games, position, wins, faults in rows:
@@ -76,6 +99,36 @@ def played(session: Session, tournament: Tournament, past: bool = False) -> list
         if faults:
             found[id].faults[position] = json.loads(faults)
     return [found[id] for id in sorted(found)]
+
+
+def scores(session: Session, tournament: Tournament) -> Scores:
+    """Of the matches that count, by version id.
+
+    The database joins them into one string: a million rows would take Python many seconds.
+    """
+    participant = MatchParticipant
+    numbers = _spaced(
+        Match.id, participant.position, participant.version_id, participant.wins, Match.games
+    )
+    faults = _spaced(participant.version_id, participant.faults_json)
+    query = select_columns(
+        func.aggregate_strings(numbers, " "), func.aggregate_strings(faults, "\n")
+    )
+    query = _done(query.join_from(Match, participant), tournament, past=False)
+    all_numbers, all_faults = session.connection().execute(query).one()
+    rows = np.fromstring(all_numbers or "", np.int64, sep=" ").reshape(-1, 5)
+    match_ids, row_numbers = np.unique(rows[:, 0], return_inverse=True)
+    table = np.zeros((len(match_ids), tournament.seats, 3), np.int64)
+    table[row_numbers, rows[:, 1]] = rows[:, 2:]
+    lines = (line.partition(" ") for line in (all_faults or "").splitlines())
+    counts = [(int(id), json.loads(text)) for id, _, text in lines]
+    return Scores(table[:, :, 0], table[:, :, 1], table[:, 0, 2], counts)
+
+
+def _spaced(*columns: Any) -> ColumnElement[str]:
+    """Their values with spaces between, or NULL if any of them is."""
+    first, *others = (cast(column, String) for column in columns)
+    return reduce(lambda text, column: text + " " + column, others, first + "")
 
 
 def search(

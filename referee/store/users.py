@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import insert
+from sqlalchemy import insert, text
 from sqlmodel import Session, col, select
 
 from referee.store.tables import User, now
 from referee.text import name_key
+
+_INSERT_COLUMNS = text(
+    "INSERT INTO users (name, key, token_hash, organiser, created) SELECT *, :organiser, :created "
+    "FROM unnest(CAST(:name AS text[]), CAST(:key AS text[]), CAST(:token_hash AS text[]))"
+)
 
 
 def find_by_name(session: Session, name: str) -> User | None:
@@ -27,10 +32,18 @@ def credentials(session: Session) -> Sequence[tuple[str, str, str | None]]:
 
 
 def add(session: Session, token_hashes: Mapping[str, str], organiser: bool) -> None:
+    connection, names = session.connection(), list(token_hashes)
+    columns = {
+        "name": names,
+        "key": list(map(name_key, names)),
+        "token_hash": list(token_hashes.values()),
+    }
     common = {"organiser": organiser, "created": now()}
-    rows = [
-        common | {"name": name, "key": name_key(name), "token_hash": token_hash}
-        for name, token_hash in token_hashes.items()
-    ]
-    if rows:
-        session.connection().execute(insert(User), rows)
+    if connection.dialect.name == "postgresql":
+        # Sent row by row, the largest roster would hold the write lock for over a second.
+        connection.execute(_INSERT_COLUMNS, columns | common)
+    elif names:
+        rows = zip(*columns.values(), strict=True)
+        connection.execute(
+            insert(User), [dict(zip(columns, row, strict=True)) | common for row in rows]
+        )
