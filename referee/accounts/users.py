@@ -36,17 +36,18 @@ def add_many(
 ) -> None:
     """`token_hashes` is keyed by name. Either all are added or none is."""
     caller.require_organiser()
-    hashes = {clean_name(name, "user"): each for name, each in token_hashes.items()}
-    keys, distinct_hashes = set(map(name_key, hashes)), set(hashes.values())
-    if not len(keys) == len(distinct_hashes) == len(token_hashes):
+    names = [clean_name(name, "user") for name in token_hashes]
+    new = list(map(users.Credentials, names, map(name_key, names), token_hashes.values()))
+    keys, hashes = {user.key for user in new}, set(token_hashes.values())
+    if not len(keys) == len(hashes) == len(new):
         raise InputError("Two of those users have the same name or the same token.")
     with arena.database.write() as session:
-        for key, name, token_hash in users.credentials(session):
+        for name, key, token_hash in users.credentials(session):
             if key in keys:
                 raise InputError(f"{name} is already a user. For a new token: arena users reissue")
-            if token_hash in distinct_hashes:
+            if token_hash in hashes:
                 raise InputError(f"One of those tokens is already {name}'s.")
-        users.add(session, hashes, organiser)
+        users.add(session, new, organiser)
 
 
 def reissue(arena: Arena, caller: Caller, name: str) -> Token:

@@ -1,6 +1,7 @@
 """Queries on users."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import insert, text
 from sqlmodel import Session, col, select
@@ -12,6 +13,12 @@ _INSERT_COLUMNS = text(
     "INSERT INTO users (name, key, token_hash, organiser, created) SELECT *, :organiser, :created "
     "FROM unnest(CAST(:name AS text[]), CAST(:key AS text[]), CAST(:token_hash AS text[]))"
 )
+
+
+class Credentials(NamedTuple):
+    name: str
+    key: str
+    token_hash: str | None
 
 
 def find_by_name(session: Session, name: str) -> User | None:
@@ -26,24 +33,17 @@ def list_all(session: Session) -> Sequence[User]:
     return session.exec(select(User).order_by(col(User.id))).all()
 
 
-def credentials(session: Session) -> Sequence[tuple[str, str, str | None]]:
-    """Each user's key, name and token hash."""
-    return session.exec(select(User.key, User.name, User.token_hash)).all()
+def credentials(session: Session) -> list[Credentials]:
+    return [Credentials(*row) for row in session.exec(select(User.name, User.key, User.token_hash))]
 
 
-def add(session: Session, token_hashes: Mapping[str, str], organiser: bool) -> None:
-    connection, names = session.connection(), list(token_hashes)
-    columns = {
-        "name": names,
-        "key": list(map(name_key, names)),
-        "token_hash": list(token_hashes.values()),
-    }
-    common = {"organiser": organiser, "created": now()}
+def add(session: Session, new: Sequence[Credentials], organiser: bool) -> None:
+    if not new:
+        return
+    connection, common = session.connection(), {"organiser": organiser, "created": now()}
     if connection.dialect.name == "postgresql":
-        # Sent row by row, the largest roster would hold the write lock for over a second.
-        connection.execute(_INSERT_COLUMNS, columns | common)
-    elif names:
-        rows = zip(*columns.values(), strict=True)
-        connection.execute(
-            insert(User), [dict(zip(columns, row, strict=True)) | common for row in rows]
-        )
+        # As three arrays, which takes less time under the write lock than a row for each user.
+        columns = dict(zip(Credentials._fields, map(list, zip(*new, strict=True)), strict=True))
+        connection.execute(_INSERT_COLUMNS, {**columns, **common})
+    else:
+        connection.execute(insert(User), [user._asdict() | common for user in new])
