@@ -7,6 +7,7 @@ import ensurepip
 import io
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -39,6 +40,9 @@ def make_python(tag: str) -> None:
         wanted = ["--constraint", "constraints.txt", ".[server,postgres]", "hatchling"]
         subprocess.run([*pip, *wanted], cwd=_ROOT, check=True)
         paths = [Path(ensurepip.__file__).parent, Path(wheels)]
+        # Debian keeps the wheels that ensurepip installs outside the standard library.
+        if system_wheels := sysconfig.get_config_var("WHEEL_PKG_DIR"):
+            paths.append(Path(system_wheels))
         _import(tag, paths, {}, [f"ENV PIP_NO_INDEX=1 PIP_FIND_LINKS={wheels}"])
 
 
