@@ -94,12 +94,7 @@ def submit(
         return output.print_json(report) if as_json else None
     with progress.progress_bar(_STOPPED) as show:
         arena.play_matches(tournament, report.name, show)
-    standings = arena.standings(tournament)
-    return (
-        output.print_json(standings, report)
-        if as_json
-        else show_standings.print_standings(standings)
-    )
+    return show_standings.print_after_play(arena.standings(tournament), report, as_json)
 
 
 @app.command()
@@ -125,12 +120,7 @@ def run(
         report = arena.run(tournament, games, show)
     if not report.matches:
         output.notify("There is nothing to play.")
-    standings = arena.standings(tournament)
-    return (
-        output.print_json(standings, report)
-        if as_json
-        else show_standings.print_standings(standings)
-    )
+    return show_standings.print_after_play(arena.standings(tournament), report, as_json)
 
 
 @app.command()

@@ -105,8 +105,7 @@ class RemoteService:
     ) -> SubmissionReport:
         path = f"{_in(tournament)}/submissions"
         params = {"name": clean_name(name, "bot")} | ({"owner": owner} if owner else {})
-        with self._request("POST", path, params=params, content=bundle.to_zip()) as response:
-            report = SubmissionReport.model_validate_json(response.read())
+        report = self._fetch(SubmissionReport, "POST", path, params=params, content=bundle.to_zip())
         if report.state == "waiting":
             self._notify(f"The server has {name}, and will check it even if you stop waiting.")
             self._mention_idle_server()
@@ -199,13 +198,15 @@ class RemoteService:
 
     def _get(self, kind: type[Report], path: str, **query: Any) -> Report:
         params = {key: value for key, value in query.items() if value is not None}
-        with self._request("GET", path, params=params) as response:
-            return kind.model_validate_json(response.read())
+        return self._fetch(kind, "GET", path, params=params)
 
     def _call(self, kind: type[Report], method: str, path: str, body: object = None) -> Report:
-        with self._request(
-            method, path, json=to_jsonable_python(body, inf_nan_mode="strings")
-        ) as response:
+        return self._fetch(
+            kind, method, path, json=to_jsonable_python(body, inf_nan_mode="strings")
+        )
+
+    def _fetch(self, kind: type[Report], method: str, path: str, **options: Any) -> Report:
+        with self._request(method, path, **options) as response:
             return kind.model_validate_json(response.read())
 
     def _send(self, method: str, path: str, body: object = None) -> None:

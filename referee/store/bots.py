@@ -10,7 +10,8 @@ from sqlmodel import Session, col, select
 
 from referee.bundle.bundle import Bundle
 from referee.errors import PlatformError
-from referee.store.tables import WAITING, Archive, Bot, Submission, User, Version
+from referee.store.submissions import MAY_BE_CHECKED
+from referee.store.tables import Archive, Bot, Submission, User, Version
 from referee.text import name_key
 
 
@@ -95,7 +96,6 @@ def is_stored(session: Session, digest: str) -> bool:
 
 
 def drop_archive_if_unused(session: Session, digest: str) -> None:
-    may_be_checked = (col(Submission.state) == WAITING) | col(Submission.set_aside)
-    uploads = select(Submission.id).where(may_be_checked, Submission.digest == digest)
+    uploads = select(Submission.id).where(MAY_BE_CHECKED, Submission.digest == digest)
     if not is_stored(session, digest) and session.exec(uploads).first() is None:
         session.execute(delete(Archive).where(col(Archive.digest) == digest))

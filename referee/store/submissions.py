@@ -7,6 +7,9 @@ from sqlmodel import Session, col, select
 from referee.store.tables import FAILED, WAITING, Submission
 from referee.text import name_key
 
+# Its archive must be kept.
+MAY_BE_CHECKED = (col(Submission.state) == WAITING) | col(Submission.set_aside)
+
 
 def waiting(session: Session) -> Sequence[Submission]:
     query = select(Submission).where(Submission.state == WAITING)
@@ -31,6 +34,6 @@ def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
         Submission.tournament_id == newer.tournament_id,
         Submission.user_id == newer.user_id,
         Submission.id < newer.id,
-        (col(Submission.state) == WAITING) | col(Submission.set_aside),
+        MAY_BE_CHECKED,
     )
     return [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]
