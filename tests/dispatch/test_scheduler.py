@@ -113,6 +113,22 @@ def test_so_do_two_quick_bots_in_a_tournament_with_no_house_bots():
     assert arena.time_to_finish(arena.add([(ada, bob)])) < 20
 
 
+def test_slow_bots_take_turns_of_thirty_seconds():
+    arena = Simulation(slots=1)
+    for owner in ("tom", "una"):
+        arena.enter(owner, SLEEPER, matches=1)
+    arena.run(120)
+
+    running = []
+    for _ in range(200):
+        arena.run(1)
+        running += [task.job.id for task in arena.lane.in_state(State.RUNNING)]
+
+    whole_turns = [len(list(turn)) for _, turn in itertools.groupby(running)][1:-1]
+    assert len(whole_turns) >= 5
+    assert set(whole_turns) <= {30, 31}
+
+
 def test_with_memory_to_spare_a_slow_match_is_paused_and_loses_nothing():
     arena = Simulation()
     slow = arena.enter("tom", SLEEPER, matches=2)

@@ -1,9 +1,14 @@
 """Several uploads of one bot, on both databases."""
 
+import time
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from sqlalchemy import text
 
+from referee.errors import Forbidden
 from referee.submissions import outcomes
+from tests.support.bots import greedy_copy
 from tests.support.games import create
 from tests.support.uploads import as_user, finish_check, upload
 
@@ -71,3 +76,20 @@ def test_a_retry_never_replaces_a_newer_entry_or_changes_a_closed_tournament(ada
     set_aside(ada, upload(ada, "ace", "newer"))
     on_either.close_tournament("cup")
     assert on_either.retry("cup") == 0
+
+
+def test_after_the_deadline_only_a_retry_or_an_organiser_enters_a_bot(ada, on_either, monkeypatch):
+    deadline = datetime.now(UTC) + timedelta(hours=1)
+    on_either.set_deadline("cup", deadline)
+    on_time = upload(ada, "ace", "on time")
+    set_aside(ada, on_time)
+    monkeypatch.setattr(time, "time", lambda: deadline.timestamp() + 60)
+
+    on_either.retry("cup")
+    boss = on_either.for_token(on_either.add_user("boss", organiser=True).token)
+    permit = boss.allow_upload("cup", "late", owner="ada", per_hour=1)
+    for_ada = boss.receive_upload(permit, greedy_copy("late", "late").to_zip()).id
+
+    assert [finish_check(ada, id).state for id in (on_time, for_ada)] == ["accepted", "accepted"]
+    with pytest.raises(Forbidden, match="deadline"):
+        upload(ada, "ace", "too late")

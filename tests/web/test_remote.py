@@ -130,3 +130,12 @@ def test_a_login_that_the_first_release_saved_still_works(site, author, tmp_path
     saved = json.dumps({"url": site.url, "token": site.tokens["ada"]})
     write_files(tmp_path, {"laptop/login.json": saved})
     assert author.json("logs", "ace", "-t", "cup")["name"] == "ace"
+
+
+def test_run_here_stays_on_this_machine_even_for_a_remote_organiser(site, author, local):
+    author("login", site.url, "--token", site.tokens["boss"], "--organiser")
+
+    said = author("run", "--here", "-t", "cup", "--games", 50, status=2).stderr
+
+    assert all(words in said for words in ("this machine's arena", "no tournament 'cup'"))
+    assert local.tournament("cup").games_per_lineup == 10
