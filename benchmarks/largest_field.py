@@ -76,7 +76,9 @@ def _change(work: str, arena: Arena, client: httpx.Client, change: Callable[[], 
         changing, is_over = thread.submit(timed_change), False
         while not is_over:
             time.sleep(0.2)
-            is_over = changing.done() and planning.is_planned(LocalService(arena).find("main"))
+            is_over = changing.done() and planning.is_planned(
+                LocalService(arena).open_tournament("main")
+            )
             pages.append(load(client, "/"))
     result = (
         f"took {changing.result():.2f} s, lock {lock.longest:.2f} s, front page {max(pages):.2f} s"

@@ -15,7 +15,7 @@ def describe_bug(error: BaseException) -> str:
 def save_traceback(error: BaseException) -> str:
     """Returns a sentence that asks for a report."""
     with suppress(OSError, ArenaError):
-        path = settings.home() / "last-error.txt"
+        path = settings.make_home() / "last-error.txt"
         path.write_text("".join(traceback.format_exception(error)), errors="replace")
         return f"Please report it, with {path}."
     return "Please report it."

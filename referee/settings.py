@@ -16,17 +16,25 @@ def _text(name: str) -> str | None:
 
 
 def home() -> Path:
+    """It may not exist yet. Whatever writes there calls `make_home`."""
     path = Path(_text("ARENA_HOME") or platformdirs.user_data_dir("arena99")).expanduser()
+    if path.is_file():
+        raise InputError(f"ARENA_HOME must be a folder, and {path} is a file.")
+    return path.absolute()
+
+
+def make_home() -> Path:
+    path = home()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"ARENA_HOME cannot be {path}: {error.strerror}.") from None
-    return path.absolute()
+    return path
 
 
 def cache() -> Path:
     """A folder that is safe to delete."""
-    path = home() / "cache"
+    path = make_home() / "cache"
     path.mkdir(exist_ok=True)
     return path
 

@@ -36,9 +36,9 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
             output.notify("Docker is out of reach, so the house bots run as plain processes.")
             kind = "process"
     arena = context.local(kind)
-    house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
     with progress.progress_bar(_STOPPED) as show:
         arena.play_matches(DEFAULT_TOURNAMENT, None, show)
+    house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
     games = house and arena.games(DEFAULT_TOURNAMENT, GameFilter(bot=house[0], limit=1)).games
     if not games:
         raise InputError("main has too few house bots for a demo. Try another ARENA_HOME.")

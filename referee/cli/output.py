@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -72,3 +73,18 @@ def writing(path: Path, private: bool = False) -> Iterator[TextIO]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     with open(descriptor, "w", encoding="utf-8", errors="replace") as file:
         yield file
+
+
+@contextmanager
+def new_private_file(path: Path) -> Iterator[Path]:
+    """Yields a file to fill, which gets its name only once it is whole."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already, and was left as it is. Name a new file.")
+    try:
+        scratch = tempfile.TemporaryDirectory(dir=path.parent, prefix=".arena-")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    with scratch as folder:
+        (partial := Path(folder, "partial")).touch(0o600)
+        yield partial
+        partial.rename(path)

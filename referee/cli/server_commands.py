@@ -1,6 +1,7 @@
 """Commands for whoever runs the machines."""
 
 import importlib.util
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -97,6 +98,26 @@ def doctor(sandbox: Sandbox = None, as_json: Json = False) -> None:
     if as_json:
         output.print_json(report)
     raise typer.Exit(0 if report.ok else 1)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, Argument(help="A new file. It will hold secret seeds, and bots' code.")],
+    as_json: Json = False,
+) -> None:
+    """Copy the whole arena into one SQLite file. This is safe while it is in use."""
+    from referee.cli import context, output
+    from referee.limits import MB
+
+    with output.new_private_file(file) as scratch:
+        context.organiser_service().back_up(scratch)
+    size = file.stat().st_size
+    if as_json:
+        return output.print_json({"file": str(file), "bytes": size})
+    return output.say(
+        f"Wrote {file}, of {size / MB:,.1f} MB. To restore it, put it in an empty ARENA_HOME as "
+        "arena.db."
+    )
 
 
 @app.command()

@@ -14,6 +14,9 @@ from referee.settings import DEFAULT_TOURNAMENT
 app = group("Create, list, show and close tournaments.")
 
 Name = Annotated[str, Argument(metavar="NAME")]
+_DAY_AND_ZONE = re.compile(
+    r"(?P<day>\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?))\s*(?P<zone>[+-](0\d|1[0-4])(:?\d\d)?)?"
+)
 
 
 def _limit(field: str, unit: str, what: str) -> Any:
@@ -38,7 +41,9 @@ def create(
     deadline: Annotated[
         str | None, Option(metavar="TIME", help="For submissions, as 2030-01-31 17:00, local time.")
     ] = None,
-    bots_per_user: Annotated[int, Option(metavar="N", help="Entries that a user may have.")] = 1,
+    bots_per_user: Annotated[
+        int | None, Option(metavar="N", help="Entries that a user may have.  [default: 1]")
+    ] = None,
     startup_time: Annotated[float | None, _limit("startup_time", "SECONDS", "To start up.")] = None,
     decision_time: Annotated[
         float | None, _limit("decision_time", "SECONDS", "One decision.")
@@ -148,12 +153,13 @@ def close(name: Name, as_json: Json = False) -> None:
 
 
 def read_deadline(text: str) -> datetime:
-    """A day alone means the end of that day."""
+    """A day with no time means the end of that day, in its zone if it has one."""
     stamp = re.sub(r"\s*(UTC|GMT|Z)$", "+00:00", text.strip().upper())
+    # fromisoformat would take the sign for a separator, and the zone for the time.
+    if day := _DAY_AND_ZONE.fullmatch(stamp):
+        stamp = f"{day['day']} 23:59:59{day['zone'] or ''}"
     try:
-        return datetime.fromisoformat(
-            f"{stamp} 23:59:59" if len(stamp) <= 10 else stamp
-        ).astimezone()
+        return datetime.fromisoformat(stamp).astimezone()
     except (ValueError, OverflowError):
         raise InputError(
             f"Cannot read the deadline {text!r:.60}. Write the year first, as in 2030-01-31, "

@@ -48,7 +48,9 @@ def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> Non
 def retry(arena: Arena, caller: Caller, name: str) -> int:
     """Queue again the matches and submissions that were set aside, and say how many there are."""
     caller.require_organiser()
-    id = lifecycle.open_tournament(arena, caller, name).id
+    with lifecycle.reading(arena, caller, name) as (_, tournament):
+        if (id := tournament.id) == lifecycle.UNSAVED:
+            return 0
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, id)
         uploads_retried = 0 if tournament.closed else outcomes.retry_set_aside(session, tournament)

@@ -15,10 +15,11 @@ _MAX_FAILED = 50
 
 def status(arena: Arena, caller: Caller) -> Status:
     is_postgres = arena.database.is_postgres
+    has_worker_table = is_postgres and arena.database.exists()
     with arena.database.read() as session:
         all_tournaments = tournaments.list_all(session)
         progress = [planning.progress(session, tournament) for tournament in all_tournaments]
-        alive = workers.alive(session) if is_postgres else ()
+        alive = workers.alive(session) if has_worker_table else ()
         failed = [
             FailedMatch(
                 tournament=tournament.name,

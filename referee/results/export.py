@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+from sqlmodel import Session
 
 from referee.core.access import ANONYMOUS, Caller
 from referee.core.arena import Arena
@@ -13,7 +14,7 @@ from referee.results.standings import Snapshot, standings
 from referee.results.stored_games import replays_of
 from referee.store import results, tournaments
 from referee.store.tables import Tournament
-from referee.tournament.lifecycle import describe, open_tournament
+from referee.tournament.lifecycle import describe, reading
 from referee.tournament.reports import TournamentReport
 
 
@@ -30,30 +31,30 @@ class Header(TournamentReport):
 
     standings: Standings
     matches: list[ExportedMatch]
+    withdrawn: list[str] = Field(default=[], description="Bots that had an entry, and have none.")
 
 
-def header_of(arena: Arena, tournament: Tournament) -> Header:
+def header_of(session: Session, tournament: Tournament) -> Header:
     """Exports are meant to be shared, so they name no owners."""
-    with arena.database.read() as session:
-        tournament = session.get_one(Tournament, tournament.id)
-        versions = {
-            v.id: (v.name, v.number) for v in tournaments.entries(session, tournament, True)
-        }
-        matches = [
-            ExportedMatch(
-                id=match.id,
-                lineup=[versions[id] for id in match.lineup],
-                first=match.first,
-                games=match.games,
-                wins=match.wins,
-            )
-            for match in results.played(session, tournament)
-        ]
-        return Header(
-            **dict(describe(session, tournament, ANONYMOUS)),
-            standings=standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
-            matches=matches,
+    entries = tournaments.entries(session, tournament, past=True)
+    versions = {entry.id: (entry.name, entry.number) for entry in entries}
+    matches = [
+        ExportedMatch(
+            id=match.id,
+            lineup=[versions[id] for id in match.lineup],
+            first=match.first,
+            games=match.games,
+            wins=match.wins,
         )
+        for match in results.played(session, tournament)
+    ]
+    report = describe(session, tournament, ANONYMOUS)
+    return Header(
+        **dict(report),
+        standings=standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
+        matches=matches,
+        withdrawn=sorted({e.name for e in entries} - {e.name for e in report.entries}),
+    )
 
 
 def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[Replay]:
@@ -64,11 +65,11 @@ def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[
 def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
     """The header, and then each match's lines as one chunk."""
     caller.require_authenticated()
-    return _lines(arena, open_tournament(arena, caller, name))
+    with reading(arena, caller, name) as (session, tournament):
+        return _lines(arena, tournament, header_of(session, tournament))
 
 
-def _lines(arena: Arena, tournament: Tournament) -> Iterator[str]:
-    header = header_of(arena, tournament)
+def _lines(arena: Arena, tournament: Tournament, header: Header) -> Iterator[str]:
     yield json_line({"kind": "tournament", "format": FORMAT, **header.model_dump(mode="json")})
     for match in header.matches:
         yield "".join(json_line(r.to_json()) for r in stored_replays(arena, tournament, match.id))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from sqlmodel import Session
 
+from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
 from referee.core.lookup import find_entry, rules_of
 from referee.errors import InputError, NotFound
@@ -23,6 +24,8 @@ from referee.results.reports import (
 from referee.store import bots, matches, results
 from referee.store.bots import BotVersion
 from referee.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
+from referee.text import name_key
+from referee.tournament.lifecycle import UNSAVED
 
 MAX_PAGE = 100_000
 
@@ -69,6 +72,8 @@ def logs(
 ) -> Logs:
     _check_page(limit)
     caller.require_authenticated()
+    if tournament.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
+        return Logs(tournament=tournament.name, name=bot, version=1, matches=[], next=None)
     version = find_entry(session, tournament, bot)
     caller.require_owner(version.name, version.owner_id)
     parts = results.logged(session, tournament, version.id)

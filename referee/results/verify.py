@@ -16,13 +16,13 @@ from referee.results.audit import Audit, TournamentAudit
 from referee.results.export import Header, header_of, stored_replays
 from referee.results.reports import Verification
 from referee.text import ProgressCallback
-from referee.tournament.lifecycle import open_tournament
+from referee.tournament.lifecycle import reading
 
 
 def verify_stored(arena: Arena, caller: Caller, name: str, show: ProgressCallback) -> Verification:
     caller.require_authenticated()
-    tournament = open_tournament(arena, caller, name)
-    header = header_of(arena, tournament)
+    with reading(arena, caller, name) as (session, tournament):
+        header = header_of(session, tournament)
     audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
     for match in header.matches:
         try:

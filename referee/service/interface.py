@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol
 
 from referee.accounts.reports import Token, Users
@@ -79,3 +80,6 @@ class Service(Protocol):
     def reissue_token(self, user: str) -> Token: ...
 
     def revoke_token(self, user: str) -> None: ...
+
+    def back_up(self, path: Path) -> None:
+        """Fill an empty file with the whole arena, as a SQLite database."""

@@ -3,11 +3,15 @@
 It only passes the caller on. Each use case decides for itself who may call it.
 """
 
+import atexit
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 from typing import Self
+
+from sqlmodel import Session
 
 from referee import settings
 from referee.accounts import users
@@ -16,7 +20,8 @@ from referee.bundle.bundle import Bundle
 from referee.bundle.pack import read_zip
 from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
-from referee.core.lookup import find_entry, find_tournament
+from referee.core.backup import back_up
+from referee.core.lookup import find_entry
 from referee.dispatch import background, run_tournament, worker
 from referee.dispatch.reports import RunReport, Status
 from referee.dispatch.status import status
@@ -49,15 +54,24 @@ class LocalService:
 
     @classmethod
     def open(cls, sandbox: str, notify: Notify, jobs: int | None, here: bool) -> Self:
-        return cls(Arena(settings.database_url(), sandbox, notify), jobs=jobs, here=here)
+        """For a whole command. The database is closed when the process exits."""
+        arena = Arena(settings.database_url(), sandbox, notify)
+        atexit.register(arena.database.close)
+        if not arena.database.exists():
+            notify(f"There is no arena at {arena.database.location} yet.")
+        return cls(arena, jobs=jobs, here=here)
 
     def for_token(self, token: str | None) -> Self:
         """The same arena, for a token's holder or an anonymous visitor."""
         caller = ANONYMOUS if token is None else users.authenticate(self.arena, token)
         return replace(self, caller=caller)
 
-    def find(self, tournament: str) -> Tournament:
+    def open_tournament(self, tournament: str) -> Tournament:
+        """The default one is created if it is missing."""
         return lifecycle.open_tournament(self.arena, self.caller, tournament)
+
+    def _reading(self, tournament: str) -> AbstractContextManager[tuple[Session, Tournament]]:
+        return lifecycle.reading(self.arena, self.caller, tournament)
 
     # Reading
 
@@ -71,30 +85,25 @@ class LocalService:
         return Tournaments(tournaments=reports)
 
     def tournament(self, tournament: str) -> TournamentReport:
-        return lifecycle.report(self.arena, self.caller, self.find(tournament).id)
+        with self._reading(tournament) as (session, found):
+            return lifecycle.describe(session, found, self.caller)
 
     def progress(self, tournament: str, bot: str | None = None) -> Progress:
-        with self.arena.database.read() as session:
-            found = find_tournament(session, tournament)
+        with self._reading(tournament) as (session, found):
             version_id = None if bot is None else find_entry(session, found, bot).id
             return planning.progress(session, found, version_id)
 
     def standings(self, tournament: str) -> Standings:
-        id = self.find(tournament).id
-        with self.arena.database.read() as session:
-            found = session.get_one(Tournament, id)
+        with self._reading(tournament) as (session, found):
             return standings.standings(found, self.snapshots.of(session, found), self.caller)
 
     def bot(self, tournament: str, name: str) -> BotReport:
-        id = self.find(tournament).id
-        with self.arena.database.read() as session:
-            found = session.get_one(Tournament, id)
+        with self._reading(tournament) as (session, found):
             snapshot = self.snapshots.of(session, found)
             return standings.bot_report(session, found, snapshot, name, self.caller)
 
     def games(self, tournament: str, wanted: GameFilter) -> Games:
-        found = self.find(tournament)
-        with self.arena.database.read() as session:
+        with self._reading(tournament) as (session, found):
             return stored_games.list_games(session, found, wanted)
 
     def replay(self, game: str) -> Replay:
@@ -102,8 +111,7 @@ class LocalService:
             return stored_games.find_replay(session, game)
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
-        found = self.find(tournament)
-        with self.arena.database.read() as session:
+        with self._reading(tournament) as (session, found):
             return stored_games.logs(session, found, bot, limit, after, self.caller)
 
     def source(self, bot: str) -> tuple[Bundle, list[str]]:
@@ -188,6 +196,9 @@ class LocalService:
 
     def revoke_token(self, user: str) -> None:
         users.revoke(self.arena, self.caller, user)
+
+    def back_up(self, path: Path) -> None:
+        back_up(self.arena, self.caller, path)
 
     # Serving
 

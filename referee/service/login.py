@@ -42,6 +42,7 @@ class Login:
         return parts.scheme == "http" and parts.hostname not in _LOOPBACK
 
     def save(self) -> None:
+        settings.make_home()
         descriptor = os.open(_path(), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with open(descriptor, "w") as file:
             json.dump(asdict(self), file)

@@ -3,9 +3,9 @@
 
 def move_arena(source_url: str | None, target_url: str | None) -> dict[str, int]:
     """Returns the rows copied, by table."""
-    from referee.store import move
+    from referee.store import copying
 
-    return move.move_arena(source_url, target_url)
+    return copying.move_arena(source_url, target_url)
 
 
 def remove_unused_images() -> int:

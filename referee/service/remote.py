@@ -39,6 +39,7 @@ _ERRORS: dict[int, type[ArenaError]] = {
     if isinstance(kind, type) and issubclass(kind, ArenaError)
 }
 _RETRY_SECONDS = 60
+_BACKUP_SECONDS = 3600
 _MAX_PAUSE = 3.0
 
 
@@ -169,6 +170,12 @@ class RemoteService:
 
     def revoke_token(self, user: str) -> None:
         self._send("DELETE", f"/users/{_segment(user)}/token")
+
+    def back_up(self, path: Path) -> None:
+        # The server sends nothing until it has made the whole file.
+        timeout = httpx.Timeout(_BACKUP_SECONDS, connect=10)
+        with self._request("GET", "/backup", timeout=timeout) as response, path.open("wb") as file:
+            file.writelines(response.iter_bytes())
 
     def _follow(self, tournament: str, bot: str | None, show: ProgressCallback) -> Progress:
         """Wait until the tournament, or one bot in it, has no match left to play."""

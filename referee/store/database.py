@@ -3,25 +3,40 @@
 from __future__ import annotations
 
 import importlib.util
+import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, make_url
 from sqlmodel import Session
 
 from referee import settings
 from referee.errors import InputError, PlatformError
+from referee.limits import MB
 from referee.locks import file_lock
 from referee.store import schema
 
 _BUSY_SECONDS = 120
+_CLOSING_SECONDS = 5
+_KEPT_JOURNAL_SIZE = 16 * MB
+# An upload must leave this much of the disk free, so that results can still be stored.
+_RESERVED_SPACE = 16 * MB
 _WRITE_LOCK = 9999
 # A frozen process must not hold up the others for longer than this.
 _SHARED_LOCK_SECONDS, _EXCLUSIVE_LOCK_SECONDS = 15, 60
 _INSUFFICIENT_PRIVILEGE = "42501"
+# The keepalives end a connection whose server has silently gone, in half a minute.
+_POSTGRES_OPTIONS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 4,
+    "tcp_user_timeout": 30_000,
+}
 _EXAMPLE = "postgresql://user:password@host/database or sqlite:///path"
 
 
@@ -50,12 +65,15 @@ def parse_url(text: str | None) -> URL:
 
 
 class Database:
-    """Writers take one database-wide lock. Readers use snapshots, and never wait."""
+    """Writers take one database-wide lock. Readers use snapshots, and never wait.
+
+    The first write creates it. Until then, readers see empty tables.
+    """
 
     def __init__(self, url: str | None = None) -> None:
         self.url = parse_url(url)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
-        options = {"connect_timeout": 10} if self.is_postgres else {"timeout": _BUSY_SECONDS}
+        options = _POSTGRES_OPTIONS if self.is_postgres else {"timeout": _BUSY_SECONDS}
         self._engine = create_engine(
             self.url,
             connect_args=options,
@@ -66,11 +84,9 @@ class Database:
         )
         if not self.is_postgres:
             event.listen(self._engine, "connect", _set_up_sqlite)
-        try:
-            self._migrate()
-        except exc.DBAPIError as error:
-            # Such as a database that already has another program's tables.
-            raise self._failure(error) from None
+        self._is_current = False
+        # So that a database that cannot be used is reported at once.
+        self.exists()
 
     @property
     def location(self) -> str:
@@ -81,11 +97,20 @@ class Database:
         port = f":{url.port}" if url.port else ""
         return f"postgresql://{url.host or ''}{port}/{url.database or ''}"
 
+    def exists(self) -> bool:
+        """If it does, it is also brought up to date."""
+        if not self._is_current and (self.is_postgres or os.path.exists(self.location)):
+            with self._snapshot() as session:
+                is_arena = schema.is_arena(session.connection())
+                self._is_current = schema.is_current(session.connection(), self.location)
+            if is_arena:
+                self._create_or_migrate()
+        return self._is_current
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A read-only snapshot."""
-        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-        with self._transaction(snapshot if self.is_postgres else "BEGIN") as session:
+        with self._snapshot() if self.exists() else _empty_tables() as session:
             yield session
 
     @contextmanager
@@ -94,22 +119,56 @@ class Database:
 
         On PostgreSQL, short writes that each touch only their own rows may share the lock.
         """
-        mode, timeout = (
-            ("_shared", _SHARED_LOCK_SECONDS) if shared_lock else ("", _EXCLUSIVE_LOCK_SECONDS)
-        )
-        lock = (
-            f"SELECT pg_advisory_xact_lock{mode}({_WRITE_LOCK}), "
-            f"set_config('idle_in_transaction_session_timeout', '{timeout}s', true)"
-        )
-        with self._transaction(lock if self.is_postgres else "BEGIN IMMEDIATE") as session:
-            yield session
+        self._create_or_migrate()
+        try:
+            with self._locked(shared_lock) as session:
+                yield session
+        except DatabaseFailed:
+            # What it wrote before the disk filled up would otherwise stay in the write-ahead log.
+            self._checkpoint(wait_seconds=1)
+            raise
+
+    def require_space(self, size: int) -> None:
+        """Refuse to store `size` bytes if they would fill SQLite's disk. It writes them twice."""
+        if not self.is_postgres:
+            free = shutil.disk_usage(os.path.dirname(self.location)).free
+            if free < 2 * size + _RESERVED_SPACE:
+                raise PlatformError(
+                    f"The disk of {self.location} is full: {free // MB} MB is left."
+                )
 
     def ping(self) -> None:
         with self.read():
             pass
 
     def close(self) -> None:
+        """Leave all that is committed in SQLite's main file, so that a copy of it is whole."""
+        # Only this process's threads are waited for. Another process does the same when it ends.
+        is_in_use = self._engine.pool.checkedout()  # type: ignore[attr-defined]
+        self._checkpoint(_CLOSING_SECONDS if is_in_use else 0)
         self._engine.dispose()
+
+    def _checkpoint(self, wait_seconds: int) -> None:
+        """Move SQLite's write-ahead log into the main file, and empty it."""
+        if self._is_current and not self.is_postgres:
+            with suppress(DatabaseFailed), self._connection() as connection:
+                connection.detach()
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={1000 * wait_seconds}")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+
+    def _snapshot(self) -> AbstractContextManager[Session]:
+        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        return self._transaction(snapshot if self.is_postgres else "BEGIN")
+
+    def _locked(self, shared: bool) -> AbstractContextManager[Session]:
+        mode, timeout = (
+            ("_shared", _SHARED_LOCK_SECONDS) if shared else ("", _EXCLUSIVE_LOCK_SECONDS)
+        )
+        lock = (
+            f"SELECT pg_advisory_xact_lock{mode}({_WRITE_LOCK}), "
+            f"set_config('idle_in_transaction_session_timeout', '{timeout}s', true)"
+        )
+        return self._transaction(lock if self.is_postgres else "BEGIN IMMEDIATE")
 
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[Session]:
@@ -135,17 +194,29 @@ class Database:
             cause = cause.replace(f'"{secret}"', '"***"')
         return DatabaseFailed(f"The database at {self.location} failed: {cause}")
 
-    def _migrate(self) -> None:
-        with self.read() as session:
-            if schema.is_current(session.connection(), self.location):
-                return
+    def _create_or_migrate(self) -> None:
+        if self._is_current:
+            return
         if not self.is_postgres:
             # This pragma ignores the busy timeout, so processes take turns through a file lock.
             with file_lock(settings.cache() / "database.lock"), self._connection() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self.write() as session:
-            if not schema.is_current(session.connection(), self.location):
-                schema.upgrade(session.connection())
+        try:
+            with self._locked(shared=False) as session:
+                if not schema.is_current(session.connection(), self.location):
+                    schema.upgrade(session.connection())
+        except exc.DBAPIError as error:
+            # Such as a database that already has another program's tables.
+            raise self._failure(error) from None
+        self._is_current = True
+
+
+@contextmanager
+def _empty_tables() -> Iterator[Session]:
+    with create_engine("sqlite://", poolclass=NullPool).connect() as connection:
+        schema.create_tables(connection)
+        with Session(connection) as session:
+            yield session
 
 
 def _is_our_bug(error: Exception) -> bool:
@@ -159,3 +230,4 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     # Turn off the driver's implicit BEGIN, which comes only at the first write.
     connection.isolation_level = None
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute(f"PRAGMA journal_size_limit={_KEPT_JOURNAL_SIZE}")

@@ -12,8 +12,12 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 REVISIONS = sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
+def is_arena(connection: Connection) -> bool:
+    return inspect(connection).has_table("alembic_version")
+
+
 def is_current(connection: Connection, location: str) -> bool:
-    if not inspect(connection).has_table("alembic_version"):
+    if not is_arena(connection):
         return False
     revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
     if revision is not None and revision not in REVISIONS:
@@ -24,6 +28,10 @@ def is_current(connection: Connection, location: str) -> bool:
     return revision == REVISIONS[-1]
 
 
+def create_tables(connection: Connection) -> None:
+    Tournament.metadata.create_all(connection, checkfirst=False)
+
+
 def upgrade(connection: Connection) -> None:
     """An empty database gets today's tables directly. Only an older one is migrated."""
     from alembic import command
@@ -31,8 +39,8 @@ def upgrade(connection: Connection) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    if inspect(connection).has_table("alembic_version"):
+    if is_arena(connection):
         command.upgrade(config, "head")
     else:
-        Tournament.metadata.create_all(connection, checkfirst=False)
+        create_tables(connection)
         command.stamp(config, "head")

@@ -1,7 +1,8 @@
 """Creating, describing and closing tournaments."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 
@@ -28,6 +29,8 @@ from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import EntryReport, TournamentReport
 
 DEFAULT_GAMES = 1000
+# The id of a tournament that is not stored. No row has it.
+UNSAVED = 0
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
 
@@ -53,18 +56,31 @@ def create(arena: Arena, caller: Caller, options: TournamentOptions) -> Tourname
             bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
             tournaments.enter(session, tournament, bots.add_version(session, bot, bundle, ()))
         planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
-    return report(arena, caller, tournament.id)
+    return _report(arena, caller, tournament.id)
 
 
 def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
-    """Find a tournament. The default one is created on first use, but never by a remote caller."""
-    may_create = caller.is_local and name_key(name) == DEFAULT_TOURNAMENT
+    """Find a tournament in order to change it. This is what creates the default one."""
     with arena.database.read() as session:
-        if not may_create or tournaments.find_by_name(session, name):
+        if not _is_unmade_default(session, caller, name):
             return find_tournament(session, name)
     with suppress(NameTaken):
         create(arena, caller, TournamentOptions(DEFAULT_TOURNAMENT, house_bots=True))
     return open_tournament(arena, caller, name)
+
+
+@contextmanager
+def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, Tournament]]:
+    """A snapshot with a tournament. If the default one is not made yet, it reads as empty."""
+    with arena.database.read() as session:
+        if not _is_unmade_default(session, caller, name):
+            yield session, find_tournament(session, name)
+            return
+        if arena.database.exists():
+            arena.notify(f"The arena at {arena.database.location} has no tournament {name} yet.")
+        unsaved = _new_tournament(DEFAULT_TOURNAMENT, TournamentOptions(DEFAULT_TOURNAMENT), None)
+        unsaved.id, unsaved.seed = UNSAVED, b""
+        yield session, unsaved
 
 
 def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
@@ -89,7 +105,7 @@ def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) ->
     with arena.database.write() as session:
         require_open(tournament := find_tournament(session, name))
         tournament.deadline = _in_future(deadline)
-    return report(arena, caller, tournament.id)
+    return _report(arena, caller, tournament.id)
 
 
 def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
@@ -103,17 +119,12 @@ def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
                 "Let the server finish, or use `arena run`, and then close it."
             )
         tournament.closed = tournament.closed or now()
-    return report(arena, caller, tournament.id)
+    return _report(arena, caller, tournament.id)
 
 
 def require_open(tournament: Tournament) -> None:
     if tournament.closed:
         raise InputError(f"{tournament.name} is closed, so its entries and games are fixed.")
-
-
-def report(arena: Arena, caller: Caller, tournament_id: int) -> TournamentReport:
-    with arena.database.read() as session:
-        return describe(session, session.get_one(Tournament, tournament_id), caller)
 
 
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
@@ -135,7 +146,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         games_per_match=tournament.games_per_match,
         limits=asdict(limits_of(tournament)),
         shuffle=SHUFFLE,
-        seed_hash=seed_hash(tournament.seed),
+        seed_hash=seed_hash(tournament.seed) if tournament.seed else "",
         seed=tournament.seed.hex() if tournament.closed else None,
         practice=tournament.practice,
         closed=bool(tournament.closed),
@@ -147,23 +158,38 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
     )
 
 
+def _report(arena: Arena, caller: Caller, tournament_id: int) -> TournamentReport:
+    with arena.database.read() as session:
+        return describe(session, session.get_one(Tournament, tournament_id), caller)
+
+
+def _is_unmade_default(session: Session, caller: Caller, name: str) -> bool:
+    """A remote caller is only ever told of the tournaments that there are."""
+    is_default = caller.is_local and name_key(name) == DEFAULT_TOURNAMENT
+    return is_default and not tournaments.find_by_name(session, name)
+
+
 def _require_unused(session: Session, name: str) -> None:
     if taken := tournaments.find_by_name(session, name):
         raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
 
 
 def _new_tournament(name: str, options: TournamentOptions, other: Tournament | None) -> Tournament:
-    rules, seats, games, limits = (
-        (rules_of(other), other.seats, other.games_per_lineup, limits_of(other))
-        if other
-        else (load_rules("classic"), 2, DEFAULT_GAMES, Limits())
+    rules, limits = (
+        (rules_of(other), limits_of(other)) if other else (load_rules("classic"), Limits())
     )
+    seats, games, bots_per_user = (
+        (other.seats, other.games_per_lineup, other.bots_per_user)
+        if other
+        else (2, DEFAULT_GAMES, 1)
+    )
+    bots_per_user = bots_per_user if options.bots_per_user is None else options.bots_per_user
     rules = rules if options.rules is None else parse_rules(options.rules)
     seats = seats if options.seats is None else options.seats
     games = games if options.games is None else options.games
     rules.check_seats(seats)
     check_games(games)
-    if not 1 <= options.bots_per_user <= planning.MAX_ENTRIES:
+    if not 1 <= bots_per_user <= planning.MAX_ENTRIES:
         raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
     return Tournament(
         name=name,
@@ -175,7 +201,7 @@ def _new_tournament(name: str, options: TournamentOptions, other: Tournament | N
         games_per_match=games_per_match(rules, seats),
         seed=make_seed(options.seed),
         practice=options.seed is not None,
-        bots_per_user=options.bots_per_user,
+        bots_per_user=bots_per_user,
         deadline=_in_future(options.deadline) if options.deadline else None,
     )
 

@@ -23,4 +23,4 @@ class TournamentOptions:
     house_bots: bool = False
     copy_of: str | None = None
     deadline: AwareDatetime | None = None
-    bots_per_user: int = 1
+    bots_per_user: int | None = None

@@ -19,7 +19,7 @@ from referee.web.site import site_of
 from referee.web.upload import take_upload
 
 PREFIX = "/api/v1"
-_BINARY = {"schema": {"type": "string", "format": "binary"}}
+BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
 class Error(BaseModel):
@@ -90,7 +90,7 @@ def list_games(
 @router.get(
     "/tournaments/{tournament}/export",
     response_class=Response,
-    responses={200: {"content": {"application/x-ndjson": _BINARY}}},
+    responses={200: {"content": {"application/x-ndjson": BINARY}}},
 )
 def export(service: ServiceForCaller, tournament: str) -> Response:
     """The tournament and then each replay, one JSON object a line. Needs a token."""
@@ -100,7 +100,7 @@ def export(service: ServiceForCaller, tournament: str) -> Response:
 @router.post(
     "/tournaments/{tournament}/submissions",
     status_code=202,
-    openapi_extra={"requestBody": {"required": True, "content": {"application/zip": _BINARY}}},
+    openapi_extra={"requestBody": {"required": True, "content": {"application/zip": BINARY}}},
 )
 async def submit(
     request: Request,
@@ -150,7 +150,7 @@ def logs(
 @router.get(
     "/bots/{bot}/source",
     response_class=Response,
-    responses={200: {"content": {"application/zip": _BINARY}}},
+    responses={200: {"content": {"application/zip": BINARY}}},
 )
 def source(service: ServiceForCaller, bot: str) -> Response:
     """Of NAME@VERSION, or the latest of NAME. For its owner and organisers."""

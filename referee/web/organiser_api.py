@@ -1,14 +1,18 @@
-"""The routes of the JSON API that manage tournaments and users."""
+"""The routes of the JSON API that manage tournaments and users, and make backups."""
 
-from collections.abc import Callable, Coroutine
+import tempfile
+from collections.abc import Callable, Coroutine, Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
+from fastapi.responses import FileResponse
 from fastapi.routing import APIRoute
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
+from referee import settings
 from referee.accounts.reports import Token, Users
 from referee.accounts.roster import MAX_ROWS
 from referee.dispatch.reports import Retried
@@ -16,9 +20,10 @@ from referee.errors import InputError, TooLarge
 from referee.limits import MB
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport
-from referee.web.api import ServiceForCaller, new_router
+from referee.web.api import BINARY, ServiceForCaller, new_router
 
 MAX_BODY = 8 * MB
+_SQLITE_FILE = "application/vnd.sqlite3"
 
 
 class _BoundedRoute(APIRoute):
@@ -130,3 +135,18 @@ def reissue_token(service: ServiceForCaller, user: str) -> Token:
 @router.delete("/users/{user}/token", status_code=204)
 def revoke_token(service: ServiceForCaller, user: str) -> None:
     service.revoke_token(user)
+
+
+def _scratch_file() -> Iterator[Path]:
+    """Beside the database, since /tmp may be too small. It lasts until the response is sent."""
+    with tempfile.NamedTemporaryFile(dir=settings.cache()) as file:
+        yield Path(file.name)
+
+
+@router.get(
+    "/backup", response_class=Response, responses={200: {"content": {_SQLITE_FILE: BINARY}}}
+)
+def backup(service: ServiceForCaller, file: Annotated[Path, Depends(_scratch_file)]) -> Response:
+    """The whole arena as one SQLite file, with the secret seeds and everyone's code."""
+    service.back_up(file)
+    return FileResponse(file, media_type=_SQLITE_FILE)

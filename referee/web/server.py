@@ -17,7 +17,7 @@ def serve(site: Site, host: str, port: int, notify: Notify) -> None:
     with _listen(host, port) as listener, site.service.in_background():
         names = [tournament.name for tournament in site.service.tournaments().tournaments]
         # Fitted now, so that no visitor waits for it.
-        for name in names or [DEFAULT_TOURNAMENT]:
+        for name in names or [site.service.open_tournament(DEFAULT_TOURNAMENT).name]:
             site.service.standings(name)
         config = uvicorn.Config(
             create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5

@@ -4,6 +4,7 @@ import json
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -62,9 +63,9 @@ def diagnose(sandbox: str, notify: Notify, watch: Callable[[Finding], None]) -> 
 
 
 def _database() -> Iterator[Finding]:
-    database = Database(settings.database_url())
-    database.close()
-    yield Finding(name="database", ok=True, detail=database.location)
+    with closing(Database(settings.database_url())) as database:
+        detail = database.location + ("" if database.exists() else ", which has no arena yet")
+    yield Finding(name="database", ok=True, detail=detail)
 
 
 def _sandbox(kind: str, notify: Notify) -> Iterator[Finding]:

@@ -75,15 +75,6 @@ def test_without_docker_only_the_demo_falls_back(arena, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command",
-    ["standings", "games", "logs greedy", "verify", "status", "tournament list", "users list"],
-)
-def test_a_command_is_helpful_on_an_empty_arena(arena, command):
-    assert arena(*command.split()).stdout.strip()
-    assert isinstance(arena.json(*command.split()), dict)
-
-
-@pytest.mark.parametrize(
     ("command", "cause"),
     [
         ("replay 1-1", "no game 1-1"),

@@ -81,7 +81,7 @@ def test_a_broken_constraint_is_reported_as_a_bug_and_not_retried(
     arena, on_either, driver, database_url, home
 ):
     create(on_either, "a", "b", "c")
-    planning.plan(on_either.arena, on_either.find("cup").id)
+    planning.plan(on_either.arena, on_either.open_tournament("cup").id)
     execute(on_either, "INSERT INTO records VALUES (1, :games)", games=b"in the way")
     execute(on_either, "CREATE UNIQUE INDEX one_bot_each ON bots (house) WHERE id > 2")
     doomed = upload(as_user(on_either, "ada"), "ace", "new")
@@ -160,7 +160,7 @@ def test_only_failures_on_a_working_platform_count_against_a_job(local, errors, 
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 def test_a_match_whose_workers_keep_dying_is_set_aside(on_either):
     create(on_either, "a", "b")
-    planning.plan(on_either.arena, on_either.find("cup").id)
+    planning.plan(on_either.arena, on_either.open_tournament("cup").id)
 
     def take(holder, seconds):
         with on_either.arena.database.write() as session:

@@ -151,7 +151,7 @@ def test_a_match_that_keeps_failing_is_set_aside_shown_and_retried(cluster):
     with service.arena.database.read() as session:
         archive = bots.archive(session, service.tournament("main").entries[0].digest)
     store(b"damaged")
-    planning.plan(service.arena, service.find("main").id)
+    planning.plan(service.arena, service.open_tournament("main").id)
     cluster.worker()
     wait_until(lambda: service.status().matches_failed)
     assert "zip is broken" in cluster.command("status").stdout

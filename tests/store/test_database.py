@@ -12,20 +12,22 @@ from referee.tournament import planning
 from tests.support.games import create
 
 
-def test_a_database_with_another_programs_tables_is_refused_untouched(database_url):
+def test_a_database_with_another_programs_tables_is_refused_untouched(database_url, home):
+    home.mkdir()
     engine = create_engine(parse_url(database_url))
     with engine.begin() as connection:
         connection.execute(text("CREATE TABLE users (shoe_size INTEGER)"))
-    with pytest.raises(PlatformError, match="already exists"):
-        Database(database_url)
+    with pytest.raises(PlatformError, match="already exists"), Database(database_url).write():
+        pass
     assert inspect(engine).get_table_names() == ["users"]
     engine.dispose()
 
 
 def test_several_processes_may_start_at_once_on_an_empty_database(arena, database_url):
-    started = [arena.start("standings", ARENA_DATABASE_URL=database_url or "") for _ in range(4)]
-    assert [process.wait() for process in started] == [0] * 4, [p.said() for p in started]
-    assert all("hoarder" in process.said() for process in started)
+    arena.env["ARENA_DATABASE_URL"] = database_url or ""
+    started = [arena.start(*words) for n in "abc" for words in (("users", "add", n), ["standings"])]
+    assert [process.wait() for process in started] == [0] * 6, [p.said() for p in started]
+    assert len(arena.json("users", "list")["users"]) == 3
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(on_either, database_url):
@@ -39,7 +41,7 @@ def test_a_database_from_a_newer_release_is_refused_untouched(on_either, databas
 
 def test_a_match_commits_whole_or_not_at_all_and_only_once(on_either):
     create(on_either, "a", "b")
-    database, cup = on_either.arena.database, on_either.find("cup")
+    database, cup = on_either.arena.database, on_either.open_tournament("cup")
     planning.plan(on_either.arena, cup.id)
 
     def commit(wins, then=lambda: None):
@@ -73,7 +75,7 @@ def test_a_bad_url_is_refused_without_repeating_it(url):
 
 @pytest.mark.parametrize("command", ["standings", "worker", "serve", "move"])
 def test_a_failure_to_connect_never_prints_the_password(arena, postgres, command):
-    arena("standings")
+    arena("users", "add", "ada")
     url = postgres.new_database().replace(postgres.password, "hunter2")
     done = arena(command, status=1, ARENA_DATABASE_URL=url)
     assert "password authentication failed" in done.stderr
@@ -92,3 +94,9 @@ def test_readers_do_not_wait_for_a_writer(local, arena, home):
     with closing(sqlite3.connect(home / "arena.db")) as writer:
         writer.execute("BEGIN IMMEDIATE")
         assert len(arena.json("standings", "-t", "cup")["bots"]) == 2
+
+
+def test_a_url_may_carry_options_with_spaces(postgres):
+    url = f"{postgres.new_database()}?options=-c%20statement_timeout%3D60000"
+    with closing(Database(url)) as database, database.write() as session:
+        assert session.execute(text("SHOW statement_timeout")).scalar() == "1min"

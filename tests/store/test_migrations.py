@@ -21,8 +21,9 @@ RELEASED = Path(__file__).parent.parent / "released/0.1.0/arena.db"
 
 
 @pytest.fixture
-def migrated(database_url):
+def migrated(database_url, home):
     """The released rows under the first migration, with more games due and two uploads waiting."""
+    home.mkdir()
     source = create_engine(f"sqlite:///file:{RELEASED}?immutable=1&uri=true")
     target, released = create_engine(parse_url(database_url)), MetaData()
     with source.connect() as reading, target.begin() as writing:

@@ -135,7 +135,7 @@ def create(service, *names, tournament="cup", **options):
 
 def play_waiting(service, tournament="cup", player=InProcess):
     """Store real games for every waiting match, and say how many matches that was."""
-    found = service.find(tournament)
+    found = service.open_tournament(tournament)
     planning.plan(service.arena, found.id)
     with service.arena.database.write() as session:
         waiting = matches.active(session, found, WAITING)
@@ -154,9 +154,11 @@ def play_waiting(service, tournament="cup", player=InProcess):
 
 def games_of(service, tournament):
     """Every stored game, without its id, which depends on the order of scheduling."""
-    found = service.find(tournament)
+    found = service.open_tournament(tournament)
+    with service.arena.database.read() as session:
+        header = header_of(session, found)
     return sorted(
         (replay.seats, replay.number, bytes(replay.events))
-        for match in header_of(service.arena, found).matches
+        for match in header.matches
         for replay in stored_replays(service.arena, found, match.id)
     )

@@ -14,12 +14,12 @@ from tests.support.games import create, enter, play_waiting
 
 
 def plan(service, **options):
-    planning.plan(service.arena, service.find("cup").id, **options)
+    planning.plan(service.arena, service.open_tournament("cup").id, **options)
 
 
 def assert_whole(service):
     """Every lineup that is due has each of its games once, and no other is stored."""
-    cup = service.find("cup")
+    cup = service.open_tournament("cup")
     with service.arena.database.read() as session:
         entered, stored = tournaments.entered_ids(session, cup), matches.active(session, cup)
     games = sorted(
@@ -41,7 +41,7 @@ def change_at_random(service, rng):
         case 2:
             service.roll_back("cup", f"{name}@1")
         case 3:
-            service.queue_run("cup", service.find("cup").games_per_lineup + 1)
+            service.queue_run("cup", service.open_tournament("cup").games_per_lineup + 1)
 
 
 @pytest.fixture

@@ -52,6 +52,7 @@ ROUTES = {
     f"POST {T}/run": (*OTHERS_REFUSED, 202),
     f"POST {T}/retry": (*OTHERS_REFUSED, 200),
     "POST /api/v1/tournaments/{other}/close": (*OTHERS_REFUSED, 200),
+    "GET /api/v1/backup": (*OTHERS_REFUSED, 200),
     "GET /api/v1/users": (*OTHERS_REFUSED, 200),
     "POST /api/v1/users": (*OTHERS_REFUSED, 201),
     "POST /api/v1/users/import": (*OTHERS_REFUSED, 204),
@@ -91,7 +92,7 @@ def test_the_table_has_every_route():
 
 def test_each_caller_gets_what_is_theirs_and_nobody_the_seed(site, local):
     revoked, owner = site.tokens["ada"], local.reissue_token("ada").token
-    seed = local.find("cup").seed.hex()
+    seed = local.open_tournament("cup").seed.hex()
     for route, statuses in ROUTES.items():
         tokens = (None, revoked, site.tokens["bob"], owner, site.tokens["boss"])
         answers = [call(site, route, token) for token in tokens]
@@ -129,7 +130,7 @@ def test_what_an_organiser_sends_for_a_user_counts_towards_nobodys_rate(site):
 
 def test_the_seed_is_public_after_the_close(site, local):
     local.close_tournament("cup")
-    assert call(site, f"GET {T}", None).json()["seed"] == local.find("cup").seed.hex()
+    assert call(site, f"GET {T}", None).json()["seed"] == local.open_tournament("cup").seed.hex()
 
 
 def test_a_cookie_does_not_open_the_api(site):

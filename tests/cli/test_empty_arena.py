@@ -1,0 +1,51 @@
+"""Reading creates nothing, and says where it looked."""
+
+import json
+
+import pytest
+from sqlalchemy import create_engine, inspect
+
+from referee.store.database import parse_url
+
+READERS = [
+    "standings",
+    "games",
+    "logs greedy",
+    "verify",
+    "status",
+    "retry",
+    "rules -t main",
+    "tournament show",
+    "tournament list",
+    "users list",
+]
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_a_command_names_a_missing_arena_and_does_not_make_it(arena, home, command):
+    done = arena(*command.split())
+
+    assert done.stdout.strip()
+    assert str(home / "arena.db") in done.stderr
+    assert isinstance(arena.json(*command.split()), dict)
+    assert not home.exists()
+
+
+def test_the_default_tournament_can_still_be_created_after_it_was_read(arena, home):
+    arena("users", "add", "ada")
+    done = arena("standings", "--json")
+    exported = json.loads(arena("export").stdout)
+
+    assert f"{home / 'arena.db'} has no tournament main" in done.stderr
+    assert (json.loads(done.stdout)["bots"], exported["seed_hash"]) == ([], "")
+    assert arena.json("tournament", "create", "main", "--seats", 3)["seats"] == 3
+
+
+def test_reading_an_empty_postgres_database_makes_no_tables(arena, postgres):
+    arena.env["ARENA_DATABASE_URL"] = url = postgres.new_database()
+    for command in ("standings", "status"):
+        assert "There is no arena at postgresql://" in arena(command).stderr
+
+    engine = create_engine(parse_url(url))
+    assert inspect(engine).get_table_names() == []
+    engine.dispose()
