@@ -4,7 +4,7 @@ BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 
-.PHONY: demo test lint bench soak stack proto constraints
+.PHONY: demo test resilience lint bench soak stack proto constraints
 
 demo: $(RUNTIME)
 	$(BIN)/arena demo
@@ -13,6 +13,9 @@ demo: $(RUNTIME)
 
 test: $(DEV)
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+resilience: $(DEV)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup -m 'resilience and not soak' $(ARGS)
 
 lint: $(DEV)
 	$(BIN)/ruff check

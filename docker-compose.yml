@@ -72,16 +72,19 @@ services:
 
   worker:
     <<: *arena
-    command: [arena, worker, "--jobs=${ARENA_WORKER_JOBS:-2}"]
+    command: arena worker --jobs=${ARENA_WORKER_JOBS:-2} ${ARENA_WORKER_FLAGS:-}
     # Whoever has the Docker socket is root on the host already.
     user: "0"
     volumes:
       - secrets:/secrets:ro
       - ${ARENA_DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
+      # The bots' CPU time is read here, which is much quicker than asking the daemon.
+      - /sys/fs/cgroup:/sys/fs/cgroup:ro
     stop_grace_period: 45s
     environment:
       <<: *environment
       ARENA_BASE_IMAGE:
+      ARENA_CACHE_BUDGET:
       ARENA_DOCKER_RUNTIME:
       ARENA_MEMORY_BUDGET:
     healthcheck:

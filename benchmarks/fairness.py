@@ -7,6 +7,7 @@ from benchmarks.harness import Row, each_database, scratch_arena, serving_and_pl
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import HOUSE_BOTS, example
 from referee.service.local import LocalService
+from referee.store.tables import now
 
 _DAWDLER = """
 import time
@@ -46,7 +47,8 @@ def _upload(service: LocalService, owner: str, source: bytes) -> None:
     """The bot is named after its owner."""
     user = service.for_token(service.add_user(owner).token)
     bundle = Bundle({"bot.py": File(source + f"# {owner}".encode())}, owner)
-    user.receive_upload(user.allow_upload("main", owner, None, per_hour=1), bundle.to_zip())
+    permit = user.allow_upload("main", owner, None, per_hour=1, arrived=now())
+    user.receive_upload(permit, bundle.to_zip(), sent=now())
 
 
 def _has_played_the_house(service: LocalService, name: str) -> bool:

@@ -49,7 +49,7 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
         os.environ |= {"ARENA_HOME": home} | ({"ARENA_DATABASE_URL": url} if url else {})
         arena = Arena(url)
         # As after a submission, the image exists before anything is timed.
-        arena.provider.prepare(example("greedy"), Limits())
+        arena.providers.default().prepare(example("greedy"), Limits())
         yield arena
         arena.database.close()
 

@@ -9,6 +9,7 @@ from referee.errors import InputError
 from referee.limits import MB
 
 DEFAULT_TOURNAMENT = "main"
+_DEFAULT_CACHE_BUDGET = 2048 * MB
 
 
 def _text(name: str) -> str | None:
@@ -60,9 +61,19 @@ def docker_runtime() -> str | None:
 
 def memory_budget() -> int | None:
     """Bytes for all sandboxes together, busy or warm."""
-    text = _text("ARENA_MEMORY_BUDGET")
+    return _megabytes("ARENA_MEMORY_BUDGET")
+
+
+def cache_budget() -> int:
+    """Bytes for the wheels and the unpacked bots in the cache."""
+    budget = _megabytes("ARENA_CACHE_BUDGET")
+    return _DEFAULT_CACHE_BUDGET if budget is None else budget
+
+
+def _megabytes(name: str) -> int | None:
+    text = _text(name)
     if text and not (text.isdecimal() and len(text) < 10):
-        raise InputError(f"ARENA_MEMORY_BUDGET must be a whole number of MB, not {text!r}.")
+        raise InputError(f"{name} must be a whole number of MB, not {text!r}.")
     return int(text) * MB if text else None
 
 

@@ -8,6 +8,7 @@ from referee.core.arena import Arena
 from referee.errors import PlatformError
 from referee.sandbox import daemon
 from referee.sandbox.images import ContainerProvider
+from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.command import Command
@@ -77,6 +78,15 @@ def arena(tmp_path, home):
         yield command
 
 
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    """The only place where pip looks for wheels."""
+    (folder := tmp_path / "index").mkdir()
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def docker():
     try:
@@ -105,7 +115,7 @@ def database_url(request):
 @pytest.fixture
 def local():
     """The use cases, on SQLite, with bots as processes."""
-    service = LocalService(Arena(None, "process"))
+    service = LocalService(Arena(None, Isolation.NONE))
     yield service
     service.arena.database.close()
 
@@ -113,6 +123,6 @@ def local():
 @pytest.fixture
 def on_either(database_url):
     """The same, once on each database."""
-    service = LocalService(Arena(database_url, "process"))
+    service = LocalService(Arena(database_url, Isolation.NONE))
     yield service
     service.arena.database.close()

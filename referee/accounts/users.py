@@ -8,6 +8,7 @@ from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, find_user
 from referee.errors import InputError, Unauthenticated
+from referee.lookalikes import KnownNames
 from referee.store import tournaments, users
 from referee.text import clean_name, name_key
 
@@ -41,6 +42,12 @@ def add_many(
     keys, hashes = {user.key for user in new}, set(token_hashes.values())
     if not len(keys) == len(hashes) == len(new):
         raise InputError("Two of those users have the same name or the same token.")
+    with arena.database.read() as session:
+        existing = [name for name in users.names(session) if name_key(name) not in keys]
+    known = KnownNames(existing, trusts_ascii=True)
+    for name in names:
+        known.require_distinct(name, "user")
+        known.add(name)
     with arena.database.write() as session:
         for name, key, token_hash in users.credentials(session):
             if key in keys:

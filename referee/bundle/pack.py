@@ -1,27 +1,30 @@
 """Read a bot from a folder, a .py file or a zip, and refuse what is unsafe or too big."""
 
 import io
+import itertools
 import lzma
 import os
+import posixpath
+import re
 import stat
 import struct
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
-from arena_sdk._text import decode_text
+from referee.bundle import ignore
 from referee.bundle.bundle import Bundle, File
+from referee.bundle.ignore import IGNORE_FILE, IgnoreRules
 from referee.errors import InputError, Rejected, TooLarge
-from referee.limits import KB, MB, Limits
+from referee.limits import KB, MAX_LIMITS, MB, Limits
 
-IGNORE_FILE = ".arenaignore"
 _MAX_PATH_BYTES = 900
 _MAX_ZIP_ENTRIES = 100_000
+_MAX_ZIP_NAME_CHARACTERS = 5_000_000
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _EXCLUDED = {
     ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", ".env",
     ".idea", ".vscode", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
@@ -58,13 +61,25 @@ def pack(path: Path, limits: Limits) -> Bundle:
 
 
 def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
+    with _open_zip(data, limits) as archive:
+        return Bundle(_read_entries(archive, _wanted_entries(archive), limits), name)
+
+
+def read_stored_zip(data: bytes, name: str) -> Bundle:
+    """One that the arena made of a bot that it accepted. Nothing more is left out of it."""
+    with _open_zip(data, MAX_LIMITS) as archive:
+        return Bundle(_read_entries(archive, _list_entries(archive), MAX_LIMITS), name)
+
+
+@contextmanager
+def _open_zip(data: bytes, limits: Limits) -> Iterator[zipfile.ZipFile]:
     check_zip_size(len(data), limits)
     # Listing costs far more memory than the entries take in the file, so count them first.
     if data.count(b"PK\x01\x02") > _MAX_ZIP_ENTRIES:
         raise TooLarge(f"The zip has more than {_MAX_ZIP_ENTRIES:,} entries.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return Bundle(_read_entries(archive, limits), name)
+            yield archive
     except _BROKEN_ZIP as error:
         raise Rejected(f"The zip is broken: {str(error)[:200]}. Make it again.") from None
 
@@ -91,23 +106,12 @@ def check_zip_size(size: int, limits: Limits) -> None:
         raise TooLarge(f"The zip has {size // MB:,} MB, and a bot may have {most} MB unpacked.")
 
 
-def _ignored(data: bytes) -> GitIgnoreSpec:
-    lines = [line.strip() for line in decode_text(data).split("\n") if line.strip()]
-    # Each * multiplies the time that a pattern can take to match.
-    if len(data) > 8 * KB or any(line.replace("**", "*").count("*") > 3 for line in lines):
-        raise Rejected(f"{IGNORE_FILE} may have 8 KB, and three wildcards in a line.")
-    try:
-        return GitIgnoreSpec.from_lines(unicodedata.normalize("NFC", line) for line in lines)
-    except Exception as error:  # pathspec lets errors of its regular expressions through
-        raise Rejected(f"{IGNORE_FILE} cannot be read: {error}.") from None
-
-
 def _safe_path(name: str) -> str:
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
     if not parts or name[0] in "/\\" or ".." in parts or parts[0][1:2] == ":":
         raise Rejected(f"The path {name[:200]!r} leaves the bot's folder.")
     path = unicodedata.normalize("NFC", "/".join(parts))
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in path):
+    if _NOT_TEXT.search(path):
         raise Rejected(f"The path {name[:200]!r} has a character that is not text.")
     sizes = [len(part.encode()) for part in path.split("/")]
     if max(sizes) > 255 or sum(sizes) + len(sizes) > _MAX_PATH_BYTES:
@@ -117,7 +121,7 @@ def _safe_path(name: str) -> str:
 
 def _read_folder(folder: Path, limits: Limits) -> dict[str, File]:
     rules = folder / IGNORE_FILE
-    ignored = _ignored(rules.read_bytes() if rules.is_file() else b"")
+    ignored = IgnoreRules(rules.read_bytes() if rules.is_file() else b"")
     budget = _SizeLimit(limits)
     found = {}
     for path, source in _walk(folder, folder, ignored):
@@ -129,10 +133,10 @@ def _read_folder(folder: Path, limits: Limits) -> dict[str, File]:
     }
 
 
-def _walk(root: Path, folder: Path, ignored: GitIgnoreSpec) -> Iterator[tuple[str, Path]]:
+def _walk(root: Path, folder: Path, ignored: IgnoreRules) -> Iterator[tuple[str, Path]]:
     for source in sorted(folder.iterdir()):
         path = unicodedata.normalize("NFC", source.relative_to(root).as_posix())
-        if source.name in _EXCLUDED or ignored.match_file(path + "/" * source.is_dir()):
+        if source.name in _EXCLUDED or ignored.excludes(path, source.is_dir()):
             continue
         if source.is_symlink():
             target = Path(os.path.realpath(source))
@@ -149,19 +153,27 @@ def _walk(root: Path, folder: Path, ignored: GitIgnoreSpec) -> Iterator[tuple[st
             raise Rejected(f"{path} is not an ordinary file.")
 
 
-def _read_entries(archive: zipfile.ZipFile, limits: Limits) -> dict[str, File]:
+def _wanted_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    if sum(map(len, archive.namelist())) > _MAX_ZIP_NAME_CHARACTERS:
+        raise TooLarge(f"The zip's paths have over {_MAX_ZIP_NAME_CHARACTERS:,} characters in all.")
     entries = _list_entries(archive)
     rules = entries.get(IGNORE_FILE)
-    ignored = _ignored(_read_entry(archive, rules, 8 * KB + 1) if rules else b"")
-    entries = {path: info for path, info in entries.items() if not ignored.match_file(path)}
+    ignored = IgnoreRules(_read_entry(archive, rules, ignore.MAX_BYTES + 1) if rules else b"")
+    return {path: info for path, info in entries.items() if not ignored.excludes(path)}
+
+
+def _read_entries(
+    archive: zipfile.ZipFile, entries: dict[str, zipfile.ZipInfo], limits: Limits
+) -> dict[str, File]:
     budget = _SizeLimit(limits)
     for path, info in entries.items():
         budget.spend(path, info.file_size)
         if stat.S_ISLNK(info.external_attr >> 16):
             raise Rejected(f"{path} is a link, which could leave the bot's folder.")
-        for parent in Path(path).parents:
-            if parent.as_posix() in entries:
-                raise Rejected(f"The zip has {parent} both as a file and as a folder.")
+    # In this order, a file comes just before whatever is inside a folder of its name.
+    for path, after in itertools.pairwise(sorted(entries, key=lambda path: path.split("/"))):
+        if after.startswith(f"{path}/"):
+            raise Rejected(f"The zip has {path} both as a file and as a folder.")
     return {
         path: File(_read_entry(archive, info, info.file_size), bool(info.external_attr >> 22 & 1))
         for path, info in entries.items()
@@ -184,9 +196,8 @@ def _list_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         if _EXCLUDED.isdisjoint(path.split("/")):
             entries[path] = info
     # Look inside any enclosing folders.
-    while len({path.partition("/")[:2] for path in entries}) == 1 and "/" in next(iter(entries)):
-        entries = {path.partition("/")[2]: info for path, info in entries.items()}
-    return entries
+    enclosing = posixpath.commonpath([posixpath.dirname(path) for path in entries] or [""])
+    return {path[len(enclosing) :].removeprefix("/"): info for path, info in entries.items()}
 
 
 def _read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:

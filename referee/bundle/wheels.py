@@ -1,31 +1,32 @@
-"""Fetch and unpack wheels with pip. Nothing in a wheel is run."""
+"""Fetch wheels with pip, and unpack each into the cache once. Nothing in a wheel is run."""
 
 import hashlib
 import os
 import re
+import stat
 import subprocess
 import sys
-import tempfile
 import time
 import zipfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.utils import parse_wheel_filename
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from referee import settings
+from referee import cache, settings
 from referee.errors import PlatformError, Rejected
 from referee.limits import MB
-from referee.locks import file_lock
 from referee.text import Notify
 from referee.ticks import Tick, no_tick
 
 SDK_NEEDS = ("grpcio", "protobuf")
 _PIP_SECONDS = 900
 _MAX_EXPANSION = 8
+_INSTALL_PREFIX = re.compile(r"^[^/]+\.data/(purelib|platlib|data)/")
 _UNREACHABLE = re.compile(
     r"NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Connection (broken|reset)"
     r"|No space left|HTTP error 5|too many 5|No module named pip|cancelled by user"
@@ -46,10 +47,28 @@ class Target:
 
 @dataclass(frozen=True)
 class Packages:
-    """Exact versions, and the folder to put on `sys.path` for them."""
+    """Wheels in the cache. Hold `listing` there while they are in use."""
 
-    pins: tuple[str, ...]
-    folder: Path
+    listing: Path
+    # To put on `sys.path`. Each is named wheel-NAME-VERSION-SIZE-DIGEST.
+    folders: tuple[Path, ...]
+    # Those of the folders that were not in the cache before.
+    fetched: tuple[Path, ...] = ()
+
+    @property
+    def pins(self) -> tuple[str, ...]:
+        """The SDK's dependencies are not pinned, so that a later release can upgrade them."""
+        named = (folder.name.split("-")[1:3] for folder in self.folders)
+        return tuple(
+            f"{canonicalize_name(name)}=={number}"
+            for name, number in named
+            if name not in SDK_NEEDS
+        )
+
+    @property
+    def size(self) -> int:
+        """Of the wheels as they were downloaded."""
+        return sum(int(folder.name.split("-")[3]) for folder in self.folders)
 
 
 def sdk_pins() -> tuple[str, ...]:
@@ -63,18 +82,28 @@ def install(
     notify: Notify,
     tick: Tick = no_tick,
 ) -> Packages:
-    """Resolve the requirements and unpack their wheels into the cache, once."""
+    """Requirements that were resolved before need no network while their wheels are cached."""
     _check_against_sdk(requirements)
-    key = hashlib.sha256(repr((sorted(requirements), target, sdk_pins())).encode()).hexdigest()[:32]
-    done = settings.cache() / f"packages-{key}"
-    with file_lock(done.with_suffix(".lock")):
-        if not done.exists():
-            notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
-            with tempfile.TemporaryDirectory(dir=settings.cache()) as scratch:
-                _fetch(requirements, target, max_bytes, Path(scratch), tick).rename(done)
-    size, *pins = (done / "pins").read_text().split()
-    _check_size(int(size), max_bytes)
-    return Packages(tuple(pins), done / "site")
+    listing = _listing(requirements, target)
+    with suppress(FileNotFoundError), cache.hold(listing):
+        packages = Packages(listing, tuple(cache.needs_of(listing)))
+        _check_size(packages.size, max_bytes)
+        return packages
+    notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
+    with cache.scratch() as scratch:
+        packages = _store(
+            _download(requirements, target, max_bytes, scratch, tick), listing, scratch
+        )
+        # A stored version asks for the same wheels by their pins.
+        cache.set_needs(_listing(packages.pins, target), packages.folders)
+        with cache.hold(listing):
+            cache.trim(settings.cache_budget())
+    return packages
+
+
+def _listing(requirements: Sequence[str], target: Target) -> Path:
+    key = hashlib.sha256(repr((sorted(requirements), target, sdk_pins())).encode())
+    return settings.cache() / f"resolved-{key.hexdigest()[:32]}"
 
 
 def _check_against_sdk(requirements: Sequence[str]) -> None:
@@ -87,28 +116,47 @@ def _check_against_sdk(requirements: Sequence[str]) -> None:
             )
 
 
-def _fetch(
+def _download(
     requirements: Sequence[str], target: Target, max_bytes: int, scratch: Path, tick: Tick
-) -> Path:
+) -> list[Path]:
     (scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
     download = ["download", "--dest=wheels", "--constraint=sdk.txt", *target.options()]
     _pip([*download, "--", *requirements], scratch, max_bytes, tick)
     wheels = sorted(scratch.glob("wheels/*.whl"))
-    size = sum(wheel.stat().st_size for wheel in wheels)
-    _check_size(size, max_bytes)
+    _check_size(_size_of(wheels), max_bytes)
     if sum(map(_unpacked_size, wheels)) > _MAX_EXPANSION * max_bytes:
         raise Rejected(f"The wheels unpack to over {_MAX_EXPANSION * max_bytes // MB:,} MB.")
+    return wheels
 
-    result = scratch / "result"
-    (result / "site").mkdir(parents=True)
-    if wheels:
-        unpack = ["install", "--no-index", "--no-deps", "--no-compile", "--target=result/site"]
-        _pip([*unpack, *target.options(), *map(str, wheels)], scratch, sys.maxsize, tick)
-    named = (parse_wheel_filename(wheel.name) for wheel in wheels)
-    # The SDK's dependencies are not pinned, so that a later release can upgrade them.
-    pins = [f"{name}=={number}" for name, number, _, _ in named if name not in SDK_NEEDS]
-    (result / "pins").write_text("\n".join([str(size), *pins]))
-    return result
+
+def _store(wheels: list[Path], listing: Path, scratch: Path) -> Packages:
+    folders = tuple(map(_folder_of, wheels))
+    cache.set_needs(scratch, folders)
+    missing = {folder: w for folder, w in zip(folders, wheels, strict=True) if not folder.exists()}
+    for folder, wheel in missing.items():
+        _unpack(wheel, scratch / folder.name)
+        cache.add(scratch / folder.name, folder)
+    cache.set_needs(listing, folders)
+    return Packages(listing, folders, tuple(missing))
+
+
+def _folder_of(wheel: Path) -> Path:
+    name, number, _, _ = parse_wheel_filename(wheel.name)
+    with wheel.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    parts = ("wheel", name.replace("-", "_"), number, wheel.stat().st_size, digest)
+    return settings.cache() / "-".join(map(str, parts))
+
+
+def _unpack(wheel: Path, folder: Path) -> None:
+    """Lay it out as `pip install --target` does, which would take a process for each wheel."""
+    with zipfile.ZipFile(wheel) as archive:
+        for info in archive.infolist():
+            if name := _INSTALL_PREFIX.sub("", info.filename):
+                info.filename = name
+                path = archive.extract(info, folder)
+                if info.external_attr >> 16 & stat.S_IXUSR:
+                    os.chmod(path, 0o755)
 
 
 def _unpacked_size(wheel: Path) -> int:

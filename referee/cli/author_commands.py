@@ -6,7 +6,7 @@ import os
 import random
 import shlex
 import sys
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,7 +76,7 @@ def play(
     has_human = any(participant.kind == "human" for participant in setup.participants)
     games = (1 if has_human else 1000) if games is None else games
     check_games(games)
-    with ExitStack() as stack:
+    with closing(setup), ExitStack() as stack:
         file = stack.enter_context(output.writing(replays)) if replays else None
         if has_human:
             report = play_games(setup, games, file, human=lambda: HumanPlayer(names, as_json))
@@ -110,7 +110,7 @@ def compare(
     setup = _play_setup([new, old], rules, seed, jobs, tournament, sandbox)
     if any(participant.kind == "human" for participant in setup.participants):
         raise InputError("compare needs two bots. To play yourself: arena play me BOT")
-    with progress.progress_bar() as bar:
+    with closing(setup), progress.progress_bar() as bar:
 
         def watch(so_far: comparing.CompareReport) -> None:
             bar.note = f", {so_far.elo:+.0f} Elo ({so_far.low:+.0f} to {so_far.high:+.0f})"
@@ -158,8 +158,12 @@ def debug(
         f"{participant.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."
     )
     watch = (lambda decision: None) if as_json else show_workbench.print_decision
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        cls = debugging.load_here(participant, output.notify)
+    if participant.owner:
+        output.notify(f"Warning: {participant.owner}'s code is about to run with no isolation.")
+    with (
+        redirect_stdout(sys.stderr if as_json else sys.stdout),
+        debugging.loaded_here(participant, output.notify) as cls,
+    ):
         report = debugging.debug(replay, seat, cls, break_at, watch)
     if as_json:
         return output.print_json(report)
@@ -176,15 +180,15 @@ def _play_setup(
     sandbox: str | None,
 ) -> PlaySetup:
     from referee.cli import context, output
-    from referee.sandbox.providers import open_provider
+    from referee.sandbox.providers import Isolation, Providers
     from referee.workbench.participants import default_sandbox, find_participants
     from referee.workbench.series import PlaySetup
 
     rules, limits = context.rules_and_limits(rules_spec, tournament)
     rules.check_seats(len(specs))
     participants = find_participants(specs, limits, lambda spec: context.service().source(spec))
-    provider = open_provider(
-        sandbox or settings.sandbox() or default_sandbox(participants), output.notify
-    )
+    isolation = Isolation.for_kind(sandbox or settings.sandbox() or default_sandbox(participants))
+    owners = {participant.name: participant.owner for participant in participants}
+    provider = Providers(isolation, output.notify).choose(owners)
     seed = str(random.randrange(10**6)) if seed is None else seed
     return PlaySetup(participants, rules, limits, provider, seed, jobs)

@@ -17,6 +17,7 @@ from referee.service.login import Login, saved_login
 from referee.text import name_key
 
 if TYPE_CHECKING:
+    from referee.sandbox.providers import Isolation
     from referee.service.interface import Service
     from referee.service.local import LocalService
 
@@ -24,14 +25,16 @@ if TYPE_CHECKING:
 def service(sandbox: str | None = None) -> Service:
     """The server, if this machine is logged in to one."""
     login = saved_login()
-    return _remote(login) if login else local(sandbox)
+    return _remote(login) if login else local(isolation_for(sandbox))
 
 
-def organiser_service(sandbox: str | None = None, jobs: int | None = None) -> Service:
+def organiser_service(
+    sandbox: str | None = None, jobs: int | None = None, obeys_flag: bool = False
+) -> Service:
     """The server only after `arena login --organiser`."""
     login = saved_login()
     if not (login and login.organiser):
-        return local(sandbox, jobs)
+        return local(isolation_for(sandbox, obeys_flag), jobs)
     if sandbox or jobs:
         notify(f"--jobs and --sandbox are ignored: {login.url} has its own settings.")
     return _remote(login)
@@ -43,13 +46,22 @@ def _remote(login: Login) -> Service:
     return RemoteService(login, notify)
 
 
-def local(sandbox: str | None = None, jobs: int | None = None, here: bool = False) -> LocalService:
+def isolation_for(sandbox: str | None, obeys_flag: bool = False) -> Isolation:
+    """Only some commands' own --sandbox flag takes users' bots out of Docker."""
+    from referee.sandbox.providers import Isolation
+
+    if obeys_flag and sandbox == "process":
+        return Isolation.NONE
+    return Isolation.for_kind(sandbox or settings.sandbox() or "docker")
+
+
+def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> LocalService:
     """The arena on this machine, whatever the login."""
     from referee.service.local import LocalService
 
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
-    return LocalService.open(sandbox or settings.sandbox() or "docker", notify, jobs, here)
+    return LocalService.open(isolation, notify, jobs, here)
 
 
 def rules_and_limits(rules: str | None, tournament: str | None) -> tuple[Rules, Limits]:

@@ -35,7 +35,7 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
         except PlatformError:
             output.notify("Docker is out of reach, so the house bots run as plain processes.")
             kind = "process"
-    arena = context.local(kind)
+    arena = context.local(context.isolation_for(kind))
     with progress.progress_bar(_STOPPED) as show:
         arena.play_matches(DEFAULT_TOURNAMENT, None, show)
     house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
@@ -115,7 +115,11 @@ def run(
     from referee.match.pool import check_jobs
 
     check_jobs(jobs)
-    arena = context.local(sandbox, jobs, here) if here else context.organiser_service(sandbox, jobs)
+    arena = (
+        context.local(context.isolation_for(sandbox, obeys_flag=True), jobs, here)
+        if here
+        else context.organiser_service(sandbox, jobs, obeys_flag=True)
+    )
     with progress.progress_bar(_STOPPED) as show:
         report = arena.run(tournament, games, show)
     if not report.matches:
@@ -140,7 +144,10 @@ def withdraw(
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
 ) -> None:
-    """Take a bot out of a tournament. Its games stay stored, and no longer count."""
+    """Take a bot out of a tournament. Its games stay stored, and no longer count.
+
+    An organiser's withdrawal also bans the owner there, until an organiser enters a bot for them.
+    """
     from referee.cli import context, output
 
     context.service().withdraw(tournament, name)

@@ -55,8 +55,10 @@ def games(
     """List games, from the newest match on."""
     from referee.cli import context, output, show_games
     from referee.results.reports import GameFilter
+    from referee.service.paging import collect_games
 
-    report = context.service().games(tournament, GameFilter(bot, lost, faults, limit, after))
+    wanted = GameFilter(bot, lost, faults, limit, after)
+    report = collect_games(context.service(), tournament, wanted)
     return output.print_json(report) if as_json else show_games.print_games(report)
 
 
@@ -99,10 +101,11 @@ def logs(
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
 ) -> None:
-    """Show what a bot printed, and its faults."""
+    """Show what a bot printed, and its faults. Up to 20 matches are kept for each version."""
     from referee.cli import context, output, show_games
+    from referee.service.paging import collect_logs
 
-    report = context.service().logs(tournament, bot, limit, after)
+    report = collect_logs(context.service(), tournament, bot, limit, after)
     return output.print_json(report) if as_json else show_games.print_logs(report)
 
 
@@ -120,7 +123,7 @@ def verify(
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
 ) -> None:
-    """Check every game against the rules, the standings and, once closed, the seed."""
+    """Check the games against the rules, the schedule, the standings and any revealed seed."""
     from referee.cli import context, output, progress, show_setup
     from referee.results.verify import verify_file
 

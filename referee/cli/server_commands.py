@@ -2,7 +2,7 @@
 
 import importlib.util
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,7 +12,18 @@ from referee.cli.options import Jobs, Json, Sandbox, TournamentName, group
 from referee.errors import InputError
 from referee.settings import DEFAULT_TOURNAMENT
 
+if TYPE_CHECKING:
+    from referee.sandbox.providers import Isolation
+
 app = group()
+
+AllowUnenforced = Annotated[
+    bool,
+    Option(
+        "--allow-unenforced-limits",
+        help="Run even if Docker cannot limit the bots' CPU, memory or processes here.",
+    ),
+]
 
 
 @app.command()
@@ -29,6 +40,7 @@ def serve(
     ] = "arena99",
     jobs: Jobs = None,
     sandbox: Sandbox = None,
+    allow_unenforced: AllowUnenforced = False,
 ) -> None:
     """Serve the site and its API. On SQLite, also check submissions and play matches."""
     if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "uvicorn"))):
@@ -37,7 +49,7 @@ def serve(
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
-    service = context.local(_server_sandbox(sandbox), jobs)
+    service = context.local(_server_isolation(sandbox, allow_unenforced), jobs)
     run_server(Site(service, submissions_per_hour, install_from), host, port, output.notify)
 
 
@@ -51,6 +63,7 @@ def worker(
         ),
     ] = 5,
     sandbox: Sandbox = None,
+    allow_unenforced: AllowUnenforced = False,
 ) -> None:
     """Check submissions and play matches from the queue in PostgreSQL."""
     from referee.cli import context
@@ -60,7 +73,7 @@ def worker(
             "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, `arena run` and `arena serve` play the matches."
         )
-    context.local(_server_sandbox(sandbox), jobs).work(heartbeat)
+    context.local(_server_isolation(sandbox, allow_unenforced), jobs).work(heartbeat)
 
 
 @app.command()
@@ -146,19 +159,26 @@ def move(
 
 @app.command()
 def clean() -> None:
-    """Remove the arena's Docker images that are not in use. They are made again when needed."""
-    from referee.service.machine import remove_unused_images
+    """Clear the cache, and remove the arena's Docker images. What is in use stays."""
+    from referee.limits import MB
+    from referee.service.machine import clear_cache, remove_unused_images
     from referee.text import plural
 
-    print(f"Removed {plural(remove_unused_images(), 'image')}.")
+    print(f"Cleared {clear_cache() / MB:,.0f} MB from the cache.")
+    if (images := remove_unused_images()) is None:
+        print("Docker cannot be reached, so no image was removed.")
+    else:
+        print(f"Removed {plural(images, 'image')}.")
 
 
-def _server_sandbox(sandbox: str | None) -> str:
+def _server_isolation(sandbox: str | None, allow_unenforced: bool) -> "Isolation":
     """Servers run other people's code, so they ignore ARENA_SANDBOX and obey only the flag."""
     from referee.cli.output import notify
+    from referee.sandbox.providers import Isolation
 
     if sandbox == "process":
         notify("Submitted code will run with no isolation, and can do all that you can.")
-    elif settings.sandbox() == "process" and not sandbox:
+        return Isolation.NONE
+    if settings.sandbox() == "process" and not sandbox:
         notify("ARENA_SANDBOX is ignored here. To do without containers, give --sandbox process.")
-    return sandbox or "docker"
+    return Isolation.DOCKER if allow_unenforced else Isolation.STRICT

@@ -9,6 +9,8 @@ from referee.results.reports import Verification
 from referee.text import plural
 from referee.tournament.reports import TournamentReport, Tournaments
 
+_GAPS_SHOWN = 5
+
 
 def print_rules(rules: Rules) -> None:
     say(rules.name, "bold")
@@ -84,16 +86,36 @@ def print_status(status: Status) -> None:
 def print_verification(report: Verification) -> None:
     for problem in report.problems:
         say(f"Game {problem.game}: {problem.message}" if problem.game else problem.message, "red")
-    if not report.ok:
+    if report.ok:
+        say(f"Checked {plural(report.games, 'game')}: each follows the rules.", "green")
+        if report.seed_hash:
+            _print_schedule_and_seed(report)
+    else:
         say(
             f"Failed: {plural(report.problem_count, 'problem')} in {plural(report.games, 'game')}.",
             "bold",
         )
-        return
-    say(f"Checked {plural(report.games, 'game')}: each follows the rules.", "green")
-    if report.seed_hash:
+        if report.games_to_play:
+            say("If the missing games were never played, the organiser can play them: arena run")
+    if report.withdrawn:
+        say(f"Withdrawn, and left out of the ratings: {', '.join(report.withdrawn)}.")
+
+
+def _print_schedule_and_seed(report: Verification) -> None:
+    entries = plural(report.entries or 0, "entry", "entries")
+    if report.games_to_play:
+        say("None is doubled, and the standings follow from them.", "green")
+        games = "at least " * report.sampled + plural(report.games_to_play, "game")
+        say(f"It is open, and its {entries} have {games} still to play.", "bold")
+        for gap in report.to_play[:_GAPS_SHOWN]:
+            say(f"  {gap}")
+    else:
         say("None is missing or doubled, and the standings follow from them.", "green")
+        lineups = "Each sampled lineup" if report.sampled else "Every lineup"
+        say(f"{lineups} of the {entries} has games 1 to {report.games_per_lineup:,}.", "green")
+        if report.sampled:
+            say("Each pair has its meetings. Which lineups were sampled cannot be checked.")
     if report.shuffles_checked:
         say(f"Every shuffle comes from the seed whose hash is {report.seed_hash}.", "green")
-    elif report.seed_hash:
+    else:
         say("The shuffles can be checked when the tournament is closed and its seed is known.")

@@ -1,13 +1,15 @@
-"""One arena: its database, and the sandbox that its bots run in."""
+"""One arena: its database, and the sandboxes that its bots run in."""
 
+import hashlib
 import threading
 from collections import defaultdict
+from collections.abc import Iterable
 
 from referee.bundle.bundle import Bundle
-from referee.bundle.pack import read_zip
+from referee.bundle.pack import read_stored_zip
 from referee.limits import MAX_LIMITS
-from referee.sandbox.base import PreparedBot, SandboxProvider
-from referee.sandbox.providers import open_provider
+from referee.sandbox.base import SHARED, PreparedBot, SandboxProvider
+from referee.sandbox.providers import Isolation, Providers
 from referee.store import bots
 from referee.store.bots import BotVersion
 from referee.store.database import Database
@@ -19,38 +21,52 @@ class Arena:
     """Thread-safe."""
 
     def __init__(
-        self, url: str | None = None, sandbox: str = "docker", notify: Notify = lambda text: None
+        self,
+        url: str | None = None,
+        isolation: Isolation = Isolation.DOCKER,
+        notify: Notify = lambda text: None,
     ) -> None:
         self.database = Database(url)
-        self.sandbox = sandbox
+        self.providers = Providers(isolation, notify)
         self.notify = notify
-        self._provider: SandboxProvider | None = None
-        self._prepared: dict[int, PreparedBot] = {}
-        self._lock = threading.Lock()
+        self.image_group = hashlib.sha256(self.database.location.encode()).hexdigest()[:12]
+        self._prepared: dict[tuple[SandboxProvider, BotVersion], PreparedBot] = {}
         self._preparing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-
-    @property
-    def provider(self) -> SandboxProvider:
-        """Opened on first use, since reading results needs no Docker."""
-        with self._lock:
-            self._provider = self._provider or open_provider(self.sandbox, self.notify)
-            return self._provider
 
     def bundle(self, digest: str, name: str) -> Bundle:
         with self.database.read() as session:
             archive = bots.archive(session, digest)
-        return read_zip(archive, name, MAX_LIMITS)
+        return read_stored_zip(archive, name)
 
-    def prepare(self, version: BotVersion, tick: Tick = no_tick) -> PreparedBot:
+    def provider_for(self, versions: Iterable[BotVersion]) -> SandboxProvider:
+        return self.providers.choose({version.name: version.owner for version in versions})
+
+    def prepare(
+        self, provider: SandboxProvider, version: BotVersion, tick: Tick = no_tick
+    ) -> PreparedBot:
         with self._preparing[version.id]:
-            if not (prepared := self._prepared.get(version.id)):
+            if not (prepared := self._prepared.get((provider, version))):
                 bundle = self.bundle(version.digest, version.name)
-                prepared = self.provider.prepare(bundle, MAX_LIMITS, version.pins.split(), tick)
-                self._prepared[version.id] = prepared
+                group = SHARED if version.house else self.image_group
+                prepared = provider.prepare(bundle, MAX_LIMITS, version.pins.split(), tick, group)
+                self._prepared[provider, version] = prepared
             return prepared
+
+    def remove_unused_images(self) -> None:
+        """Those of the versions and uploads that are neither entered nor waiting for a check."""
+        for provider in self.providers.in_use():
+            provider.remove_images(self.image_group, self._unused)
+        prepared = list(self._prepared)
+        unused = self._unused({version.digest for _, version in prepared})
+        for provider, version in prepared:
+            if version.digest in unused:
+                self._prepared.pop((provider, version), None)
 
     def reset_sandbox(self) -> None:
         """After a failure: an image may have been removed, or the daemon replaced."""
-        with self._lock:
-            self._provider = None
-            self._prepared.clear()
+        self.providers.reset()
+        self._prepared.clear()
+
+    def _unused(self, digests: set[str]) -> set[str]:
+        with self.database.read() as session:
+            return bots.unused_digests(session, digests)

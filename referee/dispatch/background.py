@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.dispatch.dispatcher import Dispatcher
-from referee.dispatch.retry_policy import Outage
+from referee.dispatch.retry_policy import Outage, try_sandbox
 from referee.dispatch.scope import Scope
 
 
@@ -20,6 +20,7 @@ def in_background(arena: Arena, caller: Caller, jobs: int | None) -> Iterator[No
     if arena.database.is_postgres:
         yield
         return
+    try_sandbox(arena)
     stop = threading.Event()
     with Dispatcher(arena, Scope(), jobs) as dispatcher, ThreadPoolExecutor(1) as thread:
         running = thread.submit(dispatcher.run, stop.is_set, waits_out=(Outage,))

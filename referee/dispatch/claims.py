@@ -102,6 +102,7 @@ class _Leases(Claims):
         self._heartbeat = Heartbeat(database, heartbeat, self._renew)
 
     def refresh(self, session: Session) -> None:
+        self._heartbeat.check()
         self.elsewhere = claims.held_by_others(session, self._holder)
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from referee import settings
 from referee.core.arena import Arena
 from referee.dispatch.claims import open_claims
 from referee.dispatch.heartbeat import DEFAULT_HEARTBEAT
+from referee.dispatch.image_cleanup import ImageCleanup
 from referee.dispatch.job import Job, Kind, Needs, Task
 from referee.dispatch.queues import CheckQueue, MatchQueue, needs_of
 from referee.dispatch.retry_policy import Outage, find_outage, with_retries
@@ -45,7 +46,7 @@ class Dispatcher:
         check_jobs(jobs)
         self._arena = arena
         self._scope = scope
-        self._budget = memory_budget(arena.provider)
+        self._budget = min(map(memory_budget, arena.providers.in_use()))
         self._claims = open_claims(arena.database, heartbeat)
         self._checks = CheckQueue(scope, self._claims)
         self._matches = MatchQueue(arena.database, scope, self._claims)
@@ -62,6 +63,7 @@ class Dispatcher:
         self._stuck: dict[Kind, set[int]] = {kind: set() for kind in Kind}
         self._seen: set[int] = set()
         self._games_done = 0
+        self._image_cleanup = ImageCleanup(arena)
 
     @property
     def is_idle(self) -> bool:
@@ -104,6 +106,7 @@ class Dispatcher:
         for thread in self._threads.values():
             thread.join(max(give_up - time.monotonic(), 0))
         self._claims.close()
+        self._image_cleanup.finish()
 
     def _step(self) -> None:
         if time.monotonic() >= self._next_poll:

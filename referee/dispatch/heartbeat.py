@@ -26,10 +26,16 @@ class Heartbeat:
         self, database: Database, interval: float, beat: Callable[[Session], None]
     ) -> None:
         self._stopped = threading.Event()
+        self._error: Exception | None = None
         self._thread = threading.Thread(
             target=self._run, args=(database, interval, beat), daemon=True
         )
         self._thread.start()
+
+    def check(self) -> None:
+        """Raise whatever ended the thread, since others will now take this process's jobs."""
+        if self._error:
+            raise self._error
 
     def stop(self) -> None:
         self._stopped.set()
@@ -37,7 +43,11 @@ class Heartbeat:
 
     def _run(self, database: Database, interval: float, beat: Callable[[Session], None]) -> None:
         while not self._stopped.is_set():
-            # The dispatcher reports an outage. This only has to go on beating after it.
-            with suppress(PlatformError, OSError), database.write(shared_lock=True) as session:
-                beat(session)
+            try:
+                # The dispatcher reports an outage. This only has to go on beating after it.
+                with suppress(PlatformError, OSError), database.write(shared_lock=True) as session:
+                    beat(session)
+            except Exception as error:
+                self._error = error
+                return
             self._stopped.wait(interval)

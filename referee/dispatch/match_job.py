@@ -41,11 +41,13 @@ class MatchJob:
                 return None
             tournament = session.get_one(Tournament, match.tournament_id)
             lineup = lineup_of(session, match)
-        bots = []
+        provider, bots = self._arena.provider_for(lineup), []
         for version, job_bot in zip(lineup, task.job.bots, strict=True):
             task.waiting_on = (job_bot,)
-            prepared = self._arena.prepare(version, task.tick)
-            bots.append(MatchBot(f"{tournament.id} {version.id}", prepared))
+            prepared = self._arena.prepare(provider, version, task.tick)
+            bots.append(
+                MatchBot(f"{type(provider).__name__} {tournament.id} {version.id}", prepared)
+            )
         task.waiting_on = task.job.bots
         return MatchSpec(
             rules_of(tournament),

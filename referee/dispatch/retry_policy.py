@@ -6,7 +6,6 @@ job is not to blame. Any exception that is not the platform's is a bug, and is n
 
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
 
 from referee import settings
 from referee.bundle.examples import example
@@ -54,12 +53,17 @@ def find_outage(arena: Arena) -> Outage | None:
         arena.database.ping()
         with tempfile.TemporaryFile(dir=settings.cache()) as file:
             file.write(bytes(MB))
-        with closing(arena.provider.prepare(example("random"), Limits()).start(Limits())):
-            return None
+        try_sandbox(arena)
     except DatabaseFailed as error:
         return DatabaseOutage(str(error))
     except (ArenaError, OSError) as error:
         return Outage(str(error))
+    return None
+
+
+def try_sandbox(arena: Arena) -> None:
+    for provider in arena.providers.in_use():
+        provider.prepare(example("random"), Limits()).start(Limits()).close()
 
 
 def _diagnose(arena: Arena, error: Exception) -> PlatformError:

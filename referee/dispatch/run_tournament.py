@@ -12,7 +12,7 @@ from referee.dispatch.queues import needs_of
 from referee.dispatch.reports import RunReport
 from referee.dispatch.scope import OneEntry, OneSubmission, Scope
 from referee.errors import ArenaError, PlatformError
-from referee.match.spec import decisions_per_game
+from referee.match.sizing import decisions_per_game
 from referee.store import matches, tournaments, workers
 from referee.store.database import DatabaseFailed
 from referee.store.matches import MatchPlan
@@ -150,6 +150,13 @@ def _play_here(
     jobs: int | None,
     show: ProgressCallback,
 ) -> None:
+    with arena.database.read() as session:
+        playing = {id for match in wanted.values() for id in match.lineup}
+        entries = [
+            entry for entry in tournaments.entries(session, tournament) if entry.id in playing
+        ]
+    # So that any warning names all of them, before the first one runs.
+    arena.provider_for(entries)
     with Dispatcher(arena, scope, jobs) as dispatcher:
         _announce(arena, tournament, wanted, dispatcher.jobs_at_once(needs_of(tournament)))
         try:

@@ -13,7 +13,7 @@ from referee.dispatch.dispatcher import Dispatcher
 from referee.dispatch.heartbeat import Heartbeat, lease_seconds
 from referee.dispatch.job import Needs
 from referee.dispatch.queues import needs_of
-from referee.dispatch.retry_policy import DatabaseOutage
+from referee.dispatch.retry_policy import DatabaseOutage, try_sandbox
 from referee.dispatch.scope import Scope
 from referee.errors import PlatformError
 from referee.limits import Limits
@@ -28,6 +28,7 @@ def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> No
     its jobs to other workers.
     """
     caller.require_local()
+    try_sandbox(arena)
     name = f"{socket.gethostname()}-{os.getpid()}"
 
     def report_in(session: Session) -> None:
@@ -37,6 +38,10 @@ def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> No
         # A container's health check looks at how old this is.
         (settings.cache() / "worker-alive").touch()
 
+    def is_done() -> bool:
+        beating.check()
+        return False
+
     with suppress(KeyboardInterrupt), Dispatcher(arena, Scope(), jobs, heartbeat) as dispatcher:
         with arena.database.write(shared_lock=True) as session:
             report_in(session)
@@ -44,7 +49,7 @@ def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> No
         beating = Heartbeat(arena.database, heartbeat, report_in)
         try:
             arena.notify(f"Worker {name} has {size}, for {arena.database.location}.")
-            dispatcher.run(lambda: False, waits_out=(DatabaseOutage,))
+            dispatcher.run(is_done, waits_out=(DatabaseOutage,))
         finally:
             beating.stop()
             with suppress(PlatformError), arena.database.write(shared_lock=True) as session:

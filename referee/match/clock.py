@@ -1,27 +1,45 @@
-"""A bot's clock. Wall time is measured, but the bot is charged at most the CPU time it used."""
+"""A bot's clock. It counts all the CPU time of its sandbox after start-up, whoever's turn it is."""
 
 import time
 
 from referee.limits import Limits
 from referee.sandbox.base import BotFailure, Sandbox
 
+# Readings that are not needed for a verdict take at most this share of the time.
+_READING_SHARE = 0.02
+
 
 class CpuMeter:
-    """A sandbox's CPU time. A reading can take a second, so it is estimated between readings."""
+    """A sandbox's CPU time. A reading can take a second, so it is bounded between readings."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._reading = 0.0
-        self._read_at = time.monotonic()
+        self._reading = self._collected = 0.0
+        self._read_at = self._stale_at = time.monotonic()
+
+    @property
+    def is_stale(self) -> bool:
+        return time.monotonic() > self._stale_at
 
     def read(self) -> float:
-        self._reading = self._sandbox.cpu_seconds()
+        """A sandbox that has gone cannot be read, and is taken to have used all that it could."""
+        started, seconds = time.monotonic(), self._sandbox.cpu_seconds()
+        self._reading = self.ceiling() if seconds is None else max(seconds, self._reading)
         self._read_at = time.monotonic()
+        self._stale_at = started + (self._read_at - started) / _READING_SHARE
         return self._reading
 
     def ceiling(self) -> float:
         """An upper bound on the CPU time now, without taking a reading."""
         return self._reading + self._sandbox.limits.cpus * (time.monotonic() - self._read_at)
+
+    def collect(self) -> float:
+        """The CPU time since this was last called."""
+        before, self._collected = self._collected, self.read()
+        return self._collected - before
+
+    def most_uncollected(self) -> float:
+        return self.ceiling() - self._collected
 
 
 class CpuSpan:
@@ -43,30 +61,34 @@ class MatchClock:
         self.waited = 0.0
         self._limits = limits
         self._charged = 0.0
-        # Wall time charged provisionally. The next reading refunds whatever was not CPU time.
-        self._unchecked = 0.0
-
-    def follow(self, meter: CpuMeter) -> None:
-        """Call for each sandbox, once its start-up is over."""
-        self._charged += self._unchecked
-        self._unchecked = 0.0
-        self._meter, self._span = meter, CpuSpan(meter)
+        # The time that answers took since the last charge. It stands in for their CPU time.
+        self._estimated = 0.0
 
     def left(self, more_decisions: int = 0) -> float:
-        return self._allowance(more_decisions) - self._charged - self._unchecked
+        return self._allowance(more_decisions) - self._charged - self._estimated
 
-    def add(self, seconds: float, decisions: int) -> BotFailure | None:
-        """Count an answered batch, and return the verdict if the clock has run out."""
+    def charge(self, cpu_seconds: float) -> None:
+        self._charged += cpu_seconds
+        self._estimated = 0.0
+
+    def add(self, seconds: float, decisions: int, meter: CpuMeter) -> None:
+        """Count an answered batch."""
         self.decisions += decisions
         self.waited += seconds
-        self._unchecked += seconds
-        # Readings get rarer as the match goes on: each may leave a quarter of the time unchecked.
-        if self.left() < 0 or self._unchecked > max(self._limits.clock_time, self._charged) / 4:
-            self._unchecked = min(self._unchecked, self._span.used())
-            self.follow(self._meter)
+        self._estimated += seconds
+        may_be_over = self._charged + meter.most_uncollected() > self._allowance()
+        if may_be_over or meter.is_stale or self.left() < 0:
+            self.charge(meter.collect())
+
+    def verdict(self) -> BotFailure | None:
+        """If the clock has run out."""
         allowed = f"{self._allowance():.1f} s for {self.decisions:,} decisions"
-        if self.left() < 0:
-            return BotFailure("timeout", f"The bot used up the match's clock of {allowed}.")
+        if self._charged > self._allowance():
+            return BotFailure(
+                "timeout",
+                f"The bot used up the match's clock of {allowed}.\nAll its CPU time counts: in any "
+                "thread or process, during other seats' turns, and before a crash.",
+            )
         if self.waited > self._limits.waiting_factor * self._allowance():
             waited = f"{self.waited:.1f} s"
             return BotFailure("timeout", f"The bot kept the match waiting {waited}, on {allowed}.")

@@ -10,6 +10,7 @@ from arena_sdk import Rules
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.wire import rules_to_wire
 from referee.match.clock import CpuMeter, CpuSpan
+from referee.match.spec import MatchSpec
 from referee.match.stream import Stream
 from referee.match.wire import fault_from_wire, limits_to_wire
 from referee.sandbox.base import BotFailure, Sandbox
@@ -26,11 +27,24 @@ class Connection:
     def __init__(self, sandbox: Sandbox, timer: Callable[[], float] = time.monotonic) -> None:
         self.sandbox = sandbox
         self.meter = CpuMeter(sandbox)
-        # The deal key and first game of each match that this process has seen.
-        self.matches: set[tuple[bytes, int]] = set()
+        self.is_reused = False
+        # By deal key: the games of each match that this process has been in.
+        self._seen: dict[bytes, list[range]] = {}
         self._stream = Stream(sandbox)
         self._sequence = 0
         self._timer = timer
+
+    def has_seen_any(self, spec: MatchSpec) -> bool:
+        """Matches can overlap, when a lineup's games were cut up again after a withdrawal."""
+        end = spec.first + spec.games
+        return any(
+            seen.start < end and spec.first < seen.stop
+            for seen in self._seen.get(spec.deal_key, ())
+        )
+
+    def assign(self, spec: MatchSpec) -> None:
+        self.is_reused = bool(self._seen)
+        self._seen.setdefault(spec.deal_key, []).append(range(spec.first, spec.first + spec.games))
 
     def start(self, rules: Rules, seats: int, tick: Tick) -> None:
         limits = self.sandbox.limits

@@ -18,6 +18,8 @@ from referee.ticks import Tick
 
 MAX_DETAILED_FAULTS = 20
 _GROWTH = 8
+# A warm sandbox that would begin a match with this share of the clock spent gives way to a new one.
+_MAX_CARRIED_OVER = 0.1
 
 
 class BotPlayer:
@@ -68,6 +70,8 @@ class BotPlayer:
             result.peak_memory = self._connection.sandbox.peak_memory()
         troubled = self._search.crashes or result.fault_counts
         if self._connection and self._spec.keep_warm and not troubled:
+            # So that its next match is not charged for this one.
+            self._connection.meter.collect()
             self._warm.keep(self._bot, self._connection)
             self._connection = None
         head, skipped, tail = self._log.take()
@@ -90,14 +94,25 @@ class BotPlayer:
             connection.sandbox.log = self._log
             try:
                 connection.start(self._spec.rules, len(self._spec.lineup) + self._spec.humans, tick)
-                self._clock.follow(connection.meter)
-                self._result.started = True
             except BotFailure as failure:
                 connection.sandbox.check_platform()
                 self.close()
-                if len(connection.matches) == 1:
+                if not connection.is_reused:
                     self._verdict = failure
+            else:
+                self._result.started = True
+                self._start_clock(connection)
         return self._connection
+
+    def _start_clock(self, connection: Connection) -> None:
+        """A new sandbox's start-up is free. A warm one pays for all since its last match."""
+        seconds = connection.meter.collect()
+        if not connection.is_reused:
+            return
+        if seconds > _MAX_CARRIED_OVER * self._spec.limits.clock_time:
+            self.close()
+        else:
+            self._clock.charge(seconds)
 
     def _ask(self, connection: Connection, seat_states: list[SeatState], tick: Tick) -> None:
         request = build_batch(seat_states)
@@ -115,7 +130,8 @@ class BotPlayer:
             # Aim at half of one decision's time, so that a stall is noticed quickly.
             fitting = decisions * self._spec.limits.decision_time / 2 / max(seconds, 1e-6)
             self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
-        if verdict := self._clock.add(seconds, decisions):
+        self._clock.add(seconds, decisions, connection.meter)
+        if verdict := self._clock.verdict():
             self._verdict = verdict
             self.close()
 
@@ -147,16 +163,19 @@ class BotPlayer:
         self, connection: Connection, failure: BotFailure, seat_states: list[SeatState]
     ) -> None:
         connection.sandbox.check_platform()
+        self._clock.charge(connection.meter.collect())
         self.close()
         if self._search.asks_singly:
             self._forfeit(self.queue.pop(0), failure)
         else:
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
-        self._search = self._search.after_failure(len(seat_states), len(connection.matches) > 1)
+        self._search = self._search.after_failure(len(seat_states), connection.is_reused)
         self._batch_size = 1
         if (crashes := self._search.crashes) > self._spec.limits.crashes:
             count = f" That makes {crashes} crashes and stalls in this match."
             self._verdict = BotFailure(failure.reason, f"{failure}{count * (crashes > 1)}")
+        else:
+            self._verdict = self._clock.verdict()
 
     def _forfeit(self, seat_state: SeatState, failure: BotFailure) -> None:
         engine, result = seat_state.engine, self._result

@@ -1,18 +1,13 @@
 """The input and the result of a match."""
 
-import random
-import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from arena_sdk import Game, Move, Rules
-from arena_sdk._engine import Engine, FaultReason, engine_of
+from arena_sdk import Rules
+from arena_sdk._engine import FaultReason
 from referee.limits import Limits
 from referee.sandbox.base import PreparedBot
-
-MAX_GAMES_PER_MATCH = 1000
-_EVENTS_PER_MATCH = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -87,25 +82,3 @@ class BotResult:
 class MatchResult:
     bots: tuple[BotResult, ...]
     record: bytes
-
-
-def games_per_match(rules: Rules, seats: int) -> int:
-    """A match is held in memory whole, so rules that make long games get shorter matches."""
-    longest = max(len(game.events) for game in _sample_games(rules, seats, 3, min))
-    return max(min(_EVENTS_PER_MATCH // longest, MAX_GAMES_PER_MATCH), 1)
-
-
-def decisions_per_game(rules: Rules, seats: int) -> float:
-    """A rough figure, from a few games between bots that play for the highest count."""
-    return statistics.fmean(game.plays for game in _sample_games(rules, seats, 20, max))
-
-
-def _sample_games(
-    rules: Rules, seats: int, games: int, pick: Callable[..., Move]
-) -> Iterator[Engine]:
-    rng = random.Random(0)
-    for _ in range(games):
-        game = Game(rules, seats, rng)
-        while not game.is_over:
-            game.play(pick(game.moves, key=lambda move: move.count))
-        yield engine_of(game)

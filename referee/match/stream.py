@@ -5,12 +5,14 @@ threads for every bot. With h2 there are none, and nothing is read unless an ans
 """
 
 import struct
+from typing import Any
 from urllib.parse import unquote
 
 import h2.config
 import h2.connection
 import h2.events
 import h2.exceptions
+from h2.errors import ErrorCodes
 from h2.settings import SettingCodes
 
 from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_SERVICE
@@ -33,10 +35,18 @@ _HEADERS = [
 _ENDINGS = (h2.events.StreamEnded, h2.events.StreamReset, h2.events.ConnectionTerminated)
 
 
+class _Http2(h2.connection.H2Connection):
+    def _receive_goaway_frame(self, frame: Any) -> tuple[list[Any], list[h2.events.Event]]:
+        """A graceful GOAWAY lets open streams finish, but h2 would refuse all frames after it."""
+        if frame.error_code == ErrorCodes.NO_ERROR and frame.last_stream_id >= _STREAM:
+            return [], []
+        return super()._receive_goaway_frame(frame)
+
+
 class Stream:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._http = h2.connection.H2Connection(h2.config.H2Configuration(client_side=True))
+        self._http = _Http2(h2.config.H2Configuration(client_side=True))
         self._http.initiate_connection()
         self._http.update_settings(
             {SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW, SettingCodes.ENABLE_PUSH: 0}

@@ -37,10 +37,8 @@ class WarmSandboxes:
         self._trim()
 
     def take(self, bot: MatchBot, spec: MatchSpec) -> Connection:
-        match = (spec.deal_key, spec.first)
-        connection = self._wake(bot.key, match)
-        connection = connection or Connection(bot.prepared.start(spec.limits))
-        connection.matches.add(match)
+        connection = self._wake(bot.key, spec) or Connection(bot.prepared.start(spec.limits))
+        connection.assign(spec)
         return connection
 
     def keep(self, bot: MatchBot, connection: Connection) -> None:
@@ -67,12 +65,12 @@ class WarmSandboxes:
             self._drop([idle.pop(0)])
         return idle
 
-    def _wake(self, key: str, match: tuple[bytes, int]) -> Connection | None:
+    def _wake(self, key: str, spec: MatchSpec) -> Connection | None:
         if not (kept := self._kept.get(key)):
             return None
         try:
             # A process that has seen these deals before could remember them.
-            if match not in kept.connection.matches:
+            if not kept.connection.has_seen_any(spec):
                 if kept.paused:
                     kept.connection.sandbox.resume()
                 return self._kept.pop(key).connection

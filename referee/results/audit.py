@@ -5,14 +5,17 @@ from collections.abc import Iterator
 
 from arena_sdk._engine import codes
 from referee.errors import InputError
+from referee.limits import MAX_GAMES
 from referee.match.deals import SHUFFLE, Deals, deal_key, rng_seed, seed_hash
 from referee.match.seating import dealer, seating
 from referee.replay.reenact import BrokenReplay, check_rules
 from referee.replay.replay import Replay, parse_rules
+from referee.results import coverage
 from referee.results.export import ExportedMatch, Header
 from referee.results.reports import Problem, Standing, Verification
 from referee.results.tally import Entrant, Tally
 from referee.store.results import PlayedMatch, Scores
+from referee.tournament.planning import MAX_ENTRIES
 
 MAX_PROBLEMS = 100
 # Ratings are rounded to a tenth, and two machines may round a near tie apart.
@@ -88,13 +91,56 @@ class TournamentAudit(Audit):
                 first = match.first + (~self._seen[id] & self._seen[id] + 1).bit_length() - 1
                 more = f" So are {lacking - 1:,} more of its match." * (lacking > 1)
                 self.note(f"{id}-{first}", f"It is missing.{more}", lacking)
+        for message in self._unscheduled_matches():
+            self.note(None, message)
+        games_to_play, to_play = self._check_coverage()
         # Once a game is broken or missing, totals that disagree say nothing new.
         if not self.problem_count:
             for message in (*self._wrong_matches(), *self._wrong_standings()):
                 self.note(None, message)
         header = self._header
-        facts = {"tournament": header.name, "seed_hash": header.seed_hash}
-        return super().finish().model_copy(update=facts | {"shuffles_checked": bool(self._seed)})
+        entered = {entry.name for entry in header.entries}
+        have_played = {name for match in header.matches for name, _ in match.lineup}
+        facts = {
+            "tournament": header.name,
+            "seed_hash": header.seed_hash,
+            "shuffles_checked": bool(self._seed),
+            "entries": len(entered),
+            "games_per_lineup": header.games_per_lineup,
+            "sampled": coverage.is_sampled(header),
+            "games_to_play": games_to_play,
+            "to_play": to_play,
+            "withdrawn": sorted({*header.withdrawn, *have_played} - entered),
+        }
+        return super().finish().model_copy(update=facts)
+
+    def _unscheduled_matches(self) -> Iterator[str]:
+        """Whoever could choose a match's numbers or order could choose its deals or seats."""
+        reached: dict[coverage.Lineup, int] = {}
+        due = self._header.games_per_lineup
+        for match in sorted(self._header.matches, key=lambda match: match.first):
+            lineup, last = tuple(sorted(match.lineup)), match.first + match.games - 1
+            if last > due:
+                yield (
+                    f"Match {match.id} has games {match.first:,} to {last:,}, but a lineup plays "
+                    f"games 1 to {due:,}."
+                )
+            if [name for name, _ in match.lineup] != sorted({name for name, _ in lineup}):
+                yield f"Match {match.id} does not list different bots in the order of their names."
+            if match.first <= reached.get(lineup, 0):
+                yield f"Match {match.id} repeats deals that its lineup had already played."
+            reached[lineup] = max(last, reached.get(lineup, 0))
+
+    def _check_coverage(self) -> tuple[int, list[str]]:
+        """How many games it lacks, and the first gaps. Once the seed is known, those fail it."""
+        games, messages = 0, list[str]()
+        for gap in coverage.gaps(self._header):
+            games += gap.games
+            if len(messages) < MAX_PROBLEMS:
+                messages.append(gap.message)
+            if self._header.closed or self._header.seed is not None:
+                self.note(None, gap.message, gap.games)
+        return games, messages
 
     def _revealed_seed(self) -> bytes | None:
         if self._header.seed is None:
@@ -150,13 +196,9 @@ class TournamentAudit(Audit):
         return Deals(key, replay.number)
 
     def _wrong_matches(self) -> Iterator[str]:
-        reached: dict[tuple[tuple[str, int], ...], int] = {}
-        for match in sorted(self._header.matches, key=lambda match: match.first):
+        for match in self._header.matches:
             if match.wins != (wins := self._wins[str(match.id)]):
                 yield f"Match {match.id} records the wins {match.wins}, but its games give {wins}."
-            if match.first < reached.get(lineup := tuple(sorted(match.lineup)), 1):
-                yield f"Match {match.id} repeats deals that its lineup had already played."
-            reached[lineup] = match.first + match.games
 
     def _wrong_standings(self) -> Iterator[str]:
         entries = sorted((entry.name, entry.version) for entry in self._header.entries)
@@ -206,6 +248,10 @@ def _validate_header(header: Header) -> None:
     if header.shuffle != SHUFFLE:
         raise InputError(f"It uses the shuffle {header.shuffle!r:.40}. Try a newer release.")
     parse_rules(header.rules).check_seats(header.seats)
+    if not 1 <= header.games_per_lineup <= MAX_GAMES or len(header.entries) > MAX_ENTRIES:
+        raise InputError("It has an impossible number of entries, or of games a lineup.")
+    if len({entry.name for entry in header.entries}) < len(header.entries):
+        raise InputError("It lists an entry twice.")
     if len({match.id for match in header.matches}) < len(header.matches):
         raise InputError("It lists a match twice.")
     for match in header.matches:

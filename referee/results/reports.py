@@ -143,3 +143,9 @@ class Verification(BaseModel):
     shuffles_checked: bool
     problem_count: int
     problems: list[Problem] = Field(description="The first 100.")
+    entries: int | None = None
+    games_per_lineup: int | None = None
+    sampled: bool = Field(default=False, description="Whether only some lineups are due.")
+    games_to_play: int = Field(default=0, description="If lineups are sampled, a lower bound.")
+    to_play: list[str] = Field(default=[], description="The first 100 gaps, in words.")
+    withdrawn: list[str] = Field(default=[], description="Their games do not count.")

@@ -1,5 +1,6 @@
 """Stored games: listing them, opening one, and what the bots logged in them."""
 
+import itertools
 import re
 import shlex
 from collections.abc import Iterator
@@ -27,7 +28,10 @@ from referee.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tourname
 from referee.text import name_key
 from referee.tournament.lifecycle import UNSAVED
 
-MAX_PAGE = 100_000
+MAX_LIMIT = 100_000
+# A page may be shorter than its limit. It has at most this many games, from this many matches.
+PAGE_GAMES, PAGE_MATCHES = 1000, 50
+PAGE_LOGS = 20
 
 
 def lineup_of(session: Session, match: Match) -> list[BotVersion]:
@@ -53,13 +57,27 @@ def find_replay(session: Session, game: str) -> Replay:
 def list_games(session: Session, tournament: Tournament, wanted: GameFilter) -> Games:
     if wanted.lost and wanted.bot is None:
         raise InputError("--lost needs --bot NAME, to say who lost.")
-    _check_page(wanted.limit)
-    found: list[GameSummary] = []
-    for game in _matching(session, tournament, wanted):
-        if len(found) == wanted.limit:
-            return Games(tournament=tournament.name, games=found, next=found[-1].id)
-        found.append(game)
-    return Games(tournament=tournament.name, games=found, next=None)
+    _check_limit(wanted.limit)
+    version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
+    last = _parse_id(wanted.after) if wanted.after else None
+    # The first may be where the last page ended, and one more shows whether there is a next page.
+    match_ids = results.search(
+        session,
+        tournament,
+        version.id if version else None,
+        wanted.lost,
+        wanted.faults,
+        last[0] if last else None,
+        PAGE_MATCHES + 2,
+    )
+    games = _matching(session, tournament, match_ids[: PAGE_MATCHES + 1], version, wanted, last)
+    size = min(wanted.limit, PAGE_GAMES)
+    found = list(itertools.islice(games, size + 1))
+    has_more = len(found) > size or len(match_ids) > PAGE_MATCHES + 1
+    page = found[:size]
+    return Games(
+        tournament=tournament.name, games=page, next=page[-1].id if has_more and page else None
+    )
 
 
 def logs(
@@ -70,13 +88,16 @@ def logs(
     after: int | None,
     caller: Caller,
 ) -> Logs:
-    _check_page(limit)
+    _check_limit(limit)
+    if after is not None and after < 1:
+        raise InputError(f"--after must be the number of a match, not {after}.")
+    limit = min(limit, PAGE_LOGS)
     caller.require_authenticated()
     if tournament.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
         return Logs(tournament=tournament.name, name=bot, version=1, matches=[], next=None)
     version = find_entry(session, tournament, bot)
     caller.require_owner(version.name, version.owner_id)
-    parts = results.logged(session, tournament, version.id)
+    parts = results.logged(session, tournament.id, version.id)
     parts = [part for part in parts if after is None or part.match_id < after]
     return Logs(
         tournament=tournament.name,
@@ -87,9 +108,9 @@ def logs(
     )
 
 
-def _check_page(limit: int) -> None:
-    if not 1 <= limit <= MAX_PAGE:
-        raise InputError(f"--limit must be from 1 to {MAX_PAGE:,}, not {limit}.")
+def _check_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"--limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
 
 
 def _parse_id(game: str) -> tuple[int, int]:
@@ -99,15 +120,16 @@ def _parse_id(game: str) -> tuple[int, int]:
 
 
 def _matching(
-    session: Session, tournament: Tournament, wanted: GameFilter
+    session: Session,
+    tournament: Tournament,
+    match_ids: list[int],
+    version: BotVersion | None,
+    wanted: GameFilter,
+    last: tuple[int, int] | None,
 ) -> Iterator[GameSummary]:
-    """The newest match comes first, with its games in their order."""
-    version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
-    last_match, last_game = _parse_id(wanted.after) if wanted.after else (None, 0)
-    version_id = version.id if version else None
-    for id in results.search(
-        session, tournament, version_id, wanted.lost, wanted.faults, last_match
-    ):
+    """`last` has the match and the number of the game to go on after."""
+    last_match, last_game = last or (None, 0)
+    for id in match_ids:
         for replay in replays_of(session, tournament, id):
             seat = replay.seats.index(version.name) if version else None
             if (id == last_match and replay.number <= last_game) or (

@@ -6,18 +6,27 @@ import selectors
 import signal
 import socket
 import ssl
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Protocol
+from pathlib import Path
+from typing import Protocol, TypeAlias
 
 from arena_sdk._engine import FaultReason
 from referee.bundle.bundle import Bundle
+from referee.errors import PlatformError
 from referee.limits import MB, Limits
 from referee.sandbox import relay
 from referee.sandbox.frames import BadFrame, Deframer
 from referee.ticks import Tick, no_tick
 
+# The group of the example bots' images, which every arena and command on a machine may use.
+SHARED = "shared"
+# Given the digests of some bots, returns some of them.
+ChooseDigests: TypeAlias = Callable[[set[str]], set[str]]
+
+_RELAY_START_SECONDS = 60
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
@@ -36,19 +45,31 @@ class PreparedBot(Protocol):
     def pins(self) -> tuple[str, ...]:
         """Its requirements as resolved, such as numpy==2.1.0."""
 
-    def start(self, limits: Limits) -> Sandbox: ...
+    @property
+    def fetched(self) -> tuple[Path, ...]:
+        """The wheels that were added to the cache for it."""
 
-    def discard(self) -> None:
-        """Remove the bot's own image, but no shared layer."""
+    def start(self, limits: Limits) -> Sandbox: ...
 
 
 class SandboxProvider(Protocol):
     """A kind of sandbox."""
 
     def prepare(
-        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = (), tick: Tick = no_tick
+        self,
+        bundle: Bundle,
+        limits: Limits,
+        pins: Sequence[str] = (),
+        tick: Tick = no_tick,
+        group: str = SHARED,
     ) -> PreparedBot:
-        """With `pins`, those versions are installed in place of resolving the requirements."""
+        """With `pins`, those versions are installed in place of resolving the requirements.
+
+        The bot's image belongs to `group`, and no other group's clean-up touches it.
+        """
+
+    def remove_images(self, group: str, choose: ChooseDigests = set) -> None:
+        """Of a group's bots, or of those that are chosen. An image that is in use stays."""
 
     def memory(self) -> int:
         """Bytes on the machine where the sandboxes run."""
@@ -85,6 +106,18 @@ class Sandbox(ABC):
         self._selector = selectors.PollSelector()
         link.setblocking(False)
         self._selector.register(link, selectors.EVENT_READ)
+        self._has_relay = False
+
+    def wait_for_relay(self, advice: str = "") -> None:
+        """The relay starts the bot only when it is sent something, so no bot is to blame here."""
+        give_up = time.monotonic() + _RELAY_START_SECONDS
+        with suppress(OSError, BadFrame):
+            while not self._has_relay and time.monotonic() < give_up:
+                self._unframe(self._transfer(bytearray(), 1))
+        if not self._has_relay:
+            self.close()
+            said = self.log.take()[0][:300].decode(errors="replace").strip() or "It said nothing"
+            raise PlatformError(f"The sandbox failed before any bot ran: {said}.{advice}")
 
     def exchange(self, outgoing: bytearray, timeout: float) -> bytes:
         """Send what can be sent of `outgoing`, and return what the bot sends within `timeout`."""
@@ -108,8 +141,8 @@ class Sandbox(ABC):
         self._link.close()
 
     @abstractmethod
-    def cpu_seconds(self) -> float:
-        """The sandbox's total CPU time, measured from outside it. May take a second."""
+    def cpu_seconds(self) -> float | None:
+        """Of all its processes, measured from outside it. None if it has gone. May take 1 s."""
 
     @abstractmethod
     def peak_memory(self) -> int: ...
@@ -158,6 +191,8 @@ class Sandbox(ABC):
                 self.log.skip(abs(int(payload[:20])))
             elif kind == relay.EXITED:
                 raise self._death(int(payload[:4]))
+            elif kind == relay.STARTED:
+                self._has_relay = True
             elif kind == relay.HUNG_UP:
                 raise BotFailure("protocol", "The bot closed its connection.")
             else:

@@ -6,6 +6,7 @@ import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from docker.types import LogConfig, Ulimit
@@ -15,6 +16,7 @@ from referee.errors import PlatformError
 from referee.limits import MB, Limits
 from referee.sandbox import daemon
 from referee.sandbox.base import Sandbox, bot_environment
+from referee.sandbox.container_usage import ContainerUsage
 from referee.sandbox.frames import Deframer
 
 BOT_FOLDER = "/bot"
@@ -25,6 +27,10 @@ _NOBODY = "65534:65534"
 _STDOUT = 1
 # Docker's OOM event, or the loss of the daemon, may be seen a little after the relay's exit.
 _EVENT_DELAY_SECONDS = 0.5
+_RELAY_ADVICE = (
+    "\nDocker from Ubuntu's snap can run nothing with no-new-privileges: install Docker Engine "
+    "instead. Otherwise check ARENA_BASE_IMAGE and ARENA_DOCKER_RUNTIME."
+)
 
 
 @dataclass(frozen=True)
@@ -32,12 +38,18 @@ class PreparedContainer:
     image: str
     command: tuple[str, ...]
     pins: tuple[str, ...]
+    fetched: tuple[Path, ...]
+    # Whether to refuse a container from which the daemon drops a limit.
+    requires_limits: bool
 
     def start(self, limits: Limits) -> Sandbox:
         watch = daemon.EventMonitor.current()
         with daemon.operation("start a container") as client:
-            container = self._create(client, limits)
+            created = self._create(client, limits)
+            container = created["Id"]
             try:
+                if self.requires_limits:
+                    daemon.require_limits(daemon.dropped_limits(created))
                 # Attach first: no output can then be missed, or left in the HTTP client's buffer.
                 wanted = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
                 attached = client.attach_socket(container, wanted)
@@ -46,13 +58,10 @@ class PreparedContainer:
             except BaseException:
                 daemon.remove(container)
                 raise
+        sandbox.wait_for_relay(_RELAY_ADVICE)
         return sandbox
 
-    def discard(self) -> None:
-        with suppress(PlatformError), daemon.operation("remove an image") as client:
-            client.remove_image(self.image, noprune=True)
-
-    def _create(self, client: Any, limits: Limits) -> str:
+    def _create(self, client: Any, limits: Limits) -> dict[str, Any]:
         host_config = client.create_host_config(
             network_mode="none",
             read_only=True,
@@ -92,7 +101,7 @@ class PreparedContainer:
             labels=daemon.labels(),
             host_config=host_config,
         )
-        return str(created["Id"])
+        return dict(created)
 
 
 class _Container(Sandbox):
@@ -110,15 +119,13 @@ class _Container(Sandbox):
         self._attached = attached
         self._watch = watch
         self._streams = Deframer(most=16 * MB)
+        self._usage = ContainerUsage(container, self.check_platform)
 
-    def cpu_seconds(self) -> float:
-        usage = self._stats().get("cpu_stats", {}).get("cpu_usage", {})
-        return float(usage.get("total_usage", 0)) / 1e9
+    def cpu_seconds(self) -> float | None:
+        return self._usage.cpu_seconds()
 
     def peak_memory(self) -> int:
-        # Control groups v2 report no peak, so fall back to the current use.
-        memory = self._stats().get("memory_stats", {})
-        return int(memory.get("max_usage") or memory.get("usage", 0))
+        return self._usage.peak_memory()
 
     def pause(self) -> None:
         with daemon.operation("pause a container") as client:
@@ -138,7 +145,7 @@ class _Container(Sandbox):
         give_up = time.monotonic() + _EVENT_DELAY_SECONDS
         while self._id not in self._watch.out_of_memory:
             if self._watch.lost.wait(0.02) or time.monotonic() > give_up:
-                return self.peak_memory() >= 0.98 * self.limits.memory_size
+                return self._usage.was_killed_for_memory(self.limits.memory_size)
         return True
 
     def _destroy(self) -> None:
@@ -157,11 +164,3 @@ class _Container(Sandbox):
             else:
                 self.log.write(payload)
         return b"".join(output)
-
-    def _stats(self) -> dict[str, Any]:
-        """Empty if the container has gone: a bot must not earn a retry by dying just now."""
-        try:
-            return dict(daemon.api().stats(self._id, stream=False, one_shot=True))
-        except (*daemon.FAILURES, ValueError):
-            self.check_platform()
-            return {}

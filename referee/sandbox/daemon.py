@@ -1,8 +1,9 @@
-"""The Docker daemon: reaching it, noticing its loss, and removing abandoned containers."""
+"""The Docker daemon: reaching it, what it enforces, its loss, and its abandoned containers."""
 
 from __future__ import annotations
 
 import os
+import re
 import socket
 import threading
 import time
@@ -22,6 +23,16 @@ LABEL = "arena99"
 _OWNER = "arena99.owner"
 # No referee keeps a container idle for nearly this long.
 _ABANDONED_SECONDS = 3600
+_ANSWER_SECONDS = 60
+# The containerd image store compresses each new layer, at about 12 MB a second.
+_IMAGE_SECONDS = 3600
+# The keys of `docker info` that say whether a limit can be enforced.
+_LIMITS = {
+    "MemoryLimit": "memory",
+    "SwapLimit": "swap",
+    "CpuCfsQuota": "CPU",
+    "PidsLimit": "processes",
+}
 FAILURES = (DockerException, HTTPError, OSError)
 
 _local = threading.local()
@@ -35,7 +46,7 @@ def api() -> Any:
     """This thread's client."""
     if not hasattr(_local, "client"):
         try:
-            _local.client = docker.from_env(timeout=60)
+            _local.client = docker.from_env(timeout=_ANSWER_SECONDS)
         except FAILURES as error:
             raise _unreachable(error) from error
     return _local.client.api
@@ -46,6 +57,26 @@ def info() -> dict[str, Any]:
         return dict(api().info())
     except FAILURES as error:
         raise _unreachable(error) from error
+
+
+def missing_limits(info: dict[str, Any]) -> list[str]:
+    """A sentence for each limit that the daemon says it cannot enforce."""
+    return [f"It cannot limit {what}." for key, what in _LIMITS.items() if info.get(key) is False]
+
+
+def dropped_limits(created: dict[str, Any]) -> list[str]:
+    """The daemon creates a container without the limits that it cannot enforce, and only warns."""
+    warnings = created.get("Warnings") or ()
+    return [warning for warning in warnings if re.search("discarded|without swap", warning)]
+
+
+def require_limits(missing: list[str]) -> None:
+    if missing:
+        raise PlatformError(
+            f"Docker cannot enforce the sandbox's limits here. {' '.join(missing)}\n"
+            "One bot could then starve this machine. Enable those cgroup controllers, which "
+            "rootless Docker often lacks, or accept the risk with --allow-unenforced-limits."
+        )
 
 
 def _unreachable(error: Exception) -> NoDaemon:
@@ -66,6 +97,17 @@ def operation(what: str) -> Iterator[Any]:
     except FAILURES as error:
         cause = error.explanation if isinstance(error, APIError) else error
         raise PlatformError(f"Docker failed to {what}: {cause}") from error
+
+
+@contextmanager
+def image_operation(what: str) -> Iterator[Any]:
+    """An operation whose time grows with the size of an image."""
+    with operation(what) as client:
+        usual, client.timeout = client.timeout, _IMAGE_SECONDS
+        try:
+            yield client
+        finally:
+            client.timeout = usual
 
 
 @cache

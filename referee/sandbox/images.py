@@ -22,14 +22,14 @@ from docker.errors import ImageNotFound
 from packaging import tags
 
 import arena_sdk
-from referee import settings
+from referee import cache, settings
 from referee.bundle import wheels
 from referee.bundle.bundle import Bundle, File
 from referee.errors import PlatformError
 from referee.limits import MAX_LIMITS, MB, Limits
 from referee.locks import file_lock
 from referee.sandbox import daemon, local_base, relay
-from referee.sandbox.base import bot_command
+from referee.sandbox.base import SHARED, ChooseDigests, bot_command
 from referee.sandbox.container import (
     BOT_FOLDER,
     PACKAGES_FOLDER,
@@ -37,6 +37,7 @@ from referee.sandbox.container import (
     SDK_FOLDER,
     PreparedContainer,
 )
+from referee.sandbox.image_removal import PACKAGES_LABEL, bot_tag, remove_bot_images
 from referee.text import Notify
 from referee.ticks import Tick, no_tick
 
@@ -59,9 +60,16 @@ class _Runtime:
 
 
 class ContainerProvider:
-    def __init__(self, notify: Notify) -> None:
+    def __init__(self, notify: Notify, requires_limits: bool = False) -> None:
+        """Without `requires_limits`, a daemon that cannot enforce one gets only a warning."""
+        info = daemon.info()
+        if missing := daemon.missing_limits(info):
+            if requires_limits:
+                daemon.require_limits(missing)
+            notify(f"Warning: Docker cannot enforce the sandbox's limits here. {' '.join(missing)}")
         self._notify = notify
-        self._memory = int(daemon.info()["MemTotal"])
+        self._requires_limits = requires_limits
+        self._memory = int(info["MemTotal"])
         self._runtime: _Runtime | None = None
         self._lock = threading.Lock()
         daemon.sweep()
@@ -70,27 +78,41 @@ class ContainerProvider:
         return self._memory
 
     def prepare(
-        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = (), tick: Tick = no_tick
+        self,
+        bundle: Bundle,
+        limits: Limits,
+        pins: Sequence[str] = (),
+        tick: Tick = no_tick,
+        group: str = SHARED,
     ) -> PreparedContainer:
         runtime = self.runtime()
-        image = runtime.image
-        if wanted := pins or bundle.requirements:
+        parent, fetched = runtime.image, tuple[Path, ...]()
+        if pins and _inspect(tag := _tag("packages", runtime.image, *pins)):
+            parent = tag
+        elif wanted := pins or bundle.requirements:
             packages = wheels.install(
                 wanted, runtime.target, limits.wheels_size, self._notify, tick
             )
-            pins = packages.pins
-            image = _layer(
-                _tag("packages", image, *pins),
-                image,
-                lambda: _tree(packages.folder, PACKAGES_FOLDER),
+            pins, fetched = packages.pins, packages.fetched
+            parent = _tag("packages", runtime.image, *pins)
+            _layer(
+                parent,
+                runtime.image,
+                lambda: _wheel_files(packages, PACKAGES_FOLDER),
                 _COMPILE.format(repr(PACKAGES_FOLDER)),
+                {PACKAGES_LABEL: parent},
             )
-        image = _layer(
-            _tag("bot", image, bundle.digest),
+        image = bot_tag(group, bundle.digest, parent)
+        _layer(
             image,
+            parent,
             lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
         )
-        return PreparedContainer(image, bot_command(bundle, "python3"), tuple(pins))
+        command = bot_command(bundle, "python3")
+        return PreparedContainer(image, command, tuple(pins), fetched, self._requires_limits)
+
+    def remove_images(self, group: str, choose: ChooseDigests = set) -> None:
+        remove_bot_images(group, choose)
 
     def runtime(self) -> _Runtime:
         """The base image with the SDK on it."""
@@ -144,21 +166,13 @@ class ContainerProvider:
             fetched = wheels.install(
                 wheels.sdk_pins(), target, MAX_LIMITS.wheels_size, self._notify
             )
-            return _tree(fetched.folder, SDK_FOLDER)
+            return _wheel_files(fetched, SDK_FOLDER)
         return [
             (f"{SDK_FOLDER}/{path}", File(path.read_binary()))
             for package in ours
             for path in package.files or ()
             if path.suffix != ".pyc" and ".." not in path.parts
         ]
-
-
-def remove_images() -> int:
-    """Remove the arena's images that no container uses, and say how many went."""
-    with daemon.operation("remove images") as client:
-        before = len(client.images(filters={"label": daemon.LABEL}))
-        client.prune_images({"label": daemon.LABEL, "dangling": False})
-        return before - len(client.images(filters={"label": daemon.LABEL}))
 
 
 def _tag(kind: str, *parts: str) -> str:
@@ -182,7 +196,7 @@ def _pull(name: str) -> None:
 
 def _import_local_base() -> str:
     repository, tag = local_base.tag().split(":")
-    with tempfile.TemporaryFile() as file, daemon.operation("import a base image") as client:
+    with tempfile.TemporaryFile() as file, daemon.image_operation("import a base image") as client:
         changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
         file.seek(0)
         answer = client.import_image_from_data(file, repository, tag, changes=changes)
@@ -229,17 +243,23 @@ def _tree(folder: Path, destination: str) -> Iterator[tuple[str, File]]:
             yield f"{destination}/{path.relative_to(folder).as_posix()}", file
 
 
+def _wheel_files(packages: wheels.Packages, destination: str) -> Iterator[tuple[str, File]]:
+    with cache.hold(packages.listing):
+        for folder in packages.folders:
+            yield from _tree(folder, destination)
+
+
 def _layer(
     tag: str,
     parent: str,
     files: Callable[[], Files],
     script: str = "",
     labels: dict[str, str] | None = None,
-) -> str:
+) -> None:
     """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
     if _inspect(tag):
-        return tag
-    with tempfile.TemporaryFile() as archive, daemon.operation("make an image") as client:
+        return
+    with tempfile.TemporaryFile() as archive, daemon.image_operation("make an image") as client:
         with tarfile.open(fileobj=archive, mode="w") as tar:
             for path, file in files():
                 info = tarfile.TarInfo(path.lstrip("/"))
@@ -256,7 +276,6 @@ def _layer(
                 client.commit(container, *tag.split(":"), conf={"Labels": marks})
         finally:
             daemon.remove(container)
-    return tag
 
 
 def _create(client: Any, image: str, script: str) -> str:

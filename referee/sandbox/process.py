@@ -12,21 +12,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import psutil
 
-from referee import settings
+from referee import cache, settings
 from referee.bundle import wheels
 from referee.bundle.bundle import Bundle
 from referee.errors import PlatformError
 from referee.limits import Limits
-from referee.locks import file_lock
 from referee.sandbox import relay
-from referee.sandbox.base import Sandbox, bot_command, bot_environment
+from referee.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_command, bot_environment
 from referee.text import Notify
 from referee.ticks import Tick, no_tick
 
@@ -34,63 +33,88 @@ T = TypeVar("T")
 _MEMORY_CHECK_SECONDS = 0.25
 
 
-def runnable(bundle: Bundle) -> tuple[Path, str]:
-    """The bot's folder and entry file. A bot from disk runs in place, and others are unpacked."""
-    if bundle.origin and bundle.origin.is_dir():
-        return bundle.origin, bundle.manifest.entry
-    if bundle.origin:
-        return bundle.origin.parent, bundle.origin.name
-    folder = settings.cache() / f"bot-{bundle.digest[:32]}"
-    with file_lock(settings.cache() / "bots.lock"):
-        if not folder.exists():
-            scratch = Path(tempfile.mkdtemp(dir=settings.cache()))
-            bundle.unpack(scratch)
-            scratch.rename(folder)
-    return folder, bundle.manifest.entry
-
-
 class ProcessProvider:
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
 
     def prepare(
-        self, bundle: Bundle, limits: Limits, pins: Sequence[str] = (), tick: Tick = no_tick
+        self,
+        bundle: Bundle,
+        limits: Limits,
+        pins: Sequence[str] = (),
+        tick: Tick = no_tick,
+        group: str = SHARED,
     ) -> PreparedProcess:
-        folder, entry = runnable(bundle)
-        packages = None
+        """A bot from disk runs in place, and others are unpacked into the cache."""
+        installed = None
         if wanted := pins or bundle.requirements:
-            packages = wheels.install(
+            installed = wheels.install(
                 wanted, wheels.Target(), limits.wheels_size, self._notify, tick
             )
-        command = bot_command(bundle, sys.executable, entry)
-        return PreparedProcess(folder, command, packages)
+        entry, cached = bundle.manifest.entry, [installed.listing] if installed else []
+        if not bundle.origin:
+            cached.append(folder := _unpack(bundle, needs=installed.folders if installed else ()))
+        elif bundle.origin.is_dir():
+            folder = bundle.origin
+        else:
+            folder, entry = bundle.origin.parent, bundle.origin.name
+        return PreparedProcess(
+            folder,
+            entry,
+            bot_command(bundle, sys.executable, entry),
+            tuple(cached),
+            *((installed.folders, installed.pins, installed.fetched) if installed else ()),
+        )
+
+    def remove_images(self, group: str, choose: ChooseDigests = set) -> None:
+        """It makes none."""
 
     def memory(self) -> int:
         return psutil.virtual_memory().total
 
 
+def _unpack(bundle: Bundle, needs: Sequence[Path]) -> Path:
+    """Making room for it spares the folders in `needs`."""
+    folder = settings.cache() / f"bot-{bundle.digest[:32]}"
+    if not folder.exists():
+        with cache.scratch() as scratch:
+            cache.set_needs(scratch, [folder, *needs])
+            bundle.unpack(scratch / "bot")
+            cache.add(scratch / "bot", folder)
+            cache.trim(settings.cache_budget())
+    return folder
+
+
 @dataclass(frozen=True)
 class PreparedProcess:
     folder: Path
+    entry: str
     command: tuple[str, ...]
-    packages: wheels.Packages | None
+    # Its folders in the cache.
+    cached: tuple[Path, ...]
+    packages: tuple[Path, ...] = ()
+    pins: tuple[str, ...] = ()
+    fetched: tuple[Path, ...] = ()
 
-    @property
-    def pins(self) -> tuple[str, ...]:
-        return self.packages.pins if self.packages else ()
+    def hold(self) -> ExitStack:
+        """Keep its files in the cache until the result is closed."""
+        with ExitStack() as holds:
+            for folder in self.cached:
+                holds.enter_context(cache.hold(folder))
+            return holds.pop_all()
 
     def start(self, limits: Limits) -> Sandbox:
         try:
-            return _Process(self, limits)
+            sandbox = _Process(self, limits)
         except OSError as error:
             raise PlatformError(f"Cannot start a process for a bot: {error}.") from error
-
-    def discard(self) -> None:
-        """The unpacked files stay: another entry with the same content may be running in them."""
+        sandbox.wait_for_relay()
+        return sandbox
 
 
 class _Process(Sandbox):
     def __init__(self, prepared: PreparedProcess, limits: Limits) -> None:
+        self._holds = prepared.hold()
         # A socket's path must be short, and the usual temporary folder of macOS is not.
         self._scratch = tempfile.mkdtemp(prefix="arena99-", dir="/tmp")
         env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
@@ -98,7 +122,7 @@ class _Process(Sandbox):
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
         if prepared.packages:
-            paths = [str(prepared.packages.folder), env.get("PYTHONPATH")]
+            paths = [*map(str, prepared.packages), env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
         with theirs:
@@ -132,7 +156,11 @@ class _Process(Sandbox):
         return super().exchange(outgoing, timeout)
 
     def cpu_seconds(self) -> float:
-        return sum(self._each(lambda process: sum(process.cpu_times()[:4])))
+        """The relay's figure includes the children that it has reaped."""
+        seconds = sum(self._each(_cpu_seconds))
+        with suppress(psutil.Error):
+            seconds += _cpu_seconds(psutil.Process(self._relay.pid))
+        return seconds
 
     def peak_memory(self) -> int:
         return max(self._peak, sum(self._each(_peak_memory)))
@@ -157,6 +185,7 @@ class _Process(Sandbox):
         self._relay.kill()
         self._relay.wait()
         shutil.rmtree(self._scratch, ignore_errors=True)
+        self._holds.close()
 
     def _each(self, action: Callable[[psutil.Process], T]) -> list[T]:
         """Apply to the bot's processes. They are remembered, in case the relay dies first."""
@@ -169,6 +198,10 @@ class _Process(Sandbox):
             except psutil.Error:
                 self._known.discard(process)
         return results
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:4])
 
 
 def _peak_memory(process: psutil.Process) -> int:

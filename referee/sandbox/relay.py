@@ -16,7 +16,7 @@ import time
 
 # The same layout as Docker's own frames, so that one parser reads both.
 HEADER = struct.Struct(">BxxxI")
-DATA, LOG, SKIPPED, EXITED, HUNG_UP = range(10, 15)
+DATA, LOG, SKIPPED, EXITED, HUNG_UP, STARTED = range(10, 16)
 CHUNK = 256 * 1024
 _FLUSH_SECONDS = 0.2
 
@@ -164,6 +164,9 @@ class Relay:
 
 
 def main() -> None:
+    # Until the referee has read this and spoken, a failure cannot be the bot's.
+    send(STARTED, b"-")
+    select.select([0], [], [])
     try:
         relay = Relay(int(sys.argv[1]), sys.argv[2:])
     except OSError as error:

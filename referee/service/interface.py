@@ -10,7 +10,7 @@ from referee.bundle.bundle import Bundle
 from referee.dispatch.reports import RunReport, Status
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
-from referee.submissions.reports import SubmissionReport
+from referee.submissions.reports import Source, SubmissionReport
 from referee.text import ProgressCallback
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import TournamentReport, Tournaments
@@ -33,8 +33,7 @@ class Service(Protocol):
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs: ...
 
-    def source(self, bot: str) -> tuple[Bundle, list[str]]:
-        """The files of NAME@VERSION, and its requirements as they were resolved."""
+    def source(self, bot: str) -> Source: ...
 
     def export(self, tournament: str) -> Iterator[str]: ...
 

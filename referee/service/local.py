@@ -17,24 +17,24 @@ from referee import settings
 from referee.accounts import users
 from referee.accounts.reports import Identity, Token, Users
 from referee.bundle.bundle import Bundle
-from referee.bundle.pack import read_zip
 from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
 from referee.core.backup import back_up
 from referee.core.lookup import find_entry
 from referee.dispatch import background, run_tournament, worker
+from referee.dispatch.image_cleanup import remove_unused_images
 from referee.dispatch.reports import RunReport, Status
 from referee.dispatch.status import status
-from referee.limits import MAX_LIMITS
 from referee.replay.replay import Replay
 from referee.results import standings, stored_games
 from referee.results.export import export
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.results.verify import verify_stored
+from referee.sandbox.providers import Isolation
 from referee.store import tournaments
-from referee.store.tables import Tournament
+from referee.store.tables import Tournament, now
 from referee.submissions import entries, sources, uploads
-from referee.submissions.reports import SubmissionReport
+from referee.submissions.reports import Source, SubmissionReport
 from referee.submissions.uploads import Permit
 from referee.text import Notify, ProgressCallback
 from referee.tournament import lifecycle, planning
@@ -53,9 +53,9 @@ class LocalService:
     snapshots: standings.Snapshots = field(default_factory=standings.Snapshots)
 
     @classmethod
-    def open(cls, sandbox: str, notify: Notify, jobs: int | None, here: bool) -> Self:
+    def open(cls, isolation: Isolation, notify: Notify, jobs: int | None, here: bool) -> Self:
         """For a whole command. The database is closed when the process exits."""
-        arena = Arena(settings.database_url(), sandbox, notify)
+        arena = Arena(settings.database_url(), isolation, notify)
         atexit.register(arena.database.close)
         if not arena.database.exists():
             notify(f"There is no arena at {arena.database.location} yet.")
@@ -114,13 +114,8 @@ class LocalService:
         with self._reading(tournament) as (session, found):
             return stored_games.logs(session, found, bot, limit, after, self.caller)
 
-    def source(self, bot: str) -> tuple[Bundle, list[str]]:
-        version, archive = sources.archive(self.arena, self.caller, bot)
-        return read_zip(archive, version.name, MAX_LIMITS), version.pins.split()
-
-    def archive(self, bot: str) -> tuple[bytes, list[str]]:
-        version, archive = sources.archive(self.arena, self.caller, bot)
-        return archive, version.pins.split()
+    def source(self, bot: str) -> Source:
+        return sources.source(self.arena, self.caller, bot)
 
     def export(self, tournament: str) -> Iterator[str]:
         return export(self.arena, self.caller, tournament)
@@ -136,15 +131,17 @@ class LocalService:
     def submit(
         self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
     ) -> SubmissionReport:
-        permit = uploads.allow(self.arena, self.caller, tournament, name, owner)
-        report = uploads.store(self.arena, permit, bundle)
+        permit = uploads.allow(self.arena, self.caller, tournament, name, owner, None, now())
+        report = uploads.store(self.arena, permit, bundle, now())
         return run_tournament.wait_for_check(self.arena, self.caller, report)
 
-    def allow_upload(self, tournament: str, name: str, owner: str | None, per_hour: int) -> Permit:
-        return uploads.allow(self.arena, self.caller, tournament, name, owner, per_hour)
+    def allow_upload(
+        self, tournament: str, name: str, owner: str | None, per_hour: int, arrived: int
+    ) -> Permit:
+        return uploads.allow(self.arena, self.caller, tournament, name, owner, per_hour, arrived)
 
-    def receive_upload(self, permit: Permit, archive: bytes) -> SubmissionReport:
-        return uploads.receive(self.arena, permit, archive)
+    def receive_upload(self, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
+        return uploads.receive(self.arena, permit, archive, sent)
 
     def submission(self, id: int) -> SubmissionReport:
         return uploads.outcome(self.arena, self.caller, id)
@@ -153,10 +150,18 @@ class LocalService:
         run_tournament.play_entry(self.arena, self.caller, tournament, bot, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
-        return entries.roll_back(self.arena, self.caller, tournament, bot)
+        report = entries.roll_back(self.arena, self.caller, tournament, bot)
+        self._remove_unused_images()
+        return report
 
     def withdraw(self, tournament: str, name: str) -> None:
         entries.withdraw(self.arena, self.caller, tournament, name)
+        self._remove_unused_images()
+
+    def _remove_unused_images(self) -> None:
+        """On a server, the dispatcher does this."""
+        if self.caller.is_local:
+            remove_unused_images(self.arena)
 
     # Organising
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import httpx
 from pydantic import BaseModel
@@ -17,15 +17,13 @@ from pydantic_core import to_jsonable_python
 from referee import errors
 from referee.accounts.reports import Identity, Token, Users
 from referee.bundle.bundle import Bundle
-from referee.bundle.pack import read_zip
 from referee.bundle.requirements import read_requirements
 from referee.dispatch.reports import Retried, RunReport, Status
 from referee.errors import ArenaError, PlatformError
-from referee.limits import MAX_LIMITS
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.service.login import Login
-from referee.submissions.reports import PINS_HEADER, SubmissionReport
+from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, Source, SubmissionReport
 from referee.text import Notify, ProgressCallback, clean_name, plural
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
@@ -79,11 +77,12 @@ class RemoteService:
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
         return self._get(Logs, f"{_bot(tournament, bot)}/logs", limit=limit, after=after)
 
-    def source(self, bot: str) -> tuple[Bundle, list[str]]:
+    def source(self, bot: str) -> Source:
         with self._request("GET", f"/bots/{_segment(bot)}/source") as response:
-            bundle = read_zip(response.read(), bot.partition("@")[0], MAX_LIMITS)
+            archive = response.read()
         pins = response.headers.get(PINS_HEADER, "").replace(" ", "\n")
-        return bundle, list(read_requirements(pins.encode()))
+        owner = unquote(response.headers.get(OWNER_HEADER, "")) or None
+        return Source(archive, list(read_requirements(pins.encode())), owner)
 
     def export(self, tournament: str) -> Iterator[str]:
         with self._request("GET", f"{_in(tournament)}/export") as response:

@@ -1,6 +1,6 @@
 """Queries on bots, their versions and their archives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from referee.bundle.bundle import Bundle
 from referee.errors import PlatformError
 from referee.store.submissions import MAY_BE_CHECKED
-from referee.store.tables import Archive, Bot, Submission, User, Version
+from referee.store.tables import WAITING, Archive, Bot, Entry, Submission, User, Version
 from referee.text import name_key
 
 
@@ -91,11 +91,21 @@ def archive(session: Session, digest: str) -> bytes:
     return found
 
 
-def is_stored(session: Session, digest: str) -> bool:
+def unused_digests(session: Session, digests: Collection[str]) -> set[str]:
+    """Those that this arena has had, and that it no longer has as an entry or a waiting upload."""
+    versions = select(Version.digest).where(col(Version.digest).in_(digests))
+    uploads = select(Submission.digest).where(col(Submission.digest).in_(digests))
+    entered = versions.join(Entry).where(Entry.active)
+    known = {*session.exec(versions), *session.exec(uploads)}
+    used = {*session.exec(entered), *session.exec(uploads.where(Submission.state == WAITING))}
+    return {digest for digest in known - used if digest}
+
+
+def _has_version(session: Session, digest: str) -> bool:
     return session.exec(select(Version.id).where(Version.digest == digest)).first() is not None
 
 
 def drop_archive_if_unused(session: Session, digest: str) -> None:
     uploads = select(Submission.id).where(MAY_BE_CHECKED, Submission.digest == digest)
-    if not is_stored(session, digest) and session.exec(uploads).first() is None:
+    if not _has_version(session, digest) and session.exec(uploads).first() is None:
         session.execute(delete(Archive).where(col(Archive.digest) == digest))

@@ -9,13 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Select, String, cast, exists, func, update
+from sqlalchemy import ColumnElement, Select, String, cast, delete, exists, func, update
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from referee.replay.record import DamagedReplay
 from referee.store.matches import lineup_ids
 from referee.store.tables import DONE, Log, Match, MatchParticipant, Record, Tournament, now
+
+# Matches, for each version in each tournament.
+LOGS_KEPT = 20
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,21 @@ def commit(
         if result.text or result.faults:
             data = json.dumps({"text": result.text, "faults": result.faults}).encode()
             session.add(Log(match_id=match_id, position=position, data=zlib.compress(data)))
+            _trim_logs(session, match_id, position)
     return True
+
+
+def _trim_logs(session: Session, match_id: int, position: int) -> None:
+    """Of the version at that position. Logs with faults are kept first, and then the newest."""
+    tournament_id = session.get_one(Match, match_id).tournament_id
+    version_id = session.get_one(MatchParticipant, (match_id, position)).version_id
+    parts = logged(session, tournament_id, version_id)
+    for part in sorted(parts, key=lambda part: not part.faults_json)[LOGS_KEPT:]:
+        session.execute(
+            delete(Log).where(
+                col(Log.match_id) == part.match_id, col(Log.position) == part.position
+            )
+        )
 
 
 def played(session: Session, tournament: Tournament) -> list[PlayedMatch]:
@@ -138,8 +155,9 @@ def search(
     lost: bool,
     faults: bool,
     up_to: int | None,
+    most: int,
 ) -> list[int]:
-    """The matches that may hold such games, newest first."""
+    """The matches that hold such games, newest first."""
     query = _done(select_columns(col(Match.id)), tournament, past=version_id is not None)
     faulty = col(MatchParticipant.faults_json).is_not(None)
     if version_id is not None:
@@ -152,7 +170,8 @@ def search(
         query = query.where(exists().where(col(MatchParticipant.match_id) == Match.id, faulty))
     if up_to is not None:
         query = query.where(col(Match.id) <= up_to)
-    return sorted(session.connection().execute(query).scalars(), reverse=True)
+    query = query.order_by(col(Match.id).desc()).limit(most)
+    return list(session.connection().execute(query).scalars())
 
 
 def record(session: Session, match_id: int) -> bytes:
@@ -162,7 +181,7 @@ def record(session: Session, match_id: int) -> bytes:
     return found
 
 
-def logged(session: Session, tournament: Tournament, version_id: int) -> Sequence[MatchParticipant]:
+def logged(session: Session, tournament_id: int, version_id: int) -> Sequence[MatchParticipant]:
     """The version's rows in the matches where it has a log, newest first."""
     same = (col(Log.match_id) == MatchParticipant.match_id) & (
         col(Log.position) == MatchParticipant.position
@@ -173,8 +192,9 @@ def logged(session: Session, tournament: Tournament, version_id: int) -> Sequenc
         .join(Log, same)
         .order_by(col(MatchParticipant.match_id).desc())
     )
+    # Adding 0 keeps the database off the tournament's index, which selects far more rows.
     query = query.where(
-        MatchParticipant.version_id == version_id, Match.tournament_id == tournament.id
+        MatchParticipant.version_id == version_id, col(Match.tournament_id) + 0 == tournament_id
     )
     return session.exec(query).all()
 

@@ -91,7 +91,7 @@ class Entry(SQLModel, table=True):
     tournament_id: int = Field(foreign_key="tournaments.id", primary_key=True)
     version_id: int = Field(foreign_key="versions.id", primary_key=True)
     active: bool = True
-    # The organiser took the bot out, and only the organiser can put it back.
+    # The organiser took the bot out. That bans its owner, until the organiser enters one of theirs.
     barred: bool = False
     entered: int = _now()
     # The tournament's revision when this entry last came to need more matches.

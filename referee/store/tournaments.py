@@ -33,6 +33,11 @@ def is_barred(session: Session, tournament: Tournament, bot_id: int) -> bool:
     return any(entry.barred for entry in _entries_of(session, tournament, bot_id))
 
 
+def is_banned(session: Session, tournament: Tournament, owner_id: int | None) -> bool:
+    """Whether the organiser has withdrawn any of the user's bots."""
+    return bool(_bans_of(session, tournament, owner_id))
+
+
 def entered_ids(session: Session, tournament: Tournament, after_revision: int = -1) -> set[int]:
     """The version ids of the active entries, or of those that changed after a revision."""
     query = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
@@ -40,7 +45,12 @@ def entered_ids(session: Session, tournament: Tournament, after_revision: int = 
 
 
 def enter(session: Session, tournament: Tournament, version: BotVersion) -> None:
-    """Make the version its bot's entry. Any games that it played here before count again."""
+    """Make the version its bot's entry. Any games that it played here before count again.
+
+    While its owner is banned only an organiser can do this, and it lifts the ban.
+    """
+    for entry in _bans_of(session, tournament, version.owner_id):
+        entry.barred = False
     withdraw(session, tournament, version.bot_id, bar=False)
     tournament.revision += 1
     entry = Entry(tournament_id=tournament.id, version_id=version.id, revision=tournament.revision)
@@ -50,10 +60,15 @@ def enter(session: Session, tournament: Tournament, version: BotVersion) -> None
 
 
 def copy_entries(session: Session, source: Tournament, new: Tournament) -> None:
+    """The active entries, and those that carry a ban."""
     new.revision += 1
-    common = {"active": True, "barred": False, "entered": now(), "revision": new.revision}
+    common = {"tournament_id": new.id, "entered": now(), "revision": new.revision}
+    carries_ban = col(Entry.barred) & col(Bot.owner_id).is_not(None)
+    query = select(Entry.version_id, Entry.active, Entry.barred).join(Version).join(Bot)
+    query = query.where(Entry.tournament_id == source.id, col(Entry.active) | carries_ban)
     rows = [
-        common | {"tournament_id": new.id, "version_id": id} for id in entered_ids(session, source)
+        common | {"version_id": id, "active": active, "barred": barred}
+        for id, active, barred in session.exec(query)
     ]
     if rows:
         session.connection().execute(insert(Entry), rows)
@@ -90,6 +105,12 @@ def last_ratings(
     last = last.where(col(Rating.version_id).in_(version_ids))
     query = select(Rating).where(col(Rating.id).in_(last.group_by(col(Rating.version_id))))
     return {rating.version_id: rating for rating in session.exec(query)}
+
+
+def _bans_of(session: Session, tournament: Tournament, owner_id: int | None) -> Sequence[Entry]:
+    query = select(Entry).join(Version).join(Bot).where(Entry.tournament_id == tournament.id)
+    is_theirs = col(Bot.owner_id).is_not(None) & (col(Bot.owner_id) == owner_id)
+    return session.exec(query.where(is_theirs, Entry.barred)).all()
 
 
 def _entries_of(session: Session, tournament: Tournament, bot_id: int) -> Sequence[Entry]:

@@ -33,6 +33,11 @@ def list_all(session: Session) -> Sequence[User]:
     return session.exec(select(User).order_by(col(User.id))).all()
 
 
+def names(session: Session, but: int | None = None) -> Sequence[str]:
+    """Of all the users but the one with that id."""
+    return session.exec(select(User.name).where(User.id != but)).all()
+
+
 def credentials(session: Session) -> list[Credentials]:
     return [Credentials(*row) for row in session.exec(select(User.name, User.key, User.token_hash))]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from arena_sdk import load_rules
+from referee import cache
 from referee.bundle.bundle import Bundle
 from referee.bundle.examples import example
 from referee.core.arena import Arena
@@ -12,8 +13,7 @@ from referee.core.lookup import limits_of, rules_of
 from referee.errors import Rejected
 from referee.match.deals import deal_key, make_seed
 from referee.match.spec import BotResult, MatchBot, MatchResult, MatchSpec
-from referee.sandbox.base import PreparedBot
-from referee.store import bots
+from referee.sandbox.base import PreparedBot, SandboxProvider
 from referee.store.tables import Tournament
 from referee.ticks import Tick
 
@@ -33,27 +33,27 @@ class CheckResult:
 
 
 def check_upload(
-    arena: Arena, tournament: Tournament, bundle: Bundle, play: Play, tick: Tick
+    arena: Arena, tournament: Tournament, bundle: Bundle, owner: str | None, play: Play, tick: Tick
 ) -> CheckResult:
+    provider = arena.providers.choose({bundle.name: owner})
     try:
-        prepared = arena.provider.prepare(bundle, limits_of(tournament), tick=tick)
+        prepared = provider.prepare(bundle, limits_of(tournament), (), tick, arena.image_group)
     except Rejected as error:
         return CheckResult(refusal=str(error))
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
-    result = play(_spec(arena, tournament, prepared, seed)).bots[0]
+    result = play(_spec(provider, tournament, prepared, seed)).bots[0]
     if not result.faults:
         return CheckResult(prepared.pins)
-    with arena.database.read() as session:
-        is_needed = bots.is_stored(session, bundle.digest)
-    if not is_needed:
-        prepared.discard()
+    cache.remove(prepared.fetched)
     return _refuse(tournament, result, seed)
 
 
-def _spec(arena: Arena, tournament: Tournament, prepared: PreparedBot, seed: str) -> MatchSpec:
+def _spec(
+    provider: SandboxProvider, tournament: Tournament, prepared: PreparedBot, seed: str
+) -> MatchSpec:
     limits = replace(limits_of(tournament), crashes=0)
-    opponent = arena.provider.prepare(example("random"), limits)
+    opponent = provider.prepare(example("random"), limits)
     prepared_bots = [prepared] + [opponent] * (tournament.seats - 1)
     return MatchSpec(
         rules_of(tournament),

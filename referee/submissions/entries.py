@@ -16,6 +16,7 @@ from referee.core.lookup import (
 )
 from referee.core.timestamps import to_datetime
 from referee.errors import Forbidden, InputError
+from referee.lookalikes import KnownNames
 from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
@@ -39,6 +40,9 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
     if (bot and bot.owner_id != caller.user_id) or (namesake and namesake.id != caller.user_id):
         or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
         raise Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
+    if not bot:
+        others = users.names(session, but=caller.user_id)
+        KnownNames([*_RESERVED, *bots.names(session), *others]).require_distinct(name, "bot")
     bot = bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
     _require_room(session, tournament, bot, caller)
     return bot
@@ -57,7 +61,7 @@ def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> 
 
 
 def withdraw(arena: Arena, caller: Caller, tournament_name: str, name: str) -> None:
-    """Its games stay stored and no longer count. Only the organiser undoes the organiser's."""
+    """Its games stay stored and no longer count. An organiser's withdrawal bans the owner."""
     with arena.database.read() as session:
         tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
         current = current_entry(session, tournament, version.name)
@@ -124,8 +128,11 @@ def _require_in_time(tournament: Tournament, caller: Caller, at: int) -> None:
 
 
 def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
-    if bot.id and not caller.organiser and tournaments.is_barred(session, tournament, bot.id):
-        raise Forbidden(f"The organiser withdrew {bot.name}, and only they can enter it again.")
+    if not caller.organiser and tournaments.is_banned(session, tournament, bot.owner_id):
+        raise Forbidden(
+            f"The organiser withdrew a bot of yours from {tournament.name}, so only they can "
+            "enter one for you there."
+        )
     others = [entry for entry in tournaments.entries(session, tournament) if entry.bot_id != bot.id]
     planning.check_size(tournament, len(others) + 1)
     own = [entry.name for entry in others if entry.owner_id == bot.owner_id]

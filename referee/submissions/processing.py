@@ -9,7 +9,7 @@ from referee.core.lookup import current_entry
 from referee.errors import Forbidden, InputError
 from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots
-from referee.store.tables import WAITING, Bot, Submission, Tournament
+from referee.store.tables import WAITING, Bot, Submission, Tournament, User
 from referee.submissions import entries, outcomes
 from referee.submissions.check import CheckResult, Play, check_upload
 from referee.ticks import Tick
@@ -19,11 +19,12 @@ def process_submission(arena: Arena, submission_id: int, play: Play, tick: Tick)
     with arena.database.read() as session:
         submission = session.get_one(Submission, submission_id)
         tournament = session.get_one(Tournament, submission.tournament_id)
+        owner = session.get_one(User, submission.user_id).name if submission.user_id else None
     if submission.state != WAITING:
         return
     bundle = arena.bundle(submission.digest or "", submission.name)
     arena.notify(f"Checking {submission.name} in the sandbox.")
-    checked = check_upload(arena, tournament, bundle, play, tick)
+    checked = check_upload(arena, tournament, bundle, owner, play, tick)
     record_check(arena, submission, bundle, checked)
 
 

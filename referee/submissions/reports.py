@@ -1,11 +1,20 @@
 """The outcome of a submission, as public JSON: add fields, and never change one."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
 # Sent with a bot's source: the exact versions of its requirements, separated by spaces.
 PINS_HEADER = "Arena-Requirements"
+# And the name of its owner, percent-encoded.
+OWNER_HEADER = "Arena-Owner"
+
+
+class Source(NamedTuple):
+    archive: bytes
+    # Its requirements as they were resolved.
+    pins: list[str]
+    owner: str | None
 
 
 class SubmissionReport(BaseModel):

@@ -4,14 +4,14 @@ from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import find_version
 from referee.store import bots
-from referee.store.bots import BotVersion
+from referee.submissions.reports import Source
 
 
-def archive(arena: Arena, caller: Caller, spec: str) -> tuple[BotVersion, bytes]:
-    """NAME@VERSION, or the latest version of NAME, with its zip. Any user may read a house bot."""
+def source(arena: Arena, caller: Caller, spec: str) -> Source:
+    """NAME@VERSION, or the latest version of NAME. Any user may read a house bot."""
     caller.require_authenticated()
     with arena.database.read() as session:
         version = find_version(session, spec)
         if not version.house:
             caller.require_owner(version.name, version.owner_id)
-        return version, bots.archive(session, version.digest)
+        return Source(bots.archive(session, version.digest), version.pins.split(), version.owner)

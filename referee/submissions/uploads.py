@@ -12,7 +12,7 @@ from referee.core.lookup import current_entry, find_user, limits_of
 from referee.errors import Forbidden, InputError, NotFound, Rejected, TooOften
 from referee.limits import Limits
 from referee.store import bots, submissions
-from referee.store.tables import MAX_ID, Submission, Tournament, now
+from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, now
 from referee.submissions import entries, outcomes
 from referee.submissions.check import CheckResult
 from referee.submissions.reports import SubmissionReport
@@ -26,6 +26,7 @@ _HOUR = 3600
 class Permit:
     """Permission to send one upload."""
 
+    submission_id: int
     tournament: Tournament
     name: str
     # Has the id of the bot's owner, and the rights of whoever sends it.
@@ -41,10 +42,14 @@ def allow(
     caller: Caller,
     tournament_name: str,
     name: str,
-    owner: str | None = None,
-    per_hour: int | None = None,
+    owner: str | None,
+    per_hour: int | None,
+    arrived: int,
 ) -> Permit:
-    """Refuse whatever can be refused before the upload is read."""
+    """Refuse whatever can be refused before the upload is read. `arrived` is when it began.
+
+    It is recorded at once, so that it counts towards the rate even if it never comes in whole.
+    """
     caller.require_authenticated()
     if owner:
         caller.require_organiser()
@@ -55,28 +60,40 @@ def allow(
         if not caller.organiser:
             _require_secret_seed(tournament)
             _require_within_rate(session, caller, per_hour)
-        entries.admit(session, tournament, name, sender, now())
-    return Permit(tournament, name, sender)
+        entries.admit(session, tournament, name, sender, arrived)
+    submission = Submission(
+        tournament_id=tournament.id,
+        user_id=sender.user_id,
+        by_organiser=sender.organiser,
+        name=clean_name(name, "bot"),
+        created=arrived,
+    )
+    with arena.database.write() as session:
+        session.add(submission)
+        session.flush()
+        outcomes.fail(session, submission.id, "The upload was not received.", keep=False)
+    return Permit(submission.id, tournament, name, sender)
 
 
-def receive(arena: Arena, permit: Permit, archive: bytes) -> SubmissionReport:
-    """An archive that cannot be read is recorded too, so that it counts towards the rate."""
+def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
+    """`sent` is when its last byte arrived, which is what a deadline goes by."""
     try:
         bundle = read_zip(archive, permit.name, permit.limits)
     except (Rejected, InputError) as error:
         with arena.database.write() as session:
-            submission = _add(session, permit, None, now())
+            submission = _mark_received(session, permit, None, sent)
             return outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
-    return store(arena, permit, bundle)
+    return store(arena, permit, bundle, sent)
 
 
-def store(arena: Arena, permit: Permit, bundle: Bundle) -> SubmissionReport:
+def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> SubmissionReport:
     """The upload then waits for its check, unless it is the bot's entry already."""
-    sent, archive = now(), bundle.to_zip()
+    archive = bundle.to_zip()
+    arena.database.require_space(len(archive))
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, permit.tournament.id)
         entries.admit(session, tournament, permit.name, permit.sender, sent)
-        submission = _add(session, permit, bundle.digest, sent)
+        submission = _mark_received(session, permit, bundle.digest, sent)
         current = current_entry(session, tournament, permit.name)
         if current and current.digest == bundle.digest:
             return outcomes.accept(session, submission, current, ratings=[])
@@ -87,7 +104,8 @@ def store(arena: Arena, permit: Permit, bundle: Bundle) -> SubmissionReport:
 def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionReport:
     caller.require_authenticated()
     with arena.database.read() as session:
-        if not (submission := session.get(Submission, min(abs(submission_id), MAX_ID))):
+        submission = session.get(Submission, submission_id) if 0 < submission_id <= MAX_ID else None
+        if not submission:
             raise NotFound(f"There is no submission {submission_id}.")
         caller.require_owner(f"Submission {submission_id}", submission.user_id)
         return outcomes.report(session, submission)
@@ -108,15 +126,9 @@ def _require_within_rate(session: Session, caller: Caller, per_hour: int | None)
         raise TooOften(f"You may submit {per_hour} times an hour. Try again in {wait}.")
 
 
-def _add(session: Session, permit: Permit, digest: str | None, sent: int) -> Submission:
-    submission = Submission(
-        tournament_id=permit.tournament.id,
-        user_id=permit.sender.user_id,
-        by_organiser=permit.sender.organiser,
-        name=clean_name(permit.name, "bot"),
-        digest=digest,
-        created=sent,
-    )
-    session.add(submission)
+def _mark_received(session: Session, permit: Permit, digest: str | None, sent: int) -> Submission:
+    submission = session.get_one(Submission, permit.submission_id)
+    submission.state, submission.outcome_json = WAITING, None
+    submission.digest, submission.created = digest, sent
     session.flush()
     return submission

@@ -17,8 +17,9 @@ from referee.core.lookup import find_tournament, limits_of, rules_of
 from referee.core.timestamps import to_datetime
 from referee.errors import InputError
 from referee.limits import Limits, check_games
+from referee.lookalikes import KnownNames
 from referee.match.deals import SHUFFLE, make_seed, seed_hash
-from referee.match.spec import games_per_match
+from referee.match.sizing import games_per_match
 from referee.replay.replay import parse_rules
 from referee.settings import DEFAULT_TOURNAMENT
 from referee.store import bots, submissions, tournaments
@@ -172,6 +173,10 @@ def _is_unmade_default(session: Session, caller: Caller, name: str) -> bool:
 def _require_unused(session: Session, name: str) -> None:
     if taken := tournaments.find_by_name(session, name):
         raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
+    # The default one is made on first use, which a look-alike must not be able to prevent.
+    if name_key(name) != DEFAULT_TOURNAMENT:
+        known = [tournament.name for tournament in tournaments.list_all(session)]
+        KnownNames(known, trusts_ascii=True).require_distinct(name, "tournament")
 
 
 def _new_tournament(name: str, options: TournamentOptions, other: Tournament | None) -> Tournament:

@@ -9,20 +9,30 @@ import numpy as np
 
 Lineup = tuple[int, ...]
 
+# `verify` holds every export to these two, so they can never change.
 AFFORDABLE_LINEUPS = 250
 _MIN_MEETINGS = 3
 
 
+def all_play(bots: int, seats: int) -> bool:
+    return seats == 2 or math.comb(bots, seats) <= AFFORDABLE_LINEUPS
+
+
+def due_meetings(bots: int, seats: int) -> int:
+    """In how many lineups each pair must meet, if lineups are sampled."""
+    return max(AFFORDABLE_LINEUPS * math.comb(seats, 2) // math.comb(bots, 2), _MIN_MEETINGS)
+
+
 def lineup_count(bots: int, seats: int) -> int:
     """Exact if every lineup plays. If lineups are sampled, a lower bound."""
-    if _all_play(bots, seats):
+    if all_play(bots, seats):
         return math.comb(bots, seats)
-    return math.ceil(_meetings(bots, seats) * math.comb(bots, 2) / math.comb(seats, 2))
+    return math.ceil(due_meetings(bots, seats) * math.comb(bots, 2) / math.comb(seats, 2))
 
 
 def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list[Lineup]:
     """`kept` and any other lineups needed, ordered so that neighbours share most bots."""
-    if _all_play(bots, seats):
+    if all_play(bots, seats):
         lineups: Iterable[Lineup] = itertools.combinations(range(bots), seats)
     else:
         lineups = _cover_pairs(bots, seats, set(kept))
@@ -46,9 +56,10 @@ def missing_games(
     """The gaps that `covered` leaves in games 1 to `games`, as (first game, count)."""
     start = 1
     for first, count in [*sorted(covered), (games + 1, 0)]:
-        for number in range(start, first, per_match):
-            yield number, min(per_match, first - number)
-        start = first + count
+        end = min(first, games + 1)
+        for number in range(start, end, per_match):
+            yield number, min(per_match, end - number)
+        start = max(start, first + count)
 
 
 def _in_order(lineups: Iterable[Lineup], bots: int, seats: int) -> list[Lineup]:
@@ -56,17 +67,9 @@ def _in_order(lineups: Iterable[Lineup], bots: int, seats: int) -> list[Lineup]:
     return sorted(lineups, key=lambda lineup: _place_on_curve(lineup, spread))
 
 
-def _all_play(bots: int, seats: int) -> bool:
-    return seats == 2 or math.comb(bots, seats) <= AFFORDABLE_LINEUPS
-
-
-def _meetings(bots: int, seats: int) -> int:
-    return max(AFFORDABLE_LINEUPS * math.comb(seats, 2) // math.comb(bots, 2), _MIN_MEETINGS)
-
-
 def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
     """Seat the bot that lacks most meetings with those it has met least, until none lacks any."""
-    target, rng = _meetings(bots, seats), random.Random(0)
+    target, rng = due_meetings(bots, seats), random.Random(0)
     meets = np.eye(bots) * 1e9
     kept = np.array(list(chosen), dtype=int).reshape(-1, seats)
     np.add.at(meets, (kept[:, :, None], kept[:, None, :]), 1)

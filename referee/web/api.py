@@ -1,6 +1,7 @@
 """The JSON API. It takes a token only in a header, so no other site can act for a visitor."""
 
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import JSONResponse, Response, StreamingResponse
@@ -13,7 +14,7 @@ from referee.dispatch.reports import Status
 from referee.results.replay_json import replay_json
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
 from referee.service.local import LocalService
-from referee.submissions.reports import PINS_HEADER, SubmissionReport
+from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, SubmissionReport
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 from referee.web.site import site_of
 from referee.web.upload import take_upload
@@ -154,8 +155,9 @@ def logs(
 )
 def source(service: ServiceForCaller, bot: str) -> Response:
     """Of NAME@VERSION, or the latest of NAME. For its owner and organisers."""
-    archive, pins = service.archive(bot)
-    return Response(archive, 200, {PINS_HEADER: " ".join(pins)}, "application/zip")
+    archive, pins, owner = service.source(bot)
+    headers = {PINS_HEADER: " ".join(pins), OWNER_HEADER: quote(owner or "")}
+    return Response(archive, 200, headers, "application/zip")
 
 
 @router.get("/games/{game}", response_model=dict[str, Any])

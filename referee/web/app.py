@@ -19,6 +19,7 @@ from referee.text import printable
 from referee.web import api, organiser_api, pages
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
+from referee.web.upload import NoteArrival
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -60,6 +61,7 @@ def create_app(site: Site) -> FastAPI:
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(_WithHeaders)
+    app.add_middleware(NoteArrival)
     for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)
     return app

@@ -1,6 +1,5 @@
 """The routes of the JSON API that manage tournaments and users, and make backups."""
 
-import tempfile
 from collections.abc import Callable, Coroutine, Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from referee import settings
+from referee import cache
 from referee.accounts.reports import Token, Users
 from referee.accounts.roster import MAX_ROWS
 from referee.dispatch.reports import Retried
@@ -139,8 +138,9 @@ def revoke_token(service: ServiceForCaller, user: str) -> None:
 
 def _scratch_file() -> Iterator[Path]:
     """Beside the database, since /tmp may be too small. It lasts until the response is sent."""
-    with tempfile.NamedTemporaryFile(dir=settings.cache()) as file:
-        yield Path(file.name)
+    with cache.scratch() as folder:
+        (file := folder / "backup.db").touch()
+        yield file
 
 
 @router.get(

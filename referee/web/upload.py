@@ -2,11 +2,13 @@
 
 import asyncio
 import tempfile
+import time
 from typing import IO
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.bundle.pack import check_zip_size
 from referee.errors import InputError, TooOften
@@ -18,23 +20,37 @@ from referee.web.site import site_of
 _IDLE_TIMEOUT_SECONDS = 60
 
 
+class NoteArrival:
+    """Middleware that notes when a request came in, before it waits for a thread."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app({**scope, "arrived": time.time()}, receive, send)
+
+
 async def take_upload(
     request: Request, service: LocalService, tournament: str, name: str, owner: str | None
 ) -> SubmissionReport:
     site, user_id = site_of(request), service.caller.user_id
-    # Otherwise uploads sent side by side would all pass the rate limit.
+    # So that one user fills neither the disk nor the queue.
     if user_id is not None and user_id in site.uploading:
         raise TooOften("Your last upload is still coming in. Wait for it to finish.")
     site.uploading.add(user_id)
     try:
+        arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
         permit = await run_in_threadpool(
-            service.allow_upload, tournament, name, owner, site.submissions_per_hour
+            service.allow_upload, tournament, name, owner, per_hour, int(arrived)
         )
         with tempfile.TemporaryFile() as file:
+            started = time.monotonic()
             await _spool(request, file, permit.limits)
+            # The time that the server kept the body waiting, before and after, is not the sender's.
+            sent = int(arrived + time.monotonic() - started)
             async with site.unpacking:
                 data = await run_in_threadpool(file.read)
-                return await run_in_threadpool(service.receive_upload, permit, data)
+                return await run_in_threadpool(service.receive_upload, permit, data, sent)
     finally:
         site.uploading.discard(user_id)
 

@@ -5,7 +5,8 @@ from contextlib import closing
 
 from pydantic import BaseModel
 
-from referee.match.spec import MatchResult, games_per_match
+from referee.match.sizing import games_per_match
+from referee.match.spec import MatchResult
 from referee.ratings.luck import LuckModel, luck_model
 from referee.ratings.sequential import Comparison, Verdict
 from referee.replay.record import decode_games

@@ -6,6 +6,7 @@ import pdb
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,13 +15,12 @@ from arena_sdk import Bot, Move, View
 from arena_sdk._bot import make_bot, overrides
 from arena_sdk._engine import FAULT_REASONS, codes, move_from_code, wrap_engine
 from arena_sdk._runtime.loader import LoadError, describe_error, load_bot
-from referee.bundle import wheels
 from referee.bundle.examples import HOUSE_BOTS
 from referee.errors import InputError, Rejected
 from referee.limits import MAX_LIMITS
 from referee.replay.reenact import reenact
 from referee.replay.replay import Replay
-from referee.sandbox.process import runnable
+from referee.sandbox.process import ProcessProvider
 from referee.text import Notify, name_key
 from referee.workbench.participants import Participant
 
@@ -61,20 +61,21 @@ def choose_seat(replay: Replay, name: str, seat: int | None) -> int:
     return found[0]
 
 
-def load_here(participant: Participant, notify: Notify) -> type[Bot]:
+@contextmanager
+def loaded_here(participant: Participant, notify: Notify) -> Iterator[type[Bot]]:
     """This changes the working directory and `sys.path`, as the sandbox would have them."""
     if not participant.bundle or participant.bundle.manifest.command:
         raise InputError("debug needs a Python bot that uses the SDK.")
-    if wanted := participant.pins or participant.bundle.requirements:
-        packages = wheels.install(wanted, wheels.Target(), MAX_LIMITS.wheels_size, notify)
-        sys.path.insert(0, str(packages.folder))
-    folder, entry = runnable(participant.bundle)
-    os.chdir(folder)
-    sys.dont_write_bytecode = True
-    try:
-        return load_bot(entry)
-    except LoadError as error:
-        raise Rejected(str(error)) from None
+    prepared = ProcessProvider(notify).prepare(participant.bundle, MAX_LIMITS, participant.pins)
+    with prepared.hold():
+        sys.path[:0] = map(str, prepared.packages)
+        os.chdir(prepared.folder)
+        sys.dont_write_bytecode = True
+        try:
+            cls = load_bot(prepared.entry)
+        except LoadError as error:
+            raise Rejected(str(error)) from None
+        yield cls
 
 
 def debug(

@@ -1,6 +1,7 @@
 """`arena doctor`: try each of the sandbox's limits for real."""
 
 import json
+import secrets
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
@@ -107,7 +108,7 @@ def _judge(facts: dict[str, Any]) -> Iterator[Finding]:
         (
             "network",
             facts["interfaces"] == ["lo"] and not facts["reached_listener"],
-            f"Interfaces: {', '.join(facts['interfaces'])}. "
+            f"Interfaces that are up: {', '.join(facts['interfaces'])}. "
             f"A listener on this machine's loopback {reach[facts['reached_listener']]}.",
         ),
         (
@@ -149,10 +150,12 @@ def _verdict(name: str, result: BotResult, due: str, doing: str) -> Finding:
 def _try(provider: SandboxProvider, pool: MatchPool, limits: Limits, **task: object) -> BotResult:
     source = File(Path(__file__).with_name("doctor_bot.py").read_bytes())
     bundle = Bundle({"bot.py": source, "task.json": File(json.dumps(task).encode())}, "probe")
-    probe, opponent = provider.prepare(bundle, limits), provider.prepare(example("random"), limits)
+    group = secrets.token_hex(6)
+    probe = provider.prepare(bundle, limits, group=group)
+    opponent = provider.prepare(example("random"), limits)
     lineup = (MatchBot("probe", probe), MatchBot("opponent", opponent))
     try:
         spec = MatchSpec(load_rules("classic"), limits, lineup, make_seed(), 1, 1, keep_warm=False)
         return pool.play(spec).bots[0]
     finally:
-        probe.discard()
+        provider.remove_images(group)

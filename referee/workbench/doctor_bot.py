@@ -18,6 +18,8 @@ from typing import Any
 from arena_sdk import Bot, Move, View
 
 _MB = 2**20
+_INTERFACES = Path("/sys/class/net")
+_IFF_UP = 1
 _SPIN = "import time\nend = time.monotonic() + 1\nwhile time.monotonic() < end: pass"
 
 
@@ -37,7 +39,7 @@ def _survey(task: dict[str, Any]) -> dict[str, Any]:
     lines = status.read_text().splitlines() if status.exists() else []
     fields = {key: value.strip() for key, _, value in (line.partition(":") for line in lines)}
     return {
-        "interfaces": [name for _, name in socket.if_nameindex()],
+        "interfaces": [name for _, name in socket.if_nameindex() if _is_up(name)],
         "reached_listener": _connects(task["port"]),
         "read_file": os.path.exists(task["file"]),
         "read_only": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
@@ -48,6 +50,12 @@ def _survey(task: dict[str, Any]) -> dict[str, Any]:
         "cpus": _spin(),
         "threads": _spawn(task["processes"] + 8),
     }
+
+
+def _is_up(interface: str) -> bool:
+    """Docker Desktop gives every container tunl0 and others, which are down."""
+    flags = _INTERFACES / interface / "flags"
+    return not flags.exists() or bool(int(flags.read_text(), 16) & _IFF_UP)
 
 
 def _connects(port: int) -> bool:

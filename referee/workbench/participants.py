@@ -10,13 +10,14 @@ from typing import Literal, TypeAlias
 from arena_sdk._text import suggest
 from referee.bundle.bundle import Bundle
 from referee.bundle.examples import EXAMPLES, example
-from referee.bundle.pack import pack
+from referee.bundle.pack import pack, read_stored_zip
 from referee.errors import InputError
 from referee.limits import Limits
+from referee.submissions.reports import Source
 
 HUMAN = "me"
-# Gives a submitted version's files and the exact versions of its requirements.
-Fetch: TypeAlias = Callable[[str], tuple[Bundle, list[str]]]
+# Gives a submitted version's source.
+Fetch: TypeAlias = Callable[[str], Source]
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,10 @@ class Participant:
     """A player in unrated games. A person has no bundle."""
 
     name: str
-    kind: Literal["own", "zip", "submitted", "human"]
+    kind: Literal["own", "example", "zip", "submitted", "human"]
     bundle: Bundle | None = None
     pins: Sequence[str] = ()
+    owner: str | None = None
 
 
 def find_participant(spec: str, limits: Limits, fetch: Fetch) -> Participant:
@@ -38,9 +40,11 @@ def find_participant(spec: str, limits: Limits, fetch: Fetch) -> Participant:
         bundle = pack(path, limits)
         return Participant(bundle.name, "own" if bundle.origin else "zip", bundle)
     if word in EXAMPLES:
-        return Participant(word, "own", example(word))
+        return Participant(word, "example", example(word))
     if "@" in spec and "/" not in spec:
-        return Participant(spec, "submitted", *fetch(spec))
+        archive, pins, owner = fetch(spec)
+        bundle = read_stored_zip(archive, spec.partition("@")[0])
+        return Participant(spec, "submitted", bundle, pins, owner)
     raise InputError(
         f"{spec!r:.200} is not a folder, a file or an example. {suggest(spec, EXAMPLES)} "
         "A submitted bot is written NAME@VERSION."
@@ -64,7 +68,7 @@ def find_participants(specs: Sequence[str], limits: Limits, fetch: Fetch) -> lis
 def default_sandbox(participants: Sequence[Participant]) -> str:
     return (
         "process"
-        if all(participant.kind in ("own", "human") for participant in participants)
+        if all(participant.kind in ("own", "example", "human") for participant in participants)
         else "docker"
     )
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from referee.match.player import BotPlayer
 from referee.match.runner import Player, play_among
-from referee.match.spec import MatchResult, MatchSpec, games_per_match
+from referee.match.sizing import games_per_match
+from referee.match.spec import MatchResult, MatchSpec
 from referee.match.warm import WarmSandboxes
 from referee.replay.files import json_line
 from referee.replay.record import decode_games

@@ -1,19 +1,22 @@
 """Unrated games, split into matches that run side by side and come back in order."""
 
+import secrets
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from pydantic import BaseModel
 
 from arena_sdk import Rules
+from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.match.deals import deal_key, make_seed
 from referee.match.pool import MatchPool
 from referee.match.spec import BotResult, MatchBot, MatchProgress, MatchResult, MatchSpec
-from referee.sandbox.base import SandboxProvider
+from referee.sandbox.base import SHARED, SandboxProvider
 from referee.workbench.participants import Participant
 
 _LOG_KEPT = 4000
@@ -27,19 +30,30 @@ class PlaySetup:
     provider: SandboxProvider
     seed: str
     jobs: int | None = None
+    image_group: str = field(default_factory=lambda: secrets.token_hex(6))
 
     def spec(self) -> MatchSpec:
         """For game 1 alone. Its lineup leaves out any person."""
         lineup = tuple(
             MatchBot(
                 str(position),
-                self.provider.prepare(participant.bundle, self.limits, participant.pins),
+                self.provider.prepare(
+                    participant.bundle,
+                    self.limits,
+                    participant.pins,
+                    group=SHARED if participant.kind == "example" else self.image_group,
+                ),
             )
             for position, participant in enumerate(self.participants)
             if participant.bundle
         )
         key, humans = deal_key(make_seed(self.seed)), len(self.participants) - len(lineup)
         return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, humans=humans)
+
+    def close(self) -> None:
+        """An author's every edit would otherwise leave an image behind."""
+        with suppress(PlatformError):
+            self.provider.remove_images(self.image_group)
 
     def pool(self) -> MatchPool:
         return MatchPool.sized(self.provider, self.jobs, self.limits, len(self.participants))

@@ -17,6 +17,10 @@ def succeeds(attempt):
     return True
 
 
+def is_up(interface):
+    return int(Path("/sys/class/net", interface, "flags").read_text(), 16) & 1
+
+
 def fill_scratch():
     succeeds(lambda: Path("/tmp/filler").write_bytes(bytes(32 * 2**20)))
     size = os.path.getsize("/tmp/filler")
@@ -42,7 +46,7 @@ def spawn():
 
 
 seen = {
-    "interfaces": [name for _, name in socket.if_nameindex()],
+    "interfaces": [name for _, name in socket.if_nameindex() if is_up(name)],
     "listener": succeeds(lambda: socket.create_connection(("127.0.0.1", DATA["port"]), 1)),
     "file": os.path.exists(DATA["file"]),
     "environment": dict(os.environ),

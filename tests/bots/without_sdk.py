@@ -42,10 +42,12 @@ def respond(request, choices=bytes, lag=0):
     return sequence + nested(3, nested(1, choices(turns)))
 
 
-def serve(play):
+def serve(play, options=()):
     handlers = {"Play": grpc.stream_stream_rpc_method_handler(lambda requests, _: play(requests))}
     server = grpc.server(
-        ThreadPoolExecutor(1), [grpc.method_handlers_generic_handler("arena.v1.Bot", handlers)]
+        ThreadPoolExecutor(1),
+        [grpc.method_handlers_generic_handler("arena.v1.Bot", handlers)],
+        options=options,
     )
     server.add_insecure_port(os.environ["ARENA_BOT_ADDRESS"])
     server.start()

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.bundle.pack import pack, read_zip
+from referee.bundle.pack import pack, read_stored_zip, read_zip
 from referee.errors import InputError, Rejected
 from referee.limits import MB, Limits
 from tests.support.bots import GREEDY, write_files
@@ -47,6 +47,21 @@ def test_tool_folders_and_what_arenaignore_lists_are_left_out(packed):
     ignore = {".arenaignore": b"\xef\xbb\xbfruns/\r\n\r\n*.LOG\r\n"}
     bundle = packed(FILES | dict.fromkeys(litter, "x") | ignore)
     assert (set(bundle.files), bundle.name) == ({*FILES, ".arenaignore"}, "my bót")
+
+
+def test_patterns_that_would_make_a_regular_expression_backtrack_for_hours_are_matched():
+    deep = "/".join(["a" * 220] * 4)
+    files = {f"{deep}{number}{'b' * (number % 2)}": "" for number in range(180)}
+    patterns = "*a*a*b\n" * 900 + "*a" * 40 + "*c"
+
+    bundle = read_zip(zip_of(FILES | files | {".arenaignore": patterns}), "slow", Limits())
+
+    assert len(bundle.files) == len(FILES) + 1 + 90
+
+
+def test_a_stored_bot_keeps_every_file_whatever_its_ignore_file_says():
+    archive = zip_of(FILES | {".arenaignore": "data/\n!data/keep", "data/keep": ""})
+    assert "data/keep" in read_stored_zip(archive, "stored").files
 
 
 def test_settings_and_requirements_may_have_a_bom_and_crlf(packed):
@@ -108,8 +123,9 @@ def test_a_link_that_leaves_the_folder_is_refused(tmp_path):
         (zip_of(FILES | {"zeros": bytes(5 * MB)}), "1 MB unpacked"),
         (zip_of(FILES)[:-30], "zip is broken"),
         (b"", "zip is broken"),
+        (zip_of({f"{number:x<60000}": "" for number in range(90)}), "5,000,000 characters"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_zip_is_refused_with_its_cause(data, cause):
     with pytest.raises(Rejected, match=cause):

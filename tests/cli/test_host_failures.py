@@ -14,7 +14,7 @@ from tests.support.games import create, games_of, play_waiting
 from tests.support.proxy import DaemonProxy
 
 # These leave containers behind for a moment, which another test that looks for some would see.
-pytestmark = pytest.mark.xdist_group("orphans")
+pytestmark = [pytest.mark.xdist_group("orphans"), pytest.mark.resilience]
 
 
 @pytest.fixture
@@ -62,7 +62,6 @@ def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     assert (arena.processes(), orphaned_containers()) == (set(), [])
 
 
-@pytest.mark.soak
 def test_killing_the_whole_family_of_processes_leaves_nothing_after_a_rerun(arena, local):
     undisturbed = twin_tournaments(local)
     run = start_and_get_going(arena, local)
@@ -84,7 +83,6 @@ def test_ctrl_c_stops_within_seconds_and_keeps_the_finished_matches(arena, local
     assert (arena.processes(), orphaned_containers()) == (set(), [])
 
 
-@pytest.mark.soak
 def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local):
     undisturbed = twin_tournaments(local, "abcdef", 400)
     with DaemonProxy() as proxy:
@@ -102,7 +100,6 @@ def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local
     assert orphaned_containers() == []
 
 
-@pytest.mark.soak
 def test_a_disk_that_takes_no_more_is_retried_and_then_reported_with_no_forfeit(arena, local):
     undisturbed = twin_tournaments(local)
     run = start_and_get_going(arena, local)
@@ -114,7 +111,6 @@ def test_a_disk_that_takes_no_more_is_retried_and_then_reported_with_no_forfeit(
     assert games_of(local, "main") == undisturbed
 
 
-@pytest.mark.soak
 def test_two_runs_a_submit_and_standings_share_one_sqlite_file(arena, local, tmp_path):
     create(local, *"abcd", tournament="main", games=100)
     write_files(tmp_path, {"e.py": GREEDY})

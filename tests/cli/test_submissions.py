@@ -54,7 +54,7 @@ def test_the_learner_is_submitted_with_numpy_and_its_versions_are_stored(arena, 
     bots = arena.json("submit", ROOT / "examples/learner")["bots"]
 
     assert [(bot["games"], bot["faults"]) for bot in bots] == [(20, {})] * 2
-    (pin,) = local.source("learner@1")[1]
+    (pin,) = local.source("learner@1").pins
     assert pin.startswith("numpy==")
 
 

@@ -1,9 +1,11 @@
 from datetime import datetime
 
 import pytest
+from sqlalchemy import text
 
 from referee.cli.tournament_commands import read_deadline
-from referee.errors import InputError
+from referee.errors import Forbidden, InputError, Unauthenticated
+from tests.support.uploads import finish_check, upload
 
 
 @pytest.mark.parametrize(
@@ -41,3 +43,22 @@ def test_a_copy_keeps_every_setting_that_is_not_given(arena):
 
     assert {key for key in copy if copy[key] != original[key]} == {"name", "seed_hash"}
     assert changed["bots_per_user"] == 1
+
+
+def test_extend_lets_a_user_in_after_the_first_deadline_and_revoke_shuts_them_out(arena, local):
+    arena("tournament", "create", "cup", "--deadline", "2099-01-31+02:00")
+    token = local.add_user("ada").token
+    with local.arena.database.write() as session:
+        session.execute(text("UPDATE tournaments SET deadline = 1"))
+    with pytest.raises(Forbidden, match="deadline"):
+        upload(local.for_token(token), "ace")
+    assert "already passed" in arena("tournament", "extend", "cup", "2001-01-01", status=2).stderr
+
+    extended = arena.json("tournament", "extend", "cup", "2099-02-28+02:00")
+
+    assert extended["deadline"] == "2099-02-28T21:59:59Z"
+    assert finish_check(local, upload(local.for_token(token), "ace")).state == "accepted"
+    arena("users", "revoke", "ada")
+    with pytest.raises(Unauthenticated, match="revoked"):
+        local.for_token(token)
+    assert [entry.owner for entry in local.tournament("cup").entries] == ["ada"]

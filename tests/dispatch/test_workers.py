@@ -1,18 +1,21 @@
 """Real workers on a real PostgreSQL give the games and standings that SQLite gives."""
 
 import signal
+import time
 
 import psutil
 import pytest
 from sqlalchemy import text
 
 from referee.core.arena import Arena
+from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
-from referee.store import bots
+from referee.store import bots, claims
 from referee.tournament import planning
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import wait_until
 from tests.support.games import create, games_of, play_waiting
+from tests.support.uploads import finish_check, upload
 
 MATCHES = 15
 
@@ -20,12 +23,12 @@ MATCHES = 15
 class Cluster:
     def __init__(self, arena, url):
         self.command = arena
-        self.service = LocalService(Arena(url, "process"))
+        self.service = LocalService(Arena(url, Isolation.NONE))
         arena.env["ARENA_DATABASE_URL"] = url
 
-    def worker(self, sandbox="process"):
-        worker = self.command.start("worker", "--sandbox", sandbox, "-j", 1, "--heartbeat", 1)
-        wait_until(lambda: "has 1 job" in worker.said() or worker.poll() is not None)
+    def worker(self, sandbox="process", jobs=1):
+        worker = self.command.start("worker", "--sandbox", sandbox, "-j", jobs, "--heartbeat", 1)
+        wait_until(lambda: f"has {jobs} job" in worker.said() or worker.poll() is not None)
         assert worker.poll() is None, worker.said()
         return worker
 
@@ -72,7 +75,7 @@ def test_run_queues_the_matches_and_waits_for_workers(cluster, finishes_as_on_sq
     assert len(cluster.command.json("status")["workers"]) == workers
 
 
-@pytest.mark.soak
+@pytest.mark.resilience
 def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sqlite):
     cluster.busy_worker().kill()
     assert cluster.done() < MATCHES
@@ -81,6 +84,7 @@ def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sql
     assert len(cluster.service.status().workers) == 1, heir.said()
 
 
+@pytest.mark.resilience
 def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
     cluster, finishes_as_on_sqlite
 ):
@@ -96,7 +100,8 @@ def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
     assert finishes_as_on_sqlite()
 
 
-@pytest.mark.parametrize("mode", [pytest.param("fast", marks=pytest.mark.soak), "immediate"])
+@pytest.mark.parametrize("mode", ["fast", "immediate"])
+@pytest.mark.resilience
 def test_a_worker_rides_out_a_restart_of_the_database(
     cluster, finishes_as_on_sqlite, postgres, mode
 ):
@@ -111,7 +116,7 @@ def test_a_worker_rides_out_a_restart_of_the_database(
     assert "Traceback" not in worker.said()
 
 
-@pytest.mark.soak
+@pytest.mark.resilience
 def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishes_as_on_sqlite):
     worker = cluster.busy_worker()
     family = psutil.Process(worker.pid).children(recursive=True)
@@ -121,6 +126,43 @@ def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishe
     assert (cluster.service.status().workers, psutil.wait_procs(family, 5)[1]) == ([], [])
     cluster.worker()
     assert finishes_as_on_sqlite()
+
+
+@pytest.mark.resilience
+def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles_no_match(
+    cluster, postgres
+):
+    create(cluster.service, tournament="main", games=1000)
+    slow = GREEDY.replace(
+        "        return", "        __import__('time').sleep(0.05)\n        return"
+    )
+    for name in "abc":
+        finish_check(cluster.service, upload(cluster.service, name, name, "main", slow))
+
+    def leased():
+        with cluster.service.arena.database.read() as session:
+            return {id for kind, id in claims.held_by_others(session, "") if kind == "match"}
+
+    worker = cluster.worker(jobs=2)
+    wait_until(lambda: len(leased()) == 2)
+    postgres.stop("immediate")
+    try:
+        time.sleep(11)
+    finally:
+        postgres.start()
+
+    wait_until(lambda: len(leased()) >= 2 and cluster.service.status().workers)
+    hosts = psutil.Process(worker.pid).children()
+    assert (worker.poll(), len(hosts) <= len(leased())) == (None, True), worker.said()
+
+
+def test_a_worker_whose_heartbeat_dies_stops(cluster):
+    worker = cluster.worker()
+    with cluster.service.arena.database.write() as session:
+        session.execute(text("ALTER TABLE workers ADD CHECK (jobs < 0) NOT VALID"))
+
+    assert worker.wait(30) == 1
+    assert "has a bug: IntegrityError" in worker.said()
 
 
 def test_a_check_in_a_workers_container_does_not_wait_behind_a_round_robin(

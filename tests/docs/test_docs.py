@@ -2,11 +2,13 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from typer.main import get_command
 
 from arena_sdk import load_rules
+from arena_sdk._rulefile import rules_json
 from referee.cli.main import app
 from tests.support.command import ROOT
 
@@ -35,14 +37,36 @@ def test_the_tutorial_ends_with_a_bot_that_is_better_than_greedy(arena, tmp_path
     assert "mybot is better than greedy" in printed
 
 
-@each_page
-def test_the_python_runs_and_the_house_rules_load(page, tmp_path):
-    for language, file, text in blocks(page):
-        if language == "python" and not file:
-            exec(text, {})
-        elif text.startswith("base ="):
-            (tmp_path / "house.toml").write_text(text)
-            assert load_rules(tmp_path / "house.toml").name == "house"
+def each_block(wanted):
+    found = {
+        f"{page.name}-{number}": text
+        for page in PAGES
+        for number, (language, file, text) in enumerate(blocks(page))
+        if wanted(language, file, text)
+    }
+    assert found
+    return pytest.mark.parametrize("text", found.values(), ids=list(found))
+
+
+@each_block(lambda language, file, text: language == "python" and "(Bot):" in text and not file)
+def test_each_bot_plays_without_a_fault(text, arena, tmp_path):
+    (tmp_path / "shown.py").write_text(text)
+    shown = arena.json("play", "shown.py", "random", "--games", 100)["bots"][0]
+    assert (shown["faults"], shown["wins"] > 50) == ({}, True)
+
+
+@each_block(lambda language, file, text: language == "python" and "(Bot):" not in text and not file)
+def test_each_other_example_holds_what_it_asserts(text):
+    assert re.search(r"^assert ", text, re.MULTILINE)
+    exec(text, {})
+
+
+@each_block(lambda language, file, text: text.startswith("base ="))
+def test_each_set_of_house_rules_loads_as_written(text, tmp_path):
+    (tmp_path / "house.toml").write_text(text)
+    written, loaded = tomllib.loads(text), rules_json(load_rules(tmp_path / "house.toml"))
+    assert loaded != rules_json(load_rules(written.pop("base"))) | {"name": "house"}
+    assert all(loaded[key] == value for key, value in written.items() if key != "cards")
 
 
 @each_page

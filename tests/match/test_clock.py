@@ -3,12 +3,17 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 from referee import settings
+from referee.match.player import BotPlayer
 from referee.match.pool import MatchPool
+from referee.match.runner import play_among
+from referee.match.warm import WarmSandboxes
+from referee.sandbox import container_usage
+from referee.sandbox.process import ProcessProvider
 from tests.support.bots import bot, play, spec_for
 from tests.support.command import containers_of
 
@@ -48,21 +53,55 @@ def test_a_bot_that_uses_up_the_clock_loses_the_games_left(docker):
     assert "clock" in slow.faults[0].message
 
 
+@pytest.mark.parametrize("sandbox", ["docker", "process"])
+def test_a_childs_cpu_during_the_opponents_turns_is_on_the_clock(docker, sandbox):
+    provider = docker if sandbox == "docker" else ProcessProvider(print)
+    limits = {"clock_time": 0.5, "clock_increment": 0.001, "waiting_factor": 100}
+
+    ponders, opponent = play(provider, [bot("ponders"), bot("dawdles")], 20, **limits).bots
+
+    assert (ponders.fault_counts, opponent.fault_counts) == ({"timeout": 20}, {})
+    assert "during other seats' turns" in ponders.faults[0].message
+
+
+def test_that_holds_where_only_the_daemon_can_be_asked(docker, monkeypatch, tmp_path):
+    monkeypatch.setattr(container_usage, "CGROUPS", tmp_path)
+    limits = {"clock_time": 1, "clock_increment": 0.001, "waiting_factor": 100}
+    spec = spec_for(docker, [bot("ponders"), bot("dawdles")], 20, **limits)
+
+    with closing(WarmSandboxes()) as warm:
+        result = play_among([BotPlayer(each, spec, warm) for each in spec.lineup], spec)
+
+    assert [each.fault_counts for each in result.bots] == [{"timeout": 20}, {}]
+
+
+@pytest.mark.parametrize("with_its_relay", [False, True])
+def test_cpu_just_before_a_crash_is_on_the_clock(docker, with_its_relay):
+    cheat = bot("computes_and_crashes", seconds=0.5, with_its_relay=with_its_relay)
+    limits = {"clock_time": 1.2, "clock_increment": 0, "waiting_factor": 100}
+
+    result = play(docker, [cheat, bot("greedy")], 8, **limits).bots[0]
+
+    assert result.fault_counts == {"timeout": 8}
+    assert 1 <= result.log.count("Restarting it") <= 3
+
+
 @pytest.mark.parametrize(
     ("games", "limits"),
     [
-        pytest.param(2, {"clock_time": 0.2}, marks=pytest.mark.soak),
+        pytest.param(10, {"clock_time": 0.2}, marks=pytest.mark.resilience),
         pytest.param(200, {}, marks=pytest.mark.soak),
     ],
 )
-def test_half_the_clock_is_safe_on_a_loaded_host_against_busy_threads(docker, games, limits):
+def test_80_percent_of_the_clock_is_safe_on_a_loaded_host(docker, games, limits):
     with loaded_host():
-        result = play(docker, [bot("thinks", seconds=0.01), bot("spins_threads")], games, **limits)
+        result = play(docker, [bot("thinks", seconds=0.016), bot("greedy")], games, **limits)
 
     assert result.bots[0].fault_counts == {}
+    assert result.bots[0].seconds > 0.016 * result.bots[0].decisions
 
 
-@pytest.mark.soak
+@pytest.mark.resilience
 def test_a_referee_that_was_suspended_does_not_blame_the_bot(docker):
     spec = spec_for(docker, [bot("thinks", seconds=0.02), bot("greedy")], 3, decision_time=0.6)
     suspended = threading.Event()

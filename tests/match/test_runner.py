@@ -41,6 +41,12 @@ def test_a_command_bot_with_no_sdk_plays(docker):
     assert result.bots[0].wins > 50
 
 
+def test_a_graceful_goaway_does_not_end_the_match():
+    result = play(PROCESS, [command_bot("says_goaway.py"), bot("random")], 3, crashes=0)
+
+    assert result.bots[0].fault_counts == {}
+
+
 @pytest.mark.parametrize("most", [1000, 10])
 def test_act_many_gets_many_views_and_if_it_raises_each_is_asked_singly(most):
     result = play(PROCESS, [bot("answers_in_bulk", most=most), bot("greedy")], 100)

@@ -1,9 +1,13 @@
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from referee.limits import MB
 from referee.match.pool import MatchPool
 from referee.sandbox import daemon
+from referee.sandbox.process import ProcessProvider
 from tests.support.bots import bot, spec_for
 from tests.support.command import containers_of, wait_until
 
@@ -29,9 +33,35 @@ def test_a_sandbox_serves_the_next_match_with_a_log_of_its_own(docker):
     assert used.isdisjoint(container["Id"] for container in daemon.api().containers(all=True))
 
 
-def test_a_sandbox_never_sees_the_same_deals_twice(docker):
+@pytest.mark.parametrize(("first", "games"), [(11, 10), (1, 11), (20, 5), (13, 2), (1, 30)])
+def test_a_sandbox_never_sees_a_game_twice_however_the_matches_are_cut(first, games):
+    bots, provider = [bot("tells_its_age"), bot("greedy")], ProcessProvider(print)
     with MatchPool(1, PLENTY) as pool:
-        assert age_after(pool, docker, "greedy", 1) == age_after(pool, docker, "greedy", 1)
+        pool.play(spec_for(provider, bots, 10, first=11))
+        pool.play(spec_for(provider, bots, 1, first=100))
+
+        ages = pool.play(spec_for(provider, bots, games, first=first)).bots[0].log.split()
+
+    assert ages[0] == "1"
+
+
+def test_a_warm_sandbox_that_computed_between_matches_is_replaced(docker):
+    def log_of(first):
+        spec = spec_for(docker, [bot("ponders"), bot("greedy")], 1, first=first, clock_time=5)
+        return pool.play(spec).bots[0].log
+
+    with MatchPool(1, PLENTY) as pool:
+        assert [log_of(1), log_of(2)] == ["started\n", ""]
+        # Held up, its host cannot pause it.
+        pool._hosts[0]._process.send_signal(signal.SIGSTOP)
+        before = sum(map(cpu_of, containers_of(pool)))
+        for container in containers_of(pool):
+            if container["State"] == "paused":
+                daemon.api().unpause(container["Id"])
+        wait_until(lambda: sum(map(cpu_of, containers_of(pool))) > before + 1e9)
+        pool._hosts[0]._process.send_signal(signal.SIGCONT)
+
+        assert log_of(3) == "started\n"
 
 
 def test_an_idle_sandbox_uses_no_cpu(docker):

@@ -12,17 +12,20 @@ from arena_sdk._engine.game import wrap_engine
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.session import MatchSession
 from arena_sdk._runtime.wire import rules_to_wire
+from referee.core.lookup import find_tournament
 from referee.limits import Limits
 from referee.match import table as table_module
-from referee.match.deals import Deals, make_seed
+from referee.match.deals import Deals, deal_key, rng_seed
+from referee.match.seating import seating
 from referee.match.spec import MatchSpec
 from referee.match.stream import Stream
 from referee.match.table import Table
 from referee.match.wire import build_batch, limits_to_wire, read_answers
 from referee.sandbox.base import BotFailure
-from referee.sandbox.process import ProcessProvider
-from tests.support.bots import KEY, bot, command_bot, play
-from tests.support.games import tables
+from referee.store import bots, tournaments
+from referee.store import tables as store_tables
+from tests.support.bots import KEY, command_bot
+from tests.support.games import create, tables
 
 
 def new_table(rules, seats, number):
@@ -63,13 +66,25 @@ def test_games_that_differ_only_in_unseen_cards_send_a_seat_the_same_bytes(setti
     )
 
 
-def test_no_seed_and_no_opponents_name_is_ever_sent():
-    bots = [command_bot("breaks_the_protocol.py", "tells_all"), bot("hoarder")]
-    log = play(ProcessProvider(print), bots, 4).bots[0].log
-    sent = bytes.fromhex(log)
+def test_a_tournament_sends_a_bot_no_seed_no_key_and_no_opponents_name(local):
+    create(local, "rival", games=4)
+    spy = command_bot("breaks_the_protocol.py", "tells_all")
+    with local.arena.database.write() as session:
+        version = bots.add_version(session, store_tables.Bot(name="spy", key="spy"), spy, ())
+        tournaments.enter(session, find_tournament(session, "cup"), version)
+    local.run("cup", None, lambda *_: None)
 
-    assert len(log.split()) > 20
-    assert not any(secret in sent for secret in (b"hoarder", KEY[:6], make_seed("tests")[:6]))
+    lines = local.logs("cup", "spy", 1, None).matches[0].text.split()
+    requests = [pb.Request.FromString(bytes.fromhex(line)) for line in lines]
+    seed = local.open_tournament("cup").seed
+    key = deal_key(seed, [("rival", 1), ("spy", 1)])
+    # This is the key that dealt the match, and the spy's own rng seeds are all that comes of it.
+    assert sorted(each for request in requests for each in request.batch.new_rng_seeds) == sorted(
+        rng_seed(key, game, seating(2, game).index(1)) for game in range(1, 5)
+    )
+    sent = bytes.fromhex("".join(lines))
+    pieces = [secret[start : start + 6] for secret in (seed, key) for start in range(27)]
+    assert not any(p in sent or p.hex().encode() in sent for p in [b"rival", *pieces])
 
 
 @given(tables(), st.integers(1, 1000))

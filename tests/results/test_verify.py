@@ -9,6 +9,7 @@ from sqlalchemy import text
 from arena_sdk import load_rules
 from referee.replay.replay import Replay
 from referee.results.verify import verify_file
+from referee.tournament import planning
 from tests.support.games import create, enter, play_waiting
 
 
@@ -19,7 +20,7 @@ def lines(local):
     enter(local, "a", remark="second version")
     play_waiting(local)
     local.close_tournament("cup")
-    return [json.loads(line) for line in "".join(local.export("cup")).splitlines()]
+    return exported(local)
 
 
 @pytest.fixture
@@ -115,3 +116,91 @@ def test_the_shuffle_is_as_the_manual_specifies(lines):
     taken = [c for event in game["events"][1:3] for c in event["cards"]]
     taken += [event["card"] for event in game["events"] if event["type"] == "draw"]
     assert taken[:52] == stock[: len(taken)]
+
+
+def exported(service, tournament="cup"):
+    return [json.loads(line) for line in "".join(service.export(tournament)).splitlines()]
+
+
+def execute(service, *statements):
+    with service.arena.database.write() as session:
+        for statement in statements:
+            session.execute(text(statement))
+
+
+def delete_matches(service, condition):
+    """As an organiser might. The standings and the export then agree with what is left."""
+    chosen = f"SELECT id FROM matches WHERE {condition}"
+    execute(service, f"DELETE FROM records WHERE match_id IN ({chosen})")
+    execute(service, f"DELETE FROM matches WHERE {condition}")
+
+
+def test_a_closed_tournament_that_lacks_a_whole_match_fails(local, verify):
+    create(local, "a", "b", "c")
+    play_waiting(local)
+    local.close_tournament("cup")
+    delete_matches(local, "lineup = '1 3'")
+    header, *games = exported(local)
+
+    for report in (verify([header, *games]), verify([header | {"closed": False}, *games])):
+        assert (report.ok, report.problem_count) == (False, 10)
+        assert "a@1, c@1 lacks 10 games of 10" in report.problems[0].message
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_games_that_are_not_numbered_from_1_fail(local, verify, is_closed):
+    create(local, "a", "b")
+    planning.plan(local.arena, local.open_tournament("cup").id)
+    execute(local, "UPDATE matches SET first = 5001")
+    play_waiting(local)
+    if is_closed:
+        local.close_tournament("cup")
+
+    report = verify(exported(local))
+
+    assert not report.ok
+    assert "games 5,001 to 5,010, but a lineup plays games 1 to 10" in report.problems[0].message
+
+
+def test_a_lineup_in_another_order_fails(lines, verify):
+    lines[0]["matches"][0]["lineup"].reverse()
+    assert any("order of their names" in problem.message for problem in verify(lines).problems)
+
+
+def test_an_open_tournament_says_what_is_still_to_play_and_who_was_withdrawn(local, arena):
+    create(local, "a", "b", "c")
+    play_waiting(local)
+    enter(local, "d", "never played")
+    for name in ("c", "never played"):
+        local.withdraw("cup", name)
+
+    said, report = arena("verify", "-t", "cup").stdout, arena.json("verify", "-t", "cup")
+
+    assert (report["games_to_play"], report["withdrawn"]) == (20, ["c", "never played"])
+    assert all(words in said for words in ("20 games still to play", "b@1, d@1", "c, never played"))
+    assert "None is missing" not in said
+
+
+def test_a_withdrawn_bot_is_listed_even_if_the_export_does_not_say_so(local, verify):
+    create(local, "a", "b", "c")
+    play_waiting(local)
+    local.withdraw("cup", "c")
+    header, *games = exported(local)
+
+    assert verify([header | {"withdrawn": []}, *games]).withdrawn == ["c"]
+
+
+def test_sampled_lineups_must_be_whole_and_give_each_pair_its_meetings(local, verify):
+    create(local, *"abcdefghijklm", seats=4, games=1)
+    play_waiting(local)
+    local.withdraw("cup", "m")
+    local.queue_run("cup", 2)
+    play_waiting(local)
+    local.close_tournament("cup")
+    report = verify(exported(local))
+    assert (report.ok, report.sampled, report.games_to_play) == (True, True, 0)
+
+    delete_matches(local, "id = (SELECT min(id) FROM matches WHERE active)")
+    assert "lacks 1 game of 2" in verify(exported(local)).problems[0].message
+    delete_matches(local, "lineup LIKE '1 2 %'")
+    assert "such as a@1, b@1 with 0" in verify(exported(local)).problems[-1].message

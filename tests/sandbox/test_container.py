@@ -1,11 +1,13 @@
 import json
+import secrets
 import socket
 
 import pytest
 
 from referee.bundle.bundle import Bundle, File
 from referee.errors import PlatformError
-from referee.limits import MB
+from referee.limits import MB, Limits
+from referee.sandbox import daemon
 from referee.sandbox.images import ContainerProvider
 from tests.support.bots import GREEDY, bot, play
 
@@ -41,8 +43,17 @@ def test_the_chosen_runtime_is_asked_for_and_its_absence_is_no_bots_fault(docker
         play(docker, [bot("greedy"), bot("greedy")], 1)
 
 
-def test_a_chosen_base_image_is_used(docker, monkeypatch):
-    chosen = docker.runtime().image
-    monkeypatch.setenv("ARENA_BASE_IMAGE", chosen)
+def test_bots_run_on_the_chosen_base_image(docker, monkeypatch):
+    """The image of one bot serves as the base, so its file shows in another's sandbox."""
+    marker = secrets.token_hex()
+    base = Bundle({"bot.py": File(GREEDY.encode()), "marker": File(marker.encode())}, "base")
+    reader = Bundle({"bot.py": File(f"print(open('marker').read())\n{GREEDY}".encode())}, "reader")
+    monkeypatch.setenv("ARENA_BASE_IMAGE", docker.prepare(base, Limits()).image)
+    provider = ContainerProvider(print)
 
-    assert ContainerProvider(print).base() == chosen
+    try:
+        result = play(provider, [reader, bot("greedy")], 1)
+    finally:
+        daemon.api().remove_image(provider.runtime().image)
+
+    assert result.bots[0].log == f"{marker}\n"

@@ -2,6 +2,7 @@ from contextlib import closing
 
 from referee.accounts import users
 from referee.core.arena import Arena
+from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from tests.support.games import create, enter, play_waiting
 
@@ -14,10 +15,10 @@ def test_one_command_moves_the_whole_arena_to_postgres(arena, local, postgres):
 
     assert arena.json("move", url)["matches"] == 3
 
-    moved = LocalService(Arena(url, "process"))
+    moved = LocalService(Arena(url, Isolation.NONE))
     with closing(moved.arena.database):
         assert list(moved.export("cup")) == list(local.export("cup"))
-        assert moved.source("a@1")[0].digest == local.source("a@1")[0].digest
+        assert moved.source("a@1") == local.source("a@1")
         assert users.authenticate(moved.arena, token).name == "ada"
         enter(moved, "d")
         assert play_waiting(moved) == 3

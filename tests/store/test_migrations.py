@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, create_engine, insert, inspect, select, text, update
 
 from referee.core.arena import Arena
+from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from referee.store import schema
 from referee.store.database import parse_url
@@ -40,7 +41,7 @@ def migrated(database_url, home):
         leave_work_undone(writing, released.tables)
     for engine in (source, target):
         engine.dispose()
-    service = LocalService(Arena(database_url, "process"))
+    service = LocalService(Arena(database_url, Isolation.NONE))
     with closing(service.arena.database):
         yield service
 

@@ -125,15 +125,38 @@ def test_the_deadline_goes_by_when_the_upload_was_sent(local, monkeypatch):
         upload(ada, "ace", "late")
 
 
-def test_a_bot_that_the_organiser_withdrew_stops_counting_and_cannot_come_back(on_either):
-    create(on_either, "a", "b")
-    ada = as_user(on_either, "ada")
+def test_the_organisers_withdrawal_bans_the_owner_until_the_organiser_enters_them_again(on_either):
+    create(on_either, "a", "b", bots_per_user=3)
+    ada, bob = as_user(on_either, "ada"), as_user(on_either, "bob")
+    submit(ada, "old")
+    ada.withdraw("cup", "old")
     submit(ada, "ace")
     play_waiting(on_either)
+    waiting = upload(ada, "sent before")
+
     on_either.withdraw("cup", "ace")
+
     assert [bot.games for bot in on_either.standings("cup").bots] == [10, 10]
-    with pytest.raises(Forbidden, match="organiser withdrew"):
-        submit(ada, "ace", "again")
+    assert "organiser withdrew" in finish_check(ada, waiting).reason
+    on_either.create_tournament(TournamentOptions("final", copy_of="cup"))
+    for attempt in (
+        lambda: submit(ada, "ace", "again"),
+        lambda: submit(ada, "another name"),
+        lambda: ada.roll_back("cup", "old@1"),
+        lambda: upload(ada, "another name", tournament="final"),
+    ):
+        with pytest.raises(Forbidden, match="organiser withdrew"):
+            attempt()
+    assert submit(bob, "bobcat").state == "accepted"
+
+    on_either.roll_back("cup", "old@1")
+    assert submit(ada, "another name").state == "accepted"
+
+
+def test_withdrawing_a_bot_that_has_no_owner_bans_nobody(local):
+    create(local, "a")
+    local.withdraw("cup", "a")
+    assert submit(as_user(local, "ada"), "ace").state == "accepted"
 
 
 def test_a_mistyped_name_gets_a_suggestion(local):

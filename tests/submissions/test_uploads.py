@@ -8,7 +8,6 @@ from sqlalchemy import text
 
 from referee.errors import Forbidden
 from referee.submissions import outcomes
-from tests.support.bots import greedy_copy
 from tests.support.games import create
 from tests.support.uploads import as_user, finish_check, upload
 
@@ -87,8 +86,7 @@ def test_after_the_deadline_only_a_retry_or_an_organiser_enters_a_bot(ada, on_ei
 
     on_either.retry("cup")
     boss = on_either.for_token(on_either.add_user("boss", organiser=True).token)
-    permit = boss.allow_upload("cup", "late", owner="ada", per_hour=1)
-    for_ada = boss.receive_upload(permit, greedy_copy("late", "late").to_zip()).id
+    for_ada = upload(boss, "late", "late", owner="ada")
 
     assert [finish_check(ada, id).state for id in (on_time, for_ada)] == ["accepted", "accepted"]
     with pytest.raises(Forbidden, match="deadline"):

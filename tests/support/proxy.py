@@ -1,4 +1,4 @@
-"""A way to the Docker daemon that a test can cut."""
+"""A way to the Docker daemon that a test can cut, or make behave like another machine's."""
 
 import os
 import socket
@@ -7,8 +7,17 @@ import threading
 from contextlib import suppress
 
 
+def replacing(old, new):
+    """A rewrite that keeps the length, by padding with spaces."""
+    assert len(new) <= len(old)
+    return lambda data: data.replace(old, new.ljust(len(old)))
+
+
 class DaemonProxy:
-    def __init__(self):
+    """`requests` and `responses` may rewrite each chunk that passes."""
+
+    def __init__(self, requests=bytes, responses=bytes):
+        self._rewrite = requests, responses
         self.is_up = True
         self._daemon = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
         self._folder = tempfile.TemporaryDirectory()
@@ -41,12 +50,13 @@ class DaemonProxy:
                 daemon = socket.socket(socket.AF_UNIX)
                 daemon.connect(self._daemon)
                 self._links += client, daemon
-                for ends in ((client, daemon), (daemon, client)):
+                requests, responses = self._rewrite
+                for ends in ((client, daemon, requests), (daemon, client, responses)):
                     threading.Thread(target=self._copy, args=ends, daemon=True).start()
 
-    def _copy(self, source, target):
+    def _copy(self, source, target, rewrite):
         with suppress(OSError):
             while data := source.recv(65536):
-                target.sendall(data)
+                target.sendall(rewrite(data))
         with suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)

@@ -1,7 +1,7 @@
 """Uploads that wait for their check, and checks that need no sandbox."""
 
 from referee.bundle.bundle import Bundle, File
-from referee.store.tables import Submission
+from referee.store.tables import Submission, now
 from referee.submissions.check import CheckResult
 from referee.submissions.processing import record_check
 from tests.support.bots import GREEDY
@@ -11,12 +11,12 @@ def as_user(service, name):
     return service.for_token(service.add_user(name).token)
 
 
-def upload(service, name, remark="", tournament="cup", source=GREEDY, **files):
+def upload(service, name, remark="", tournament="cup", source=GREEDY, owner=None, **files):
     """As the server takes one in. Returns its id."""
     files = {"bot.py": f"{source}# {remark}\n"} | files
     bundle = Bundle({path: File(text.encode()) for path, text in files.items()}, name)
-    permit = service.allow_upload(tournament, name, owner=None, per_hour=1000)
-    return service.receive_upload(permit, bundle.to_zip()).id
+    permit = service.allow_upload(tournament, name, owner, per_hour=1000, arrived=now())
+    return service.receive_upload(permit, bundle.to_zip(), sent=now()).id
 
 
 def finish_check(service, id, refusal=None):

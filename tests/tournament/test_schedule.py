@@ -3,7 +3,7 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from referee.tournament.schedule import choose_lineups, missing_games
+from referee.tournament.schedule import all_play, choose_lineups, due_meetings, missing_games
 
 
 def meetings(lineups, bots):
@@ -41,3 +41,8 @@ def test_neighbouring_matches_mostly_share_a_bot():
 
 def test_only_the_games_that_are_not_covered_are_missing():
     assert list(missing_games([(11, 10)], games=45, per_match=20)) == [(1, 10), (21, 20), (41, 5)]
+
+
+def test_the_meetings_that_released_exports_are_held_to_never_change():
+    assert [all_play(*table) for table in ((1000, 2), (12, 3), (13, 3))] == [True, True, False]
+    assert [due_meetings(*table) for table in ((13, 3), (12, 4), (200, 4))] == [9, 22, 3]

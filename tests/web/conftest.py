@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from referee.accounts import users
 from referee.core.arena import Arena
+from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from referee.web.app import create_app
 from referee.web.site import Site
@@ -35,7 +36,7 @@ def site(local):
         enter(local, bot, owner_id=users.authenticate(local.arena, tokens[name]).user_id)
     play_waiting(local, player=Printing)
 
-    port, arena = free_port(), Arena(None, "process")
+    port, arena = free_port(), Arena(None, Isolation.NONE)
     config = uvicorn.Config(
         create_app(Site(LocalService(arena), 3)), port=port, log_level="warning"
     )

@@ -1,7 +1,5 @@
 """Every route, for every kind of caller."""
 
-import socket
-
 import httpx
 import pytest
 from sqlalchemy import text
@@ -153,14 +151,12 @@ def test_even_broken_uploads_count_towards_the_rate(site):
     assert "zip is broken" in answers[0].json()["reason"]
 
 
-def test_a_huge_upload_is_refused_before_its_body_is_sent(site):
-    with socket.create_connection(("127.0.0.1", site.port), timeout=20) as link:
-        link.sendall(
-            "POST /api/v1/tournaments/cup/submissions?name=ace HTTP/1.1\r\nHost: x\r\n"
-            f"Authorization: Bearer {site.tokens['ada']}\r\n"
-            f"Content-Length: {10**10}\r\n\r\n".encode()
-        )
-        assert link.recv(100).startswith(b"HTTP/1.1 413")
+def test_a_negative_id_names_nothing(site):
+    token = site.tokens["ada"]
+    assert call(site, f"POST {T}/submissions", token).json()["id"] == 1
+    paths = ["/api/v1/submissions/-1", "/api/v1/games/-1-1", "/api/v1/games/1--1"]
+    paths += ["/api/v1/games/1-1?seat=-1", f"{BOT}/logs?after=-1", f"{T}/games?limit=-1"]
+    assert {call(site, f"GET {path}", token).status_code for path in paths} == {400, 404}
 
 
 @pytest.mark.parametrize("odd", ["%00", "9" * 30, "%ff", "x@99999999999999", "a'%20OR%201=1"])

@@ -1,0 +1,71 @@
+"""What a container has used, as the kernel counts it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from referee.sandbox import daemon
+
+CGROUPS = Path("/sys/fs/cgroup")
+# Where Docker's two cgroup drivers put a container.
+_GROUPS = ("system.slice/docker-{}.scope", "docker/{}")
+
+
+class ContainerUsage:
+    """It reads the container's cgroup if this machine shows it, and otherwise asks the daemon.
+
+    The daemon takes tens of milliseconds to answer, and before Docker 25 up to a second.
+    """
+
+    def __init__(self, container: str, check_daemon: Callable[[], None]) -> None:
+        self._container = container
+        self._check_daemon = check_daemon
+        self._most_memory = 0
+
+    def cpu_seconds(self) -> float | None:
+        """None if the container has gone."""
+        if nanoseconds := self._read("cpuacct", "cpuacct.usage"):
+            return int(nanoseconds[0]) / 1e9
+        if words := self._read("", "cpu.stat"):
+            return int(words[words.index("usage_usec") + 1]) / 1e6
+        usage = self._stats().get("cpu_stats", {}).get("cpu_usage", {})
+        return float(usage.get("total_usage", 0)) / 1e9 or None
+
+    def peak_memory(self) -> int:
+        """Under cgroup v2 the daemon reports no peak, which leaves the highest reading."""
+        if peak := self._read("", "memory.peak"):
+            return int(peak[0])
+        self._stats()
+        return self._most_memory
+
+    def was_killed_for_memory(self, limit: int) -> bool:
+        memory = self._stats().get("memory_stats", {})
+        if "max_usage" in memory:
+            return bool(memory["max_usage"] >= 0.98 * limit)
+        # Only under cgroup v2 does this count the kills.
+        return bool(memory.get("failcnt"))
+
+    def _read(self, controller: str, name: str) -> list[str]:
+        """Under cgroup v2 there is no folder for the controller."""
+        for group in _GROUPS:
+            with suppress(OSError):
+                return (
+                    Path(CGROUPS, controller, group.format(self._container), name)
+                    .read_text()
+                    .split()
+                )
+        return []
+
+    def _stats(self) -> dict[str, Any]:
+        """Empty if the container has gone: a bot must not earn a retry by dying just now."""
+        try:
+            stats = dict(daemon.api().stats(self._container, stream=False, one_shot=True))
+        except (*daemon.FAILURES, ValueError):
+            self._check_daemon()
+            return {}
+        memory = stats.get("memory_stats", {})
+        self._most_memory = max(
+            self._most_memory, memory.get("max_usage", 0), memory.get("usage", 0)
+        )
+        return stats

@@ -1,0 +1,26 @@
+"""Asking either form of the service for page after page, until a command has all that it wants."""
+
+from dataclasses import replace
+
+from referee.results.reports import GameFilter, Games, Logs
+from referee.service.interface import Service
+
+
+def collect_games(service: Service, tournament: str, wanted: GameFilter) -> Games:
+    found = service.games(tournament, wanted)
+    while found.next and (lacking := wanted.limit - len(found.games)):
+        page = service.games(tournament, replace(wanted, limit=lacking, after=found.next))
+        found.games += page.games
+        found.next = page.next
+    return found
+
+
+def collect_logs(
+    service: Service, tournament: str, bot: str, limit: int, after: int | None
+) -> Logs:
+    found = service.logs(tournament, bot, limit, after)
+    while found.next and (lacking := limit - len(found.matches)):
+        page = service.logs(tournament, f"{found.name}@{found.version}", lacking, found.next)
+        found.matches += page.matches
+        found.next = page.next
+    return found

@@ -1,0 +1,138 @@
+"""What the arena keeps on disk is bounded, and can be cleared."""
+
+import io
+import json
+import os
+import resource
+import secrets
+import shutil
+import tarfile
+
+import httpx
+import pytest
+
+from referee.bundle.bundle import Bundle, File
+from referee.errors import PlatformError
+from referee.limits import MB
+from referee.sandbox import daemon
+from referee.sandbox.image_removal import PACKAGES_LABEL
+from tests.support.bots import GREEDY, write_files
+from tests.support.command import wait_until
+from tests.support.games import create
+from tests.support.proxy import DaemonProxy, replacing
+from tests.support.uploads import upload
+from tests.support.wheels import add_wheel, cached_wheels
+
+
+def images(**filters):
+    return [tag for image in daemon.api().images(filters=filters) for tag in image["RepoTags"]]
+
+
+def digests_with_images(local):
+    return {
+        tag.split("-")[2] for tag in images(reference=f"arena99-bot:{local.arena.image_group}*")
+    }
+
+
+def entered_digests(local):
+    return {entry.digest for entry in local.tournament("main").entries}
+
+
+def test_only_entered_versions_keep_their_images_and_rejected_bots_keep_no_wheels(
+    arena, docker, local, index, home, tmp_path
+):
+    arena.env["ARENA_SANDBOX"] = "docker"
+    create(local, "rival", tournament="main")
+    for name in ("cards", "dice"):
+        add_wheel(index, name, f"1.{secrets.randbelow(10**9)}", {f"{name}.py": ""})
+
+    def submit(source, requirements, status=0):
+        write_files(tmp_path / "ace", {"bot.py": source, "requirements.txt": requirements})
+        arena("submit", "ace", status=status)
+        assert digests_with_images(local) == entered_digests(local)
+
+    submit(f"import cards\n{GREEDY}", "cards")
+    (with_wheels,) = images(
+        reference=f"arena99-bot:{local.arena.image_group}*", label=PACKAGES_LABEL
+    )
+    layer = daemon.api().inspect_image(with_wheels)["Config"]["Labels"][PACKAGES_LABEL]
+    submit("def (", "cards\ndice", status=1)
+    assert (cached_wheels(home), images(reference=layer)) == (["cards"], [layer])
+    submit(GREEDY, "")
+    assert images(reference=layer) == []
+
+    arena("rollback", "ace")
+    assert [bot["faults"] for bot in arena.json("run", "--games", 12)["bots"]] == [{}, {}]
+    arena("withdraw", "ace")
+    assert digests_with_images(local) == entered_digests(local)
+
+
+def test_a_server_drops_the_image_of_a_withdrawn_bot(arena, docker, local):
+    create(local, tournament="main")
+    upload(local, "ace", tournament="main")
+    server = arena.serve()
+    wait_until(lambda: entered_digests(local))
+    assert digests_with_images(local)
+
+    local.withdraw("main", "ace")
+
+    wait_until(lambda: not digests_with_images(local))
+    server.terminate()
+    server.wait()
+
+
+def test_play_leaves_no_image_of_ones_own_bot(arena, docker, tmp_path):
+    source = f"{GREEDY}# {secrets.token_hex()}"
+    write_files(tmp_path, {"ace.py": source})
+    arena("play", "ace.py", "greedy", "--games", 1, "--sandbox", "docker")
+
+    digest = Bundle({"bot.py": File(source.encode())}, "ace").digest
+    assert images(reference=f"arena99-bot:*{digest}*") == []
+
+
+def test_clean_clears_the_cache_and_the_images(arena, docker, index, home, tmp_path):
+    """Other tests need the real images, so the proxy turns the arena's label into another."""
+    add_wheel(index, "cards", "1.0", {"cards.bin": bytes(3 * MB)})
+    write_files(tmp_path / "ace", {"bot.py": GREEDY, "requirements.txt": "cards"})
+    write_files(home, {"cache/packages-of-0.1.0/site/cards.bin": bytes(2 * MB)})
+    arena("play", "ace", "greedy", "--games", 1)
+    with tarfile.open(fileobj=(empty := io.BytesIO()), mode="w"):
+        pass
+    daemon.api().import_image_from_data(empty.getvalue(), "arena98", changes=["LABEL arena98=x"])
+
+    with DaemonProxy(requests=replacing(b"%22arena99%22", b"%22arena98%22")) as proxy:
+        said = arena("clean", DOCKER_HOST=proxy.url).stdout
+
+    assert said == "Cleared 5 MB from the cache.\nRemoved 1 image.\n"
+    assert images(reference="arena98") == []
+    assert not any(path.is_dir() or path.stat().st_size for path in (home / "cache").iterdir())
+    assert "no image was removed" in arena("clean", DOCKER_HOST="unix:///none").stdout
+
+
+def test_an_upload_that_the_disk_has_no_room_for_gives_its_space_back(arena, local, home):
+    create(local, tournament="main")
+    token = local.add_user("ada").token
+    server = arena.serve("--sandbox", "process")
+    files = {"bot.py": File(GREEDY.encode()), "weights": File(os.urandom(8 * MB))}
+    archive = Bundle(files, "ace").to_zip()
+    # Room for the zip, but not for it and the log's own overhead.
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (len(archive) + 1000, -1))
+
+    def send():
+        url = f"{server.url}/api/v1/tournaments/main/submissions?name=ace"
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.post(url, content=archive, headers=headers, trust_env=False, timeout=60)
+
+    assert send().status_code == 503
+    assert sum(path.stat().st_size for path in home.glob("arena.db*")) < MB
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (-1, -1))
+    assert json.loads(send().text)["state"] == "waiting"
+
+
+def test_an_upload_that_would_fill_the_disk_is_refused_unwritten(local, monkeypatch):
+    create(local)
+    nearly_full = shutil.disk_usage("/")._replace(free=10 * MB)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
+
+    with pytest.raises(PlatformError, match="is full: 10 MB is left"):
+        upload(local, "ace")
