@@ -9,7 +9,7 @@ import sys
 import time
 import zipfile
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -90,14 +90,14 @@ def install(
         _check_size(packages.size, max_bytes)
         return packages
     notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
-    with cache.scratch() as scratch:
-        packages = _store(
-            _download(requirements, target, max_bytes, scratch, tick), listing, scratch
-        )
+    with ExitStack() as held:
+        with cache.scratch() as scratch:
+            wheels = _download(requirements, target, max_bytes, scratch, tick)
+            packages = _store(wheels, listing, scratch)
+            held.enter_context(cache.hold(listing))
         # A stored version asks for the same wheels by their pins.
         cache.set_needs(_listing(packages.pins, target), packages.folders)
-        with cache.hold(listing):
-            cache.trim(settings.cache_budget())
+        cache.trim(settings.cache_budget())
     return packages
 
 
