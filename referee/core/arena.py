@@ -55,7 +55,7 @@ class Arena:
     def remove_unused_images(self) -> None:
         """Those of the versions and uploads that are neither entered nor waiting for a check."""
         for provider in self.providers.in_use():
-            provider.remove_images(self.image_group, self._unused)
+            provider.remove_images(self.image_group, self._unused, with_wheels=True)
         prepared = list(self._prepared)
         unused = self._unused({version.digest for _, version in prepared})
         for provider, version in prepared:

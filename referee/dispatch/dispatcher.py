@@ -13,7 +13,7 @@ from referee import settings
 from referee.core.arena import Arena
 from referee.dispatch.claims import open_claims
 from referee.dispatch.heartbeat import DEFAULT_HEARTBEAT
-from referee.dispatch.image_cleanup import ImageCleanup
+from referee.dispatch.image_cleanup import ImageCleanup, remove_unused_images
 from referee.dispatch.job import Job, Kind, Needs, Task
 from referee.dispatch.queues import CheckQueue, MatchQueue, needs_of
 from referee.dispatch.retry_policy import Outage, find_outage, with_retries
@@ -98,7 +98,8 @@ class Dispatcher:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._image_cleanup.stop()
         for task in self._threads:
             task.cancel()
         self._pool.close()
@@ -106,7 +107,8 @@ class Dispatcher:
         for thread in self._threads.values():
             thread.join(max(give_up - time.monotonic(), 0))
         self._claims.close()
-        self._image_cleanup.finish()
+        if not failure:
+            remove_unused_images(self._arena)
 
     def _step(self) -> None:
         if time.monotonic() >= self._next_poll:

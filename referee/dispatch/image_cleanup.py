@@ -1,4 +1,4 @@
-"""While a dispatcher runs, and when it ends: removing the images that its arena no longer needs."""
+"""Removing the images that an arena no longer needs."""
 
 import threading
 from contextlib import suppress
@@ -16,15 +16,15 @@ def remove_unused_images(arena: Arena) -> None:
 
 
 class ImageCleanup:
+    """Does it at intervals, since a warm sandbox keeps its image for a while."""
+
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
         self._stopped = threading.Event()
         threading.Thread(target=self._run, daemon=True).start()
 
-    def finish(self) -> None:
-        """Call it once the sandboxes have gone, since they keep their images."""
+    def stop(self) -> None:
         self._stopped.set()
-        remove_unused_images(self._arena)
 
     def _run(self) -> None:
         while not self._stopped.wait(_INTERVAL_SECONDS):

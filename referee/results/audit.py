@@ -133,13 +133,17 @@ class TournamentAudit(Audit):
 
     def _check_coverage(self) -> tuple[int, list[str]]:
         """How many games it lacks, and the first gaps. Once the seed is known, those fail it."""
-        games, messages = 0, list[str]()
-        for gap in coverage.gaps(self._header):
+        header, games, messages = self._header, 0, list[str]()
+        is_closed = header.closed or header.seed is not None
+        for gap in coverage.gaps(header):
             games += gap.games
             if len(messages) < MAX_PROBLEMS:
                 messages.append(gap.message)
-            if self._header.closed or self._header.seed is not None:
+            if is_closed:
                 self.note(None, gap.message, gap.games)
+        if coverage.is_sampled(header) and not is_closed:
+            # Only the schedule knows of the sampled lineups that have not begun.
+            games = max(games, header.progress.games - header.progress.games_done)
         return games, messages
 
     def _revealed_seed(self) -> bytes | None:

@@ -68,8 +68,13 @@ class SandboxProvider(Protocol):
         The bot's image belongs to `group`, and no other group's clean-up touches it.
         """
 
-    def remove_images(self, group: str, choose: ChooseDigests = set) -> None:
-        """Of a group's bots, or of those that are chosen. An image that is in use stays."""
+    def remove_images(
+        self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
+    ) -> None:
+        """Of a group's bots, or of those that are chosen. An image that is in use stays.
+
+        `with_wheels` also removes each image of wheels that no other bot's is built on.
+        """
 
     def memory(self) -> int:
         """Bytes on the machine where the sandboxes run."""

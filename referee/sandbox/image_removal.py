@@ -18,10 +18,9 @@ def bot_tag(group: str, digest: str, parent: str) -> str:
     return f"{_BOTS}:{group}-{digest}-{hashlib.sha256(parent.encode()).hexdigest()[:12]}"
 
 
-def remove_bot_images(group: str, choose: ChooseDigests) -> None:
-    """A layer of wheels goes with the last bot that has it."""
+def remove_bot_images(group: str, choose: ChooseDigests, with_wheels: bool) -> None:
     prefix = f"{_BOTS}:{group}-"
-    with daemon.image_operation("remove images") as client:
+    with daemon.operation("remove images") as client:
         found = [
             (tag, tag.removeprefix(prefix).partition("-")[0], image["Labels"].get(PACKAGES_LABEL))
             for image in client.images(filters={"reference": f"{prefix}*"})
@@ -32,7 +31,7 @@ def remove_bot_images(group: str, choose: ChooseDigests) -> None:
         for tag, digest, packages in found:
             if digest in chosen:
                 _remove(client, tag)
-                if packages and not _has_bots(client, packages):
+                if with_wheels and packages and not _has_bots(client, packages):
                     _remove(client, packages)
 
 

@@ -111,8 +111,10 @@ class ContainerProvider:
         command = bot_command(bundle, "python3")
         return PreparedContainer(image, command, tuple(pins), fetched, self._requires_limits)
 
-    def remove_images(self, group: str, choose: ChooseDigests = set) -> None:
-        remove_bot_images(group, choose)
+    def remove_images(
+        self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
+    ) -> None:
+        remove_bot_images(group, choose, with_wheels)
 
     def runtime(self) -> _Runtime:
         """The base image with the SDK on it."""

@@ -66,7 +66,9 @@ class ProcessProvider:
             *((installed.folders, installed.pins, installed.fetched) if installed else ()),
         )
 
-    def remove_images(self, group: str, choose: ChooseDigests = set) -> None:
+    def remove_images(
+        self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
+    ) -> None:
         """It makes none."""
 
     def memory(self) -> int:

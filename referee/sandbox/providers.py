@@ -31,8 +31,8 @@ class Providers:
             "process" if isolation in (Isolation.USERS_BOTS, Isolation.NONE) else "docker"
         )
         self._open: dict[str, SandboxProvider] = {}
-        # Once a daemon has answered, its loss is an outage, and no reason to do without it.
-        self._has_docker = False
+        # It is asked once. After it has answered, its loss is an outage like any other.
+        self._has_docker: bool | None = None
         self._warned: set[str] = set()
         self._lock = threading.RLock()
 
@@ -67,14 +67,15 @@ class Providers:
     def _daemon_answers(self) -> bool:
         from referee.sandbox.daemon import NoDaemon
 
-        if not self._has_docker:
+        if self._has_docker is None:
             try:
                 self._provider("docker")
             except NoDaemon:
-                return False
-            self._has_docker = True
-            self._notify("Matches with a user's bot in them run in Docker, and not as processes.")
-        return True
+                self._has_docker = False
+            else:
+                self._has_docker = True
+                self._notify("Matches with a user's bot in them run in Docker, not as processes.")
+        return self._has_docker
 
     def _provider(self, kind: str) -> SandboxProvider:
         with self._lock:

@@ -134,7 +134,8 @@ class Database:
             free = shutil.disk_usage(os.path.dirname(self.location)).free
             if free < 2 * size + _RESERVED_SPACE:
                 raise PlatformError(
-                    f"The disk of {self.location} is full: {free // MB} MB is left."
+                    f"The disk of {self.location} is too full to store {size / MB:,.1f} MB: "
+                    f"{free // MB:,} MB is free."
                 )
 
     def ping(self) -> None:

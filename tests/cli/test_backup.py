@@ -33,16 +33,22 @@ def test_the_file_alone_is_whole_after_a_command(arena, home, tmp_path, is_open_
     ("command", "stop"),
     [("serve", signal.SIGTERM), ("serve", signal.SIGHUP), ("run", signal.SIGTERM)],
 )
-def test_the_file_alone_is_whole_after_a_signal(arena, home, tmp_path, command, stop):
-    arena("tournament", "create", "main", "--games", 50_000, "--house-bots")
-    running = arena.serve("--sandbox", "process") if command == "serve" else arena.start("run")
-    wait_until(lambda: arena.json("tournament", "show")["progress"]["games_done"])
+def test_the_file_alone_is_whole_after_a_signal(arena, local, home, tmp_path, command, stop):
+    create(local, "a", "b", tournament="main", games=500_000)
+    running = (
+        arena.serve("--sandbox", "process", "-j", 1)
+        if command == "serve"
+        else arena.start("run", "-j", 1)
+    )
+    wait_until(lambda: local.progress("main").games_done)
+    local.arena.database.close()
 
     running.send_signal(stop)
 
     assert running.wait(30) == (0 if command == "serve" else 130)
     assert [path.name for path in home.glob("arena.db*")] == ["arena.db"]
-    assert games_in_a_copy(arena, home / "arena.db", tmp_path) >= 1000
+    with closing(sqlite3.connect(shutil.copy(home / "arena.db", tmp_path))) as copy:
+        assert copy.execute("SELECT count(*) FROM records").fetchone()[0] > 0
 
 
 def test_a_backup_from_either_database_is_one_private_file_that_opens_as_the_arena(

@@ -109,6 +109,7 @@ def test_clean_clears_the_cache_and_the_images(arena, docker, index, home, tmp_p
     assert "no image was removed" in arena("clean", DOCKER_HOST="unix:///none").stdout
 
 
+@pytest.mark.resilience
 def test_an_upload_that_the_disk_has_no_room_for_gives_its_space_back(arena, local, home):
     create(local, tournament="main")
     token = local.add_user("ada").token
@@ -134,5 +135,5 @@ def test_an_upload_that_would_fill_the_disk_is_refused_unwritten(local, monkeypa
     nearly_full = shutil.disk_usage("/")._replace(free=10 * MB)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
 
-    with pytest.raises(PlatformError, match="is full: 10 MB is left"):
+    with pytest.raises(PlatformError, match=r"too full.*10 MB is free"):
         upload(local, "ace")

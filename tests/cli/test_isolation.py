@@ -54,6 +54,7 @@ def test_only_the_flag_of_run_itself_takes_it_out_of_docker(arena, docker, escap
     assert escaped.exists()
 
 
+@pytest.mark.resilience
 def test_a_daemon_that_is_lost_in_mid_run_is_an_outage_and_no_reason_to_do_without(
     arena, docker, escaped, local
 ):

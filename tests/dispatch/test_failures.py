@@ -177,6 +177,7 @@ def test_a_match_whose_workers_keep_dying_is_set_aside(on_either):
 
 @pytest.mark.xdist_group("orphans")
 @pytest.mark.parametrize(("driver", "database_url"), DRIVERS[2:], indirect=["database_url"])
+@pytest.mark.resilience
 def test_a_server_waits_out_a_lost_daemon_and_a_worker_hands_its_jobs_back(
     arena, on_either, docker, driver, database_url
 ):

@@ -56,6 +56,7 @@ def has_played_the_house(service, name):
     return met.issuperset(HOUSE_BOTS)
 
 
+@pytest.mark.resilience
 def test_an_honest_bot_is_checked_and_plays_the_house_behind_slow_checks_and_slow_matches(
     on_either, dispatch, docker
 ):
@@ -130,6 +131,7 @@ def test_an_owners_newest_upload_is_checked_first_even_if_an_older_one_has_begun
     )
 
 
+@pytest.mark.resilience
 def test_a_tournament_made_later_gets_no_more_sandboxes_than_its_limits_fit(
     arena, on_either, dispatch
 ):

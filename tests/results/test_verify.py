@@ -191,9 +191,9 @@ def test_a_withdrawn_bot_is_listed_even_if_the_export_does_not_say_so(local, ver
 
 
 def test_sampled_lineups_must_be_whole_and_give_each_pair_its_meetings(local, verify):
-    create(local, *"abcdefghijklm", seats=4, games=1)
+    create(local, *"abcdefghijklmn", seats=3, games=1, rules=load_rules("junior"))
     play_waiting(local)
-    local.withdraw("cup", "m")
+    local.withdraw("cup", "n")
     local.queue_run("cup", 2)
     play_waiting(local)
     local.close_tournament("cup")
