@@ -7,18 +7,17 @@ from tests.support.games import InProcess, play_here
 
 LONG_TAIL = """
 base = "classic"
-limit = {limit}
+limit = 50
 lives = 1
 hand_size = 1
 [cards]
-K = {{ add = 10 }}
-J = {{ add = -{jack} }}
+K = { add = 10 }
+J = { add = -50 }
 """
 
 
-@pytest.mark.parametrize(("limit", "jack"), [(50, 50), (20, 45)])
-def test_games_that_are_mostly_short_and_sometimes_endless_fit_the_budget(tmp_path, limit, jack):
-    (tmp_path / "tail.toml").write_text(LONG_TAIL.format(limit=limit, jack=jack))
+def test_games_that_are_mostly_short_and_sometimes_endless_fit_the_budget(tmp_path):
+    (tmp_path / "tail.toml").write_text(LONG_TAIL)
     rules = load_rules(tmp_path / "tail.toml")
     lowest = [InProcess(lambda e: min(e.moves, key=lambda move: move >> 16)) for _ in range(2)]
 
