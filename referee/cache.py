@@ -16,6 +16,8 @@ from referee import settings
 from referee.locks import file_lock
 
 _NEEDS = ".arena-needs"
+# This file is there while the cache may be over its budget, since measuring that is slow.
+_GROWN = "grown"
 
 
 @contextmanager
@@ -48,6 +50,7 @@ def add(source: Path, folder: Path) -> None:
     """Move a folder in from a scratch folder, unless another process was quicker."""
     with _locked():
         if not folder.exists():
+            (settings.cache() / _GROWN).touch()
             source.rename(folder)
 
 
@@ -65,6 +68,12 @@ def set_needs(folder: Path, needs: Iterable[Path]) -> None:
         draft.replace(folder / _NEEDS)
 
 
+def keep_to_budget() -> None:
+    """Call it after matches, and not between preparing bots and starting them."""
+    if (settings.home() / "cache" / _GROWN).exists():
+        trim(settings.cache_budget())
+
+
 def trim(budget: int) -> int:
     """Returns the bytes that were freed."""
     with _locked():
@@ -74,6 +83,8 @@ def trim(budget: int) -> int:
             if total - freed > budget:
                 _delete(folder)
                 freed += sizes[folder]
+        if total - freed <= budget:
+            (settings.cache() / _GROWN).unlink(missing_ok=True)
     return freed
 
 

@@ -9,7 +9,7 @@ import sys
 import time
 import zipfile
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -90,14 +90,11 @@ def install(
         _check_size(packages.size, max_bytes)
         return packages
     notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
-    with ExitStack() as held:
-        with cache.scratch() as scratch:
-            wheels = _download(requirements, target, max_bytes, scratch, tick)
-            packages = _store(wheels, listing, scratch)
-            held.enter_context(cache.hold(listing))
-        # A stored version asks for the same wheels by their pins.
-        cache.set_needs(_listing(packages.pins, target), packages.folders)
-        cache.trim(settings.cache_budget())
+    with cache.scratch() as scratch:
+        wheels = _download(requirements, target, max_bytes, scratch, tick)
+        packages = _store(wheels, listing, scratch)
+    # A stored version asks for the same wheels by their pins.
+    cache.set_needs(_listing(packages.pins, target), packages.folders)
     return packages
 
 

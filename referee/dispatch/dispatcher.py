@@ -12,8 +12,8 @@ from sqlmodel import Session
 from referee import settings
 from referee.core.arena import Arena
 from referee.dispatch.claims import open_claims
+from referee.dispatch.cleanup import PeriodicCleanup, clean_up
 from referee.dispatch.heartbeat import DEFAULT_HEARTBEAT
-from referee.dispatch.image_cleanup import ImageCleanup, remove_unused_images
 from referee.dispatch.job import Job, Kind, Needs, Task
 from referee.dispatch.queues import CheckQueue, MatchQueue, needs_of
 from referee.dispatch.retry_policy import Outage, find_outage, with_retries
@@ -63,7 +63,7 @@ class Dispatcher:
         self._stuck: dict[Kind, set[int]] = {kind: set() for kind in Kind}
         self._seen: set[int] = set()
         self._games_done = 0
-        self._image_cleanup = ImageCleanup(arena)
+        self._cleanup = PeriodicCleanup(arena)
 
     @property
     def is_idle(self) -> bool:
@@ -99,7 +99,7 @@ class Dispatcher:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._image_cleanup.stop()
+        self._cleanup.stop()
         for task in self._threads:
             task.cancel()
         self._pool.close()
@@ -108,7 +108,7 @@ class Dispatcher:
             thread.join(max(give_up - time.monotonic(), 0))
         self._claims.close()
         if not failure:
-            remove_unused_images(self._arena)
+            clean_up(self._arena)
 
     def _step(self) -> None:
         if time.monotonic() >= self._next_poll:

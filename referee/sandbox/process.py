@@ -46,25 +46,20 @@ class ProcessProvider:
         group: str = SHARED,
     ) -> PreparedProcess:
         """A bot from disk runs in place, and others are unpacked into the cache."""
-        installed = None
+        packages = None
         if wanted := pins or bundle.requirements:
-            installed = wheels.install(
+            packages = wheels.install(
                 wanted, wheels.Target(), limits.wheels_size, self._notify, tick
             )
-        entry, cached = bundle.manifest.entry, [installed.listing] if installed else []
+        entry, cached = bundle.manifest.entry, [packages.listing] if packages else []
         if not bundle.origin:
-            cached.append(folder := _unpack(bundle, needs=installed.folders if installed else ()))
+            cached.append(folder := _unpack(bundle))
         elif bundle.origin.is_dir():
             folder = bundle.origin
         else:
             folder, entry = bundle.origin.parent, bundle.origin.name
-        return PreparedProcess(
-            folder,
-            entry,
-            bot_command(bundle, sys.executable, entry),
-            tuple(cached),
-            *((installed.folders, installed.pins, installed.fetched) if installed else ()),
-        )
+        command = bot_command(bundle, sys.executable, entry)
+        return PreparedProcess(folder, entry, command, packages, tuple(cached))
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
@@ -75,15 +70,12 @@ class ProcessProvider:
         return psutil.virtual_memory().total
 
 
-def _unpack(bundle: Bundle, needs: Sequence[Path]) -> Path:
-    """Making room for it spares the folders in `needs`."""
+def _unpack(bundle: Bundle) -> Path:
     folder = settings.cache() / f"bot-{bundle.digest[:32]}"
     if not folder.exists():
         with cache.scratch() as scratch:
-            cache.set_needs(scratch, [folder, *needs])
             bundle.unpack(scratch / "bot")
             cache.add(scratch / "bot", folder)
-            cache.trim(settings.cache_budget())
     return folder
 
 
@@ -92,11 +84,17 @@ class PreparedProcess:
     folder: Path
     entry: str
     command: tuple[str, ...]
+    packages: wheels.Packages | None
     # Its folders in the cache.
     cached: tuple[Path, ...]
-    packages: tuple[Path, ...] = ()
-    pins: tuple[str, ...] = ()
-    fetched: tuple[Path, ...] = ()
+
+    @property
+    def pins(self) -> tuple[str, ...]:
+        return self.packages.pins if self.packages else ()
+
+    @property
+    def fetched(self) -> tuple[Path, ...]:
+        return self.packages.fetched if self.packages else ()
 
     def hold(self) -> ExitStack:
         """Keep its files in the cache until the result is closed."""
@@ -124,7 +122,7 @@ class _Process(Sandbox):
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
         if prepared.packages:
-            paths = [*map(str, prepared.packages), env.get("PYTHONPATH")]
+            paths = [*map(str, prepared.packages.folders), env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
         with theirs:

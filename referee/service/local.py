@@ -22,7 +22,7 @@ from referee.core.arena import Arena
 from referee.core.backup import back_up
 from referee.core.lookup import find_entry
 from referee.dispatch import background, run_tournament, worker
-from referee.dispatch.image_cleanup import remove_unused_images
+from referee.dispatch.cleanup import clean_up
 from referee.dispatch.reports import RunReport, Status
 from referee.dispatch.status import status
 from referee.replay.replay import Replay
@@ -151,17 +151,17 @@ class LocalService:
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
         report = entries.roll_back(self.arena, self.caller, tournament, bot)
-        self._remove_unused_images()
+        self._clean_up()
         return report
 
     def withdraw(self, tournament: str, name: str) -> None:
         entries.withdraw(self.arena, self.caller, tournament, name)
-        self._remove_unused_images()
+        self._clean_up()
 
-    def _remove_unused_images(self) -> None:
+    def _clean_up(self) -> None:
         """On a server, the dispatcher does this."""
         if self.caller.is_local:
-            remove_unused_images(self.arena)
+            clean_up(self.arena)
 
     # Organising
 

@@ -15,6 +15,7 @@ from arena_sdk import Bot, Move, View
 from arena_sdk._bot import make_bot, overrides
 from arena_sdk._engine import FAULT_REASONS, codes, move_from_code, wrap_engine
 from arena_sdk._runtime.loader import LoadError, describe_error, load_bot
+from referee import cache
 from referee.bundle.examples import HOUSE_BOTS
 from referee.errors import InputError, Rejected
 from referee.limits import MAX_LIMITS
@@ -68,7 +69,9 @@ def loaded_here(participant: Participant, notify: Notify) -> Iterator[type[Bot]]
         raise InputError("debug needs a Python bot that uses the SDK.")
     prepared = ProcessProvider(notify).prepare(participant.bundle, MAX_LIMITS, participant.pins)
     with prepared.hold():
-        sys.path[:0] = map(str, prepared.packages)
+        cache.keep_to_budget()
+        if prepared.packages:
+            sys.path[:0] = map(str, prepared.packages.folders)
         os.chdir(prepared.folder)
         sys.dont_write_bytecode = True
         try:

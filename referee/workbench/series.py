@@ -11,6 +11,7 @@ from functools import partial
 from pydantic import BaseModel
 
 from arena_sdk import Rules
+from referee import cache
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.match.deals import deal_key, make_seed
@@ -52,6 +53,7 @@ class PlaySetup:
 
     def close(self) -> None:
         """An author's every edit would otherwise leave an image behind."""
+        cache.keep_to_budget()
         with suppress(PlatformError):
             self.provider.remove_images(self.image_group)
 

@@ -65,6 +65,7 @@ def test_past_the_budget_the_least_recently_used_wheel_goes_unless_it_is_held(
     with cache.hold(install(["a"], Target(), MB, print).listing):
         for name in "bcbd":
             install([name], Target(), MB, print)
+            cache.keep_to_budget()
 
     assert cached_wheels(home) == ["a", "b", "d"]
     assert (install(["c"], Target(), MB, print).folders[0] / "c.bin").exists()

@@ -12,13 +12,14 @@ import httpx
 import pytest
 
 from referee.bundle.bundle import Bundle, File
+from referee.bundle.wheels import Target, install
 from referee.errors import PlatformError
 from referee.limits import MB
 from referee.sandbox import daemon
 from referee.sandbox.image_removal import PACKAGES_LABEL
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import wait_until
-from tests.support.games import create
+from tests.support.games import create, play_waiting
 from tests.support.proxy import DaemonProxy, replacing
 from tests.support.uploads import upload
 from tests.support.wheels import add_wheel, cached_wheels
@@ -88,6 +89,25 @@ def test_play_leaves_no_image_of_ones_own_bot(arena, docker, tmp_path):
 
     digest = Bundle({"bot.py": File(source.encode())}, "ace").digest
     assert images(reference=f"arena99-bot:*{digest}*") == []
+
+
+@pytest.mark.parametrize("command", ["play a b --games 1", "submit a", "debug 1-1 a --seat 0"])
+def test_a_budget_that_is_too_small_for_a_match_still_lets_it_play(
+    arena, local, index, home, tmp_path, command
+):
+    create(local, "x", "y", tournament="main")
+    play_waiting(local, "main")
+    for name in "ab":
+        add_wheel(index, name, "1.0", {f"{name}.py": ""})
+        write_files(
+            tmp_path / name, {"bot.py": f"import {name}\n{GREEDY}", "requirements.txt": name}
+        )
+    install(["b"], Target(), MB, print)
+
+    said = arena(*command.split(), ARENA_CACHE_BUDGET="0").stderr
+
+    assert "Trying again" not in said
+    assert cached_wheels(home) == (["a"] if "debug" in command else [])
 
 
 def test_clean_clears_the_cache_and_the_images(arena, docker, index, home, tmp_path):

@@ -1,21 +1,23 @@
-"""Removing the images that an arena no longer needs."""
+"""Keeping the cache to its budget, and removing the images that an arena no longer needs."""
 
 import threading
 from contextlib import suppress
 
+from referee import cache
 from referee.core.arena import Arena
 from referee.errors import PlatformError
 
 _INTERVAL_SECONDS = 15
 
 
-def remove_unused_images(arena: Arena) -> None:
+def clean_up(arena: Arena) -> None:
     """Whatever fails now is tried again the next time."""
-    with suppress(PlatformError):
+    with suppress(PlatformError, OSError):
+        cache.keep_to_budget()
         arena.remove_unused_images()
 
 
-class ImageCleanup:
+class PeriodicCleanup:
     """Does it at intervals, since a warm sandbox keeps its image for a while."""
 
     def __init__(self, arena: Arena) -> None:
@@ -28,4 +30,4 @@ class ImageCleanup:
 
     def _run(self) -> None:
         while not self._stopped.wait(_INTERVAL_SECONDS):
-            remove_unused_images(self._arena)
+            clean_up(self._arena)
