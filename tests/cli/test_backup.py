@@ -31,7 +31,12 @@ def test_the_file_alone_is_whole_after_a_command(arena, home, tmp_path, is_open_
 
 @pytest.mark.parametrize(
     ("command", "stop"),
-    [("serve", signal.SIGTERM), ("serve", signal.SIGHUP), ("run", signal.SIGTERM)],
+    [
+        ("serve", signal.SIGTERM),
+        ("serve", signal.SIGHUP),
+        ("run", signal.SIGTERM),
+        ("run", signal.SIGKILL),
+    ],
 )
 def test_the_file_alone_is_whole_after_a_signal(arena, local, home, tmp_path, command, stop):
     create(local, "a", "b", tournament="main", games=500_000)
@@ -45,7 +50,11 @@ def test_the_file_alone_is_whole_after_a_signal(arena, local, home, tmp_path, co
 
     running.send_signal(stop)
 
-    assert running.wait(30) == (0 if command == "serve" else 130)
+    if stop == signal.SIGKILL:
+        running.wait()
+        arena("status")
+    else:
+        assert running.wait(30) == (0 if command == "serve" else 130)
     assert [path.name for path in home.glob("arena.db*")] == ["arena.db"]
     with closing(sqlite3.connect(shutil.copy(home / "arena.db", tmp_path))) as copy:
         assert copy.execute("SELECT count(*) FROM records").fetchone()[0] > 0

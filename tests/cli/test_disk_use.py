@@ -19,7 +19,7 @@ from referee.sandbox import daemon
 from referee.sandbox.image_removal import PACKAGES_LABEL
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import wait_until
-from tests.support.games import create, play_waiting
+from tests.support.games import create, enter, play_waiting
 from tests.support.proxy import DaemonProxy, replacing
 from tests.support.uploads import upload
 from tests.support.wheels import add_wheel, cached_wheels
@@ -43,13 +43,13 @@ def test_only_entered_versions_keep_their_images_and_rejected_bots_keep_no_wheel
     arena, docker, local, index, home, tmp_path
 ):
     arena.env["ARENA_SANDBOX"] = "docker"
-    create(local, "rival", tournament="main")
+    create(local, tournament="main")
     for name in ("cards", "dice"):
         add_wheel(index, name, f"1.{secrets.randbelow(10**9)}", {f"{name}.py": ""})
 
     def submit(source, requirements, status=0):
         write_files(tmp_path / "ace", {"bot.py": source, "requirements.txt": requirements})
-        arena("submit", "ace", status=status)
+        arena("submit", "ace", "--no-play", status=status)
         assert digests_with_images(local) == entered_digests(local)
 
     submit(f"import cards\n{GREEDY}", "cards")
@@ -63,11 +63,13 @@ def test_only_entered_versions_keep_their_images_and_rejected_bots_keep_no_wheel
     assert images(reference=layer) == []
 
     arena("rollback", "ace")
-    assert [bot["faults"] for bot in arena.json("run", "--games", 12)["bots"]] == [{}, {}]
+    enter(local, "rival", tournament="main", remark="rival")
+    assert [bot["faults"] for bot in arena.json("run")["bots"]] == [{}, {}]
     arena("withdraw", "ace")
     assert digests_with_images(local) == entered_digests(local)
 
 
+@pytest.mark.resilience
 def test_a_server_drops_the_image_of_a_withdrawn_bot(arena, docker, local):
     create(local, tournament="main")
     upload(local, "ace", tournament="main")

@@ -4,7 +4,9 @@ import json
 
 import pytest
 from sqlalchemy import create_engine, inspect
+from typer.testing import CliRunner
 
+from referee.cli.main import app
 from referee.store.database import parse_url
 
 READERS = [
@@ -22,12 +24,13 @@ READERS = [
 
 
 @pytest.mark.parametrize("command", READERS)
-def test_a_command_names_a_missing_arena_and_does_not_make_it(arena, home, command):
-    done = arena(*command.split())
+def test_a_command_names_a_missing_arena_and_does_not_make_it(home, command):
+    text, as_json = (CliRunner().invoke(app, f"{command} {flag}") for flag in ("", "--json"))
 
-    assert done.stdout.strip()
-    assert str(home / "arena.db") in done.stderr
-    assert isinstance(arena.json(*command.split()), dict)
+    assert (text.exit_code, as_json.exit_code) == (0, 0)
+    assert text.stdout.strip()
+    assert str(home / "arena.db") in text.stderr
+    assert isinstance(json.loads(as_json.stdout), dict)
     assert not home.exists()
 
 

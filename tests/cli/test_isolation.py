@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import wait_until
-from tests.support.games import create
+from tests.support.games import create, play_waiting
 from tests.support.proxy import DaemonProxy
 from tests.support.uploads import as_user, finish_check, upload
 
@@ -46,6 +46,12 @@ def test_with_no_daemon_it_runs_after_a_warning_that_names_its_owner(arena, esca
     said = arena(*command.split(), **NO_DAEMON).stderr
 
     assert said.count("Warning: Docker cannot be reached") == said.count("(by ada)") == 1
+    assert escaped.exists()
+
+
+def test_debug_says_whose_code_it_runs(arena, escaped, local):
+    play_waiting(local, "main")
+    assert "ada's code" in arena("debug", "1-1", "ace@1", "--sandbox", "process").stderr
     assert escaped.exists()
 
 

@@ -77,6 +77,7 @@ def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_nothing_up(
 
 
 @each_driver
+@pytest.mark.resilience
 def test_a_broken_constraint_is_reported_as_a_bug_and_not_retried(
     arena, on_either, driver, database_url, home
 ):

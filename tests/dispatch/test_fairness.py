@@ -75,6 +75,7 @@ def test_an_honest_bot_is_checked_and_plays_the_house_behind_slow_checks_and_slo
     assert process.wait(30) == 0
 
 
+@pytest.mark.resilience
 def test_a_match_that_was_paused_gives_the_games_of_one_that_was_not(arena, local):
     for name in ("cup", "twin"):
         create(local, "rival", tournament=name, games=12, seed="1")

@@ -156,6 +156,7 @@ def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles
     assert (worker.poll(), len(hosts) <= len(leased())) == (None, True), worker.said()
 
 
+@pytest.mark.resilience
 def test_a_worker_whose_heartbeat_dies_stops(cluster):
     worker = cluster.worker()
     with cluster.service.arena.database.write() as session:
@@ -165,6 +166,7 @@ def test_a_worker_whose_heartbeat_dies_stops(cluster):
     assert "has a bug: IntegrityError" in worker.said()
 
 
+@pytest.mark.resilience
 def test_a_check_in_a_workers_container_does_not_wait_behind_a_round_robin(
     cluster, docker, tmp_path
 ):

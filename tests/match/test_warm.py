@@ -1,11 +1,15 @@
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from referee.limits import MB
+from referee.match.player import BotPlayer
 from referee.match.pool import MatchPool
+from referee.match.runner import play_among
+from referee.match.warm import WarmSandboxes
 from referee.sandbox import daemon
 from referee.sandbox.process import ProcessProvider
 from tests.support.bots import bot, spec_for
@@ -45,23 +49,24 @@ def test_a_sandbox_never_sees_a_game_twice_however_the_matches_are_cut(first, ga
     assert ages[0] == "1"
 
 
-def test_a_warm_sandbox_that_computed_between_matches_is_replaced(docker):
-    def log_of(first):
-        spec = spec_for(docker, [bot("ponders"), bot("greedy")], 1, first=first, clock_time=5)
-        return pool.play(spec).bots[0].log
+def test_a_warm_sandbox_pays_for_its_cpu_between_matches_or_is_replaced(docker):
+    spec = spec_for(docker, [bot("ponders"), bot("greedy")], 1, clock_time=20, clock_increment=0)
 
-    with MatchPool(1, PLENTY) as pool:
-        assert [log_of(1), log_of(2)] == ["started\n", ""]
-        # Held up, its host cannot pause it.
-        pool._hosts[0]._process.send_signal(signal.SIGSTOP)
-        before = sum(map(cpu_of, containers_of(pool)))
-        for container in containers_of(pool):
-            if container["State"] == "paused":
-                daemon.api().unpause(container["Id"])
-        wait_until(lambda: sum(map(cpu_of, containers_of(pool))) > before + 1e9)
-        pool._hosts[0]._process.send_signal(signal.SIGCONT)
+    def play_after(seconds, first):
+        """Nothing pauses it here. Returns what it printed: its start, and its time left."""
+        if seconds:
+            sandbox = warm._kept[spec.lineup[0].key].connection.sandbox
+            due = sandbox.cpu_seconds() + seconds
+            wait_until(lambda: sandbox.cpu_seconds() > due)
+        match = replace(spec, first=first)
+        players = [BotPlayer(each, match, warm) for each in match.lineup]
+        return play_among(players, match).bots[0].log.split()
 
-        assert log_of(3) == "started\n"
+    with closing(WarmSandboxes()) as warm:
+        new, charged, replaced = play_after(0, 1), play_after(0.5, 2), play_after(2, 3)
+
+    assert (new[0], replaced[0], len(charged)) == ("started", "started", 1)
+    assert float(charged[0]) <= 19.5
 
 
 def test_an_idle_sandbox_uses_no_cpu(docker):

@@ -75,7 +75,7 @@ def test_what_waited_is_checked_and_played(migrated, arena, database_url):
     before = migrated.tournament("main")
     assert before.progress.waiting
 
-    arena("run", "--here", ARENA_DATABASE_URL=database_url or "")
+    arena("run", "--here", "--sandbox", "process", ARENA_DATABASE_URL=database_url or "")
 
     bots = migrated.standings("main").bots
     lineups_each = math.comb(len(bots) - 1, before.seats - 1)
