@@ -8,6 +8,8 @@ from playwright.sync_api import sync_playwright
 
 from referee.accounts import users
 from referee.core.arena import Arena
+from referee.core.lookup import find_tournament
+from referee.match.deals import make_seed
 from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from referee.web.app import create_app
@@ -31,6 +33,9 @@ class Printing(InProcess):
 def site(local):
     """A real server with no background work. `ada` owns `ace`, and `bob` a name full of markup."""
     create(local, "spare")
+    # The same games in every run. Choosing the seed at creation would make it a practice one.
+    with local.arena.database.write() as session:
+        find_tournament(session, "cup").seed = make_seed("site")
     tokens = {name: local.add_user(name, name == "boss").token for name in ("ada", "bob", "boss")}
     for name, bot in (("ada", "ace"), ("bob", MARKUP)):
         enter(local, bot, owner_id=users.authenticate(local.arena, tokens[name]).user_id)
