@@ -44,10 +44,10 @@ async def take_upload(
             service.allow_upload, tournament, name, owner, per_hour, int(arrived)
         )
         with tempfile.TemporaryFile() as file:
-            started = time.monotonic()
-            await _spool(request, file, permit.limits)
-            # The time that the server kept the body waiting, before and after, is not the sender's.
-            sent = int(arrived + time.monotonic() - started)
+            held_up = time.time() - arrived
+            longest_pause = await _spool(request, file, permit.limits)
+            # The sender is not charged for our delay, unless it was idle for that long anyway.
+            sent = int(time.time() - max(held_up - longest_pause, 0))
             async with site.unpacking:
                 data = await run_in_threadpool(file.read)
                 return await run_in_threadpool(service.receive_upload, permit, data, sent)
@@ -55,14 +55,19 @@ async def take_upload(
         site.uploading.discard(user_id)
 
 
-async def _spool(request: Request, file: IO[bytes], limits: Limits) -> None:
+async def _spool(request: Request, file: IO[bytes], limits: Limits) -> float:
+    """Returns the longest wait for a piece of the body, in seconds."""
     check_zip_size(int(request.headers.get("content-length", 0)), limits)
+    longest_pause, last = 0.0, time.monotonic()
     try:
         async with asyncio.timeout(_IDLE_TIMEOUT_SECONDS) as silence:
             async for chunk in request.stream():
+                longest_pause = max(longest_pause, time.monotonic() - last)
                 check_zip_size(file.tell() + len(chunk), limits)
                 file.write(chunk)
+                last = time.monotonic()
                 silence.reschedule(asyncio.get_running_loop().time() + _IDLE_TIMEOUT_SECONDS)
     except (TimeoutError, ClientDisconnect):
         raise InputError("The upload broke off. Send it again.") from None
     file.seek(0)
+    return longest_pause

@@ -34,7 +34,7 @@ def finish(link):
 
 
 def deadline_soon(local):
-    deadline = int(time.time()) + 3
+    deadline = int(time.time()) + 4
     local.set_deadline("cup", datetime.fromtimestamp(deadline, UTC))
     return lambda: wait_until(lambda: time.time() > deadline + 1.2)
 
@@ -69,7 +69,9 @@ def test_it_is_on_time_however_long_the_server_keeps_it_waiting(site, local, mon
     assert finish_check(local, 1).state == "accepted"
 
 
-def test_it_is_late_if_its_last_byte_is(site, local):
+def test_it_is_late_if_its_last_byte_is_even_after_a_slow_start(site, local, monkeypatch):
+    allow = uploads.allow
+    monkeypatch.setattr(uploads, "allow", lambda *given: time.sleep(1) or allow(*given))
     wait_past_it, link = deadline_soon(local), begin(site)
     wait_past_it()
 
