@@ -114,7 +114,7 @@ def _unused() -> set[Path]:
 
 
 def _is_free(folder: Path) -> bool:
-    """Not so for a scratch folder that its own process is removing."""
+    """Whether it still exists, and no process holds it."""
     with suppress(BlockingIOError, FileNotFoundError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -47,8 +47,9 @@ class Target:
 
 @dataclass(frozen=True)
 class Packages:
-    """Wheels in the cache. Hold `listing` there while they are in use."""
+    """The unpacked wheels for some requirements."""
 
+    # A cache folder that lists the others. Holding it keeps them all from being removed.
     listing: Path
     # To put on `sys.path`. Each is named wheel-NAME-VERSION-SIZE-DIGEST.
     folders: tuple[Path, ...]

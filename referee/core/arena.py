@@ -1,6 +1,5 @@
 """One arena: its database, and the sandboxes that its bots run in."""
 
-import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
@@ -29,7 +28,7 @@ class Arena:
         self.database = Database(url)
         self.providers = Providers(isolation, notify)
         self.notify = notify
-        self.image_group = hashlib.sha256(self.database.location.encode()).hexdigest()[:12]
+        self.image_group = self.database.fingerprint
         self._prepared: dict[tuple[SandboxProvider, BotVersion], PreparedBot] = {}
         self._preparing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 

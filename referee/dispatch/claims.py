@@ -1,6 +1,5 @@
 """Keeping two processes off one job. If that fails, the job's result is still stored only once."""
 
-import hashlib
 import os
 import secrets
 import socket
@@ -70,8 +69,7 @@ class _FileLocks(Claims):
 
     def __init__(self, database: Database) -> None:
         super().__init__()
-        name = hashlib.sha256(database.location.encode()).hexdigest()[:16]
-        self._locks = NumberLocks(settings.cache() / f"jobs-{name}.lock")
+        self._locks = NumberLocks(settings.cache() / f"jobs-{database.fingerprint}.lock")
 
     def refresh(self, session: Session) -> None:
         self.elsewhere = set()

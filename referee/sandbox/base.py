@@ -23,7 +23,7 @@ from referee.ticks import Tick, no_tick
 
 # The group of the example bots' images, which every arena and command on a machine may use.
 SHARED = "shared"
-# Given the digests of some bots, returns some of them.
+# Given the digests of the bots that have images, returns those whose images should go.
 ChooseDigests: TypeAlias = Callable[[set[str]], set[str]]
 
 _RELAY_START_SECONDS = 60
@@ -71,7 +71,7 @@ class SandboxProvider(Protocol):
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
     ) -> None:
-        """Of a group's bots, or of those that are chosen. An image that is in use stays.
+        """By default, of all the group's bots. An image that is in use stays.
 
         `with_wheels` also removes each image of wheels that no other bot's is built on.
         """

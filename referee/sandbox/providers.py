@@ -31,7 +31,7 @@ class Providers:
             "process" if isolation in (Isolation.USERS_BOTS, Isolation.NONE) else "docker"
         )
         self._open: dict[str, SandboxProvider] = {}
-        # It is asked once. After it has answered, its loss is an outage like any other.
+        # The daemon is asked only once. After it has answered, losing it is an outage.
         self._has_docker: bool | None = None
         self._warned: set[str] = set()
         self._lock = threading.RLock()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import importlib.util
 import os
 import shutil
@@ -96,6 +97,11 @@ class Database:
             return str(url.database)
         port = f":{url.port}" if url.port else ""
         return f"postgresql://{url.host or ''}{port}/{url.database or ''}"
+
+    @property
+    def fingerprint(self) -> str:
+        """A short hash of its location, to name what belongs to it on this machine."""
+        return hashlib.sha256(self.location.encode()).hexdigest()[:16]
 
     def exists(self) -> bool:
         """If it does, it is also brought up to date."""

@@ -44,7 +44,9 @@ def active(
     """
     query = select(Match.id, Match.lineup, Match.first, Match.games).order_by(col(Match.id))
     is_narrow = involving is not None or after is not None
-    query = query.where(_in(tournament, use_index=not is_narrow), col(Match.active).is_(True))
+    query = query.where(
+        in_tournament(tournament.id, use_index=not is_narrow), col(Match.active).is_(True)
+    )
     if state:
         query = query.where(Match.state == state)
     if involving is not None:
@@ -61,7 +63,9 @@ def newest_id(session: Session) -> int:
 
 
 def any_after(session: Session, tournament: Tournament, match_id: int) -> bool:
-    query = select(Match.id).where(Match.id > match_id, _in(tournament, use_index=False))
+    query = select(Match.id).where(
+        Match.id > match_id, in_tournament(tournament.id, use_index=False)
+    )
     return session.exec(query.limit(1)).first() is not None
 
 
@@ -83,7 +87,7 @@ def add(session: Session, tournament: Tournament, plans: Sequence[MatchPlan]) ->
 
 def refresh_active(session: Session, tournament: Tournament, version_id: int) -> None:
     """After a version is entered or withdrawn: update its matches, and delete unwanted ones."""
-    its_own, here = _with_any([version_id]), _in(tournament, use_index=False)
+    its_own, here = _with_any([version_id]), in_tournament(tournament.id, use_index=False)
     entered = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
     outsider = exists().where(
         col(MatchParticipant.match_id) == Match.id, col(MatchParticipant.version_id).not_in(entered)
@@ -98,7 +102,9 @@ def refresh_active(session: Session, tournament: Tournament, version_id: int) ->
 def counts(session: Session, tournament: Tournament, version_id: int | None) -> dict[str, Count]:
     """Of the matches that count, or of one version's, by state."""
     query = select(Match.state, func.count(), func.sum(Match.games)).group_by(col(Match.state))
-    query = query.where(_in(tournament, use_index=version_id is None), col(Match.active).is_(True))
+    query = query.where(
+        in_tournament(tournament.id, use_index=version_id is None), col(Match.active).is_(True)
+    )
     if version_id is not None:
         query = query.where(_with_any([version_id]))
     found = {state: Count(matches, games) for state, matches, games in session.exec(query)}
@@ -128,15 +134,17 @@ def set_aside(session: Session, match_id: int, error: str) -> None:
 
 def retry_failed(session: Session, tournament: Tournament) -> int:
     aside = update(Match).where(
-        _in(tournament, use_index=True), col(Match.active).is_(True), col(Match.state) == FAILED
+        in_tournament(tournament.id, use_index=True),
+        col(Match.active).is_(True),
+        col(Match.state) == FAILED,
     )
     return session.connection().execute(aside.values(state=WAITING, error=None)).rowcount
 
 
-def _in(tournament: Tournament, use_index: bool) -> ColumnElement[bool]:
+def in_tournament(tournament_id: int, use_index: bool) -> ColumnElement[bool]:
     """Adding 0 keeps the database off the tournament's index, when another is more selective."""
     column = col(Match.tournament_id)
-    return (column if use_index else column + 0) == tournament.id
+    return (column if use_index else column + 0) == tournament_id
 
 
 def _with_any(version_ids: Collection[int]) -> ColumnElement[bool]:

@@ -14,7 +14,7 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from referee.replay.record import DamagedReplay
-from referee.store.matches import lineup_ids
+from referee.store.matches import in_tournament, lineup_ids
 from referee.store.tables import DONE, Log, Match, MatchParticipant, Record, Tournament, now
 
 # Matches, for each version in each tournament.
@@ -192,9 +192,8 @@ def logged(session: Session, tournament_id: int, version_id: int) -> Sequence[Ma
         .join(Log, same)
         .order_by(col(MatchParticipant.match_id).desc())
     )
-    # Adding 0 keeps the database off the tournament's index, which selects far more rows.
     query = query.where(
-        MatchParticipant.version_id == version_id, col(Match.tournament_id) + 0 == tournament_id
+        MatchParticipant.version_id == version_id, in_tournament(tournament_id, use_index=False)
     )
     return session.exec(query).all()
 

@@ -151,6 +151,8 @@ def test_the_organisers_withdrawal_bans_the_owner_until_the_organiser_enters_the
 
     on_either.roll_back("cup", "old@1")
     assert submit(ada, "another name").state == "accepted"
+    finish_check(ada, upload(on_either, "ace", "mended", "final", owner="ada"))
+    assert finish_check(ada, upload(ada, "old", tournament="final")).state == "accepted"
 
 
 def test_withdrawing_a_bot_that_has_no_owner_bans_nobody(local):
