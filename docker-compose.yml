@@ -87,6 +87,8 @@ services:
       ARENA_CACHE_BUDGET:
       ARENA_DOCKER_RUNTIME:
       ARENA_MEMORY_BUDGET:
+      PIP_EXTRA_INDEX_URL:
+      PIP_INDEX_URL:
     healthcheck:
       test: [CMD, python, -c, "import os, time; assert time.time() - os.path.getmtime('/tmp/arena/cache/worker-alive') < 30"]
       interval: 5s

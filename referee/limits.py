@@ -76,7 +76,7 @@ class Limits:
             "Memory": f"{self.memory_size // MB:,} MB",
             "CPUs": f"{self.cpus:g}",
             "Processes and threads": f"{self.processes:,}",
-            "Scratch space": f"{self.scratch_size // MB:,} MB in /tmp",
+            "Scratch space": f"{self.scratch_size // MB:,} MB in /tmp, and as much shared memory",
             "Crashes and stalls per match": f"{self.crashes}",
             "Log kept per match": f"{self.log_size // KB:,} KB",
             "Submission": f"{self.submission_size // MB} MB in {self.submission_files:,} files",

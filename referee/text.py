@@ -1,6 +1,7 @@
 """Names and untrusted text."""
 
 import re
+import time
 import unicodedata
 from collections.abc import Callable
 from typing import TypeAlias
@@ -19,9 +20,30 @@ _CONTROL_CHARACTERS = re.compile(
 )
 
 
+def occasionally(notify: Notify, seconds: float = 5) -> Notify:
+    """For progress: it passes on one line in so many seconds, and none of a short wait."""
+    due = time.monotonic() + seconds
+
+    def report(text: str) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            notify(text)
+            due = time.monotonic() + seconds
+
+    return report
+
+
 def printable(text: str) -> str:
     """The text with its control characters escaped, except newlines and tabs."""
     return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def excerpt(output: str, lines: int = 20, characters: int = 2000) -> str:
+    """So much of each end: some languages print a crash's cause first, and others last."""
+    head = "".join(output[:characters].splitlines(keepends=True)[:lines])
+    rest = output[len(head) :]
+    tail = "".join(rest[-characters:].splitlines(keepends=True)[-lines:])
+    return output if tail == rest else f"{head.rstrip()}\n[…]\n{tail}"
 
 
 def clean_name(name: str, what: str) -> str:

@@ -1,13 +1,14 @@
 """Plays by a small network that train.py trained on heads-up classic."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from arena_sdk import Bot, Move, View, load_rules
 from arena_sdk.learning import action_mask, action_to_move, encode
 
-WEIGHTS = dict(np.load("weights.npz"))
+WEIGHTS = dict(np.load(Path(__file__).parent / "weights.npz"))
 TRAINED_ON = load_rules("classic").cards
 
 

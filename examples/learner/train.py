@@ -1,9 +1,10 @@
 """Train the learner by policy gradient against greedy: python train.py [ROUNDS]
 
-Needs the `train` extra. Writes weights.npz in the working directory.
+Needs the `train` extra. Writes weights.npz beside this file.
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -85,4 +86,5 @@ def train(rounds):
 
 
 if __name__ == "__main__":
-    np.savez("weights.npz", **train(int(sys.argv[1]) if sys.argv[1:] else 300))
+    trained = train(int(sys.argv[1]) if sys.argv[1:] else 300)
+    np.savez(Path(__file__).parent / "weights.npz", **trained)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_sdk._text import decode_text
+from arena_sdk._text import NotText, decode_text
 from referee.errors import InputError
 from referee.limits import MB
 from referee.text import clean_name, name_key
@@ -75,7 +75,10 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} is larger than {MAX_SIZE // MB} MB.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook. Save it as CSV first.")
-    return decode_text(data)
+    try:
+        return decode_text(data)
+    except NotText as error:
+        raise InputError(f"{path} {error}") from None
 
 
 def _rows(text: str, path: Path) -> list[Row]:

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from referee.bundle.dependencies import Dependencies, read_dependencies
 from referee.bundle.manifest import Manifest, read_manifest
-from referee.bundle.requirements import read_requirements
+
+_LFS_POINTER = b"version https://git-lfs"
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,35 @@ class Bundle:
     """A bot's validated files. The constructor raises `Rejected` if they are not a bot.
 
     `origin` is the folder or .py file that they came from, if it can be run where it is.
+    `found_in` is where they were, if that was not the top of what the author gave.
     """
 
-    def __init__(self, files: Mapping[str, File], name: str, origin: Path | None = None) -> None:
+    def __init__(
+        self, files: Mapping[str, File], name: str, origin: Path | None = None, found_in: str = ""
+    ) -> None:
         self.files = dict(sorted(files.items()))
         self.origin = origin
-        self.manifest: Manifest = read_manifest(
-            self._special("bot.toml"), {path: file.executable for path, file in self.files.items()}
-        )
-        self.requirements = read_requirements(self._special("requirements.txt"))
+        self._found_in = found_in
+        contents = {path: file.data for path, file in self.files.items()}
+        self.manifest: Manifest = read_manifest(contents)
+        self.dependencies: Dependencies = read_dependencies(contents)
         self.name = self.manifest.name or name
+        program = self.manifest.program
+        if program and not self.files[program].executable:
+            # It is run from a copy, so that the author's own file is left as it is.
+            self.files[program], self.origin = File(contents[program], executable=True), None
+
+    @property
+    def warnings(self) -> list[str]:
+        """What its author should know of, whether it plays or not."""
+        warnings = [f"The bot is taken from {self._found_in}"] if self._found_in else []
+        pointers = [path for path, file in self.files.items() if file.data.startswith(_LFS_POINTER)]
+        warnings += [
+            f"{path} is a Git LFS pointer, and not the file itself. "
+            "Run `git lfs pull` in a clone, and submit that folder."
+            for path in pointers[:3]
+        ]
+        return [*warnings, *self.dependencies.warnings]
 
     @cached_property
     def digest(self) -> str:
@@ -56,14 +77,10 @@ class Bundle:
                 archive.writestr(info, file.data, zipfile.ZIP_DEFLATED)
         return buffer.getvalue()
 
-    def unpack(self, folder: Path) -> None:
-        for path, file in self.files.items():
-            target = folder / path
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(file.data)
-            target.chmod(file.mode)
 
-    def _special(self, name: str) -> bytes:
-        """A file that the arena reads itself, in whatever letter case it was saved."""
-        found = [file for path, file in self.files.items() if path.lower() == name]
-        return found[-1].data if found else b""
+def unpack(files: Mapping[str, File], folder: Path) -> None:
+    for path, file in files.items():
+        target = folder / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(file.data)
+        target.chmod(file.mode)

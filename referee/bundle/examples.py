@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from referee.bundle.bundle import Bundle
+from referee.bundle.bundle import Bundle, File
 from referee.bundle.pack import pack
 from referee.limits import Limits
 
@@ -10,9 +10,20 @@ HOUSE_BOTS = ("random", "greedy", "hoarder", "counter")
 EXAMPLES = (*HOUSE_BOTS, "searcher", "learner")
 
 _PACKAGE = Path(__file__).parent.parent
-_INSTALLED = _PACKAGE / "bundled" / "examples"
-_FOLDER = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "examples"
+# It has examples/ and protos/, in an installed package and in a checkout.
+_BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+_RUST_FILES = (
+    ".arenaignore", ".gitignore", "Cargo.toml", "README.md", "bot.toml", "build.rs", "build.sh",
+    "src/bot.rs", "src/main.rs",
+)  # fmt: skip
 
 
 def example(name: str) -> Bundle:
-    return pack(_FOLDER / name, Limits())
+    return pack(_BUNDLED / "examples" / name, Limits())
+
+
+def rust_project() -> dict[str, File]:
+    """It is no bot until it is built."""
+    sources = {name: _BUNDLED / "examples/rust" / name for name in _RUST_FILES}
+    sources["bot.proto"] = _BUNDLED / "protos/arena/v1/bot.proto"
+    return {name: File(source.read_bytes()) for name, source in sorted(sources.items())}

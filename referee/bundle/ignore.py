@@ -13,8 +13,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
-from arena_sdk._text import decode_text
-from referee.errors import Rejected
+from referee.bundle.settings_files import read_text
 from referee.limits import KB
 
 IGNORE_FILE = ".arenaignore"
@@ -27,15 +26,14 @@ _MANY_STARS = re.compile(r"\*\*+")
 
 class IgnoreRules:
     def __init__(self, data: bytes = b"") -> None:
-        if len(data) > MAX_BYTES:
-            raise Rejected(f"{IGNORE_FILE} may have at most {MAX_BYTES // KB} KB.")
+        text = read_text(IGNORE_FILE, data, MAX_BYTES)
         self._next_bit = 1
         self._starts = self._stars = self._any_folders = self._slashes = 0
         # The last bits: of all patterns, of those that also match files, and of those with a "!".
         self._folder_ends = self._file_ends = self._negated = 0
         # By code point: the tokens that begin or cease to match there.
         self._changes: defaultdict[int, int] = defaultdict(int, {0: 0})
-        for line in unicodedata.normalize("NFC", decode_text(data)).split("\n"):
+        for line in unicodedata.normalize("NFC", text).split("\n"):
             if (pattern := line.strip()) and not pattern.startswith("#"):
                 self._add(pattern)
         self._bounds = sorted(self._changes)

@@ -15,20 +15,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from referee.bundle import ignore
+from referee.bundle import ignore, layout
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.ignore import IGNORE_FILE, IgnoreRules
+from referee.bundle.manifest import NOTEBOOK_ADVICE
 from referee.errors import InputError, Rejected, TooLarge
 from referee.limits import KB, MAX_LIMITS, MB, Limits
 
 _MAX_PATH_BYTES = 900
-_MAX_ZIP_ENTRIES = 100_000
 _MAX_ZIP_NAME_CHARACTERS = 5_000_000
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_EXCLUDED = {
-    ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", ".env",
-    ".idea", ".vscode", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
-}  # fmt: skip
+_IGNORE_ADVICE = f"List what the bot does not need in {IGNORE_FILE}."
+_PROGRAM_STARTS = (b"#!", b"\x7fELF")
 _BROKEN_ZIP = (
     zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, NotImplementedError,
     OSError, OverflowError, ValueError,
@@ -43,8 +41,7 @@ def largest_zip(limits: Limits) -> int:
 def pack(path: Path, limits: Limits) -> Bundle:
     try:
         if path.is_dir():
-            folder = path.resolve()
-            return Bundle(_read_folder(folder, limits), folder.name, folder)
+            return _read_folder(path.resolve(), limits)
         if not path.exists():
             raise InputError(f"There is no folder or file {path}. To start one: arena new {path}")
         if path.is_file() and path.suffix.lower() == ".zip":
@@ -57,26 +54,29 @@ def pack(path: Path, limits: Limits) -> Bundle:
             return Bundle({"bot.py": File(file.read_bytes())}, name, file)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    if path.suffix.lower() == ".ipynb":
+        raise InputError(NOTEBOOK_ADVICE)
     raise InputError(f"{path} is not a bot. Give a folder, a .py file or a .zip.")
 
 
 def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
     with _open_zip(data, limits) as archive:
-        return Bundle(_read_entries(archive, _wanted_entries(archive), limits), name)
+        folder, entries = _wanted_entries(archive)
+        return Bundle(_read_entries(archive, entries, limits), name, found_in=folder)
 
 
 def read_stored_zip(data: bytes, name: str) -> Bundle:
     """One that the arena made of a bot that it accepted. Nothing more is left out of it."""
     with _open_zip(data, MAX_LIMITS) as archive:
-        return Bundle(_read_entries(archive, _list_entries(archive), MAX_LIMITS), name)
+        return Bundle(_read_entries(archive, _list_entries(archive, frozenset()), MAX_LIMITS), name)
 
 
 @contextmanager
 def _open_zip(data: bytes, limits: Limits) -> Iterator[zipfile.ZipFile]:
     check_zip_size(len(data), limits)
     # Listing costs far more memory than the entries take in the file, so count them first.
-    if data.count(b"PK\x01\x02") > _MAX_ZIP_ENTRIES:
-        raise TooLarge(f"The zip has more than {_MAX_ZIP_ENTRIES:,} entries.")
+    if data.count(b"PK\x01\x02") > layout.MAX_ENTRIES:
+        raise TooLarge(f"The zip has more than {layout.MAX_ENTRIES:,} entries.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             yield archive
@@ -92,7 +92,7 @@ class _SizeLimit:
     def spend(self, path: str, size: int) -> None:
         self._files += 1
         self._bytes += size
-        advice = f"(reached at {path}). List what the bot does not need in {IGNORE_FILE}."
+        advice = f"(reached at {path}). {_IGNORE_ADVICE}"
         if self._files > self._limits.submission_files:
             raise TooLarge(f"A bot may have {self._limits.submission_files:,} files {advice}")
         if self._bytes > self._limits.submission_size:
@@ -119,47 +119,53 @@ def _safe_path(name: str) -> str:
     return path
 
 
-def _read_folder(folder: Path, limits: Limits) -> dict[str, File]:
-    rules = folder / IGNORE_FILE
-    ignored = IgnoreRules(rules.read_bytes() if rules.is_file() else b"")
+def _read_folder(top: Path, limits: Limits) -> Bundle:
+    def read_rules(path: Path) -> bytes:
+        return path.read_bytes() if path.is_file() else b""
+
+    walk = _walk(top, top, IgnoreRules(read_rules(top / IGNORE_FILE)))
+    listed = dict(itertools.islice(walk, layout.MAX_ENTRIES + 1))
+    if len(listed) > layout.MAX_ENTRIES:
+        raise TooLarge(f"The folder has more than {layout.MAX_ENTRIES:,} files. {_IGNORE_ADVICE}")
+    folder, entries = layout.find_bot(listed, read_rules)
     budget = _SizeLimit(limits)
-    found = {}
-    for path, source in _walk(folder, folder, ignored):
+    for path, source in entries.items():
+        _check_ordinary(path, source, top)
         budget.spend(path, source.stat().st_size)
-        found[path] = source
-    return {
-        path: File(source.read_bytes(), bool(source.stat().st_mode & stat.S_IXUSR))
-        for path, source in found.items()
+    files = {
+        _safe_path(path): File(source.read_bytes(), bool(source.stat().st_mode & stat.S_IXUSR))
+        for path, source in entries.items()
     }
+    return Bundle(files, (top / folder).name, top / folder, folder)
 
 
-def _walk(root: Path, folder: Path, ignored: IgnoreRules) -> Iterator[tuple[str, Path]]:
+def _walk(top: Path, folder: Path, ignored: IgnoreRules) -> Iterator[tuple[str, Path]]:
     for source in sorted(folder.iterdir()):
-        path = unicodedata.normalize("NFC", source.relative_to(root).as_posix())
-        if source.name in _EXCLUDED or ignored.excludes(path, source.is_dir()):
+        path = unicodedata.normalize("NFC", source.relative_to(top).as_posix())
+        if source.name in layout.EXCLUDED or ignored.excludes(path, source.is_dir()):
             continue
-        if source.is_symlink():
-            target = Path(os.path.realpath(source))
-            if not target.is_relative_to(root):
-                raise Rejected(f"{path} is a link that leaves the bot's folder. Copy the file in.")
-            if not target.is_file():
-                raise Rejected(f"{path} is a link to something that is not a file.")
-        if source.is_dir():
-            if not (source / "pyvenv.cfg").exists():
-                yield from _walk(root, source, ignored)
-        elif source.is_file():
-            yield _safe_path(path), source
-        else:
-            raise Rejected(f"{path} is not an ordinary file.")
+        if source.is_symlink() or not source.is_dir():
+            yield path, source
+        elif not any((source / marker).exists() for marker in layout.ENVIRONMENT_MARKERS):
+            yield from _walk(top, source, ignored)
 
 
-def _wanted_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+def _check_ordinary(path: str, source: Path, top: Path) -> None:
+    if not Path(os.path.realpath(source)).is_relative_to(top):
+        raise Rejected(f"{path} is a link that leaves the bot's folder. Copy the file in.")
+    if not source.is_file():
+        kind = "a link to something that is not a" if source.is_symlink() else "not an ordinary"
+        raise Rejected(f"{path} is {kind} file.")
+
+
+def _wanted_entries(archive: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.ZipInfo]]:
+    def read_rules(info: zipfile.ZipInfo) -> bytes:
+        return _read_entry(archive, info, ignore.MAX_BYTES + 1)
+
     if sum(map(len, archive.namelist())) > _MAX_ZIP_NAME_CHARACTERS:
         raise TooLarge(f"The zip's paths have over {_MAX_ZIP_NAME_CHARACTERS:,} characters in all.")
-    entries = _list_entries(archive)
-    rules = entries.get(IGNORE_FILE)
-    ignored = IgnoreRules(_read_entry(archive, rules, ignore.MAX_BYTES + 1) if rules else b"")
-    return {path: info for path, info in entries.items() if not ignored.excludes(path)}
+    entries = layout.without_environments(_list_entries(archive, layout.EXCLUDED))
+    return layout.find_bot(layout.without_ignored(entries, read_rules), read_rules)
 
 
 def _read_entries(
@@ -174,17 +180,20 @@ def _read_entries(
     for path, after in itertools.pairwise(sorted(entries, key=lambda path: path.split("/"))):
         if after.startswith(f"{path}/"):
             raise Rejected(f"The zip has {path} both as a file and as a folder.")
-    return {
-        path: File(_read_entry(archive, info, info.file_size), bool(info.external_attr >> 22 & 1))
-        for path, info in entries.items()
-    }
+    return {path: _read_file(archive, info) for path, info in entries.items()}
 
 
-def _list_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+def _read_file(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
+    """A zip that was made on Windows has no modes, so its programs are known by their start."""
+    data, mode = _read_entry(archive, info, info.file_size), info.external_attr >> 16
+    return File(data, bool(mode & stat.S_IXUSR) if mode else data.startswith(_PROGRAM_STARTS))
+
+
+def _list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[str, zipfile.ZipInfo]:
     entries: dict[str, zipfile.ZipInfo] = {}
     for info in archive.infolist():
         name = info.filename
-        if name.endswith(("/", "\\")):
+        if name.endswith(("/", "\\")) or excluded.intersection(re.split(r"[/\\]", name)):
             continue
         if not info.flag_bits & 0x800:
             # macOS and Linux write UTF-8 names without saying so.
@@ -193,8 +202,7 @@ def _list_entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         path = _safe_path(name)
         if path in entries:
             raise Rejected(f"The zip has {path} twice.")
-        if _EXCLUDED.isdisjoint(path.split("/")):
-            entries[path] = info
+        entries[path] = info
     # Look inside any enclosing folders.
     enclosing = posixpath.commonpath([posixpath.dirname(path) for path in entries] or [""])
     return {path[len(enclosing) :].removeprefix("/"): info for path, info in entries.items()}

@@ -1,48 +1,35 @@
-"""Fetch wheels with pip, and unpack each into the cache once. Nothing in a wheel is run."""
+"""A bot's wheels, each unpacked into the cache once. Nothing in a wheel is run."""
 
 import hashlib
 import os
 import re
 import stat
-import subprocess
-import sys
-import time
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from referee import cache, settings
-from referee.errors import PlatformError, Rejected
+from referee.bundle import index
+from referee.bundle.bundle import Bundle
+from referee.bundle.dependencies import going_without
+from referee.bundle.target import Target
+from referee.errors import ArenaError, PlatformError, Rejected
 from referee.limits import MB
-from referee.text import Notify
+from referee.text import Notify, occasionally
 from referee.ticks import Tick, no_tick
 
-SDK_NEEDS = ("grpcio", "protobuf")
-_PIP_SECONDS = 900
 _MAX_EXPANSION = 8
 _INSTALL_PREFIX = re.compile(r"^[^/]+\.data/(purelib|platlib|data)/")
-_UNREACHABLE = re.compile(
-    r"NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Connection (broken|reset)"
-    r"|No space left|HTTP error 5|too many 5|No module named pip|cancelled by user"
+_FRAMEWORKS = re.compile(r"torch|tensorflow|jax|keras|stable-baselines|nvidia-")
+_NETWORK_ADVICE = (
+    "A bot can play a neural network without its framework: save the weights for NumPy, or export "
+    "them for onnxruntime. Or an organiser can allow a CPU build. See docs/neural-networks.md."
 )
-
-
-@dataclass(frozen=True)
-class Target:
-    """The Python that wheels are for. With no platforms, it is the one that is running."""
-
-    python: tuple[int, int] = sys.version_info[:2]
-    platforms: tuple[str, ...] = ()
-
-    def options(self) -> list[str]:
-        version = [f"--python-version={self.python[0]}.{self.python[1]}"] if self.platforms else []
-        return ["--only-binary=:all:", *version, *(f"--platform={p}" for p in self.platforms)]
 
 
 @dataclass(frozen=True)
@@ -58,73 +45,124 @@ class Packages:
 
     @property
     def pins(self) -> tuple[str, ...]:
-        """The SDK's dependencies are not pinned, so that a later release can upgrade them."""
-        named = (folder.name.split("-")[1:3] for folder in self.folders)
-        return tuple(
-            f"{canonicalize_name(name)}=={number}"
-            for name, number in named
-            if name not in SDK_NEEDS
-        )
+        return tuple(self.sizes)
 
     @property
-    def size(self) -> int:
-        """Of the wheels as they were downloaded."""
-        return sum(int(folder.name.split("-")[3]) for folder in self.folders)
+    def sizes(self) -> dict[str, int]:
+        """Of the wheels as they were downloaded, by pin."""
+        named = (folder.name.split("-")[1:4] for folder in self.folders)
+        return {f"{canonicalize_name(name)}=={number}": int(size) for name, number, size in named}
 
 
-def sdk_pins() -> tuple[str, ...]:
-    return tuple(f"{name}=={version(name)}" for name in SDK_NEEDS)
+@dataclass(frozen=True)
+class Installation:
+    """What became of a bot's dependencies."""
+
+    packages: Packages | None = None
+    # Why an optional list was not installed.
+    failure: ArenaError | None = None
+
+    @property
+    def pins(self) -> tuple[str, ...]:
+        return self.packages.pins if self.packages else ()
+
+    @property
+    def fetched(self) -> tuple[Path, ...]:
+        return self.packages.fetched if self.packages else ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [going_without(self.failure)] if self.failure else []
 
 
-def install(
-    requirements: Sequence[str],
-    target: Target,
-    max_bytes: int,
-    notify: Notify,
-    tick: Tick = no_tick,
-) -> Packages:
-    """Requirements that were resolved before need no network while their wheels are cached."""
-    _check_against_sdk(requirements)
-    listing = _listing(requirements, target)
-    with suppress(FileNotFoundError), cache.hold(listing):
-        packages = Packages(listing, tuple(cache.needs_of(listing)))
-        _check_size(packages.size, max_bytes)
+@dataclass(frozen=True)
+class Installer:
+    """What was installed before needs no network, while its wheels are cached."""
+
+    target: Target
+    max_bytes: int
+    notify: Notify
+    tick: Tick = no_tick
+
+    def install(self, bundle: Bundle, pins: Sequence[str] | None = None) -> Installation:
+        """With `pins`, exactly those: not what they depend on, nor what the bot's files list."""
+        if pins is not None:
+            return Installation(self.fetch(dict.fromkeys(pins, 0)) if pins else None)
+        if not (dependencies := bundle.dependencies).requirements:
+            return Installation()
+        try:
+            return Installation(self._resolve_and_fetch(dependencies.requirements))
+        except (Rejected, PlatformError) as error:
+            if isinstance(error, Rejected) and _has_framework(dependencies.requirements):
+                error = Rejected(f"{error}\n{_NETWORK_ADVICE}")
+            if not dependencies.is_optional:
+                raise error from None
+            return Installation(failure=error)
+
+    def _resolve_and_fetch(self, requirements: Sequence[str]) -> Packages:
+        listing = self._listing("resolved", requirements, index.sdk_pins())
+        if packages := self._cached(listing):
+            return packages
+        self.notify(f"Choosing versions for {', '.join(requirements)[:200]}.")
+        with cache.scratch() as scratch:
+            packages = self.fetch(index.resolve(requirements, self.target, scratch, self.tick))
+        cache.set_needs(listing, packages.folders)
         return packages
-    notify(f"Fetching wheels for {', '.join(requirements)[:200]}.")
-    with cache.scratch() as scratch:
-        wheels = _download(requirements, target, max_bytes, scratch, tick)
-        packages = _store(wheels, listing, scratch)
-    # A stored version asks for the same wheels by their pins.
-    cache.set_needs(_listing(packages.pins, target), packages.folders)
-    return packages
 
+    def fetch(self, sizes: Mapping[str, int]) -> Packages:
+        """`sizes` has each pin, with the size of its wheel if that is known."""
+        listing = self._listing("pinned", sizes)
+        if packages := self._cached(listing):
+            return packages
+        self._check_size(sizes)
+        with cache.scratch() as scratch:
+            wheels = self._download(sizes, scratch) if sizes else []
+            if sum(map(_unpacked_size, wheels)) > (most := _MAX_EXPANSION * self.max_bytes):
+                raise Rejected(f"The wheels unpack to over {most // MB:,} MB.")
+            return _store(wheels, listing, scratch)
 
-def _listing(requirements: Sequence[str], target: Target) -> Path:
-    key = hashlib.sha256(repr((sorted(requirements), target, sdk_pins())).encode())
-    return settings.cache() / f"resolved-{key.hexdigest()[:32]}"
+    def _download(self, sizes: Mapping[str, int], scratch: Path) -> list[Path]:
+        total = f" of {sum(sizes.values()) / MB:,.0f}" if all(sizes.values()) else ""
+        report = occasionally(self.notify)
 
+        def watch() -> None:
+            self.tick()
+            self._check_size(so_far := _by_pin(index.wheels_so_far(scratch)))
+            report(f"Fetched {sum(so_far.values()) / MB:,.0f}{total} MB.")
 
-def _check_against_sdk(requirements: Sequence[str]) -> None:
-    for requirement in map(Requirement, requirements):
-        name = requirement.name
-        if name in SDK_NEEDS and not requirement.specifier.contains(version(name), True):
+        self.notify(f"Fetching wheels for {', '.join(sizes)[:200]}.")
+        wheels = index.download(list(sizes), self.target, scratch, watch)
+        watch()
+        return wheels
+
+    def _listing(self, kind: str, *lists: Iterable[str]) -> Path:
+        key = hashlib.sha256(repr((*map(sorted, lists), self.target)).encode())
+        return settings.cache() / f"{kind}-{key.hexdigest()[:32]}"
+
+    def _cached(self, listing: Path) -> Packages | None:
+        with suppress(FileNotFoundError), cache.hold(listing):
+            packages = Packages(listing, tuple(cache.needs_of(listing)))
+            self._check_size(packages.sizes)
+            return packages
+        return None
+
+    def _check_size(self, sizes: Mapping[str, int]) -> None:
+        if sum(sizes.values()) > self.max_bytes:
+            largest = sorted(filter(sizes.get, sizes), key=sizes.__getitem__, reverse=True)[:5]
+            named = ", ".join(f"{pin} ({sizes[pin] / MB:,.0f} MB)" for pin in largest)
             raise Rejected(
-                f"requirements.txt asks for {requirement}, which conflicts with the SDK's "
-                f"{name} {version(name)}. Leave that line out: every sandbox has {name}."
+                f"The bot's wheels come to over {self.max_bytes // MB:,} MB, which is the limit.\n"
+                f"The largest: {named}.\n"
+                "List only what the bot imports while it plays."
             )
 
 
-def _download(
-    requirements: Sequence[str], target: Target, max_bytes: int, scratch: Path, tick: Tick
-) -> list[Path]:
-    (scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
-    download = ["download", "--dest=wheels", "--constraint=sdk.txt", *target.options()]
-    _pip([*download, "--", *requirements], scratch, max_bytes, tick)
-    wheels = sorted(scratch.glob("wheels/*.whl"))
-    _check_size(_size_of(wheels), max_bytes)
-    if sum(map(_unpacked_size, wheels)) > _MAX_EXPANSION * max_bytes:
-        raise Rejected(f"The wheels unpack to over {_MAX_EXPANSION * max_bytes // MB:,} MB.")
-    return wheels
+def _has_framework(requirements: Sequence[str]) -> bool:
+    return any(_FRAMEWORKS.search(Requirement(each).name) for each in requirements)
+
+
+def _by_pin(sizes: Mapping[str, int]) -> dict[str, int]:
+    return {"{}=={}".format(*parse_wheel_filename(name)): size for name, size in sizes.items()}
 
 
 def _store(wheels: list[Path], listing: Path, scratch: Path) -> Packages:
@@ -160,62 +198,3 @@ def _unpack(wheel: Path, folder: Path) -> None:
 def _unpacked_size(wheel: Path) -> int:
     with zipfile.ZipFile(wheel) as archive:
         return sum(info.file_size for info in archive.infolist())
-
-
-def _check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise Rejected(f"The wheels for requirements.txt come to over {max_bytes // MB:,} MB.")
-
-
-def _pip(arguments: list[str], scratch: Path, max_bytes: int, tick: Tick) -> None:
-    """Run pip with its temporary files in `scratch`, and stop it if they outgrow the limit."""
-    quiet = {"PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_CACHE_DIR": "1"}
-    give_up = time.monotonic() + _PIP_SECONDS
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "pip", *arguments],
-        cwd=scratch,
-        env={"PIP_RETRIES": "2", **os.environ, **quiet, "TMPDIR": str(scratch)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    ) as pip:
-        try:
-            while (output := _output(pip)) is None:
-                tick()
-                _check_size(_size_of(scratch.glob("pip-*/*.whl")), max_bytes)
-                if time.monotonic() > give_up:
-                    raise PlatformError(f"pip did not finish in {_PIP_SECONDS} s.")
-        finally:
-            pip.kill()
-    if pip.returncode:
-        raise _failure(output)
-
-
-def _output(pip: subprocess.Popen[str]) -> str | None:
-    try:
-        return pip.communicate(timeout=0.3)[0]
-    except subprocess.TimeoutExpired:
-        return None
-
-
-def _size_of(files: Iterable[Path]) -> int:
-    try:
-        return sum(file.stat().st_size for file in files)
-    except FileNotFoundError:  # pip is clearing up
-        return 0
-
-
-def _failure(output: str) -> Exception:
-    # An index's address may hold a password, and authors get to read this.
-    output = re.sub(r"\w+://\S+", "<address>", output)
-    if found := _UNREACHABLE.search(output):
-        return PlatformError(f"pip could not fetch the wheels ({found[0]}). Try again later.")
-    wanted = re.compile(r"ERROR: (No matching|Cannot install|Package)|\s+.* depends on ")
-    lines = [line.strip().removeprefix("ERROR: ")[:300] for line in output.splitlines()
-             if wanted.match(line)]  # fmt: skip
-    cause = "\n".join(lines[:8]) or output.strip()[-500:]
-    return Rejected(
-        f"requirements.txt cannot be met from wheels.\n{cause}\n"
-        "Check the names and versions. A package that ships only source cannot be used."
-    )

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from referee import settings
 from referee.cli.options import (
     Game,
     GameInFile,
@@ -39,7 +38,7 @@ _BOT = "A path, an example's name, or a submitted NAME@VERSION."
 def new(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
     example: Annotated[
-        str | None, Option("--from", metavar="EXAMPLE", help="Start from a copy of an example.")
+        str | None, Option("--from", metavar="EXAMPLE", help="Copy an example, or: rust.")
     ] = None,
 ) -> None:
     """Write a working bot, with a test."""
@@ -47,7 +46,11 @@ def new(
     from referee.workbench.scaffold import write_bot
 
     files, path = write_bot(folder, example), shlex.quote(str(folder))
-    output.say(f"Wrote {', '.join(files)} in {folder}. Edit bot.py, and then:")
+    output.say(f"Wrote {', '.join(files)} in {folder}.")
+    if "build.sh" in files:
+        output.say(f"Edit src/bot.rs, and then:\n  sh {shlex.quote(str(folder / 'build.sh'))}")
+    else:
+        output.say("Edit bot.py, and then:")
     output.say(f"  arena play {path} greedy\n  arena compare {path} greedy\n  arena submit {path}")
 
 
@@ -126,45 +129,37 @@ def debug(
     bot: Annotated[str, Argument(help=_BOT)],
     seat: Annotated[int | None, Option(metavar="N", help="By default, the bot's own.")] = None,
     break_at: Annotated[
-        int | None, Option(metavar="TURN", help="Start the debugger there.")
+        int | None, Option(metavar="TURN", help="Stop there, for a debugger.")
     ] = None,
     in_file: GameInFile = None,
     tournament: MaybeTournament = None,
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
-    """Show BOT a stored game's positions, in this process, so that print and breakpoint work."""
+    """Show BOT a stored game's positions. A Python bot runs in this process, for breakpoints."""
     if os.environ.get("PYTHONHASHSEED") != "0":
         # Restart with the sandbox's hash seed, so that sets iterate in the same order.
         command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
-    from referee.cli import context, output, show_workbench
+    from referee.cli import context, debugged_bots, output, show_workbench
     from referee.limits import MAX_LIMITS
     from referee.text import plural
     from referee.workbench import debug as debugging
     from referee.workbench.participants import find_participant
 
-    if sandbox == "docker":
-        raise InputError("debug runs the bot in this process. It cannot use a container.")
     replay = context.open_replay(game, in_file, tournament)
     participant = find_participant(bot, MAX_LIMITS, lambda spec: context.service().source(spec))
-    if participant.kind == "submitted" and sandbox != "process":
-        raise InputError(
-            f"debug would run {bot} in this process, with no sandbox. "
-            "If you trust its code, add --sandbox process."
-        )
     seat = debugging.choose_seat(replay, participant.name, seat)
     output.notify(
         f"{participant.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."
     )
     watch = (lambda decision: None) if as_json else show_workbench.print_decision
-    if participant.owner:
-        output.notify(f"Warning: {participant.owner}'s code is about to run with no isolation.")
+    options = debugged_bots.DebugOptions(sandbox, tournament, break_at is not None)
     with (
         redirect_stdout(sys.stderr if as_json else sys.stdout),
-        debugging.loaded_here(participant, output.notify) as cls,
+        debugged_bots.start(participant, replay, seat, options) as debugged,
     ):
-        report = debugging.debug(replay, seat, cls, break_at, watch)
+        report = debugging.debug(replay, seat, debugged, break_at, watch)
     if as_json:
         return output.print_json(report)
     decisions = plural(len(report.decisions), "decision")
@@ -180,15 +175,12 @@ def _play_setup(
     sandbox: str | None,
 ) -> PlaySetup:
     from referee.cli import context, output
-    from referee.sandbox.providers import Isolation, Providers
-    from referee.workbench.participants import default_sandbox, find_participants
+    from referee.workbench.participants import find_participants
     from referee.workbench.series import PlaySetup
 
     rules, limits = context.rules_and_limits(rules_spec, tournament)
     rules.check_seats(len(specs))
     participants = find_participants(specs, limits, lambda spec: context.service().source(spec))
-    isolation = Isolation.for_kind(sandbox or settings.sandbox() or default_sandbox(participants))
-    owners = {participant.name: participant.owner for participant in participants}
-    provider = Providers(isolation, output.notify).choose(owners)
+    provider = context.provider_for(participants, sandbox)
     seed = str(random.randrange(10**6)) if seed is None else seed
-    return PlaySetup(participants, rules, limits, provider, seed, jobs)
+    return PlaySetup(participants, rules, limits, provider, seed, jobs, output.warn)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,9 +18,11 @@ from referee.service.login import Login, saved_login
 from referee.text import name_key
 
 if TYPE_CHECKING:
+    from referee.sandbox.base import SandboxProvider
     from referee.sandbox.providers import Isolation
     from referee.service.interface import Service
     from referee.service.local import LocalService
+    from referee.workbench.participants import Participant
 
 
 def service(sandbox: str | None = None) -> Service:
@@ -62,6 +65,18 @@ def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> 
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
     return LocalService.open(isolation, notify, jobs, here)
+
+
+def provider_for(
+    participants: Sequence[Participant], sandbox: str | None, obeys_flag: bool = False
+) -> SandboxProvider:
+    """For unrated games."""
+    from referee.sandbox.providers import Providers
+    from referee.workbench.participants import default_sandbox
+
+    kind = sandbox or settings.sandbox() or default_sandbox(participants)
+    providers = Providers(isolation_for(kind, obeys_flag and bool(sandbox)), notify)
+    return providers.choose({participant.name: participant.owner for participant in participants})
 
 
 def rules_and_limits(rules: str | None, tournament: str | None) -> tuple[Rules, Limits]:

@@ -35,6 +35,10 @@ def notify(text: str) -> None:
     say(text, "dim", stderr=True)
 
 
+def warn(text: str) -> None:
+    say(f"Warning: {text}".replace("\n", "\n  "), "yellow", stderr=True)
+
+
 def print_json(*parts: BaseModel | Mapping[str, Any]) -> None:
     """One object, with the keys of all the parts."""
     merged: dict[str, Any] = {}

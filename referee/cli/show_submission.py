@@ -3,12 +3,14 @@
 import shlex
 import textwrap
 
-from referee.cli.output import say
+from referee.cli.output import say, warn
 from referee.cli.show_games import quoted
 from referee.submissions.reports import SubmissionReport
 
 
 def print_entered(report: SubmissionReport, stderr: bool = False) -> None:
+    for warning in report.warnings:
+        warn(warning)
     entry = f"{report.name}@{report.version}"
     if report.state == "unchanged":
         say(f"Nothing has changed: {entry} is already entered in {report.tournament}.", "", stderr)

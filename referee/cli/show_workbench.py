@@ -8,13 +8,11 @@ from pathlib import Path
 from referee.cli.output import print_table, say, show_faults
 from referee.cli.show_games import quoted
 from referee.limits import MB, Limits
-from referee.text import plural
+from referee.text import excerpt, plural
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import Decision
 from referee.workbench.play import PlayReport
 from referee.workbench.series import ParticipantReport
-
-_LOG_LINES = 20
 
 
 def print_play(
@@ -86,8 +84,8 @@ def print_decision(decision: Decision) -> None:
 
 def _print_trouble(bot: ParticipantReport) -> None:
     if bot.log.strip():
-        say(f"The end of what {bot.name} printed:", stderr=True)
-        say(quoted("\n".join(bot.log.splitlines()[-_LOG_LINES:])), stderr=True)
+        say(f"{bot.name} printed:", stderr=True)
+        say(quoted(excerpt(bot.log)), stderr=True)
     if fault := bot.first_fault:
         forfeits = f"{bot.name} forfeited {plural(sum(bot.faults.values()), 'game')}."
         say(f"{forfeits} The first was game {fault.game}: {fault.reason}.", "red", stderr=True)

@@ -58,7 +58,9 @@ def create(
     memory_size: Annotated[int | None, _limit("memory_size", "MB", "Memory.")] = None,
     cpus: Annotated[float | None, _limit("cpus", "N", "CPUs.")] = None,
     processes: Annotated[int | None, _limit("processes", "N", "Processes and threads.")] = None,
-    scratch_size: Annotated[int | None, _limit("scratch_size", "MB", "Space in /tmp.")] = None,
+    scratch_size: Annotated[
+        int | None, _limit("scratch_size", "MB", "Space in /tmp, and in shared memory.")
+    ] = None,
     crashes: Annotated[int | None, _limit("crashes", "N", "Crashes and stalls in a match.")] = None,
     log_size: Annotated[int | None, _limit("log_size", "KB", "Log kept of a match.")] = None,
     submission_size: Annotated[

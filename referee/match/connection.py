@@ -50,7 +50,12 @@ class Connection:
         limits = self.sandbox.limits
         start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(limits))
         late = f"The bot did not start within {limits.startup_time:g} s."
-        response, _ = self._call(pb.Request(start=start), math.inf, limits.startup_time, late, tick)
+        try:
+            request = pb.Request(start=start)
+            response, _ = self._call(request, math.inf, limits.startup_time, late, tick)
+        except BotFailure as failure:
+            advice = self.sandbox.start_advice() if failure.reason == "timeout" else ""
+            raise BotFailure(failure.reason, f"{failure}\n{advice}".strip()) from None
         if response.HasField("unable"):
             raise fault_from_wire(response.unable)
         if not response.HasField("ready"):

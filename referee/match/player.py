@@ -74,9 +74,7 @@ class BotPlayer:
             self._connection.meter.collect()
             self._warm.keep(self._bot, self._connection)
             self._connection = None
-        head, skipped, tail = self._log.take()
-        cut = f"\n[… {skipped:,} bytes cut …]\n".encode() if skipped else b""
-        result.log = (head + cut + tail).decode(errors="replace")
+        result.log = self._log.take_text()
         result.decisions, result.seconds = self._clock.decisions, self._clock.waited
         return result
 
@@ -145,18 +143,14 @@ class BotPlayer:
                 engine.play(engine.moves[choice])
                 seat_state.pass_turn()
             elif engine.moves:
-                self._apply_unusual(seat_state, choice, answers.faults.get(turn))
+                self._apply_unusual(seat_state, answers, turn)
 
-    def _apply_unusual(self, seat_state: SeatState, choice: int, fault: BotFailure | None) -> None:
+    def _apply_unusual(self, seat_state: SeatState, answers: Answers, turn: int) -> None:
         moves = seat_state.engine.moves
-        if not fault and choice >= len(moves):
-            fault = BotFailure("illegal", f"The bot chose move {choice} of {len(moves)}.")
-        if not fault and not self._spec.rules.manual_draw:
-            fault = BotFailure("illegal", "The bot left out a compulsory draw.")
-        if fault:
+        if fault := answers.fault_at(turn, len(moves), self._spec.rules.manual_draw):
             self._forfeit(seat_state, fault)
         else:
-            seat_state.engine.play(moves[choice], draws=False)
+            seat_state.engine.play(moves[answers.choices[turn]], draws=False)
             seat_state.pass_turn()
 
     def _recover(

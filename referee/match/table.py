@@ -16,10 +16,18 @@ class SeatState:
 
     __slots__ = ("as_seen", "engine", "number", "queue", "rng_seed", "seat", "seat_states", "sent")
 
-    def __init__(self, table: Table, seat: int, seed: int, queue: list[SeatState]) -> None:
-        self.engine = table.engine
-        self.seat_states = table.seat_states
-        self.number = table.number
+    def __init__(
+        self,
+        engine: Engine,
+        number: int,
+        seat: int,
+        seed: int,
+        queue: list[SeatState],
+        seat_states: list[SeatState],
+    ) -> None:
+        self.engine = engine
+        self.seat_states = seat_states
+        self.number = number
         self.seat = seat
         self.rng_seed = seed
         self.queue = queue
@@ -48,7 +56,9 @@ class Table:
         self.seat_states: list[SeatState] = []
         for seat, position in enumerate(self.seating):
             seed = rng_seed(spec.deal_key, number, seat)
-            self.seat_states.append(SeatState(self, seat, seed, queues[position]))
+            self.seat_states.append(
+                SeatState(self.engine, number, seat, seed, queues[position], self.seat_states)
+            )
         self.seat_states[0].pass_turn()
 
     def progress(self) -> float:

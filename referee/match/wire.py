@@ -23,6 +23,16 @@ class Answers:
     forgets: frozenset[int]
     faults: dict[int, BotFailure]
 
+    def fault_at(self, turn: int, moves: int, may_forget: bool) -> BotFailure | None:
+        """`moves` is how many were legal."""
+        if turn in self.faults:
+            return self.faults[turn]
+        if self.choices[turn] >= moves:
+            return BotFailure("illegal", f"The bot chose move {self.choices[turn]} of {moves}.")
+        if turn in self.forgets and not may_forget:
+            return BotFailure("illegal", "The bot left out a compulsory draw.")
+        return None
+
 
 def limits_to_wire(limits: Limits) -> pb.Limits:
     return pb.Limits(

@@ -1,6 +1,5 @@
 """Files of replays: one JSON object a line, as `export` and `play --replays` write them."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,10 +17,9 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line number. One object spread over many lines is read too."""
     try:
         with path.open("rb") as raw:
-            start = raw.read(2)
-        # Redirecting in Windows PowerShell writes UTF-16.
-        wide = start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as file:
+            # Redirecting in Windows PowerShell writes UTF-16.
+            encoding = json.detect_encoding(raw.read(4))
+        with path.open(encoding=encoding, errors="replace") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), start=1):
                 if line.strip() == "{":
                     line += file.read(MAX_LINE)

@@ -10,15 +10,16 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Protocol, TypeAlias
 
 from arena_sdk._engine import FaultReason
 from referee.bundle.bundle import Bundle
+from referee.bundle.wheels import Installation
 from referee.errors import PlatformError
 from referee.limits import MB, Limits
 from referee.sandbox import relay
 from referee.sandbox.frames import BadFrame, Deframer
+from referee.sandbox.launch import Launch
 from referee.ticks import Tick, no_tick
 
 # The group of the example bots' images, which every arena and command on a machine may use.
@@ -42,12 +43,7 @@ class PreparedBot(Protocol):
     """A bot with its image or folder ready. It can be pickled to another process."""
 
     @property
-    def pins(self) -> tuple[str, ...]:
-        """Its requirements as resolved, such as numpy==2.1.0."""
-
-    @property
-    def fetched(self) -> tuple[Path, ...]:
-        """The wheels that were added to the cache for it."""
+    def installation(self) -> Installation: ...
 
     def start(self, limits: Limits) -> Sandbox: ...
 
@@ -59,11 +55,11 @@ class SandboxProvider(Protocol):
         self,
         bundle: Bundle,
         limits: Limits,
-        pins: Sequence[str] = (),
+        pins: Sequence[str] | None = None,
         tick: Tick = no_tick,
         group: str = SHARED,
     ) -> PreparedBot:
-        """With `pins`, those versions are installed in place of resolving the requirements.
+        """A stored version has `pins`. Exactly those are installed, whatever its files list.
 
         The bot's image belongs to `group`, and no other group's clean-up touches it.
         """
@@ -78,11 +74,6 @@ class SandboxProvider(Protocol):
 
     def memory(self) -> int:
         """Bytes on the machine where the sandboxes run."""
-
-
-def bot_command(bundle: Bundle, python: str, entry: str | None = None) -> tuple[str, ...]:
-    serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry or bundle.manifest.entry)
-    return bundle.manifest.command or serve
 
 
 def bot_environment(limits: Limits, scratch: str) -> dict[str, str]:
@@ -103,8 +94,9 @@ def bot_environment(limits: Limits, scratch: str) -> dict[str, str]:
 class Sandbox(ABC):
     """One running bot. Nothing is read from it except while `exchange` is being called."""
 
-    def __init__(self, link: socket.socket, limits: Limits) -> None:
+    def __init__(self, link: socket.socket, limits: Limits, launch: Launch) -> None:
         self.limits = limits
+        self._launch = launch
         self.log = relay.HeadAndTail(limits.log_size)
         self._link = link
         self._frames = Deframer()
@@ -112,6 +104,7 @@ class Sandbox(ABC):
         link.setblocking(False)
         self._selector.register(link, selectors.EVENT_READ)
         self._has_relay = False
+        self._has_listened = False
 
     def wait_for_relay(self, advice: str = "") -> None:
         """The relay starts the bot only when it is sent something, so no bot is to blame here."""
@@ -133,6 +126,10 @@ class Sandbox(ABC):
         except OSError:
             raise self._death(None) from None
 
+    def start_advice(self) -> str:
+        """For a bot that is late in starting."""
+        return "" if self._has_listened else self._launch.advice_on_silence()
+
     def flush(self, outgoing: bytearray) -> None:
         """Send what can be sent at once. A broken link shows at the next read."""
         if outgoing:
@@ -151,6 +148,10 @@ class Sandbox(ABC):
 
     @abstractmethod
     def peak_memory(self) -> int: ...
+
+    @abstractmethod
+    def whereabouts(self) -> str:
+        """What to attach a debugger to."""
 
     @abstractmethod
     def pause(self) -> None: ...
@@ -190,6 +191,7 @@ class Sandbox(ABC):
         for kind, payload in self._frames.feed(data):
             if kind == relay.DATA:
                 received.append(payload)
+                self._has_listened = True
             elif kind == relay.LOG:
                 self.log.write(payload)
             elif kind == relay.SKIPPED:
@@ -211,8 +213,18 @@ class Sandbox(ABC):
         if status is None:
             return BotFailure("crash", "The bot's relay stopped.")
         if -status in set(signal.Signals):
-            return BotFailure("crash", f"The bot was killed by {signal.Signals(-status).name}.")
-        return BotFailure("crash", f"The bot exited with status {status}.")
+            summary = f"The bot was killed by {signal.Signals(-status).name}."
+        else:
+            summary = f"The bot exited with status {status}."
+        return BotFailure("crash", f"{summary}\n{self._advice_on_exit(status)}".strip())
+
+    def _advice_on_exit(self, status: int) -> str:
+        if status == -signal.SIGBUS:
+            size = self.limits.scratch_size // MB
+            return f"That comes of filling shared memory or /tmp, which hold {size:,} MB each."
+        if self._has_listened:
+            return ""
+        return self._launch.advice_on_exit(status, self.log.tail().decode(errors="replace"))
 
     def _out_of_memory(self) -> BotFailure:
         most = self.limits.memory_size // MB

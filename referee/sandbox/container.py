@@ -6,18 +6,19 @@ import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from docker.types import LogConfig, Ulimit
 
 from referee import settings
+from referee.bundle.wheels import Installation
 from referee.errors import PlatformError
 from referee.limits import MB, Limits
 from referee.sandbox import daemon
 from referee.sandbox.base import Sandbox, bot_environment
 from referee.sandbox.container_usage import ContainerUsage
 from referee.sandbox.frames import Deframer
+from referee.sandbox.launch import Launch
 
 BOT_FOLDER = "/bot"
 SDK_FOLDER = "/opt/arena/sdk"
@@ -36,9 +37,8 @@ _RELAY_ADVICE = (
 @dataclass(frozen=True)
 class PreparedContainer:
     image: str
-    command: tuple[str, ...]
-    pins: tuple[str, ...]
-    fetched: tuple[Path, ...]
+    launch: Launch
+    installation: Installation
     # Whether to refuse a container from which the daemon drops a limit.
     requires_limits: bool
 
@@ -53,7 +53,7 @@ class PreparedContainer:
                 # Attach first: no output can then be missed, or left in the HTTP client's buffer.
                 wanted = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
                 attached = client.attach_socket(container, wanted)
-                sandbox = _Container(container, attached, watch, limits)
+                sandbox = _Container(container, attached, watch, limits, self.launch)
                 client.start(container)
             except BaseException:
                 daemon.remove(container)
@@ -67,7 +67,7 @@ class PreparedContainer:
             read_only=True,
             tmpfs={"/tmp": f"rw,exec,nosuid,nodev,mode=1777,size={limits.scratch_size}"},
             ipc_mode="private",
-            shm_size=MB,
+            shm_size=limits.scratch_size,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             mem_limit=limits.memory_size,
@@ -84,12 +84,12 @@ class PreparedContainer:
             init=False,
             runtime=settings.docker_runtime(),
         )
-        paths = {"HOME": "/tmp", "PYTHONPATH": f"{SDK_FOLDER}:{PACKAGES_FOLDER}"}
+        paths = {"HOME": "/tmp", "PYTHONPATH": f"{PACKAGES_FOLDER}:{SDK_FOLDER}"}
         # Without detach, stdin closes when the referee goes, and that ends the relay.
         created = client.create_container(
             self.image,
             entrypoint=["python3", "-I", "-S", RELAY, str(limits.log_size)],
-            command=list(self.command),
+            command=list(self.launch.command),
             stdin_open=True,
             detach=False,
             user=_NOBODY,
@@ -106,7 +106,12 @@ class PreparedContainer:
 
 class _Container(Sandbox):
     def __init__(
-        self, container: str, attached: Any, watch: daemon.EventMonitor, limits: Limits
+        self,
+        container: str,
+        attached: Any,
+        watch: daemon.EventMonitor,
+        limits: Limits,
+        launch: Launch,
     ) -> None:
         link = getattr(attached, "_sock", attached)
         if not isinstance(link, socket.socket) or link.fileno() < 0:
@@ -114,7 +119,7 @@ class _Container(Sandbox):
                 "Docker must be reached by a unix socket or by TCP. "
                 "Forward the daemon's socket with ssh -L, or on Windows use WSL."
             )
-        super().__init__(link, limits)
+        super().__init__(link, limits, launch)
         self._id = container
         self._attached = attached
         self._watch = watch
@@ -126,6 +131,9 @@ class _Container(Sandbox):
 
     def peak_memory(self) -> int:
         return self._usage.peak_memory()
+
+    def whereabouts(self) -> str:
+        return f"container {self._id[:12]}"
 
     def pause(self) -> None:
         with daemon.operation("pause a container") as client:

@@ -19,17 +19,18 @@ from pathlib import Path
 from typing import Any
 
 from docker.errors import ImageNotFound
-from packaging import tags
 
 import arena_sdk
 from referee import cache, settings
 from referee.bundle import wheels
 from referee.bundle.bundle import Bundle, File
+from referee.bundle.requirements import SDK_NEEDS
+from referee.bundle.target import Target
 from referee.errors import PlatformError
 from referee.limits import MAX_LIMITS, MB, Limits
 from referee.locks import file_lock
 from referee.sandbox import daemon, local_base, relay
-from referee.sandbox.base import SHARED, ChooseDigests, bot_command
+from referee.sandbox.base import SHARED, ChooseDigests
 from referee.sandbox.container import (
     BOT_FOLDER,
     PACKAGES_FOLDER,
@@ -38,14 +39,17 @@ from referee.sandbox.container import (
     PreparedContainer,
 )
 from referee.sandbox.image_removal import PACKAGES_LABEL, bot_tag, remove_bot_images
-from referee.text import Notify
+from referee.sandbox.launch import launch_for
+from referee.text import Notify, occasionally
 from referee.ticks import Tick, no_tick
 
 DEFAULT_BASE = "python:3.13-slim"
+# All that the SDK imports.
+_LIBRARIES = (*SDK_NEEDS, "typing-extensions", "charset-normalizer")
 _TARGET_LABEL = "arena99.target"
 _PROBE = (
     "import json, platform, sys;"
-    "print(json.dumps([sys.version_info[:2], platform.machine(), platform.libc_ver()[1]]))"
+    "print(json.dumps([sys.version_info[:3], platform.machine(), platform.libc_ver()[1]]))"
 )
 # Bytecode cannot be written on a read-only root, and compiling at each start is slow.
 _COMPILE = "import compileall, os; [compileall.compile_dir(d, quiet=2, workers=0) for d in ({},)]"
@@ -56,7 +60,7 @@ Files = Iterable[tuple[str, File]]
 @dataclass(frozen=True)
 class _Runtime:
     image: str
-    target: wheels.Target
+    target: Target
 
 
 class ContainerProvider:
@@ -81,35 +85,25 @@ class ContainerProvider:
         self,
         bundle: Bundle,
         limits: Limits,
-        pins: Sequence[str] = (),
+        pins: Sequence[str] | None = None,
         tick: Tick = no_tick,
         group: str = SHARED,
     ) -> PreparedContainer:
         runtime = self.runtime()
-        parent, fetched = runtime.image, tuple[Path, ...]()
-        if pins and _inspect(tag := _tag("packages", runtime.image, *pins)):
-            parent = tag
-        elif wanted := pins or bundle.requirements:
-            packages = wheels.install(
-                wanted, runtime.target, limits.wheels_size, self._notify, tick
-            )
-            pins, fetched = packages.pins, packages.fetched
-            parent = _tag("packages", runtime.image, *pins)
-            _layer(
-                parent,
-                runtime.image,
-                lambda: _wheel_files(packages, PACKAGES_FOLDER),
-                _COMPILE.format(repr(PACKAGES_FOLDER)),
-                {PACKAGES_LABEL: parent},
-            )
+        if pins and _inspect(tag := _tag("packages", runtime.image, *sorted(pins))):
+            parent, installation = tag, wheels.Installation()
+        else:
+            installer = wheels.Installer(runtime.target, limits.wheels_size, self._notify, tick)
+            installation = installer.install(bundle, pins)
+            parent = _with_packages(runtime.image, installation.packages)
         image = bot_tag(group, bundle.digest, parent)
         _layer(
             image,
             parent,
             lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
         )
-        command = bot_command(bundle, "python3")
-        return PreparedContainer(image, command, tuple(pins), fetched, self._requires_limits)
+        launch = launch_for(bundle, runtime.target, "python3", bundle.manifest.entry)
+        return PreparedContainer(image, launch, installation, self._requires_limits)
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
@@ -132,7 +126,7 @@ class ContainerProvider:
         name = chosen or DEFAULT_BASE
         self._notify(f"Pulling {name}. This happens once.")
         try:
-            _pull(name)
+            _pull(name, self._notify)
         except PlatformError:
             if chosen or sys.platform != "linux":
                 raise
@@ -145,7 +139,7 @@ class ContainerProvider:
         own = [(RELAY, File(Path(relay.__file__).read_bytes()))]
         own += _tree(sdk, f"{SDK_FOLDER}/arena_sdk")
         content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
-        tag = _tag("runtime", _inspect(base)["Id"], content, *wheels.sdk_pins())
+        tag = _tag("runtime", _inspect(base)["Id"], content, *_library_pins())
         if found := _inspect(tag):
             return _Runtime(tag, _target(found["Config"]["Labels"][_TARGET_LABEL]))
 
@@ -161,20 +155,33 @@ class ContainerProvider:
         )
         return _Runtime(tag, target)
 
-    def _sdk_needs(self, target: wheels.Target) -> Files:
-        """gRPC and protobuf: our own copies if they suit the image, which needs no network."""
-        ours = [distribution(name) for name in (*wheels.SDK_NEEDS, "typing_extensions")]
-        if not all(_suits(package.read_text("WHEEL") or "", target) for package in ours):
-            fetched = wheels.install(
-                wheels.sdk_pins(), target, MAX_LIMITS.wheels_size, self._notify
-            )
-            return _wheel_files(fetched, SDK_FOLDER)
+    def _sdk_needs(self, target: Target) -> Files:
+        """Our own copies if they suit the image, which needs no network."""
+        ours = list(map(distribution, _LIBRARIES))
+        if not all(target.suits(package.read_text("WHEEL") or "") for package in ours):
+            installer = wheels.Installer(target, MAX_LIMITS.wheels_size, self._notify)
+            return _wheel_files(installer.fetch(dict.fromkeys(_library_pins(), 0)), SDK_FOLDER)
         return [
             (f"{SDK_FOLDER}/{path}", File(path.read_binary()))
             for package in ours
             for path in package.files or ()
             if path.suffix != ".pyc" and ".." not in path.parts
         ]
+
+
+def _library_pins() -> list[str]:
+    return [f"{name}=={distribution(name).version}" for name in _LIBRARIES]
+
+
+def _with_packages(runtime: str, packages: wheels.Packages | None) -> str:
+    if not packages or not packages.pins:
+        return runtime
+    tag = _tag("packages", runtime, *sorted(packages.pins))
+    script = _COMPILE.format(repr(PACKAGES_FOLDER))
+    _layer(
+        tag, runtime, lambda: _wheel_files(packages, PACKAGES_FOLDER), script, {PACKAGES_LABEL: tag}
+    )
+    return tag
 
 
 def _tag(kind: str, *parts: str) -> str:
@@ -189,11 +196,15 @@ def _inspect(image: str) -> dict[str, Any]:
             return {}
 
 
-def _pull(name: str) -> None:
+def _pull(name: str, notify: Notify) -> None:
+    report, layers = occasionally(notify), dict[str, int]()
     with daemon.operation(f"pull {name}") as client:
         for line in client.pull(name, stream=True, decode=True):
             if "error" in line:
                 raise PlatformError(f"Docker failed to pull {name}: {line['error']}")
+            if line.get("status") == "Downloading":
+                layers[line["id"]] = line.get("progressDetail", {}).get("current", 0)
+                report(f"Pulled {sum(layers.values()) / MB:,.0f} MB.")
 
 
 def _import_local_base() -> str:
@@ -217,25 +228,12 @@ def _probe(base: str) -> str:
             daemon.remove(container)
 
 
-def _target(probed: str) -> wheels.Target:
-    (major, minor), machine, glibc = json.loads(probed)
-    if (major, minor) < (3, 11):
-        raise PlatformError(f"The base image has Python {major}.{minor}. It needs 3.11 or later.")
-    if glibc:
-        newest = int(glibc.split(".")[1])
-        systems = [f"manylinux_2_{n}" for n in range(newest, 16, -1)] + ["manylinux2014"]
-    else:
-        systems = ["musllinux_1_2", "musllinux_1_1"]
-    return wheels.Target((major, minor), tuple(f"{system}_{machine}" for system in systems))
-
-
-def _suits(wheel_file: str, target: wheels.Target) -> bool:
-    supported = {
-        *tags.cpython_tags(target.python, platforms=target.platforms),
-        *tags.compatible_tags(target.python, platforms=target.platforms),
-    }
-    lines = (line.removeprefix("Tag: ") for line in wheel_file.splitlines() if line[:4] == "Tag:")
-    return any(supported & tags.parse_tag(line) for line in lines)
+def _target(probed: str) -> Target:
+    python, machine, glibc = json.loads(probed)
+    target = Target(tuple(python), machine, int(glibc.split(".")[1]) if glibc else 0)
+    if target.python < (3, 11):
+        raise PlatformError(f"The base image has Python {target.version}. It needs 3.11 or later.")
+    return target
 
 
 def _tree(folder: Path, destination: str) -> Iterator[tuple[str, File]]:

@@ -21,11 +21,13 @@ import psutil
 
 from referee import cache, settings
 from referee.bundle import wheels
-from referee.bundle.bundle import Bundle
+from referee.bundle.bundle import Bundle, unpack
+from referee.bundle.target import Target
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.sandbox import relay
-from referee.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_command, bot_environment
+from referee.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_environment
+from referee.sandbox.launch import Launch, launch_for
 from referee.text import Notify
 from referee.ticks import Tick, no_tick
 
@@ -41,16 +43,14 @@ class ProcessProvider:
         self,
         bundle: Bundle,
         limits: Limits,
-        pins: Sequence[str] = (),
+        pins: Sequence[str] | None = None,
         tick: Tick = no_tick,
         group: str = SHARED,
     ) -> PreparedProcess:
         """A bot from disk runs in place, and others are unpacked into the cache."""
-        packages = None
-        if wanted := pins or bundle.requirements:
-            packages = wheels.install(
-                wanted, wheels.Target(), limits.wheels_size, self._notify, tick
-            )
+        installer = wheels.Installer(Target(), limits.wheels_size, self._notify, tick)
+        installation = installer.install(bundle, pins)
+        packages = installation.packages
         entry, cached = bundle.manifest.entry, [packages.listing] if packages else []
         if not bundle.origin:
             cached.append(folder := _unpack(bundle))
@@ -58,8 +58,8 @@ class ProcessProvider:
             folder = bundle.origin
         else:
             folder, entry = bundle.origin.parent, bundle.origin.name
-        command = bot_command(bundle, sys.executable, entry)
-        return PreparedProcess(folder, entry, command, packages, tuple(cached))
+        launch = launch_for(bundle, Target(), sys.executable, entry)
+        return PreparedProcess(folder, entry, launch, installation, tuple(cached))
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
@@ -74,7 +74,7 @@ def _unpack(bundle: Bundle) -> Path:
     folder = settings.cache() / f"bot-{bundle.digest[:32]}"
     if not folder.exists():
         with cache.scratch() as scratch:
-            bundle.unpack(scratch / "bot")
+            unpack(bundle.files, scratch / "bot")
             cache.add(scratch / "bot", folder)
     return folder
 
@@ -83,18 +83,10 @@ def _unpack(bundle: Bundle) -> Path:
 class PreparedProcess:
     folder: Path
     entry: str
-    command: tuple[str, ...]
-    packages: wheels.Packages | None
+    launch: Launch
+    installation: wheels.Installation
     # Its folders in the cache.
     cached: tuple[Path, ...]
-
-    @property
-    def pins(self) -> tuple[str, ...]:
-        return self.packages.pins if self.packages else ()
-
-    @property
-    def fetched(self) -> tuple[Path, ...]:
-        return self.packages.fetched if self.packages else ()
 
     def hold(self) -> ExitStack:
         """Keep its files in the cache until the result is closed."""
@@ -121,8 +113,8 @@ class _Process(Sandbox):
         env |= bot_environment(limits, self._scratch)
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-        if prepared.packages:
-            paths = [*map(str, prepared.packages.folders), env.get("PYTHONPATH")]
+        if packages := prepared.installation.packages:
+            paths = [*map(str, packages.folders), env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
         with theirs:
@@ -133,7 +125,7 @@ class _Process(Sandbox):
                     "-S",
                     relay.__file__,
                     str(limits.log_size),
-                    *prepared.command,
+                    *prepared.launch.command,
                 ],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
@@ -142,7 +134,7 @@ class _Process(Sandbox):
                 env=env,
                 start_new_session=True,
             )
-        super().__init__(ours, limits)
+        super().__init__(ours, limits, prepared.launch)
         self._known: set[psutil.Process] = set()
         self._peak = 0
         self._checked_at = time.monotonic()
@@ -164,6 +156,9 @@ class _Process(Sandbox):
 
     def peak_memory(self) -> int:
         return max(self._peak, sum(self._each(_peak_memory)))
+
+    def whereabouts(self) -> str:
+        return f"process {', '.join(map(str, sorted(self._each(lambda process: process.pid))))}"
 
     def pause(self) -> None:
         # The relay stays awake, to kill the bot if the referee dies.

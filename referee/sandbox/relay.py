@@ -43,11 +43,19 @@ class HeadAndTail:
         self._skipped += len(self._tail) + size
         self._tail = b""
 
+    def tail(self) -> bytes:
+        return (self._head + self._tail)[-4096:]
+
     def take(self) -> tuple[bytes, int, bytes]:
         """The head, how many bytes were left out, and the tail. Then it starts again."""
         taken = self._head, self._skipped, self._tail
         self._head, self._skipped, self._tail = b"", 0, b""
         return taken
+
+    def take_text(self) -> str:
+        head, skipped, tail = self.take()
+        cut = f"\n[… {skipped:,} bytes cut …]\n".encode() if skipped else b""
+        return (head + cut + tail).decode(errors="replace")
 
 
 def send(kind: int, payload: bytes) -> None:

@@ -17,14 +17,14 @@ from pydantic_core import to_jsonable_python
 from referee import errors
 from referee.accounts.reports import Identity, Token, Users
 from referee.bundle.bundle import Bundle
-from referee.bundle.requirements import read_requirements
+from referee.bundle.requirements import RequirementList
 from referee.dispatch.reports import Retried, RunReport, Status
 from referee.errors import ArenaError, PlatformError
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.service.login import Login
 from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, Source, SubmissionReport
-from referee.text import Notify, ProgressCallback, clean_name, plural
+from referee.text import Notify, ProgressCallback, clean_name, duration, occasionally, plural
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
@@ -80,9 +80,10 @@ class RemoteService:
     def source(self, bot: str) -> Source:
         with self._request("GET", f"/bots/{_segment(bot)}/source") as response:
             archive = response.read()
-        pins = response.headers.get(PINS_HEADER, "").replace(" ", "\n")
+        pins = RequirementList(PINS_HEADER)
+        pins.add_lines(response.headers.get(PINS_HEADER, "").replace(" ", "\n"))
         owner = unquote(response.headers.get(OWNER_HEADER, "")) or None
-        return Source(archive, list(read_requirements(pins.encode())), owner)
+        return Source(archive, sorted(pins.found), owner)
 
     def export(self, tournament: str) -> Iterator[str]:
         with self._request("GET", f"{_in(tournament)}/export") as response:
@@ -110,7 +111,11 @@ class RemoteService:
             self._notify(f"The server has {name}, and will check it even if you stop waiting.")
             self._mention_idle_server()
         polls = self._poll(lambda: self._get(SubmissionReport, f"/submissions/{report.id}"))
-        return next(latest for latest in polls if latest.state != "waiting")
+        started, show = time.monotonic(), occasionally(self._notify, 15)
+        while (latest := next(polls)).state == "waiting":
+            waited = duration(time.monotonic() - started)
+            show(f"Still waiting, after {waited}. Large packages can take minutes to fetch.")
+        return latest
 
     def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
         self._follow(tournament, bot, show)

@@ -10,18 +10,17 @@ from referee.bundle.bundle import Bundle
 from referee.bundle.examples import example
 from referee.core.arena import Arena
 from referee.core.lookup import limits_of, rules_of
-from referee.errors import Rejected
+from referee.errors import PlatformError, Rejected
 from referee.match.deals import deal_key, make_seed
 from referee.match.spec import BotResult, MatchBot, MatchResult, MatchSpec
 from referee.sandbox.base import PreparedBot, SandboxProvider
 from referee.store.tables import Tournament
+from referee.text import excerpt
 from referee.ticks import Tick
 
 Play: TypeAlias = Callable[[MatchSpec], MatchResult]
 
 GAMES = 12
-_LOG_LINES = 20
-_LOG_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class CheckResult:
     refusal: str | None = None
     log: str = ""
     reproduce: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def check_upload(
@@ -37,16 +37,21 @@ def check_upload(
 ) -> CheckResult:
     provider = arena.providers.choose({bundle.name: owner})
     try:
-        prepared = provider.prepare(bundle, limits_of(tournament), (), tick, arena.image_group)
+        prepared = provider.prepare(bundle, limits_of(tournament), None, tick, arena.image_group)
     except Rejected as error:
-        return CheckResult(refusal=str(error))
+        return CheckResult(refusal=_with_warnings(str(error), bundle.warnings))
+    installation = prepared.installation
+    warnings = bundle.warnings + installation.warnings
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
     result = play(_spec(provider, tournament, prepared, seed)).bots[0]
     if not result.faults:
-        return CheckResult(prepared.pins)
-    cache.remove(prepared.fetched)
-    return _refuse(tournament, result, seed)
+        return CheckResult(installation.pins, warnings=warnings)
+    if isinstance(installation.failure, PlatformError):
+        # It may well have passed with the packages that could not be fetched.
+        raise installation.failure
+    cache.remove(installation.fetched)
+    return _refuse(tournament, result, seed, warnings)
 
 
 def _spec(
@@ -66,14 +71,21 @@ def _spec(
     )
 
 
-def _refuse(tournament: Tournament, result: BotResult, seed: str) -> CheckResult:
-    log = "\n".join(result.log[-_LOG_CHARACTERS:].strip("\n").split("\n")[-_LOG_LINES:])
-    fault = result.faults[0]
+def _refuse(
+    tournament: Tournament, result: BotResult, seed: str, warnings: list[str]
+) -> CheckResult:
+    fault, log = result.faults[0], excerpt(result.log.strip("\n"))
+    message = _with_warnings(fault.message, warnings)
     if not result.started:
-        return CheckResult(refusal=fault.message, log=log)
-    summary, newline, detail = fault.message.partition("\n")
+        return CheckResult(refusal=message, log=log)
+    summary, newline, detail = message.partition("\n")
     reproduce = ["random"] * (tournament.seats - 1) + ["--seed", seed, "--games", str(fault.game)]
     if rules_of(tournament) != load_rules("classic"):
         reproduce += ["--tournament", tournament.name]
     refusal = f"{summary.rstrip('.')} in game {fault.game}.{newline}{detail}"
     return CheckResult(refusal=refusal, log=log, reproduce=reproduce)
+
+
+def _with_warnings(refusal: str, warnings: list[str]) -> str:
+    """Any of them may be the cause, so they are part of the reason."""
+    return "\n".join([refusal, *(f"Warning: {warning}" for warning in warnings)])

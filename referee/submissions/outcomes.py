@@ -26,11 +26,16 @@ def report(session: Session, submission: Submission) -> SubmissionReport:
 
 
 def accept(
-    session: Session, submission: Submission, version: BotVersion, ratings: Sequence[Rating]
+    session: Session,
+    submission: Submission,
+    version: BotVersion,
+    ratings: Sequence[Rating],
+    warnings: Sequence[str] = (),
 ) -> SubmissionReport:
     """Enter the version, and skip the bot's older uploads, which could otherwise replace it."""
     tournament = session.get_one(Tournament, submission.tournament_id)
     entered = entries.enter(session, tournament, version, ratings)
+    entered.warnings = list(map(printable, warnings))
     for older in submissions.unfinished_before(session, submission):
         if older.set_aside:
             _forget(session, older)

@@ -45,7 +45,7 @@ def record_check(
             checked = CheckResult(refusal=str(error))
         if checked.refusal is None:
             version = bots.add_version(session, bot, bundle, checked.pins)
-            outcomes.accept(session, submission, version, ratings)
+            outcomes.accept(session, submission, version, ratings, checked.warnings)
         else:
             outcomes.refuse(session, submission, checked)
 

@@ -24,7 +24,10 @@ class SubmissionReport(BaseModel):
     state: Literal["waiting", "accepted", "unchanged", "rejected", "failed"]
     version: int | None = Field(default=None, description="The bot's entry now, if it has one.")
     reason: str | None = None
-    log: str = Field(default="", description="The end of what a rejected bot printed.")
+    log: str = Field(default="", description="The start and end of a rejected bot's output.")
     reproduce: list[str] = Field(
         default=[], description="What follows `arena play PATH` to see the fault again."
+    )
+    warnings: list[str] = Field(
+        default=[], description="About a bot that was entered. A rejected one's are in its reason."
     )

@@ -27,7 +27,8 @@ class Participant:
     name: str
     kind: Literal["own", "example", "zip", "submitted", "human"]
     bundle: Bundle | None = None
-    pins: Sequence[str] = ()
+    # Only a submitted version has them.
+    pins: Sequence[str] | None = None
     owner: str | None = None
 
 

@@ -3,19 +3,31 @@
 from pathlib import Path
 
 from arena_sdk._text import suggest
-from referee.bundle.examples import EXAMPLES, example
+from referee.bundle.bundle import File, unpack
+from referee.bundle.examples import EXAMPLES, example, rust_project
 from referee.errors import InputError
+
+RUST = "rust"
 
 
 def write_bot(folder: Path, template: str | None = None) -> list[str]:
     """Returns the files written. It overwrites none."""
-    if template is not None and template.lower() not in EXAMPLES:
-        raise InputError(f"There is no example {template!r:.60}. {suggest(template, EXAMPLES)}")
-    bundle = example((template or "starter").lower())
+    files = _files(template)
     try:
-        if taken := [name for name in bundle.files if (folder / name).exists()]:
+        if taken := [name for name in files if (folder / name).exists()]:
             raise InputError(f"{folder / taken[0]} exists already. Choose another folder.")
-        bundle.unpack(folder)
+        unpack(files, folder)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
-    return list(bundle.files)
+    return list(files)
+
+
+def _files(template: str | None) -> dict[str, File]:
+    if template is None:
+        return example("starter").files
+    if template.lower() == RUST:
+        return rust_project()
+    if template.lower() not in EXAMPLES:
+        known = suggest(template, (*EXAMPLES, RUST))
+        raise InputError(f"There is no example {template!r:.60}. {known}")
+    return example(template.lower()).files

@@ -17,7 +17,8 @@ from referee.limits import Limits
 from referee.match.deals import deal_key, make_seed
 from referee.match.pool import MatchPool
 from referee.match.spec import BotResult, MatchBot, MatchProgress, MatchResult, MatchSpec
-from referee.sandbox.base import SHARED, SandboxProvider
+from referee.sandbox.base import SHARED, PreparedBot, SandboxProvider
+from referee.text import Notify, excerpt
 from referee.workbench.participants import Participant
 
 _LOG_KEPT = 4000
@@ -31,25 +32,30 @@ class PlaySetup:
     provider: SandboxProvider
     seed: str
     jobs: int | None = None
+    warn: Notify = lambda text: None
     image_group: str = field(default_factory=lambda: secrets.token_hex(6))
 
     def spec(self) -> MatchSpec:
         """For game 1 alone. Its lineup leaves out any person."""
         lineup = tuple(
-            MatchBot(
-                str(position),
-                self.provider.prepare(
-                    participant.bundle,
-                    self.limits,
-                    participant.pins,
-                    group=SHARED if participant.kind == "example" else self.image_group,
-                ),
-            )
+            MatchBot(str(position), self.prepare(participant))
             for position, participant in enumerate(self.participants)
             if participant.bundle
         )
         key, humans = deal_key(make_seed(self.seed)), len(self.participants) - len(lineup)
         return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, humans=humans)
+
+    def prepare(self, participant: Participant) -> PreparedBot:
+        assert participant.bundle
+        for warning in participant.bundle.warnings if participant.pins is None else ():
+            self.warn(f"{participant.name}: {warning}")
+        group = SHARED if participant.kind == "example" else self.image_group
+        prepared = self.provider.prepare(
+            participant.bundle, self.limits, participant.pins, group=group
+        )
+        for warning in prepared.installation.warnings:
+            self.warn(f"{participant.name}: {warning}")
+        return prepared
 
     def close(self) -> None:
         """An author's every edit would otherwise leave an image behind."""
@@ -84,7 +90,7 @@ class ParticipantReport(BaseModel):
         self.decisions += result.decisions
         self.seconds += result.seconds
         self.peak_memory = max(self.peak_memory, result.peak_memory)
-        self.log = (self.log + result.log)[-_LOG_KEPT:]
+        self.log = excerpt(self.log + result.log, lines=_LOG_KEPT, characters=_LOG_KEPT)
         for reason, count in result.fault_counts.items():
             self.faults[reason] = self.faults.get(reason, 0) + count
         if result.faults and not self.first_fault:

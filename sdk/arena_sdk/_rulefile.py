@@ -10,7 +10,7 @@ from typing import Any
 
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._engine.rules import Effect, Rules, RulesError
-from arena_sdk._text import decode_text, suggest
+from arena_sdk._text import NotText, decode_text, suggest
 
 MAX_FILE_BYTES = 64 * 1024
 _FOLDER = Path(__file__).parent / "rulesets"
@@ -85,6 +85,8 @@ def _load_file(path: Path) -> Rules:
         raise RulesError(f"Cannot read {path}: {error.strerror}.") from None
     except RulesError as error:
         raise RulesError(f"{path}: {error}") from None
+    except NotText as error:
+        raise RulesError(f"{path} {error}") from None
     except (ValueError, RecursionError) as error:
         raise RulesError(f"{path} is not valid TOML: {error}.") from None
 

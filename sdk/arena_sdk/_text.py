@@ -1,22 +1,30 @@
 """Reading what people type: files as editors save them, and names as they get misspelt."""
 
-import codecs
 import difflib
+import math
 from collections.abc import Iterable
+
+# The lowest wins. On a short file the library's own ranking can take UTF-8 for Windows-1252.
+# Latin-1 has every byte, so that a comment in some other encoding does no harm.
+_PREFERENCE = {"utf_8": 0, "utf_16": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3}
+
+
+class NotText(ValueError):
+    """The message follows the file's name."""
 
 
 def decode_text(data: bytes) -> str:
     """UTF-8 or UTF-16, with or without a BOM, or else Windows-1252; any line ending."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    elif b"\0" in data[:2]:
-        text = data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(
+        data, cp_isolation=list(_PREFERENCE), threshold=math.inf, preemptive_behaviour=False
+    )
+    readings = [each for m in matches for each in (m, *m.submatch) if "\0" not in str(each)]
+    if not readings:
+        raise NotText("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    best = min(readings, key=lambda match: (_PREFERENCE[match.encoding], len(match.output())))
+    return str(best).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from typing import Any
 
 from arena_sdk._engine.cards import CARDS, Card, Move, move_from_code
 from arena_sdk._engine.codes import AS_SEEN_BY
@@ -97,6 +98,11 @@ class Game:
     def copy(self) -> Game:
         """A game that goes its own way from here. It has the same stock and shares the `rng`."""
         return wrap_engine(self._engine.copy())
+
+    __copy__ = copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return wrap_engine, (self._engine,)
 
 
 def wrap_engine(engine: Engine) -> Game:

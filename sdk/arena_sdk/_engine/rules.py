@@ -66,6 +66,9 @@ class Rules:
         values = (getattr(self, field.name) for field in fields(self))
         return Rules, tuple(dict(v) if isinstance(v, Mapping) else v for v in values)
 
+    def __deepcopy__(self, memo: object) -> Rules:
+        return self
+
     @cached_property
     def deck(self) -> tuple[Card, ...]:
         return tuple(card for card in CARDS if card.rank in self.cards)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Protocol
+from typing import Any, Protocol
 
 from arena_sdk._engine.codes import (
     BUST,
@@ -35,6 +35,10 @@ class Chance(Protocol):
 class RandomChance:
     def __init__(self, rng: random.Random) -> None:
         self._random = rng.random
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # `deepcopy` would keep the bound method as it is, and so share the generator.
+        return RandomChance, (self._random.__self__,)  # type: ignore[attr-defined]
 
     def shuffle(self, cards: Sequence[int]) -> list[int]:
         # Quicker than random.shuffle.
@@ -168,6 +172,16 @@ class Engine:
         twin.stock, twin.pile, twin.aside = self.stock[:], self.pile[:], self.aside[:]
         twin.events = self.events[:]
         return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The tables that come from the rules are left out."""
+        own = (name for name in self.__slots__ if name not in ("moves_at", "turning"))
+        return {name: getattr(self, name) for name in own}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+        self.moves_at, self.turning = self.rules._moves, self.rules._turning
 
     def _bust(self) -> bool:
         """Take a life from seat `turn`, and say whether the game goes on."""

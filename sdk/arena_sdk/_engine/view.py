@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from arena_sdk._engine import codes
-from arena_sdk._engine.cards import CARDS, Card, Move
+from arena_sdk._engine.cards import CARDS, Card, Move, move_from_code
 from arena_sdk._engine.events import Event, decode_events
 from arena_sdk._engine.rules import Rules
 
@@ -125,11 +127,46 @@ class View:
     def __hash__(self) -> int:
         return hash(self._state())
 
+    def __copy__(self) -> View:
+        return self
+
+    def __deepcopy__(self, memo: object) -> View:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It leaves out the events that came later."""
+        past = (self.rules, self.seat, self._history.events[: self._seen])
+        table = (self._lives, self._hand_sizes, self._direction, self._stock_size)
+        return restore_view, (past, self._hand, self._count, [m._code for m in self._moves], table)
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """Only a view that was pickled under 0.1.0 has a state."""
+        for name, value in state[1].items():
+            setattr(self, "_history" if name == "_witness" else name, value)
+
     def __repr__(self) -> str:
         return (
             f"<View seat {self.seat}, hand {' '.join(map(str, self.hand))}, count {self.count}, "
             f"lives {self.lives}, moves {', '.join(map(str, self.moves))}>"
         )
+
+
+# The name that a view pickled under 0.1.0 asks for.
+Witness = SeatHistory
+
+
+def restore_view(
+    past: tuple[Rules, int, list[int]],
+    hand: bytes,
+    count: int,
+    moves: list[int],
+    table: tuple[bytes, bytes, int, int],
+) -> View:
+    """Pickles name this function, so its name, module and parameters can never change."""
+    rules, seat, events = past
+    history = SeatHistory(rules, seat)
+    history.events = events
+    return View(history, hand, count, tuple(map(move_from_code, moves)), *table)
 
 
 def played_since_shuffle(view: View) -> list[int]:

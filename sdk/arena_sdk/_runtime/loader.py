@@ -1,16 +1,18 @@
-"""Find the bot's class in its folder, and say clearly when that fails."""
+"""Import a bot as `python bot.py` would, but without its main guard, and find its class."""
 
 from __future__ import annotations
 
+import ast
+import importlib
 import importlib.util
 import os
 import sys
-import traceback
 from pathlib import Path
+from types import ModuleType
 
 from arena_sdk._bot import Bot, overrides
-
-_SDK = str(Path(__file__).parent.parent)
+from arena_sdk._runtime import FOLDER_PACKAGE, FOLDER_VARIABLE
+from arena_sdk._runtime.errors import describe_error
 
 
 class LoadError(Exception):
@@ -20,53 +22,88 @@ class LoadError(Exception):
 def load_bot(entry: str) -> type[Bot]:
     """Import "file.py" or "file.py:Class" from the working directory."""
     file, _, class_name = entry.partition(":")
-    path = Path(file).absolute()
-    sys.path.insert(0, os.getcwd())
-    name = path.stem if path.stem not in sys.modules else f"bot_{path.stem}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
+    if not file.lower().endswith(".py"):
         raise LoadError(f"{file} is not a Python file.")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    folder = Path.cwd()
+    os.environ[FOLDER_VARIABLE] = str(folder)
+    sys.argv[:] = [file]
+    sys.path.insert(0, str(folder))
+    if (folder / "src").is_dir():
+        # Where `pip install -e .` would have put it.
+        sys.path.append(str(folder / "src"))
     try:
-        spec.loader.exec_module(module)
+        module = _import(folder, Path(file))
     except (Exception, SystemExit) as error:
         raise LoadError(describe_error(f"Importing {file}", error)) from error
-
-    classes = {k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, Bot)}
-    if class_name:
-        if class_name not in classes:
-            raise LoadError(f"{file} has no Bot subclass named {class_name}.")
-        return _checked(classes[class_name])
-    own = list(dict.fromkeys(cls for cls in classes.values() if cls.__module__ == name))
-    if not own:
-        raise LoadError(f"{file} defines no Bot subclass. Start one with: class MyBot(Bot):")
-    if len(own) > 1:
-        raise LoadError(
-            f"{file} defines {len(own)} Bot subclasses: {', '.join(c.__name__ for c in own)}. "
-            f'Keep one, or choose in bot.toml: entry = "{file}:{own[-1].__name__}"'
-        )
-    return _checked(own[0])
-
-
-def _checked(cls: type[Bot]) -> type[Bot]:
+    cls = _named_class(module, file, class_name) if class_name else _only_class(module, file)
     if not overrides(cls, "act") and not overrides(cls, "act_many"):
         raise LoadError(f"{cls.__name__} needs a method act(self, view).")
     return cls
 
 
-def describe_error(doing: str, error: BaseException) -> str:
-    """One line on what was raised, and then the bot's own part of the traceback."""
-    if isinstance(error, SyntaxError) and error.filename:
-        where = f"{os.path.relpath(error.filename)}, line {error.lineno}"
-        summary = f"Syntax error in {where}: {error.msg}."
-    elif isinstance(error, ModuleNotFoundError):
-        summary = (
-            f"{doing} needs the module {error.name!r}, which is not installed here. "
-            "List its package in requirements.txt, or put the module in the bot's folder."
+def _import(folder: Path, file: Path) -> ModuleType:
+    """The module stands in for `__main__`, where pickles and process pools look for its names."""
+    path = folder / file
+    is_taken = file.stem in sys.modules or (path.with_suffix("") / "__init__.py").exists()
+    name = plain_name = f"bot_{file.stem}" if is_taken else file.stem
+    if _has_relative_imports(path):
+        package = _package_of(file)
+        name = f"{package}.{file.stem}"
+        importlib.import_module(package)
+    elif path.parent != folder:
+        sys.path.insert(1, str(path.parent))
+    # Its package may have imported it just now.
+    is_new = name not in sys.modules
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec
+    assert spec.loader
+    module = sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+    sys.modules.setdefault(plain_name, module)
+    sys.modules["__main__"] = module
+    if is_new:
+        spec.loader.exec_module(module)
+    return module
+
+
+def _has_relative_imports(path: Path) -> bool:
+    nodes = ast.walk(ast.parse(path.read_bytes(), path))
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in nodes)
+
+
+def _package_of(file: Path) -> str:
+    folders = file.parent.parts
+    if folders[:1] == ("src",) and folders[1:] and not Path("src/__init__.py").exists():
+        folders = folders[1:]
+    return ".".join(folders) or FOLDER_PACKAGE
+
+
+def _bot_classes(module: ModuleType) -> dict[str, type[Bot]]:
+    return {
+        name: value
+        for name, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Bot) and value is not Bot
+    }
+
+
+def _named_class(module: ModuleType, file: str, name: str) -> type[Bot]:
+    if not (cls := _bot_classes(module).get(name)):
+        raise LoadError(f"{file} has no Bot subclass named {name}.")
+    return cls
+
+
+def _only_class(module: ModuleType, file: str) -> type[Bot]:
+    """The one that the file defines. Or else the one that it imports, not counting base classes."""
+    names = {cls: name for name, cls in _bot_classes(module).items()}
+    bases = {base for cls in names for base in cls.__mro__[1:]}
+    found = [cls for cls in names if cls.__module__ == module.__name__]
+    found = found or [cls for cls in names if cls not in bases]
+    if not found:
+        raise LoadError(
+            f"{file} has no Bot subclass outside its main guard. Start one with: class MyBot(Bot):"
         )
-    else:
-        last_line = traceback.format_exception_only(error)[0].strip().partition("\n")[0]
-        summary = f"{doing} raised {last_line[:300]}"
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [f for f in report.stack if not f.filename.startswith((_SDK, "<frozen"))]
-    return f"{summary}\n{''.join(report.format())[-3000:]}".rstrip()
+    if len(found) > 1:
+        raise LoadError(
+            f"{file} has {len(found)} Bot subclasses: {', '.join(names[c] for c in found)}. "
+            f'Keep one, or choose in bot.toml: entry = "{file}:{names[found[-1]]}"'
+        )
+    return found[0]

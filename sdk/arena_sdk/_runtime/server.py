@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextvars
 import faulthandler
 import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from functools import partial
+from queue import SimpleQueue
+from typing import Any, NoReturn
 
 import grpc
 
@@ -21,14 +24,39 @@ from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_SERVICE
 Conversation = Callable[[Iterator[pb.Request], object], Iterator[pb.Response]]
 
 
-def converse(cls: type[Bot], requests: Iterator[pb.Request], _: object) -> Iterator[pb.Response]:
+class _MainThreadExecutor(Executor):
+    """Has gRPC run a whole conversation on the thread that imported the bot.
+
+    Connections, signal handlers and event loops made at import then work in `act`, and no batch
+    is handed from one thread to another.
+    """
+
+    def __init__(self) -> None:
+        self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._calls.put((future, partial(fn, *args, **kwargs)))
+        return future
+
+    def run_forever(self) -> NoReturn:
+        while True:
+            future, call = self._calls.get()
+            future.set_result(call())
+
+
+def converse(
+    cls: type[Bot], context: contextvars.Context, requests: Iterator[pb.Request], _: object
+) -> Iterator[pb.Response]:
+    """`context` has what the bot set at import, such as the precision of `decimal`."""
     session = None
     for request in requests:
         if session is None or request.HasField("start"):
             session = MatchSession(cls, request.start)
             yield pb.Response(sequence=request.sequence, ready=pb.Ready())
         else:
-            yield pb.Response(sequence=request.sequence, answers=session.answer(request.batch))
+            answers = context.run(session.answer, request.batch)
+            yield pb.Response(sequence=request.sequence, answers=answers)
 
 
 def _decline(error: LoadError, requests: Iterator[pb.Request], _: object) -> Iterator[pb.Response]:
@@ -39,27 +67,29 @@ def _decline(error: LoadError, requests: Iterator[pb.Request], _: object) -> Ite
 
 def main(entry: str) -> None:
     faulthandler.enable()
+    address = os.environ["ARENA_BOT_ADDRESS"]
     conversation: Conversation
     # The bot is imported first: it may fork while it loads, which is not safe once gRPC runs.
     try:
-        conversation = partial(converse, load_bot(entry))
+        conversation = partial(converse, load_bot(entry), contextvars.copy_context())
     except LoadError as error:
         conversation = partial(_decline, error)
     handler = grpc.stream_stream_rpc_method_handler(
         conversation, pb.Request.FromString, pb.Response.SerializeToString
     )
+    executor = _MainThreadExecutor()
     server = grpc.server(
-        ThreadPoolExecutor(max_workers=1),
+        executor,  # type: ignore[arg-type]
         handlers=[grpc.method_handlers_generic_handler(GRPC_SERVICE, {GRPC_METHOD: handler})],
         # Probing the bandwidth of a pipe costs a round trip for nothing.
         options=[("grpc.http2.bdp_probe", 0)],
     )
-    server.add_insecure_port(os.environ["ARENA_BOT_ADDRESS"])
+    server.add_insecure_port(address)
     server.start()
     # A batch makes thousands of short-lived objects, and what is loaded by now will stay.
     gc.freeze()
     gc.set_threshold(20_000)
-    server.wait_for_termination()
+    executor.run_forever()
 
 
 if __name__ == "__main__":

@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from arena_sdk._bot import Bot, Deadline, make_bot, overrides
 from arena_sdk._engine.cards import Move, move_from_code
 from arena_sdk._engine.view import SeatHistory, View
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._runtime.loader import describe_error
+from arena_sdk._runtime.errors import describe_error
 from arena_sdk._runtime.wire import rules_from_wire
 
 # After this share of one decision's time, the rest of a batch is left for the next. The referee
@@ -20,10 +21,11 @@ _SLICE = 1 / 8
 _DETAILED_FAULTS = 20
 
 
-class _Seat(SeatHistory):
-    __slots__ = ("bot", "seed")
-    bot: Bot | None
+@dataclass(slots=True)
+class _Seat:
+    history: SeatHistory
     seed: int
+    bot: Bot | None = None
 
 
 class MatchSession:
@@ -71,8 +73,7 @@ class MatchSession:
         for game, number, seed in zip(
             batch.new_games, batch.new_seats, batch.new_rng_seeds, strict=True
         ):
-            seat = self._seats[game] = _Seat(self._rules, number)
-            seat.bot, seat.seed = None, seed
+            self._seats[game] = _Seat(SeatHistory(self._rules, number), seed)
 
         seats = [self._seats[game] for game in games]
         views = []
@@ -88,12 +89,13 @@ class MatchSession:
             batch.event_totals,
             strict=True,
         ):
-            seat.events += events[event : (event := event + event_total)]
+            history = seat.history
+            history.events += events[event : (event := event + event_total)]
             sizes = all_sizes[table : (table_end := table + self._table_size)]
             views.append(
                 View(
-                    seat,
-                    hands[hand : (hand := hand + sizes[seat.seat])],
+                    history,
+                    hands[hand : (hand := hand + sizes[history.seat])],
                     count,
                     moves[move : (move := move + move_total)],
                     lives[table : (table := table_end)],
@@ -129,8 +131,9 @@ class MatchSession:
 
     def _finish(self, seat: _Seat) -> None:
         if self._has_game_over:
+            history = seat.history
             try:
-                self._instance(seat).game_over(seat.history(len(seat.events)))
+                self._instance(seat).game_over(history.history(len(history.events)))
             except BaseException as error:
                 self._show("game_over()", error)
 

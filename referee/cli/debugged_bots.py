@@ -1,0 +1,73 @@
+"""Start the bot for `arena debug`: in this process if it uses the SDK, and else in a sandbox."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass, replace
+
+from referee.cli import context, output
+from referee.cli.show_games import quoted
+from referee.errors import InputError
+from referee.limits import MAX_LIMITS
+from referee.replay.replay import Replay
+from referee.sandbox.process import PreparedProcess, ProcessProvider
+from referee.workbench.debug import DebuggedBot
+from referee.workbench.debug_command import CommandBot
+from referee.workbench.debug_python import python_bot
+from referee.workbench.participants import Participant
+from referee.workbench.series import PlaySetup
+
+
+@dataclass(frozen=True)
+class DebugOptions:
+    sandbox: str | None
+    tournament: str | None
+    has_break: bool
+
+
+def start(
+    participant: Participant, replay: Replay, seat: int, options: DebugOptions
+) -> AbstractContextManager[DebuggedBot]:
+    if not participant.bundle:
+        raise InputError("debug needs a bot. To play yourself: arena play me BOT")
+    if participant.bundle.manifest.command:
+        return _command_bot(participant, replay, seat, options)
+    if options.sandbox == "docker":
+        raise InputError("debug runs a Python bot in this process. It cannot use a container.")
+    if participant.kind == "submitted" and options.sandbox != "process":
+        raise InputError(
+            f"debug would run {participant.name} in this process, with no sandbox. "
+            "If you trust its code, add --sandbox process."
+        )
+    if participant.owner:
+        output.notify(f"Warning: {participant.owner}'s code is about to run with no isolation.")
+    provider = ProcessProvider(output.notify)
+    setup = PlaySetup([participant], replay.rules, MAX_LIMITS, provider, "", warn=output.warn)
+    prepared = setup.prepare(participant)
+    assert isinstance(prepared, PreparedProcess)
+    return python_bot(prepared, replay, seat)
+
+
+@contextmanager
+def _command_bot(
+    participant: Participant, replay: Replay, seat: int, options: DebugOptions
+) -> Iterator[DebuggedBot]:
+    _, limits = context.rules_and_limits(None, options.tournament)
+    if options.has_break:
+        # The longest that a bot can be let stand at a breakpoint.
+        limits = replace(limits, decision_time=600, waiting_factor=100)
+    provider = context.provider_for([participant], options.sandbox, obeys_flag=True)
+    setup = PlaySetup([participant], replay.rules, limits, provider, "", warn=output.warn)
+    with closing(setup):
+        bot = CommandBot(setup.prepare(participant), limits, replay, seat, _show, _pause)
+        with closing(bot):
+            yield bot
+
+
+def _show(printed: str) -> None:
+    output.say(quoted(printed))
+
+
+def _pause(whereabouts: str) -> None:
+    output.notify(f"The bot is {whereabouts}. Attach a debugger, and then press Enter.")
+    sys.stdin.readline()
