@@ -1,16 +1,21 @@
 import os
+import socket
 from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from referee.bundle.pack import pack
 from referee.core.arena import Arena
 from referee.errors import PlatformError
+from referee.limits import Limits
 from referee.sandbox import daemon
 from referee.sandbox.images import ContainerProvider
 from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
+from referee.tournament.options import TournamentOptions
 from scripts.scratch_postgres import ScratchPostgres, find_programs
+from tests.support.bots import write_files
 from tests.support.command import Command
 
 settings.register_profile(
@@ -87,6 +92,17 @@ def index(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture
+def dead_index(monkeypatch):
+    """The only index, which refuses connections. Its address holds the password "hush"."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://me:hush@127.0.0.1:{unused.getsockname()[1]}")
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.setenv("PIP_RETRIES", "1")
+        yield
+
+
 @pytest.fixture(scope="session")
 def docker():
     try:
@@ -117,6 +133,21 @@ def local():
     """The use cases, on SQLite, with bots as processes."""
     service = LocalService(Arena(None, Isolation.NONE))
     yield service
+    service.arena.database.close()
+
+
+@pytest.fixture
+def submit(docker, tmp_path):
+    """Writes the files, and submits them to a small tournament, checking them in a container."""
+    service = LocalService(Arena(None, Isolation.DOCKER))
+
+    def submit(files, **limits):
+        service.create_tournament(TournamentOptions(name="cup", games=2, limits=limits))
+        bundle = pack(write_files(tmp_path / "otter", files), Limits())
+        return service.submit("cup", "otter", bundle)
+
+    submit.service = service
+    yield submit
     service.arena.database.close()
 
 

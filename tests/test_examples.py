@@ -1,10 +1,15 @@
 """How strong the examples are. docs/ratings.md gives the figures that the full sizes print."""
 
+import os
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from referee.workbench.scaffold import write_bot
 from tests.support.command import ROOT
 
 SOAK = pytest.mark.soak
@@ -51,6 +56,53 @@ def test_training_gives_a_bot_that_plays(arena, tmp_path, rounds, least):
     arena("new", "trained", "--from", "learner")
     (tmp_path / "trained/weights.npz").unlink()
     (tmp_path / "trained/requirements.txt").unlink()
-    train = [sys.executable, ROOT / "examples/learner/train.py", str(rounds)]
-    subprocess.run(train, cwd=tmp_path / "trained", check=True, capture_output=True)
+    train = [sys.executable, tmp_path / "trained/train.py", str(rounds)]
+    subprocess.run(train, cwd=tmp_path, check=True, capture_output=True)
     assert share(arena, "trained", "greedy", 20 * rounds) >= least
+
+
+def test_the_learner_finds_its_weights_from_any_folder(tmp_path):
+    subprocess.run([sys.executable, ROOT / "examples/learner/bot.py"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(
+    ("folder", "arguments"),
+    [
+        (".", []),
+        (".", ["--import-mode=importlib"]),
+        ("my bot", []),
+        ("elsewhere", ["../my bot/test_bot.py"]),
+    ],
+)
+def test_the_scaffolds_tests_pass_under_plain_pytest(tmp_path, folder, arguments):
+    """The second bot is changed along with its test, so each must import its own."""
+    for name in ("my bot", "other"):
+        write_bot(tmp_path / name)
+    for file in (tmp_path / "other").glob("*bot.py"):
+        file.write_text(file.read_text().replace("max(", "min(").replace('== "7S"', '== "2H"'))
+    (tmp_path / "elsewhere").mkdir()
+
+    pytest_command = [Path(sys.executable).with_name("pytest"), *arguments]
+    done = subprocess.run(pytest_command, cwd=tmp_path / folder, capture_output=True, text=True)
+
+    assert f" {4 if folder == '.' else 2} passed in" in done.stdout, done.stdout
+
+
+@SOAK
+def test_the_rust_project_is_built_and_entered_by_its_readme(arena, docker, tmp_path):
+    if not shutil.which("cargo"):
+        pytest.skip("Cargo is not installed.")
+    arena("new", "crab", "--from", "rust")
+    arena("tournament", "create", "main", "--house-bots", "--games", 200)
+    (commands,) = re.findall(r"```sh\n(.*?)```", (tmp_path / "crab/README.md").read_text(), re.S)
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+
+    subprocess.run(
+        ["sh", "-ec", commands], cwd=tmp_path / "crab", env=os.environ | {"PATH": path}, check=True
+    )
+
+    bots = {bot["name"]: bot for bot in arena.json("standings")["bots"]}
+    assert (bots["crab"]["games"], bots["crab"]["faults"]) == (800, {})
+    assert bots["crab"]["low"] > bots["random"]["high"]
+    game = arena.json("games", "--bot", "crab")["games"][0]["id"]
+    assert arena.json("debug", game, "crab")["differences"] == 0

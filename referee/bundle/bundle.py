@@ -38,7 +38,7 @@ class Bundle:
     ) -> None:
         self.files = dict(sorted(files.items()))
         self.origin = origin
-        self._found_in = found_in
+        self.found_in = found_in
         contents = {path: file.data for path, file in self.files.items()}
         self.manifest: Manifest = read_manifest(contents)
         self.dependencies: Dependencies = read_dependencies(contents)
@@ -51,9 +51,8 @@ class Bundle:
     @property
     def warnings(self) -> list[str]:
         """What its author should know of, whether it plays or not."""
-        warnings = [f"The bot is taken from {self._found_in}"] if self._found_in else []
         pointers = [path for path, file in self.files.items() if file.data.startswith(_LFS_POINTER)]
-        warnings += [
+        warnings = [
             f"{path} is a Git LFS pointer, and not the file itself. "
             "Run `git lfs pull` in a clone, and submit that folder."
             for path in pointers[:3]

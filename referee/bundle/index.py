@@ -25,6 +25,10 @@ from referee.ticks import Tick
 
 _MAX_SECONDS = 900
 _PIP = (sys.executable, "-P", "-m", "pip")
+# The versions have been chosen. uv, unlike pip, takes no notice of an upper limit on Python's.
+_PIP_DOWNLOAD = (
+    "download", "--dest=wheels", "--no-deps", "--only-binary=:all:", "--ignore-requires-python",
+)  # fmt: skip
 _UV_COMPILE = (
     "pip", "compile", "wanted.txt", "--constraints=sdk.txt", "--output-file=pylock.toml",
     "--quiet", "--color=never", "--no-config", "--no-python-downloads", "--cache-dir=uv",
@@ -75,8 +79,7 @@ def resolve(
 
 def download(pins: Sequence[str], target: Target, scratch: Path, tick: Tick) -> list[Path]:
     """While it runs, `wheels_so_far` lists what has come."""
-    options = ["--dest=wheels", "--no-deps", "--only-binary=:all:", *target.pip_options()]
-    command = [*_PIP, "download", *options, "--", *pins]
+    command = [*_PIP, *_PIP_DOWNLOAD, *target.pip_options(), "--", *pins]
     _run(command, _pip_environment(), scratch, tick, lambda output: _failure(output, target))
     return sorted(scratch.glob("wheels/*.whl"))
 

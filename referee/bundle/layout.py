@@ -22,15 +22,27 @@ ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta/history")
 
 def find_bot(entries: Mapping[str, T], read: Callable[[T], bytes]) -> tuple[str, dict[str, T]]:
     """The bot's folder, as "" or "hw5/mybot/", and its files. `read` reads an ignore file."""
-    if not (folder := _bot_folder(entries)):
+    folder = _bot_folder(entries)
+    folder += enclosing_folder(inside(entries, folder))
+    if not folder:
         return folder, dict(entries)
-    own = {path[len(folder) :]: each for path, each in entries.items() if path.startswith(folder)}
+    own = inside(entries, folder)
     # A list of packages is often kept at the top of a project, above the bot.
     if not any(path.lower() in (REQUIREMENTS, PYPROJECT) for path in own):
         for name in (REQUIREMENTS, PYPROJECT):
             above = [p for p in entries if p.endswith(name) and _is_above(p[: -len(name)], folder)]
             own |= {name: entries[max(above, key=len)]} if above else {}
     return folder, without_ignored(own, read)
+
+
+def enclosing_folder(paths: Collection[str]) -> str:
+    """The deepest one that holds them all."""
+    common = posixpath.commonpath([posixpath.dirname(path) for path in paths] or [""])
+    return common and f"{common}/"
+
+
+def inside(entries: Mapping[str, T], folder: str) -> dict[str, T]:
+    return {path[len(folder) :]: each for path, each in entries.items() if path.startswith(folder)}
 
 
 def without_ignored(entries: Mapping[str, T], read: Callable[[T], bytes]) -> dict[str, T]:

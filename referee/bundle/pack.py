@@ -4,7 +4,6 @@ import io
 import itertools
 import lzma
 import os
-import posixpath
 import re
 import stat
 import struct
@@ -136,7 +135,7 @@ def _read_folder(top: Path, limits: Limits) -> Bundle:
         _safe_path(path): File(source.read_bytes(), bool(source.stat().st_mode & stat.S_IXUSR))
         for path, source in entries.items()
     }
-    return Bundle(files, (top / folder).name, top / folder, folder)
+    return Bundle(files, top.name, top / folder, folder)
 
 
 def _walk(top: Path, folder: Path, ignored: IgnoreRules) -> Iterator[tuple[str, Path]]:
@@ -164,7 +163,8 @@ def _wanted_entries(archive: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.Zi
 
     if sum(map(len, archive.namelist())) > _MAX_ZIP_NAME_CHARACTERS:
         raise TooLarge(f"The zip's paths have over {_MAX_ZIP_NAME_CHARACTERS:,} characters in all.")
-    entries = layout.without_environments(_list_entries(archive, layout.EXCLUDED))
+    entries = _list_entries(archive, layout.EXCLUDED)
+    entries = layout.without_environments(layout.inside(entries, layout.enclosing_folder(entries)))
     return layout.find_bot(layout.without_ignored(entries, read_rules), read_rules)
 
 
@@ -203,9 +203,7 @@ def _list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[st
         if path in entries:
             raise Rejected(f"The zip has {path} twice.")
         entries[path] = info
-    # Look inside any enclosing folders.
-    enclosing = posixpath.commonpath([posixpath.dirname(path) for path in entries] or [""])
-    return {path[len(enclosing) :].removeprefix("/"): info for path, info in entries.items()}
+    return entries
 
 
 def _read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:

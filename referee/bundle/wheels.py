@@ -67,6 +67,10 @@ class Installation:
         return self.packages.pins if self.packages else ()
 
     @property
+    def folders(self) -> list[str]:
+        return list(map(str, self.packages.folders)) if self.packages else []
+
+    @property
     def fetched(self) -> tuple[Path, ...]:
         return self.packages.fetched if self.packages else ()
 

@@ -83,6 +83,8 @@ def submit(
             tournament=chosen.name, name=name, state="rejected", reason=reason
         )
     else:
+        if bundle.found_in:
+            output.warn(f"{bundle.name} is taken from {bundle.found_in}")
         report = arena.submit(tournament, bundle.name if name is None else name, bundle, owner)
     if report.state not in ("accepted", "unchanged"):
         show_submission.print_refusal(report, str(path))

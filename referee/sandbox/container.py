@@ -84,7 +84,7 @@ class PreparedContainer:
             init=False,
             runtime=settings.docker_runtime(),
         )
-        paths = {"HOME": "/tmp", "PYTHONPATH": f"{PACKAGES_FOLDER}:{SDK_FOLDER}"}
+        paths = {"HOME": "/tmp", "PYTHONPATH": f"{SDK_FOLDER}:{PACKAGES_FOLDER}"}
         # Without detach, stdin closes when the referee goes, and that ends the relay.
         created = client.create_container(
             self.image,

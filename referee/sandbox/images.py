@@ -102,7 +102,8 @@ class ContainerProvider:
             parent,
             lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
         )
-        launch = launch_for(bundle, runtime.target, "python3", bundle.manifest.entry)
+        folders = [PACKAGES_FOLDER] if parent != runtime.image else []
+        launch = launch_for(bundle, runtime.target, "python3", bundle.manifest.entry, folders)
         return PreparedContainer(image, launch, installation, self._requires_limits)
 
     def remove_images(

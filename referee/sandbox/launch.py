@@ -1,6 +1,7 @@
 """How a bot is started, and what to tell its author if it never listens."""
 
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena_sdk._runtime.errors import advice_on_library
@@ -52,9 +53,13 @@ class Launch:
         return f"It ended before it listened. {_LISTEN}"
 
 
-def launch_for(bundle: Bundle, target: Target, python: str, entry: str) -> Launch:
+def launch_for(
+    bundle: Bundle, target: Target, python: str, entry: str, packages: Sequence[str]
+) -> Launch:
+    """`python`, `entry` and the folders of `packages` are for a bot that uses the SDK."""
     if not (command := bundle.manifest.command):
-        return Launch((python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry), True)
+        serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry, *packages)
+        return Launch(serve, uses_sdk=True)
     paths = [path for path in map(posixpath.normpath, command) if path in bundle.files]
     flaws = (
         _flaw(path, bundle.files[path].data, path == bundle.manifest.program, target)

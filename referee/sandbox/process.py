@@ -58,7 +58,7 @@ class ProcessProvider:
             folder = bundle.origin
         else:
             folder, entry = bundle.origin.parent, bundle.origin.name
-        launch = launch_for(bundle, Target(), sys.executable, entry)
+        launch = launch_for(bundle, Target(), sys.executable, entry, installation.folders)
         return PreparedProcess(folder, entry, launch, installation, tuple(cached))
 
     def remove_images(
@@ -113,8 +113,8 @@ class _Process(Sandbox):
         env |= bot_environment(limits, self._scratch)
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-        if packages := prepared.installation.packages:
-            paths = [*map(str, packages.folders), env.get("PYTHONPATH")]
+        if prepared.installation.folders and not prepared.launch.uses_sdk:
+            paths = [*prepared.installation.folders, env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
         with theirs:

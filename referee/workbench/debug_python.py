@@ -25,8 +25,7 @@ def python_bot(prepared: PreparedProcess, replay: Replay, seat: int) -> Iterator
     """This changes the working directory, `sys.path` and `sys.argv`, as the sandbox has them."""
     with prepared.hold():
         cache.keep_to_budget()
-        if packages := prepared.installation.packages:
-            sys.path[:0] = map(str, packages.folders)
+        sys.path[:0] = prepared.installation.folders
         os.chdir(prepared.folder)
         sys.dont_write_bytecode = True
         try:

@@ -46,13 +46,14 @@ class PlaySetup:
         return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, humans=humans)
 
     def prepare(self, participant: Participant) -> PreparedBot:
-        assert participant.bundle
-        for warning in participant.bundle.warnings if participant.pins is None else ():
+        bundle = participant.bundle
+        assert bundle
+        if bundle.found_in:
+            self.warn(f"{participant.name} is taken from {bundle.found_in}")
+        for warning in bundle.warnings if participant.pins is None else ():
             self.warn(f"{participant.name}: {warning}")
         group = SHARED if participant.kind == "example" else self.image_group
-        prepared = self.provider.prepare(
-            participant.bundle, self.limits, participant.pins, group=group
-        )
+        prepared = self.provider.prepare(bundle, self.limits, participant.pins, group=group)
         for warning in prepared.installation.warnings:
             self.warn(f"{participant.name}: {warning}")
         return prepared

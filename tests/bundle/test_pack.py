@@ -1,8 +1,6 @@
 """Submissions as people really make them."""
 
-import io
 import stat
-import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -11,19 +9,9 @@ from hypothesis import strategies as st
 from referee.bundle.pack import pack, read_stored_zip, read_zip
 from referee.errors import InputError, Rejected
 from referee.limits import MB, Limits
-from tests.support.bots import GREEDY, write_files
+from tests.support.bots import GREEDY, write_files, zip_of
 
 FILES = {"bot.py": GREEDY, "données/été.txt": "1", "my helpers/utils.py": "X = 1"}
-
-
-def zip_of(files, **attributes):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, content in files.items():
-            info = zipfile.ZipInfo(path)
-            info.external_attr = attributes.get(path, 0o644) << 16
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 @pytest.fixture
@@ -73,15 +61,42 @@ def test_settings_and_requirements_may_have_a_bom_and_crlf(packed):
         }
     )
     assert (bundle.name, bundle.manifest.entry) == ("Zoë", "src/main.py:Greedy")
-    assert bundle.requirements == ("numpy>=2",)
+    assert bundle.dependencies.requirements == ("numpy>=2",)
 
 
-def test_the_executable_bit_survives_the_archive():
-    files = {"run": "#!/bin/sh", "bot.toml": 'command = ["./run"]'}
-    bundle = read_zip(zip_of(files, run=0o755), "shell", Limits())
-    assert read_zip(bundle.to_zip(), "shell", Limits()).files["run"].executable
-    with pytest.raises(Rejected, match=r"chmod \+x run"):
-        read_zip(zip_of(files), "shell", Limits())
+@pytest.mark.parametrize(("mode", "programs"), [(0o644, ["run"]), (None, ["helper", "run"])])
+def test_a_commands_program_is_executable_and_with_no_unix_modes_so_is_any_other(mode, programs):
+    files = {"run": "#!/bin/sh", "helper": b"\x7fELF", "bot.toml": 'command = ["./run"]'}
+    uploaded = read_zip(zip_of(files, **dict.fromkeys(files, mode)), "shell", Limits())
+    stored = read_stored_zip(uploaded.to_zip(), "shell")
+    assert [path for path, file in stored.files.items() if file.executable] == programs
+
+
+LITTER = {"env/pyvenv.cfg": "", "env/lib/bot.py": "", "conda/conda-meta/history": "", "Icon\r": ""}
+
+
+@pytest.mark.parametrize(
+    ("given", "entry", "files"),
+    [
+        ({"hw5/my/bot.py": "", "hw5/my/old/bot.py": "", "hw5/report.pdf": ""}, "bot.py", 2),
+        ({"a/bot.py": "", "a/.arenaignore": "*.log", "a/x.log": "", "report.pdf": ""}, "bot.py", 2),
+        ({"a/b/bot.py": "", "a/requirements.txt": "six", "report.pdf": ""}, "bot.py", 2),
+        ({"a/src/heron/bot.py": "", "a/README": "", "report.pdf": ""}, "src/heron/bot.py", 2),
+        ({"src/bot.py": "", "src/bot.toml": "", "README": ""}, "bot.py", 2),
+        ({"src/bot.py": "", "src/tactics.py": ""}, "bot.py", 2),
+        ({"bot.py": ""} | LITTER, "bot.py", 1),
+        ({"my/bot.py": ""} | LITTER, "bot.py", 1),
+    ],
+)
+def test_the_one_bot_is_found_and_the_same_is_left_out_of_a_zip_as_of_a_folder(
+    packed, given, entry, files
+):
+    bundle = packed(given)
+    zipped = read_zip(zip_of({f"top/{path}": text for path, text in given.items()}), "", Limits())
+
+    assert (bundle.manifest.entry, len(bundle.files)) == (entry, files)
+    assert (bundle.origin / entry).exists()
+    assert zipped.digest == bundle.digest == read_zip(bundle.to_zip(), "", Limits()).digest
 
 
 @pytest.mark.parametrize(
@@ -91,11 +106,16 @@ def test_the_executable_bit_survives_the_archive():
         (FILES | {"bot.toml": 'nmae = "x"'}, "Did you mean.*name"),
         (FILES | {"bot.toml": "name = x"}, "not valid TOML"),
         (FILES | {"bot.toml": 'entry = "../bot.py"'}, "there is no"),
-        (FILES | {"requirements.txt": "x @ https://example.org/x.whl"}, "line 1.*URL or a path"),
-        (FILES | {"requirements.txt": "numpy\n../vendored"}, "line 2.*URL or a path"),
-        (FILES | {"requirements.txt": "--index-url https://example.org"}, "pip option"),
-        (FILES | {"requirements.txt": "-e ."}, "pip option"),
+        (FILES | {"bot.toml": b"\0\0\0"}, "bot.toml is not text in UTF-8"),
         (FILES | {"requirements.txt": "numpy 2"}, "cannot be read"),
+        ({"a/bot.py": "", "b/c/bot.toml": ""}, "more than one bot, in a/ and in b/c/"),
+        ({"bot.ipynb": "{}"}, "A notebook cannot be run"),
+        ({"Cargo.toml": "", "src/main.rs": ""}, "does not build Cargo.toml"),
+        ({"bot.toml": 'command = ["target/bot"]'}, "build it first"),
+        (
+            {"bot.toml": 'command = ["target/bot"]', "target/bot": "", ".arenaignore": "target/"},
+            "target/bot, which .arenaignore leaves out",
+        ),
         (FILES | {"big": "x" * (MB + 1)}, "1 MB unpacked"),
         (FILES | {str(number): "" for number in range(10)}, "may have 10 files"),
     ],

@@ -12,7 +12,6 @@ import httpx
 import pytest
 
 from referee.bundle.bundle import Bundle, File
-from referee.bundle.wheels import Target, install
 from referee.errors import PlatformError
 from referee.limits import MB
 from referee.sandbox import daemon
@@ -22,7 +21,7 @@ from tests.support.command import wait_until
 from tests.support.games import create, enter, play_waiting
 from tests.support.proxy import DaemonProxy, replacing
 from tests.support.uploads import upload
-from tests.support.wheels import add_wheel, cached_wheels
+from tests.support.wheels import add_wheel, cached_wheels, install
 
 
 def images(**filters):
@@ -104,7 +103,7 @@ def test_a_budget_that_is_too_small_for_a_match_still_lets_it_play(
         write_files(
             tmp_path / name, {"bot.py": f"import {name}\n{GREEDY}", "requirements.txt": name}
         )
-    install(["b"], Target(), MB, print)
+    install(["b"])
 
     said = arena(*command.split(), ARENA_CACHE_BUDGET="0").stderr
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from referee.bundle.bundle import unpack
 from tests.support.bots import GREEDY, command_bot, write_files
 from tests.support.command import ROOT
 
@@ -36,7 +37,7 @@ def test_bots_as_people_make_them_play_each_other(arena, tmp_path):
         }
         write_files(tmp_path / owner, files)
     shutil.make_archive(tmp_path / "zipped", "zip", tmp_path, "zipped")
-    command_bot("without_sdk.py").unpack(tmp_path / "raw")
+    unpack(command_bot("without_sdk.py").files, tmp_path / "raw")
 
     for path in ("Zoë's bot", "zipped.zip", "raw"):
         bots = arena.json("submit", path)["bots"]

@@ -8,12 +8,13 @@ import pytest
 
 from arena_sdk import load_rules
 from arena_sdk.testing import make_view
+from referee.bundle.bundle import unpack
 from referee.cli.human_player import read_move
 from referee.errors import InputError
 from referee.ratings.luck import luck_model
 from referee.ratings.sequential import Comparison
 from referee.replay.replay import Replay
-from tests.support.bots import write_files
+from tests.support.bots import command_bot, write_files
 
 CHATTY = """
 from arena_sdk import Bot
@@ -120,3 +121,24 @@ def test_debug_gives_the_same_views_and_rng_and_marks_what_differs(arena, tmp_pa
 def test_doctor_finds_that_the_limits_hold_in_a_container(arena, docker):
     report = arena.json("doctor", "--sandbox", "docker")
     assert report["ok"], report
+
+
+@pytest.mark.parametrize("sandbox", ["process", "docker"])
+def test_debug_sends_a_command_bot_the_same_turns_and_outlives_its_crash(
+    arena, tmp_path, sandbox, request
+):
+    if sandbox == "docker":
+        request.getfixturevalue("docker")
+    unpack(command_bot("without_sdk.py").files, tmp_path / "raw")
+    arena("play", "raw", "greedy", "--games", 1, "--seed", 1, "--replays", "g.jsonl")
+    script = tmp_path / "raw/without_sdk.py"
+    crash = "print('asked', request[1], flush=True); request[1] == 4 and os._exit(3)"
+    script.write_text(script.read_text().replace("    turns = ", f"    {crash}\n    turns = "))
+
+    done = arena("debug", "g.jsonl", "raw", "--sandbox", sandbox, "--break-at", 1, "--json")
+
+    first, second, third, fourth = json.loads(done.stdout)["decisions"][:4]
+    assert [each["now"] == each["then"] for each in (first, second, fourth)] == [True] * 3
+    assert third["error"] == "The bot exited with status 3."
+    assert "| asked 4" in done.stderr
+    assert "Attach a debugger" in done.stderr

@@ -11,14 +11,10 @@ from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
 from referee.cli.main import app
 from tests.support.command import ROOT
+from tests.support.pages import blocks
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def blocks(page):
-    """The language, the file name if any, and the text of each."""
-    return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 def test_the_tutorial_ends_with_a_bot_that_is_better_than_greedy(arena, tmp_path):

@@ -1,7 +1,8 @@
 import pickle
+import random
 from pathlib import Path
 
-from arena_sdk import Card, Move, Play, load_rules
+from arena_sdk import Card, Game, Move, Play, load_rules
 
 
 def test_values_that_a_bot_pickled_under_the_first_release_still_load():
@@ -13,3 +14,11 @@ def test_values_that_a_bot_pickled_under_the_first_release_still_load():
         Play(1, Card("2", "C"), 9),
         load_rules("junior"),
     ]
+
+
+def test_a_view_that_was_pickled_under_the_first_release_still_loads():
+    game = Game(load_rules("family"), 3, random.Random(1))
+    for _ in range(4):
+        game.play(game.moves[0])
+
+    assert pickle.loads(Path(__file__).with_name("0.1.0-view.pickle").read_bytes()) == game.view()

@@ -1,8 +1,10 @@
 """Bundles of the bots in tests/bots, and matches between them."""
 
+import io
 import json
 import random
 import textwrap
+import zipfile
 from pathlib import Path
 
 from arena_sdk import load_rules
@@ -45,12 +47,33 @@ def greedy_copy(name, remark=""):
     return Bundle({"bot.py": File(f"{GREEDY}# {remark}\n".encode())}, name)
 
 
+def otter(top="", act="pass", bottom=""):
+    """The source of a bot that runs `top` at import, and `act` before each move."""
+    body = textwrap.indent(textwrap.dedent(act), " " * 8)
+    cls = f"class Otter(Bot):\n    def act(self, view):\n{body}\n        return view.moves[0]\n"
+    return "\n".join(
+        ["from arena_sdk import Bot", textwrap.dedent(top), cls, textwrap.dedent(bottom)]
+    )
+
+
 def write_files(folder, files):
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         data = textwrap.dedent(content).encode() if isinstance(content, str) else content
         (folder / path).write_bytes(data)
     return folder
+
+
+def zip_of(files, **attributes):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, content in files.items():
+            info = zipfile.ZipInfo(path)
+            mode = attributes.get(path, 0o644)
+            # With no mode, it has only the archive flag of Windows.
+            info.external_attr = mode << 16 if mode else 0x20
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def spec_for(provider, bundles, games, rules="classic", first=1, **limits):

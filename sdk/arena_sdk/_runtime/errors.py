@@ -85,8 +85,11 @@ def _advice(error: BaseException) -> str | None:
             "A bot has only the files in its folder, less those in .arenaignore, and letter case "
             'matters. Find them by __file__, as in Path(__file__).parent / "weights.npz".'
         )
-    if isinstance(error, EOFError) and "reading a line" in text:
-        return 'A bot has no keyboard. Put input() under: if __name__ == "__main__":'
+    if isinstance(error, SystemExit) or text.startswith("EOFError: EOF when reading a line"):
+        return (
+            "A bot gets no arguments and no keyboard, and must not exit. "
+            'Put what is only for a terminal under: if __name__ == "__main__":'
+        )
     return advice_on_library(text)
 
 

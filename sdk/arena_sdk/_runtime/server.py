@@ -1,4 +1,7 @@
-"""Serve a bot over gRPC: `python -m arena_sdk._runtime.server bot.py`, from the bot's folder."""
+"""Serve a bot over gRPC: `python -m arena_sdk._runtime.server bot.py [PACKAGES...]`.
+
+The working directory is the bot's folder, and PACKAGES are the folders of its unpacked wheels.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import faulthandler
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from functools import partial
 from queue import SimpleQueue
@@ -65,8 +68,18 @@ def _decline(error: LoadError, requests: Iterator[pb.Request], _: object) -> Ite
         yield pb.Response(sequence=request.sequence, unable=fault)
 
 
-def main(entry: str) -> None:
+def _put_first(packages: Sequence[str]) -> None:
+    """gRPC has been imported by now, so the bot may pin an older typing_extensions than its."""
+    sys.path[:0] = packages
+    paths = [*packages, os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    sys.modules.pop("typing_extensions", None)
+
+
+def main(entry: str, *packages: str) -> None:
     faulthandler.enable()
+    if packages:
+        _put_first(packages)
     address = os.environ["ARENA_BOT_ADDRESS"]
     conversation: Conversation
     # The bot is imported first: it may fork while it loads, which is not safe once gRPC runs.
@@ -93,4 +106,4 @@ def main(entry: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
