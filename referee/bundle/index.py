@@ -177,7 +177,7 @@ def _broken(output: str) -> Exception:
 
 def _failure(output: str, target: Target) -> Exception:
     if found := _UNREACHABLE.search(output):
-        return PlatformError(f"The wheels could not be fetched ({found[0]}). Try again later.")
+        return PlatformError(f"The arena could not fetch the wheels ({found[0]}). Try again later.")
     cause = re.search(r"(Because .*?)(\n\s*hint:|$)|ERROR: (No matching.*)", output, re.DOTALL)
     said = " ".join((cause[1] or cause[3] if cause else output[-500:]).split())[:1500]
     return Rejected(

@@ -174,6 +174,6 @@ def test_nothing_that_a_submission_names_is_fetched(index, served):
 
 @pytest.mark.parametrize("wanted", [{"requirements": ["cards"]}, {"pins": ["cards==1.0"]}])
 def test_an_index_that_is_down_is_the_platforms_failure_and_keeps_its_password(dead_index, wanted):
-    with pytest.raises(PlatformError, match="could not be fetched") as failure:
+    with pytest.raises(PlatformError, match="could not fetch the wheels") as failure:
         install(**wanted)
     assert "hush" not in str(failure.value)

@@ -1,6 +1,5 @@
 """One retry policy: `run`, `serve` and `worker` each make the same of a job that cannot be done."""
 
-import os
 import signal
 from contextlib import nullcontext
 
@@ -15,7 +14,6 @@ from referee.match.pool import MatchPool
 from referee.store import claims
 from referee.store.database import DatabaseFailed
 from referee.tournament import planning
-from scripts.scratch_postgres import free_port
 from tests.support.command import wait_until
 from tests.support.games import create, enter
 from tests.support.proxy import DaemonProxy
@@ -48,7 +46,7 @@ def drain(service):
 
 @each_driver
 def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_nothing_up(
-    arena, on_either, driver, database_url
+    arena, on_either, driver, database_url, dead_index
 ):
     create(on_either, "rival")
     ada, bob, cy = (as_user(on_either, name) for name in ("ada", "bob", "cy"))
@@ -61,8 +59,7 @@ def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_nothing_up(
     no_index = upload(bob, "needy", "b", **{"requirements.txt": "six"})
     honest = upload(cy, "honest", "c")
 
-    dead_index = {"PIP_INDEX_URL": f"http://127.0.0.1:{free_port()}", "PIP_RETRIES": "1"}
-    process = start(arena, driver, database_url, PIP_CONFIG_FILE=os.devnull, **dead_index)
+    process = start(arena, driver, database_url)
     drain(on_either)
 
     reports = [on_either.submission(id) for id in (damaged, no_index, honest)]

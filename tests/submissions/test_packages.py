@@ -66,7 +66,7 @@ def test_a_refusal_says_why_the_pyprojects_list_was_not_installed(submit, index)
 def test_a_dead_index_does_not_get_a_bot_rejected_for_its_pyproject(submit, dead_index):
     report = submit(pyproject("cards") | {"bot.py": otter("import cards")})
     assert report.state == "failed"
-    assert "could not be fetched" in report.reason
+    assert "could not fetch the wheels" in report.reason
 
 
 def test_play_and_submit_print_the_warnings(arena, tmp_path):

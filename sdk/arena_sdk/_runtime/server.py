@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextvars
 import faulthandler
 import gc
+import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -69,7 +70,8 @@ def _decline(error: LoadError, requests: Iterator[pb.Request], _: object) -> Ite
 
 
 def _put_first(packages: Sequence[str]) -> None:
-    """gRPC has been imported by now, so the bot may pin an older typing_extensions than its."""
+    """All of gRPC is imported first, so that a bot may pin an older typing_extensions."""
+    importlib.import_module("grpc._server")
     sys.path[:0] = packages
     paths = [*packages, os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
