@@ -155,6 +155,10 @@ EXPLAINED = {
         {"bot.py": otter("open('book.txt')"), "Book.txt": ""},
         ["letter case matters", "__file__"],
     ),
+    "the network": (
+        {"bot.py": otter("import errno, os\nraise OSError(os.strerror(errno.ENETUNREACH))")},
+        ["no network. Put what the bot downloads in its folder."],
+    ),
     "the keyboard": ({"bot.py": otter("input()")}, ["no keyboard", "__main__"]),
 }
 
@@ -177,3 +181,9 @@ def test_the_refusal_names_the_cause_and_the_way_out(submit, kind):
     files, parts = EXPLAINED[kind]
     reason = submit(files, scratch_size=8 * MB).reason
     assert [part for part in parts if part not in reason] == [], reason
+
+
+def test_a_bot_that_trains_at_import_is_told_of_the_main_guard(submit):
+    reason = submit({"bot.py": otter("while True: pass")}, startup_time=1).reason
+    assert "import had not finished" in reason
+    assert "__main__" in reason
