@@ -106,6 +106,7 @@ WORKS = {
             TABLE.buf[:] = bytes(60 * 2**20)
         """)
     },
+    "a name in capitals": {"BOT.PY": otter()},
     "a rules file in UTF-16": {
         "house.toml": 'base = "classic"\nlives = 7'.encode("utf-16"),
         "bot.py": otter("import arena_sdk\nassert arena_sdk.load_rules('house.toml').lives == 7"),
@@ -159,6 +160,8 @@ EXPLAINED = {
         {"bot.py": otter("import errno, os\nraise OSError(os.strerror(errno.ENETUNREACH))")},
         ["no network. Put what the bot downloads in its folder."],
     ),
+    "code in UTF-16": ({"bot.py": otter().encode("utf-16")}, ["code as UTF-8. Save"]),
+    "code in cp1252": ({"bot.py": otter("NAME = 'Zoë'").encode("cp1252")}, ["code as UTF-8. Save"]),
     "the keyboard": ({"bot.py": otter("input()")}, ["no keyboard", "__main__"]),
 }
 

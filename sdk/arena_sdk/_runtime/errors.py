@@ -19,6 +19,7 @@ _WRITE_FAILED = re.compile(
     r"Read-only file system|attempt to write a readonly database|unable to open database file"
 )
 _NO_NETWORK = re.compile(r"Network is unreachable|failure in name resolution|service not known")
+_NOT_UTF_8 = re.compile(r"source code.* null bytes|SyntaxError: .*'utf-8' codec can't decode")
 _WHERE_TO_WRITE = (
     "In the sandbox only /tmp can be written, and nothing there is kept. "
     "What a bot prints goes to: arena logs"
@@ -80,6 +81,8 @@ def _advice(error: BaseException) -> str | None:
         return f"/tmp and shared memory hold {size:,} MB each. Use less, or ask for more."
     if _is_sandboxed() and _NO_NETWORK.search(text):
         return "The sandbox has no network. Put what the bot downloads in its folder."
+    if _NOT_UTF_8.search(text):
+        return "Python reads code as UTF-8. Save the file again in that encoding."
     if isinstance(error, FileNotFoundError) and error.filename:
         return (
             "A bot has only the files in its folder, less those in .arenaignore, and letter case "

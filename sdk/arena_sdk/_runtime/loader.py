@@ -7,6 +7,7 @@ import importlib
 import importlib.util
 import os
 import sys
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
@@ -54,14 +55,15 @@ def _import(folder: Path, file: Path) -> ModuleType:
         sys.path.insert(1, str(path.parent))
     # Its package may have imported it just now.
     is_new = name not in sys.modules
-    spec = importlib.util.spec_from_file_location(name, path)
+    # Left to choose a loader, importlib finds none for bot.PY.
+    loader = SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec
-    assert spec.loader
     module = sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
     sys.modules.setdefault(plain_name, module)
     sys.modules["__main__"] = module
     if is_new:
-        spec.loader.exec_module(module)
+        loader.exec_module(module)
     return module
 
 
