@@ -4,14 +4,16 @@ import re
 import sys
 from collections.abc import Sequence
 
+import numpy as np
+
 from arena_sdk import Move
 from arena_sdk._engine import CARDS, SUIT_LETTERS, decode_events, move_code, move_from_code, pretty
 from referee.cli.output import say
 from referee.cli.show_games import print_lines
 from referee.errors import InputError
+from referee.match.games import MatchGames
 from referee.match.seating import seating
 from referee.match.spec import BotResult
-from referee.match.table import SeatState
 from referee.replay.narrate import Narrator, show_cards
 from referee.ticks import Tick
 
@@ -22,32 +24,27 @@ class HumanPlayer:
     """Plays one game. `names` go by position in the lineup."""
 
     def __init__(self, names: Sequence[str], stderr: bool) -> None:
-        self.queue: list[SeatState] = []
         self._names = names
         self._stderr = stderr
         self._narrator: Narrator | None = None
         self._result = BotResult(started=True)
 
-    def take_turns(self, tick: Tick) -> None:
-        seat_state = self.queue.pop(0)
-        engine = seat_state.engine
-        names = [self._names[position] for position in seating(len(self._names), seat_state.number)]
-        self._narrator = self._narrator or Narrator(engine.rules, names)
-        seen = decode_events(list(map(seat_state.as_seen, engine.events[seat_state.sent :])))
-        seat_state.sent = len(engine.events)
-        print_lines(self._narrator.tell(seen), self._stderr)
-        if not engine.moves:
-            self._say(
-                f"{'Nobody' if engine.winner is None else names[engine.winner]} wins.\n", "bold"
-            )
+    def take_turns(self, games: MatchGames, position: int, tick: Tick) -> None:
+        turn, rules = games.tell(position, most=1), games.engine.rules
+        games.dequeue(position, 1)
+        names = [self._names[each] for each in seating(len(self._names), games.first)]
+        self._narrator = self._narrator or Narrator(rules, names)
+        print_lines(self._narrator.tell(decode_events(turn.events.tolist())), self._stderr)
+        if not turn.moves.size:
+            (winner,) = games.engine.winner
+            self._say(f"{'Nobody' if winner < 0 else names[winner]} wins.\n", "bold")
             return
-        lives = ", ".join(f"{name} {left}" for name, left in zip(names, engine.lives, strict=True))
-        hand = show_cards(CARDS[card] for card in engine.hands[seat_state.seat])
-        self._say(f"The count is {engine.count}. You hold {hand}. Lives: {lives}.", "bold")
-        move = self._ask(list(map(move_from_code, engine.moves)), engine.rules.manual_draw)
-        engine.play(move_code(move), move.draws)
+        lives = ", ".join(f"{name} {left}" for name, left in zip(names, turn.lives[0], strict=True))
+        hand = show_cards(CARDS[card] for card in turn.hands)
+        self._say(f"The count is {turn.counts[0]}. You hold {hand}. Lives: {lives}.", "bold")
+        move = self._ask(list(map(move_from_code, turn.moves.tolist())), rules.manual_draw)
+        games.play(turn.games, np.array([move_code(move)]), np.array([not move.draws]))
         self._result.decisions += 1
-        seat_state.pass_turn()
 
     def finish(self) -> BotResult:
         return self._result

@@ -2,15 +2,20 @@
 
 import hashlib
 import hmac
+import math
 import secrets
 import struct
 from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from referee.errors import InputError
 
 SHUFFLE = "shake256-sort-v1"
 MAX_SEED_LENGTH = 200
-_CARD_KEYS = struct.Struct(">52Q")
+_CARDS = 52
+_CARD_KEYS = struct.Struct(f">{_CARDS}Q")
 _POSITION = struct.Struct(">QQ")
 # Short enough to pass through JSON in any language.
 _RNG_SEED_BYTES = 6
@@ -60,3 +65,27 @@ class Deals:
     def slips(self, seat: int, probability: float) -> bool:
         stream = _stream(self._key, b"slip", self._game, self._shuffles, 8 * seat + 8)
         return int.from_bytes(stream[-8:]) < probability * 2**64
+
+
+class VectorDeals:
+    """The same for a run of games, for the vector engine, whose row 0 is game `first`."""
+
+    def __init__(self, key: bytes, first: int, games: int, seats: int) -> None:
+        self._key = key
+        self._first = first
+        self._seats = seats
+        self._shuffles = np.zeros(games, np.int64)
+
+    def shuffle_keys(self, games: NDArray[np.int64]) -> NDArray[np.uint64]:
+        keys = self._integers(b"shuffle", games, _CARDS)
+        self._shuffles[games] += 1
+        return keys
+
+    def slips(self, games: NDArray[np.int64], probability: float) -> NDArray[np.bool_]:
+        # Compared as integers: NumPy would round each one to a float.
+        return self._integers(b"slip", games, self._seats) < math.ceil(probability * 2**64)
+
+    def _integers(self, purpose: bytes, games: NDArray[np.int64], count: int) -> NDArray[np.uint64]:
+        positions = zip((self._first + games).tolist(), self._shuffles[games].tolist(), strict=True)
+        streams = [_stream(self._key, purpose, game, index, 8 * count) for game, index in positions]
+        return np.frombuffer(b"".join(streams), ">u8").astype(np.uint64).reshape(-1, count)

@@ -1,14 +1,19 @@
 """One bot through one match: asking it, timing it, and restarting it after a failure."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 
-from arena_sdk._engine import CARDS, move_from_code, pretty
+import numpy as np
+
+from arena_sdk._engine import CARDS, FaultReason, move_from_code, pretty
+from arena_sdk._engine.vector import NO_CARD, Ints
 from referee.errors import PlatformError
 from referee.match.clock import MatchClock
 from referee.match.connection import Connection
 from referee.match.fault_search import FaultSearch
+from referee.match.games import MatchGames, Turns
 from referee.match.spec import BotResult, Fault, MatchBot, MatchSpec
-from referee.match.table import SeatState
 from referee.match.warm import WarmSandboxes
 from referee.match.wire import MAX_BATCH, Answers, build_batch, read_answers
 from referee.replay.narrate import show_cards
@@ -24,7 +29,6 @@ _MAX_CARRIED_OVER = 0.1
 
 class BotPlayer:
     def __init__(self, bot: MatchBot, spec: MatchSpec, warm: WarmSandboxes) -> None:
-        self.queue: list[SeatState] = []
         self._bot = bot
         self._spec = spec
         self._warm = warm
@@ -32,24 +36,33 @@ class BotPlayer:
         self._clock = MatchClock(spec.limits)
         self._log = HeadAndTail(spec.limits.log_size)
         self._connection: Connection | None = None
-        self._games_sent: set[SeatState] = set()
         self._batch_size = 1
         self._search = FaultSearch()
         # Set when the bot has lost all its remaining games.
         self._verdict: BotFailure | None = None
 
-    def take_turns(self, tick: Tick) -> None:
+    def take_turns(self, games: MatchGames, position: int, tick: Tick) -> None:
         """Ask the bot about the next batch of its queue."""
+        if not self._connection:
+            games.tell_again(position)
         if connection := self._connect(tick):
-            seat_states = self.queue[: 1 if self._search.asks_singly else self._batch_size]
+            turns = games.tell(position, 1 if self._search.asks_singly else self._batch_size)
             try:
-                self._ask(connection, seat_states, tick)
+                answers, seconds = self._ask(connection, turns, tick)
             except BotFailure as failure:
-                self._recover(connection, failure, seat_states)
+                connection.sandbox.check_platform()
+                if self._search.asks_singly:
+                    games.dequeue(position, 1)
+                    self._forfeit(games, {int(turns.games[0]): failure})
+                self._recover(connection, failure, len(turns.games))
+            else:
+                games.dequeue(position, len(answers.choices))
+                self._apply(games, turns, answers)
+                self._account(connection, turns.move_totals[: len(answers.choices)], seconds)
         elif self._verdict:
-            seat_states, self.queue[:] = self.queue[:], []
-            for seat_state in seat_states:
-                self._forfeit(seat_state, self._verdict)
+            waiting = games.waiting(position)
+            games.dequeue(position, len(waiting))
+            self._forfeit(games, dict.fromkeys(waiting.tolist(), self._verdict))
 
     def pause(self) -> bool:
         """False if it has no live sandbox. One that has died is found out at the next batch."""
@@ -82,9 +95,6 @@ class BotPlayer:
         if self._connection:
             self._connection.sandbox.close()
             self._connection = None
-        for seat_state in self._games_sent:
-            seat_state.sent = 0
-        self._games_sent.clear()
 
     def _connect(self, tick: Tick) -> Connection | None:
         while not self._connection and not self._verdict:
@@ -112,19 +122,26 @@ class BotPlayer:
         else:
             self._clock.charge(seconds)
 
-    def _ask(self, connection: Connection, seat_states: list[SeatState], tick: Tick) -> None:
-        request = build_batch(seat_states)
-        if request.batch.new_games:
-            self._games_sent.update(seat_states)
-        has_moves = list(map(bool, request.batch.move_totals))
-        request.batch.time_left = max(self._clock.left(sum(has_moves)), 0)
+    def _ask(self, connection: Connection, turns: Turns, tick: Tick) -> tuple[Answers, float]:
+        request = build_batch(turns)
+        decisions = int(np.count_nonzero(turns.move_totals))
+        request.batch.time_left = max(self._clock.left(decisions), 0)
         message, seconds = connection.ask(request, tick)
-        answers = read_answers(message, len(seat_states))
+        return read_answers(message, turns.move_totals, self._spec.rules.manual_draw), seconds
 
-        del self.queue[: len(answers.choices)]
-        self._apply(seat_states, answers)
+    def _apply(self, games: MatchGames, turns: Turns, answers: Answers) -> None:
+        is_played = turns.move_totals[: len(answers.choices)] > 0
+        if answers.faults:
+            is_played[list(answers.faults)] = False
+            self._forfeit(games, {int(turns.games[turn]): f for turn, f in answers.faults.items()})
+        if (played := np.flatnonzero(is_played)).size:
+            forgets = None if answers.forgets is None else answers.forgets[played]
+            games.play(turns.games[played], turns.chosen(played, answers.choices[played]), forgets)
+
+    def _account(self, connection: Connection, move_totals: Ints, seconds: float) -> None:
+        """Charge the clock for an answered batch, and size the next one."""
         self._search = self._search.after_answer()
-        if decisions := sum(has_moves[: len(answers.choices)]):
+        if decisions := int(np.count_nonzero(move_totals)):
             # Aim at half of one decision's time, so that a stall is noticed quickly.
             fitting = decisions * self._spec.limits.decision_time / 2 / max(seconds, 1e-6)
             self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
@@ -133,37 +150,12 @@ class BotPlayer:
             self._verdict = verdict
             self.close()
 
-    def _apply(self, seat_states: list[SeatState], answers: Answers) -> None:
-        unusual = answers.forgets | answers.faults.keys()
-        for turn, (seat_state, choice) in enumerate(
-            zip(seat_states, answers.choices, strict=False)
-        ):
-            engine = seat_state.engine
-            if choice < len(engine.moves) and turn not in unusual:
-                engine.play(engine.moves[choice])
-                seat_state.pass_turn()
-            elif engine.moves:
-                self._apply_unusual(seat_state, answers, turn)
-
-    def _apply_unusual(self, seat_state: SeatState, answers: Answers, turn: int) -> None:
-        moves = seat_state.engine.moves
-        if fault := answers.fault_at(turn, len(moves), self._spec.rules.manual_draw):
-            self._forfeit(seat_state, fault)
-        else:
-            seat_state.engine.play(moves[answers.choices[turn]], draws=False)
-            seat_state.pass_turn()
-
-    def _recover(
-        self, connection: Connection, failure: BotFailure, seat_states: list[SeatState]
-    ) -> None:
-        connection.sandbox.check_platform()
+    def _recover(self, connection: Connection, failure: BotFailure, turns_asked: int) -> None:
         self._clock.charge(connection.meter.collect())
         self.close()
-        if self._search.asks_singly:
-            self._forfeit(self.queue.pop(0), failure)
-        else:
+        if not self._search.asks_singly:
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
-        self._search = self._search.after_failure(len(seat_states), connection.is_reused)
+        self._search = self._search.after_failure(turns_asked, connection.is_reused)
         self._batch_size = 1
         if (crashes := self._search.crashes) > self._spec.limits.crashes:
             count = f" That makes {crashes} crashes and stalls in this match."
@@ -171,22 +163,28 @@ class BotPlayer:
         else:
             self._verdict = self._clock.verdict()
 
-    def _forfeit(self, seat_state: SeatState, failure: BotFailure) -> None:
-        engine, result = seat_state.engine, self._result
-        if not engine.moves:
-            return
-        result.fault_counts[failure.reason] = result.fault_counts.get(failure.reason, 0) + 1
-        if len(result.faults) < MAX_DETAILED_FAULTS:
-            summary, _, detail = str(failure).partition("\n")
-            hand = show_cards(CARDS[card] for card in engine.hands[seat_state.seat])
-            legal = (f"{pretty(m.card)} → {m.count}" for m in map(move_from_code, engine.moves))
-            position = f"Hand {hand} at count {engine.count}. Legal: {', '.join(legal)}."
-            # A failure that ends the whole match is not about this position.
+    def _forfeit(self, games: MatchGames, failures: Mapping[int, BotFailure]) -> None:
+        """`failures` goes by game. One that is already over costs nothing."""
+        result, by_reason = self._result, defaultdict[FaultReason, list[int]](list)
+        for game, failure in failures.items():
+            if not games.engine.is_over[game]:
+                by_reason[failure.reason].append(game)
+                if len(result.faults) < MAX_DETAILED_FAULTS:
+                    result.faults.append(self._describe(games, game, failure))
+        for reason, lost in by_reason.items():
+            result.fault_counts[reason] = result.fault_counts.get(reason, 0) + len(lost)
+            games.forfeit(np.array(lost), reason)
+
+    def _describe(self, games: MatchGames, game: int, failure: BotFailure) -> Fault:
+        engine, message = games.engine, str(failure)
+        seat = int(engine.turn[game])
+        # A failure that ends the whole match is not about this position.
+        if failure is not self._verdict:
+            summary, _, detail = message.partition("\n")
+            hand = show_cards(CARDS[card] for card in engine.hands[game, seat] if card != NO_CARD)
+            moves = map(move_from_code, filter(None, engine.moves[game].tolist()))
+            legal = ", ".join(f"{pretty(move.card)} → {move.count}" for move in moves)
+            position = f"Hand {hand} at count {engine.count[game]}. Legal: {legal}."
             message = f"{summary}\n{position}\n{detail}".strip()
-            message = str(failure) if failure is self._verdict else message
-            turn = engine.plays + len(engine.forfeited) + 1
-            result.faults.append(
-                Fault(seat_state.number, seat_state.seat, turn, failure.reason, message)
-            )
-        engine.forfeit(failure.reason)
-        seat_state.pass_turn()
+        turn = int(engine.plays[game] + engine.has_forfeited[game].sum()) + 1
+        return Fault(games.first + game, seat, turn, failure.reason, message)

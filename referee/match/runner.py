@@ -5,20 +5,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
+from referee.match.games import MatchGames
 from referee.match.player import BotPlayer
 from referee.match.spec import BotResult, MatchProgress, MatchResult, MatchSpec, ReportProgress
-from referee.match.table import SeatState, Table
 from referee.match.warm import WarmSandboxes
-from referee.replay.record import encode_games
 from referee.ticks import Tick
 
 _PROGRESS_SECONDS = 0.25
 
 
 class Player(Protocol):
-    queue: list[SeatState]
-
-    def take_turns(self, tick: Tick) -> None: ...
+    def take_turns(self, games: MatchGames, position: int, tick: Tick) -> None:
+        """Take at least one step with the games that wait for this player."""
 
     def finish(self) -> BotResult: ...
 
@@ -60,21 +58,20 @@ def play_among(
     between_batches: Callable[[], None] = lambda: None,
 ) -> MatchResult:
     """Bots are asked one at a time, so a match uses one core and each wait is one bot's."""
-    queues = [player.queue for player in players]
-    tables = [Table(spec, spec.first + index, queues) for index in range(spec.games)]
+    games = MatchGames(spec, len(players))
     due = time.monotonic() + _PROGRESS_SECONDS
 
     def tick(position: int) -> None:
         nonlocal due
         if time.monotonic() > due:
-            report(MatchProgress(sum(table.progress() for table in tables), position))
+            report(MatchProgress(games.progress(), position))
             due = time.monotonic() + _PROGRESS_SECONDS
 
     try:
-        while any(queues):
+        while not games.is_finished:
             for position, player in enumerate(players):
-                if player.queue:
-                    player.take_turns(partial(tick, position))
+                if games.waiting(position).size:
+                    player.take_turns(games, position, partial(tick, position))
                     tick(position)
                     between_batches()
         results = tuple(player.finish() for player in players)
@@ -82,8 +79,6 @@ def play_among(
         for player in players:
             player.close()
 
-    games = [table.finish() for table in tables]
-    for game in games:
-        if game.winner is not None:
-            results[game.seating[game.winner]].wins += 1
-    return MatchResult(results, encode_games(games))
+    for position, result in enumerate(results):
+        result.wins = games.wins(position)
+    return MatchResult(results, games.encode())

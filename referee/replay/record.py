@@ -13,6 +13,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
+
+from arena_sdk._engine.vector import Ints
 from referee.errors import ArenaError
 from referee.limits import MB
 
@@ -35,17 +38,12 @@ class GameRecord:
     events: Sequence[int]
 
 
-def encode_games(games: Sequence[GameRecord]) -> bytes:
-    """The games must be numbered one after another."""
-    numbers = array("q", [games[0].number, len(games), len(games[0].seating)])
-    numbers.extend(len(game.events) for game in games)
-    numbers.extend(_NO_WINNER if game.winner is None else game.winner for game in games)
-    for part in ("seating", "rng_seeds", "events"):
-        for game in games:
-            numbers += array("q", getattr(game, part))
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    raw = numbers.tobytes()
+def encode_games(
+    first: int, lengths: Ints, winners: Ints, seatings: Ints, rng_seeds: Ints, events: Ints
+) -> bytes:
+    """A winner below 0 is none. `events` has one game's after another."""
+    parts = [lengths, np.where(winners < 0, _NO_WINNER, winners), seatings, rng_seeds, events]
+    raw = np.concatenate([[first, *seatings.shape], *parts], axis=None).astype("<i8").tobytes()
     # Shuffled cards have no long repeats, so run-length encoding is as small and is faster.
     packer = zlib.compressobj(strategy=zlib.Z_RLE)
     planes = [packer.compress(raw[i::8]) + packer.flush(zlib.Z_BLOCK) for i in range(8)]

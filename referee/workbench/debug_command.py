@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
+
 from arena_sdk import Move
-from arena_sdk._engine import Engine, move_from_code
+from arena_sdk._engine import AS_SEEN_BY, Engine, move_from_code
+from arena_sdk._proto import bot_pb2 as pb
 from referee.errors import Rejected
 from referee.limits import Limits
 from referee.match.connection import Connection
-from referee.match.table import SeatState
-from referee.match.wire import Answers, build_batch, read_answers
+from referee.match.wire import Answers, read_answers
 from referee.replay.replay import Replay
 from referee.sandbox.base import BotFailure, PreparedBot
 from referee.text import Notify
@@ -47,10 +49,10 @@ class CommandBot:
             answers = self._ask(connection, engine)
         except BotFailure as failure:
             raise NoMove(str(failure)) from None
-        if fault := answers.fault_at(0, len(engine.moves), engine.rules.manual_draw):
+        if fault := answers.faults.get(0):
             raise NoMove(str(fault))
         move = move_from_code(engine.moves[answers.choices[0]])
-        return move.without_draw() if answers.forgets else move
+        return move if answers.forgets is None else move.without_draw()
 
     def finish(self, engine: Engine) -> None:
         with suppress(BotFailure):
@@ -73,12 +75,11 @@ class CommandBot:
     def _ask(self, connection: Connection, engine: Engine) -> Answers:
         """After a failure the bot is started again, and sent the game from its first deal."""
         seed = self._replay.rng_seeds[self._seat]
-        seat_state = SeatState(engine, self._replay.number, self._seat, seed, [], [])
-        seat_state.sent, self._sent = self._sent, len(engine.events)
-        request = build_batch([seat_state])
-        request.batch.time_left = self._limits.clock_time
+        batch = single_turn(engine, self._replay.number, self._seat, seed, self._sent)
+        batch.time_left, self._sent = self._limits.clock_time, len(engine.events)
         try:
-            answers = read_answers(connection.ask(request, no_tick)[0], 1)
+            message, _ = connection.ask(pb.Request(batch=batch), no_tick)
+            answers = read_answers(message, np.array(batch.move_totals), engine.rules.manual_draw)
         except BotFailure:
             self.close()
             raise
@@ -88,3 +89,24 @@ class CommandBot:
     def _show_output(self, connection: Connection) -> None:
         if printed := connection.sandbox.log.take_text():
             self._show(printed)
+
+
+def single_turn(engine: Engine, number: int, seat: int, rng_seed: int, sent: int) -> pb.Batch:
+    """What a match would send to a seat that has been told the first `sent` events."""
+    is_new = not sent
+    return pb.Batch(
+        new_games=[number] * is_new,
+        new_seats=[seat] * is_new,
+        new_rng_seeds=[rng_seed] * is_new,
+        games=[number],
+        counts=[engine.count],
+        directions=[engine.direction],
+        stock_sizes=[len(engine.stock)],
+        lives=engine.lives,
+        hand_sizes=engine.hand_sizes,
+        hands=bytes(engine.hands[seat]),
+        move_totals=[len(engine.moves)],
+        moves=engine.moves,
+        event_totals=[len(engine.events) - sent],
+        events=map(AS_SEEN_BY[seat], engine.events[sent:]),
+    )

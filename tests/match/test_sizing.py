@@ -19,7 +19,7 @@ J = { add = -50 }
 def test_games_that_are_mostly_short_and_sometimes_endless_fit_the_budget(tmp_path):
     (tmp_path / "tail.toml").write_text(LONG_TAIL)
     rules = load_rules(tmp_path / "tail.toml")
-    lowest = [InProcess(lambda e: min(e.moves, key=lambda move: move >> 16)) for _ in range(2)]
+    lowest = [InProcess(min) for _ in range(2)]
 
     games = decode_games(play_here(rules, lowest, games_per_match(rules, 2)).record)
 

@@ -1,69 +1,71 @@
 """What a seat is sent, and what is made of its answers."""
 
+import itertools
 import random
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_sdk import Bot
-from arena_sdk._engine import codes
+from arena_sdk import Bot, Effect, load_rules
+from arena_sdk._engine import RANKS, codes
 from arena_sdk._engine.game import wrap_engine
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.session import MatchSession
 from arena_sdk._runtime.wire import rules_to_wire
 from referee.core.lookup import find_tournament
-from referee.limits import Limits
-from referee.match import table as table_module
-from referee.match.deals import Deals, deal_key, rng_seed
+from referee.limits import MB, Limits
+from referee.match import games as games_module
+from referee.match.deals import VectorDeals, deal_key, rng_seed
 from referee.match.seating import seating
-from referee.match.spec import MatchSpec
 from referee.match.stream import Stream
-from referee.match.table import Table
 from referee.match.wire import build_batch, limits_to_wire, read_answers
 from referee.sandbox.base import BotFailure
 from referee.store import bots, tournaments
 from referee.store import tables as store_tables
-from tests.support.bots import KEY, command_bot
-from tests.support.games import create, tables
+from tests.support.bots import command_bot
+from tests.support.games import create, match_games, plain_game, tables
 
 
-def new_table(rules, seats, number):
-    return Table(MatchSpec(rules, Limits(), (), KEY, 1, 1), number, [[] for _ in range(seats)])
-
-
-def bytes_for_seat_0(table, moves):
-    sent = []
+def play_opening(games, moves):
+    """What seat 0 is sent while the moves are made."""
+    position, sent = seating(games.engine.seats, games.first)[0], []
     for move in moves:
-        if table.engine.turn == 0:
-            sent.append(build_batch([table.seat_states[0]]).SerializeToString())
-        table.engine.play(move)
+        if games.engine.turn[0] == 0:
+            sent.append(build_batch(games.tell(position, most=1)).SerializeToString())
+        games.play(np.array([0]), np.array([move]))
     return sent
 
 
 @given(tables(), st.integers(1, 1000))
 def test_games_that_differ_only_in_unseen_cards_send_a_seat_the_same_bytes(setting, number):
     rules, seats = setting
-    rng, engine, moves = random.Random(number), new_table(rules, seats, number).engine, []
+    rng, engine, moves = random.Random(number), plain_game(rules, seats, number), []
     # A bust or a reshuffle would tell something of the unseen cards, so this stops before one.
     while engine.moves and engine.stock and not any(e & 15 == codes.BUST for e in engine.events):
         moves.append(rng.choice(engine.moves))
         engine.play(moves[-1])
-    shown = {codes.unpack(codes.AS_SEEN_BY[0](event))[2] for event in engine.events if event >> 8}
-    unseen = [card._code for card in rules.deck if card._code not in shown | {0}]
-    swap = dict(zip(unseen, rng.sample(unseen, len(unseen)), strict=True))
+    seen = map(codes.AS_SEEN_BY[0], engine.events)
+    shown = {
+        codes.card_of(e) for e in seen if codes.kind_of(e) in (codes.DEAL, codes.DRAW, codes.PLAY)
+    }
+    unseen = [card._code for card in rules.deck if card._code not in shown]
 
-    class OtherDeals(Deals):
-        def shuffle(self, cards):
-            return [swap.get(card, card) for card in super().shuffle(cards)]
+    class OtherDeals(VectorDeals):
+        def shuffle_keys(self, games):
+            keys = super().shuffle_keys(games)
+            keys[:, unseen] = np.roll(keys[:, unseen], 1, axis=1)
+            return keys
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table_module, "Deals", OtherDeals)
-        other = new_table(rules, seats, number)
+        patch.setattr(games_module, "VectorDeals", OtherDeals)
+        other = match_games(rules, seats, number)
+    games = match_games(rules, seats, number)
 
-    assert bytes_for_seat_0(other, moves) == bytes_for_seat_0(
-        new_table(rules, seats, number), moves
-    )
+    assert len(unseen) < 2 or (other.engine.stock != games.engine.stock).any()
+    assert play_opening(other, moves) == play_opening(games, moves)
 
 
 def test_a_tournament_sends_a_bot_no_seed_no_key_and_no_opponents_name(local):
@@ -97,15 +99,33 @@ def test_the_view_that_arrives_is_the_seats_own_view(setting, number):
             return self.rng.choice(view.moves)
 
     start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(Limits()))
-    table, players = (
-        new_table(rules, seats, number),
+    games, players = (
+        match_games(rules, seats, number, 3),
         [MatchSession(Watcher, start) for _ in range(seats)],
     )
-    engine, game = table.engine, wrap_engine(table.engine)
-    while engine.moves and engine.plays < 60:
-        answers = players[engine.turn].answer(build_batch([table.seat_states[engine.turn]]).batch)
-        assert views[-1] == game.view()
-        engine.play(engine.moves[answers.choices[0]])
+    plain = [wrap_engine(plain_game(rules, seats, number + game)) for game in range(3)]
+    for position in itertools.islice(itertools.cycle(range(seats)), 60):
+        turns, views[:] = games.tell(position, most=3), []
+        games.dequeue(position, len(turns.games))
+        choices = np.array(players[position].answer(build_batch(turns).batch).choices, int)
+        asked = np.flatnonzero(turns.move_totals)
+        games.play(turns.games[asked], turns.chosen(asked, choices[asked]))
+        for turn, view in zip(asked, views, strict=True):
+            game = plain[turns.games[turn]]
+            assert view == game.view()
+            game.play(game.moves[choices[turn]])
+
+
+def test_a_batch_of_long_games_told_afresh_fits_what_a_grpc_server_accepts():
+    endless = replace(load_rules(), cards=dict.fromkeys(RANKS, Effect((-10_000,))), max_plays=900)
+    games, rows = match_games(endless, 2, 1, 400), np.arange(400)
+    while not games.engine.is_over.all():
+        games.engine.play(rows, games.engine.moves[:, 0])
+
+    turns = games.tell(0, most=1024)
+
+    assert len(turns.games) > 20
+    assert build_batch(turns).ByteSize() < 2 * MB
 
 
 _small = st.lists(st.integers(0, 6), max_size=6)
@@ -118,12 +138,14 @@ def test_any_answers_fit_the_batch_or_are_a_protocol_fault(
     faults = [pb.Fault(turn=turn, reason=turn) for turn in turns]
     message = pb.Answers(choices=choices, forgets=forgets, faults=faults, deferred=deferred)
     try:
-        answers = read_answers(message, asked)
+        answers = read_answers(message, np.full(asked, 3), may_forget=False)
     except BotFailure as failure:
         assert failure.reason == "protocol"  # noqa: PT017
     else:
         assert 1 <= len(answers.choices) == asked - deferred
-        assert all(turn < len(choices) for turn in (*answers.forgets, *answers.faults))
+        too_high = {turn for turn, choice in enumerate(choices) if choice >= 3}
+        assert list(answers.faults) == sorted({*forgets, *turns, *too_high})
+        assert all(turn < len(choices) for turn in answers.faults)
         assert {fault.reason for fault in answers.faults.values()} <= {"error", "illegal", "memory"}
 
 

@@ -37,6 +37,22 @@ def test_its_database_opens_whole_and_its_bots_still_play(release, arena, home, 
     assert all(bot["games"] and (bot["name"] == "moody" or not bot["faults"]) for bot in bots)
 
 
+def test_its_seed_and_its_bots_give_the_very_same_games(release, arena, home):
+    def games(text):
+        replays = (line for line in lines(text) if "events" in line)
+        return {(*r["seats"], *r["versions"], r["number"]): r["events"] for r in replays}
+
+    home.mkdir()
+    shutil.copy(release / "arena.db", home)
+    arena("tournament", "create", "again", "--from", "main", "--seed", "3")
+    arena("run", "-t", "again", "--sandbox", "process")
+
+    again = games(arena("export", "-t", "again").stdout)
+
+    assert len(again) >= 10
+    assert again.items() <= games((release / "export.jsonl").read_text()).items()
+
+
 def test_its_export_verifies_and_replays(release, arena):
     assert arena.json("verify", release / "export.jsonl")["shuffles_checked"]
     assert "wins" in arena("replay", release / "export.jsonl").stdout

@@ -5,13 +5,14 @@ import json
 import zlib
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.errors import InputError
 from referee.replay.files import find_replay, json_line
-from referee.replay.record import DamagedReplay, GameRecord, decode_games, encode_games
+from referee.replay.record import DamagedReplay, decode_games, encode_games
 from referee.replay.reenact import BrokenReplay, check_rules
 from referee.replay.replay import Replay
 from tests.support.games import InProcess, play_here, random_play, some_replays, tables
@@ -28,8 +29,9 @@ VALUES = st.sampled_from(
 def test_any_game_survives_the_blob_and_json_and_obeys_the_rules(table, seed):
     rules, seats = table
     *_, game = random_play(rules, seats, seed)
-    record = GameRecord(7, range(seats), [seed] * seats, game.winner, game._engine.events)
-    (stored,) = decode_games(encode_games([record]))
+    events, winner = game._engine.events, -1 if game.winner is None else game.winner
+    parts = [len(events)], [winner], [range(seats)], [[seed] * seats], events
+    (stored,) = decode_games(encode_games(7, *map(np.array, parts)))
     replay = Replay.of(stored, 1, rules, [(f"bot{seat}", 1) for seat in range(seats)])
     read = Replay.from_json(json.loads(json_line(replay.to_json())))
     assert (read.events, read.winner) == (game._engine.events, game.winner)

@@ -2,16 +2,20 @@
 
 import random
 
+import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
 from arena_sdk import Effect, Game, Rules, RulesError, load_rules
+from arena_sdk._engine import Engine, codes
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._rulefile import rules_json
 from referee.core.lookup import find_tournament, rules_of
 from referee.limits import Limits
-from referee.match.deals import deal_key
+from referee.match.deals import Deals, deal_key
+from referee.match.games import MatchGames
 from referee.match.runner import play_among
+from referee.match.seating import dealer
 from referee.match.spec import BotResult, MatchSpec
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
@@ -56,7 +60,7 @@ def tables(draw):
             after_bust="redeal" if redeal else "continue",
             floor_at_zero=draw(st.booleans()),
             manual_draw=redeal and draw(st.booleans()),
-            dealer_slip=draw(st.sampled_from([0.0, 0.5])) if redeal else 0.0,
+            dealer_slip=draw(st.sampled_from([0.0, 0.5, 1.0])) if redeal else 0.0,
             betting=draw(st.booleans()),
             max_plays=300,
             cards=draw(cards),
@@ -84,22 +88,32 @@ def random_play(rules, seats, seed):
 class InProcess:
     """A player for the real match runner that needs no sandbox."""
 
-    def __init__(self, choose=lambda engine: max(engine.moves, key=lambda move: move >> 16)):
-        self.queue = []
+    def __init__(self, choose=max):
+        """`choose` takes the moves and a key that gives each one's count."""
         self._choose = choose
 
-    def take_turns(self, tick):
-        seat_states, self.queue[:] = self.queue[:], []
-        for seat_state in seat_states:
-            if seat_state.engine.moves:
-                seat_state.engine.play(self._choose(seat_state.engine))
-                seat_state.pass_turn()
+    def take_turns(self, games, position, tick):
+        waiting = games.waiting(position)
+        games.dequeue(position, len(waiting))
+        waiting = waiting[~games.engine.is_over[waiting]]
+        rows = games.engine.moves[waiting].tolist()
+        moves = [self._choose(filter(None, row), key=codes.value_of) for row in rows]
+        games.play(waiting, np.array(moves, int))
 
     def finish(self):
         return BotResult()
 
     def close(self):
         pass
+
+
+def match_games(rules, seats, first, games=1):
+    return MatchGames(MatchSpec(rules, Limits(), (), KEY, first, games), seats)
+
+
+def plain_game(rules, seats, number):
+    """The game of that number in `match_games`, on the plain engine."""
+    return Engine(rules, seats, Deals(KEY, number)).deal(dealer(seats, number))
 
 
 def play_here(rules, players, games, key=KEY, first=1):

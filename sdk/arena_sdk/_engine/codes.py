@@ -4,7 +4,11 @@ The engine, the wire and stored replays all use these, so the numbers can never 
 """
 
 from collections.abc import Callable, Iterable
-from typing import Final, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+if TYPE_CHECKING:
+    from arena_sdk._engine.vector import Ints
 
 ROUND: Final = 1
 DEAL: Final = 2
@@ -20,6 +24,8 @@ MAX_SEATS: Final = 16
 
 K = TypeVar("K")
 V = TypeVar("V")
+# One code, or an array of them.
+Code = TypeVar("Code", int, "Ints")
 
 
 class Memo(dict[K, V]):
@@ -38,7 +44,8 @@ class Memo(dict[K, V]):
         return value
 
 
-def pack(kind: int, seat: int = 0, card: int = 0, value: int = 0) -> int:
+def pack(kind: int, seat: Any = 0, card: Any = 0, value: Any = 0) -> Any:
+    """An int from ints, or an array if any field is one."""
     return kind | seat << 4 | card << 8 | value << 16
 
 
@@ -50,16 +57,20 @@ def _unpack(event: int) -> tuple[int, int, int, int]:
 unpack: Final = Memo(_unpack).__getitem__
 
 
-def kind_of(event: int) -> int:
+def kind_of(event: Code) -> Code:
     return event & 15
 
 
-def seat_of(event: int) -> int:
+def seat_of(event: Code) -> Code:
     return event >> 4 & 15
 
 
-def card_of(event: int) -> int:
+def card_of(event: Code) -> Code:
     return event >> 8 & 255
+
+
+def value_of(event: Code) -> Code:
+    return event >> 16
 
 
 def move_of(play: int) -> int:
@@ -71,13 +82,13 @@ def count_plays(events: Iterable[int]) -> int:
     return sum(event & 15 == PLAY for event in events)
 
 
-def _mask_for(viewer: int) -> Callable[[int], int]:
-    def mask(event: int) -> int:
-        kind, seat, _, _ = unpack(event)
-        return pack(kind, seat, HIDDEN) if kind in (DEAL, DRAW) and seat != viewer else event
+def as_seen_by(viewer: Any, event: Code) -> Code:
+    """The event, with the card taken out if another seat is dealt it or draws it."""
+    kind = kind_of(event)
+    is_hidden = ((kind == DEAL) | (kind == DRAW)) & (seat_of(event) != viewer)
+    seen: Code = event | is_hidden * (HIDDEN << 8)
+    return seen
 
-    return Memo(mask).__getitem__
 
-
-# AS_SEEN_BY[seat](event) is the event with any card that the seat may not see taken out.
-AS_SEEN_BY: Final = tuple(_mask_for(seat) for seat in range(MAX_SEATS))
+# The same by viewer, memoised for single events.
+AS_SEEN_BY: Final = tuple(Memo(partial(as_seen_by, seat)).__getitem__ for seat in range(MAX_SEATS))
