@@ -33,7 +33,8 @@ def share(arena, bot, opponent, games):
         pytest.param("hoarder", "random", 0.88, 20_000, marks=SOAK),
         pytest.param("hoarder", "greedy", 0.58, 20_000, marks=SOAK),
         pytest.param("counter", "hoarder", 0.50, 20_000, marks=SOAK),
-        pytest.param("learner", "greedy", 0.65, 20_000, marks=SOAK),
+        pytest.param("learner", "greedy", 0.70, 20_000, marks=SOAK),
+        pytest.param("learner", "hoarder", 0.645, 20_000, marks=SOAK),
     ],
 )
 def test_an_example_wins_its_share(arena, bot, opponent, expected, games):
@@ -51,7 +52,7 @@ def test_searcher_beats_hoarder_inside_the_clock(arena):
     assert share(arena, "searcher", "hoarder", 5000) >= 0.56
 
 
-@pytest.mark.parametrize(("rounds", "least"), [(2, 0.1), pytest.param(300, 0.55, marks=SOAK)])
+@pytest.mark.parametrize(("rounds", "least"), [(20, 0.3), pytest.param(600, 0.68, marks=SOAK)])
 def test_training_gives_a_bot_that_plays(arena, tmp_path, rounds, least):
     arena("new", "trained", "--from", "learner")
     (tmp_path / "trained/weights.npz").unlink()

@@ -1,7 +1,7 @@
 """Write a bot for the card game 99.
 
-The public names are those listed here and in `arena_sdk.testing`, `arena_sdk.learning` and
-`arena_sdk.env`. They keep working in later releases. Whatever starts with `_` is private.
+The public names are those listed here and in the modules `testing`, `learning`, `env` and
+`vector`. They keep working in later releases. Whatever starts with `_` is private.
 """
 
 import sys as _sys

@@ -12,9 +12,17 @@ from numpy.typing import NDArray
 
 from arena_sdk._engine.cards import RANKS, SUITS, Move
 from arena_sdk._engine.rules import Rules
-from arena_sdk._engine.view import View, played_since_shuffle
+from arena_sdk._engine.view import View, bust_since_own_play, last_plays, played_since_shuffle
 
-__all__ = ["action_mask", "action_to_move", "actions", "encode", "observation_size"]
+__all__ = [
+    "action_mask",
+    "action_to_move",
+    "actions",
+    "encode",
+    "encode_rich",
+    "observation_size",
+    "rich_observation_size",
+]
 
 _ROOM_STEPS = 12
 
@@ -50,13 +58,12 @@ def encode(view: View) -> NDArray[np.float32]:
     say whether the room left under the limit is at most 0, 1, … 11; the count; the stock's size;
     the direction; then lives and hand sizes by seat, from this seat on in the direction of play.
     """
-    rules, seats = view.rules, len(view._lives)
+    rules, order = view.rules, _seats_in_order(view)
     ranks = [0.0] * (2 * len(RANKS))
     for card in view._hand:
         ranks[card // len(SUITS)] += 1 / len(SUITS)
     for card in played_since_shuffle(view):
         ranks[len(RANKS) + card // len(SUITS)] += 1 / len(SUITS)
-    order = [(view.seat + step * view.direction) % seats for step in range(seats)]
     return np.array(
         [
             *ranks,
@@ -69,6 +76,35 @@ def encode(view: View) -> NDArray[np.float32]:
         ],
         dtype=np.float32,
     )
+
+
+def rich_observation_size(rules: Rules, seats: int) -> int:
+    return observation_size(rules, seats) + (len(RANKS) + 2) * (seats - 1)
+
+
+def encode_rich(view: View) -> NDArray[np.float32]:
+    """The numbers of `encode`, and then three groups about the other seats, in the same order.
+
+    13 a seat for the rank of its last play; one for the count that it made that play at; and one
+    for whether it has bust since this seat last played. The first two are zeros for a seat that has
+    not played since the cards were dealt, or has no life left.
+    """
+    others = _seats_in_order(view)[1:]
+    plays = last_plays(view, {seat for seat in others if view._lives[seat]})
+    ranks, counts = [0] * (len(RANKS) * len(others)), [0.0] * len(others)
+    for place, seat in enumerate(others):
+        if seat in plays:
+            card, count = plays[seat]
+            ranks[len(RANKS) * place + card // len(SUITS)] = 1
+            counts[place] = max(count, 0) / view.rules.limit
+    busts = bust_since_own_play(view)
+    more = [*ranks, *counts, *(seat in busts for seat in others)]
+    return np.concatenate([encode(view), more], dtype=np.float32)
+
+
+def _seats_in_order(view: View) -> list[int]:
+    seats = len(view._lives)
+    return [(view.seat + step * view.direction) % seats for step in range(seats)]
 
 
 def _legal(view: View) -> dict[int, Move]:

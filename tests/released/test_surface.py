@@ -11,7 +11,7 @@ from sqlmodel import SQLModel
 from typer.main import get_command
 
 import arena_sdk
-from arena_sdk import env, learning, testing
+from arena_sdk import env, learning, testing, vector
 from arena_sdk._proto import bot_pb2
 from referee.accounts.reports import Identity, Token, Users
 from referee.cli.main import app
@@ -65,7 +65,7 @@ def line(kind, name, parts):
 
 
 def sdk():
-    for module in (arena_sdk, env, learning, testing):
+    for module in (arena_sdk, env, learning, testing, vector):
         yield line("module", module.__name__, module.__all__)
     for name in arena_sdk.__all__:
         if isinstance(cls := getattr(arena_sdk, name), type) and not issubclass(cls, Exception):

@@ -1,3 +1,4 @@
+import random
 from itertools import islice
 
 import numpy as np
@@ -6,8 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pettingzoo.test import api_test, seed_test
 
+from arena_sdk import Bust, Game, Play, load_rules
+from arena_sdk._engine import RANKS
 from arena_sdk.env import env
-from arena_sdk.learning import action_mask, action_to_move, encode, observation_size
+from arena_sdk.learning import (
+    action_mask,
+    action_to_move,
+    encode,
+    encode_rich,
+    observation_size,
+    rich_observation_size,
+)
 from tests.support.games import random_play, tables
 
 
@@ -42,3 +52,25 @@ def test_the_legal_actions_are_the_legal_moves(table, seed):
         observation = encode(view)
         assert observation.shape == (observation_size(*table),)
         assert 0 <= observation.min() <= observation.max() <= 1
+        rich = encode_rich(view)
+        assert rich.shape == (rich_observation_size(*table),)
+        assert np.array_equal(rich[: len(observation)], observation)
+        assert 0 <= rich.min() <= rich.max() <= 1
+
+
+def test_the_rich_observation_has_the_opponents_last_play_and_its_bust():
+    rules = load_rules()
+    game = Game(rules, 2, random.Random(1))
+    size = observation_size(rules, 2)
+    assert not encode_rich(game.view())[size:].any()
+    while not isinstance(bust := game.history[-1], Bust):
+        game.play(max(game.moves, key=lambda move: move.count))
+    before, theirs, mine = [event for event in game.history if isinstance(event, Play)][-3:]
+    assert bust.seat == theirs.seat != mine.seat == game.turn
+
+    *ranks, count, has_bust = encode_rich(game.view())[size:]
+
+    assert ranks == [rank == theirs.card.rank for rank in RANKS]
+    assert (count, has_bust) == (np.float32(before.count / 99), 1)
+    game.play(game.moves[0])
+    assert encode_rich(game.view(mine.seat))[-1] == 0

@@ -34,6 +34,18 @@ class VectorChance(Protocol):
         """By game and seat: whether the next deal would take that seat in by mistake."""
 
 
+class RandomVectorChance:
+    def __init__(self, rng: np.random.Generator, seats: int) -> None:
+        self._rng = rng
+        self._seats = seats
+
+    def shuffle_keys(self, games: Ints) -> NDArray[np.uint64]:
+        return self._rng.integers(1, 2**64, (len(games), len(CARDS)), np.uint64)
+
+    def slips(self, games: Ints, probability: float) -> Bools:
+        return self._rng.random((len(games), self._seats)) < probability
+
+
 class Recorder(Protocol):
     """Is told of every event, in each game's own order."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Set
 from typing import Any
 
 from arena_sdk._engine import codes
@@ -183,3 +184,34 @@ def played_since_shuffle(view: View) -> list[int]:
         elif kind == codes.ROUND:
             break
     return cards
+
+
+def last_plays(view: View, seats: Set[int]) -> dict[int, tuple[int, int]]:
+    """For those of the seats that have played in this round: the card, and the count before it."""
+    plays: dict[int, tuple[int, int]] = {}
+    # The play that was met last, if it is wanted. The event before it tells the count.
+    later: tuple[int, int] | None = None
+    for kind, seat, card, value in _newest_first(view):
+        if kind not in (codes.PLAY, codes.BUST, codes.ROUND):
+            continue
+        if later:
+            plays[later[0]] = later[1], value if kind == codes.PLAY else 0
+        if kind == codes.ROUND or len(plays) == len(seats):
+            break
+        later = (seat, card) if kind == codes.PLAY and seat in seats and seat not in plays else None
+    return plays
+
+
+def bust_since_own_play(view: View) -> set[int]:
+    seats = set()
+    for kind, seat, _, _ in _newest_first(view):
+        if kind == codes.PLAY and seat == view.seat:
+            break
+        if kind == codes.BUST:
+            seats.add(seat)
+    return seats
+
+
+def _newest_first(view: View) -> Iterator[tuple[int, int, int, int]]:
+    events = view._history.events
+    return map(codes.unpack, map(events.__getitem__, range(view._seen - 1, -1, -1)))
