@@ -1,10 +1,14 @@
 """The example bots, which ship inside the package."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.pack import pack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from referee.limits import Limits
+
+if TYPE_CHECKING:
+    from referee.bundle.bundle import Bundle, File
 
 HOUSE_BOTS = ("random", "greedy", "hoarder", "counter")
 EXAMPLES = (*HOUSE_BOTS, "searcher", "learner")
@@ -19,11 +23,15 @@ _RUST_FILES = (
 
 
 def example(name: str) -> Bundle:
+    from referee.bundle.pack import pack
+
     return pack(_BUNDLED / "examples" / name, Limits())
 
 
 def rust_project() -> dict[str, File]:
     """It is no bot until it is built."""
+    from referee.bundle.bundle import File
+
     sources = {name: _BUNDLED / "examples/rust" / name for name in _RUST_FILES}
     sources["bot.proto"] = _BUNDLED / "protos/arena/v1/bot.proto"
     return {name: File(source.read_bytes()) for name, source in sorted(sources.items())}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -60,8 +61,12 @@ def isolation_for(sandbox: str | None, obeys_flag: bool = False) -> Isolation:
 
 def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> LocalService:
     """The arena on this machine, whatever the login."""
+    # Looking for cycles while the database's libraries load takes a tenth of a short command.
+    gc.disable()
     from referee.service.local import LocalService
 
+    gc.freeze()
+    gc.enable()
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
     return LocalService.open(isolation, notify, jobs, here)

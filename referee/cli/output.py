@@ -12,9 +12,9 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from referee.cli.table import table_lines
 from referee.errors import InputError
 from referee.text import printable
 
@@ -49,18 +49,8 @@ def print_json(*parts: BaseModel | Mapping[str, Any]) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A heading that starts with ">" makes its column right-aligned."""
-    table = Table(box=None, pad_edge=False, show_header=any(h.strip(">") for h in headings))
-    for heading in headings:
-        title = Text(printable(heading.removeprefix(">")))
-        table.add_column(title, justify="right" if heading[:1] == ">" else "left", overflow="fold")
-    for row in rows:
-        table.add_row(
-            *(cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row)
-        )
-    for line in console().render_lines(table, pad=False):
-        text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
-        text.rstrip()
-        console().print(text, soft_wrap=True)
+    if lines := table_lines(console(), headings, rows):
+        console().print(Text("\n").join(lines), soft_wrap=True)
 
 
 def show_faults(counts: Mapping[str, int]) -> str:

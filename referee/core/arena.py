@@ -1,19 +1,23 @@
 """One arena: its database, and the sandboxes that its bots run in."""
 
+from __future__ import annotations
+
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from referee.bundle.bundle import Bundle
-from referee.bundle.pack import read_stored_zip
 from referee.limits import MAX_LIMITS
-from referee.sandbox.base import SHARED, PreparedBot, SandboxProvider
 from referee.sandbox.providers import Isolation, Providers
 from referee.store import bots
 from referee.store.bots import BotVersion
 from referee.store.database import Database
 from referee.text import Notify
 from referee.ticks import Tick, no_tick
+
+if TYPE_CHECKING:
+    from referee.bundle.bundle import Bundle
+    from referee.sandbox.base import PreparedBot, SandboxProvider
 
 
 class Arena:
@@ -33,6 +37,8 @@ class Arena:
         self._preparing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
     def bundle(self, digest: str, name: str) -> Bundle:
+        from referee.bundle.pack import read_stored_zip
+
         with self.database.read() as session:
             archive = bots.archive(session, digest)
         return read_stored_zip(archive, name)
@@ -43,6 +49,8 @@ class Arena:
     def prepare(
         self, provider: SandboxProvider, version: BotVersion, tick: Tick = no_tick
     ) -> PreparedBot:
+        from referee.sandbox.base import SHARED
+
         with self._preparing[version.id]:
             if not (prepared := self._prepared.get((provider, version))):
                 bundle = self.bundle(version.digest, version.name)

@@ -22,6 +22,7 @@ class MatchJob:
         self._task = task
         # Kept across retries, so that a failure to store it does not cost the games.
         self._result: MatchResult | None = None
+        self._tournament_id = 0
 
     def run(self) -> None:
         if not self._result and (spec := self._spec()):
@@ -41,6 +42,7 @@ class MatchJob:
                 return None
             tournament = session.get_one(Tournament, match.tournament_id)
             lineup = lineup_of(session, match)
+        self._tournament_id = tournament.id
         provider, bots = self._arena.provider_for(lineup), []
         for version, job_bot in zip(lineup, task.job.bots, strict=True):
             task.waiting_on = (job_bot,)
@@ -68,5 +70,4 @@ class MatchJob:
         with self._arena.database.write(shared_lock=True) as session:
             if not results.commit(session, self._task.job.id, participants, result.record):
                 return
-            tournament_id = session.get_one(Match, self._task.job.id).tournament_id
-        record_if_finished(self._arena, tournament_id)
+        record_if_finished(self._arena, self._tournament_id)

@@ -2,13 +2,9 @@
 
 import hashlib
 import hmac
-import math
 import secrets
 import struct
 from collections.abc import Iterable, Sequence
-
-import numpy as np
-from numpy.typing import NDArray
 
 from referee.errors import InputError
 
@@ -39,12 +35,12 @@ def deal_key(seed: bytes, lineup: Iterable[tuple[str, int]] = ()) -> bytes:
     return hmac.digest(seed, text.encode(), "sha256")
 
 
-def _stream(key: bytes, purpose: bytes, game: int, index: int, size: int) -> bytes:
+def keyed_bytes(key: bytes, purpose: bytes, game: int, index: int, size: int) -> bytes:
     return hashlib.shake_256(key + purpose + _POSITION.pack(game, index)).digest(size)
 
 
 def rng_seed(key: bytes, game: int, seat: int) -> int:
-    return int.from_bytes(_stream(key, b"rng", game, seat, _RNG_SEED_BYTES))
+    return int.from_bytes(keyed_bytes(key, b"rng", game, seat, _RNG_SEED_BYTES))
 
 
 class Deals:
@@ -58,34 +54,10 @@ class Deals:
         self._shuffles = 0
 
     def shuffle(self, cards: Sequence[int]) -> list[int]:
-        stream = _stream(self._key, b"shuffle", self._game, self._shuffles, _CARD_KEYS.size)
+        stream = keyed_bytes(self._key, b"shuffle", self._game, self._shuffles, _CARD_KEYS.size)
         self._shuffles += 1
         return sorted(cards, key=_CARD_KEYS.unpack(stream).__getitem__, reverse=True)
 
     def slips(self, seat: int, probability: float) -> bool:
-        stream = _stream(self._key, b"slip", self._game, self._shuffles, 8 * seat + 8)
+        stream = keyed_bytes(self._key, b"slip", self._game, self._shuffles, 8 * seat + 8)
         return int.from_bytes(stream[-8:]) < probability * 2**64
-
-
-class VectorDeals:
-    """The same for a run of games, for the vector engine, whose row 0 is game `first`."""
-
-    def __init__(self, key: bytes, first: int, games: int, seats: int) -> None:
-        self._key = key
-        self._first = first
-        self._seats = seats
-        self._shuffles = np.zeros(games, np.int64)
-
-    def shuffle_keys(self, games: NDArray[np.int64]) -> NDArray[np.uint64]:
-        keys = self._integers(b"shuffle", games, _CARDS)
-        self._shuffles[games] += 1
-        return keys
-
-    def slips(self, games: NDArray[np.int64], probability: float) -> NDArray[np.bool_]:
-        # Compared as integers: NumPy would round each one to a float.
-        return self._integers(b"slip", games, self._seats) < math.ceil(probability * 2**64)
-
-    def _integers(self, purpose: bytes, games: NDArray[np.int64], count: int) -> NDArray[np.uint64]:
-        positions = zip((self._first + games).tolist(), self._shuffles[games].tolist(), strict=True)
-        streams = [_stream(self._key, purpose, game, index, 8 * count) for game, index in positions]
-        return np.frombuffer(b"".join(streams), ">u8").astype(np.uint64).reshape(-1, count)

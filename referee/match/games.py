@@ -9,10 +9,11 @@ import numpy as np
 
 from arena_sdk._engine import FaultReason, codes
 from arena_sdk._engine.vector import NO_CARD, Bools, Ints, VectorEngine
-from referee.match.deals import VectorDeals, rng_seed
+from referee.match.deals import rng_seed
 from referee.match.event_log import EventLog
 from referee.match.seating import dealer, seating
 from referee.match.spec import MatchSpec
+from referee.match.vector_deals import VectorDeals
 from referee.replay.record import encode_games
 
 # Keeps a batch under the 4 MB that gRPC servers accept unless told otherwise.

@@ -34,7 +34,7 @@ class Supervisor(Protocol):
 
 
 def play_match(spec: MatchSpec, warm: WarmSandboxes, supervisor: Supervisor) -> MatchResult:
-    warm.make_room(spec)
+    warm.prepare_for(spec)
     players = [BotPlayer(bot, spec, warm) for bot in spec.lineup]
 
     def pause_if_wanted() -> None:

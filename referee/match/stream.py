@@ -4,7 +4,6 @@ grpcio can only dial an address, which would need a local socket, a copying thre
 threads for every bot. With h2 there are none, and nothing is read unless an answer is due.
 """
 
-import struct
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,19 +14,19 @@ import h2.exceptions
 from h2.errors import ErrorCodes
 from h2.settings import SettingCodes
 
-from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_SERVICE
+from arena_sdk._runtime.grpc_server import send_within_window
+from arena_sdk._runtime.wire import GRPC_PATH, MESSAGE_PREFIX
 from referee.limits import MB
 from referee.sandbox.base import BotFailure, Sandbox
 
 MAX_RESPONSE = MB
 _WINDOW = 2 * MB
 _MAX_UNREAD = 16 * MB
-_PREFIX = struct.Struct(">?I")
 _STREAM = 1
 _HEADERS = [
     (":method", "POST"),
     (":scheme", "http"),
-    (":path", f"/{GRPC_SERVICE}/{GRPC_METHOD}"),
+    (":path", GRPC_PATH),
     (":authority", "localhost"),
     ("te", "trailers"),
     ("content-type", "application/grpc"),
@@ -62,7 +61,7 @@ class Stream:
     def send(self, message: bytes) -> None:
         if self._received or self._unsent:
             raise BotFailure("protocol", "The bot answered without being asked.")
-        self._unsent = _PREFIX.pack(False, len(message)) + message
+        self._unsent = MESSAGE_PREFIX.pack(False, len(message)) + message
 
     def receive(self, timeout: float) -> bytes | None:
         """Do one round of I/O, and return the response if it is complete."""
@@ -83,12 +82,8 @@ class Stream:
         return self._message()
 
     def _write(self) -> None:
-        http = self._http
-        while self._unsent and (room := http.local_flow_control_window(_STREAM)) > 0:
-            size = min(room, http.max_outbound_frame_size)
-            http.send_data(_STREAM, self._unsent[:size])
-            self._unsent = self._unsent[size:]
-        self._outgoing += http.data_to_send()
+        self._unsent = send_within_window(self._http, _STREAM, self._unsent)
+        self._outgoing += self._http.data_to_send()
 
     def _handle(self, event: h2.events.Event) -> None:
         if isinstance(event, h2.events.DataReceived):
@@ -101,15 +96,15 @@ class Stream:
             self._ended = True
 
     def _message(self) -> bytes | None:
-        if len(self._received) < _PREFIX.size:
+        if len(self._received) < MESSAGE_PREFIX.size:
             return None
-        compressed, size = _PREFIX.unpack_from(self._received)
+        compressed, size = MESSAGE_PREFIX.unpack_from(self._received)
         if compressed or size > MAX_RESPONSE:
             problem = "compressed" if compressed else f"{size:,} bytes, over the limit of 1 MiB"
             raise BotFailure("protocol", f"The bot's answer is {problem}.")
-        end = _PREFIX.size + size
+        end = MESSAGE_PREFIX.size + size
         if len(self._received) < end:
             return None
-        message = bytes(self._received[_PREFIX.size : end])
+        message = bytes(self._received[MESSAGE_PREFIX.size : end])
         del self._received[:end]
         return message

@@ -6,18 +6,21 @@ the first game's number, games, seats; each game's event count; each game's winn
 each game's seating; each game's rng seeds; and all events, coded as in bot.proto.
 """
 
+from __future__ import annotations
+
 import sys
 import zlib
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from arena_sdk._engine.vector import Ints
 from referee.errors import ArenaError
 from referee.limits import MB
+
+if TYPE_CHECKING:
+    from arena_sdk._engine.vector import Ints
 
 _FORMAT = b"\x01"
 _NO_WINNER = 255
@@ -42,6 +45,8 @@ def encode_games(
     first: int, lengths: Ints, winners: Ints, seatings: Ints, rng_seeds: Ints, events: Ints
 ) -> bytes:
     """A winner below 0 is none. `events` has one game's after another."""
+    import numpy as np
+
     parts = [lengths, np.where(winners < 0, _NO_WINNER, winners), seatings, rng_seeds, events]
     raw = np.concatenate([[first, *seatings.shape], *parts], axis=None).astype("<i8").tobytes()
     # Shuffled cards have no long repeats, so run-length encoding is as small and is faster.
@@ -74,7 +79,7 @@ def decode_games(blob: bytes) -> list[GameRecord]:
     ]
 
 
-def _numbers(blob: bytes) -> "array[int]":
+def _numbers(blob: bytes) -> array[int]:
     if blob[:1] != _FORMAT:
         raise DamagedReplay("The stored games are damaged, or from a newer release.")
     unpacker = zlib.decompressobj()

@@ -1,8 +1,11 @@
 """The standings, and one bot's record."""
 
+from __future__ import annotations
+
 import threading
 import time
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sqlmodel import Session
 
@@ -10,12 +13,14 @@ from referee.core.access import Caller
 from referee.core.lookup import entered_versions, rules_of
 from referee.core.timestamps import to_datetime
 from referee.results.reports import BotReport, Meeting, Standing, Standings, VersionReport
-from referee.results.tally import Entrant, Tally
 from referee.store import results, tournaments
 from referee.store.bots import BotVersion
 from referee.store.tables import Rating, Tournament
 from referee.tournament import planning
 from referee.tournament.reports import Progress
+
+if TYPE_CHECKING:
+    from referee.results.tally import Tally
 
 HEAD_TO_HEAD = 24
 _SECONDS_BEHIND = 2
@@ -30,7 +35,7 @@ class Snapshot:
     taken: float
 
     @classmethod
-    def take(cls, session: Session, tournament: Tournament) -> "Snapshot":
+    def take(cls, session: Session, tournament: Tournament) -> Snapshot:
         tally = fit_tally(session, tournament)
         top = set(list(tally.standings)[:HEAD_TO_HEAD])
         progress = planning.progress(session, tournament)
@@ -95,6 +100,8 @@ def bot_report(
 
 
 def fit_tally(session: Session, tournament: Tournament) -> Tally:
+    from referee.results.tally import Entrant, Tally
+
     entrants = {
         entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner)
         for entry in tournaments.entries(session, tournament)

@@ -147,6 +147,10 @@ class Sandbox(ABC):
         """Of all its processes, measured from outside it. None if it has gone. May take 1 s."""
 
     @abstractmethod
+    def held_memory(self) -> int | None:
+        """What it costs the machine now, measured from outside it. None if it has gone."""
+
+    @abstractmethod
     def peak_memory(self) -> int: ...
 
     @abstractmethod

@@ -22,10 +22,14 @@ from referee.sandbox.launch import Launch
 
 BOT_FOLDER = "/bot"
 SDK_FOLDER = "/opt/arena/sdk"
+# The libraries of the SDK's server. They must not hide those of a bot that has its own server.
+SERVER_FOLDER = "/opt/arena/server"
 PACKAGES_FOLDER = "/opt/arena/packages"
 RELAY = "/opt/arena/relay.py"
 _NOBODY = "65534:65534"
 _STDOUT = 1
+# For Docker's own processes, such as the shim, which are outside a container's cgroup.
+_DOCKERS_MEMORY = 16 * MB
 # Docker's OOM event, or the loss of the daemon, may be seen a little after the relay's exit.
 _EVENT_DELAY_SECONDS = 0.5
 _RELAY_ADVICE = (
@@ -84,7 +88,8 @@ class PreparedContainer:
             init=False,
             runtime=settings.docker_runtime(),
         )
-        paths = {"HOME": "/tmp", "PYTHONPATH": f"{SDK_FOLDER}:{PACKAGES_FOLDER}"}
+        folders = [SDK_FOLDER, *[SERVER_FOLDER] * self.launch.uses_sdk, PACKAGES_FOLDER]
+        paths = {"HOME": "/tmp", "PYTHONPATH": ":".join(folders)}
         # Without detach, stdin closes when the referee goes, and that ends the relay.
         created = client.create_container(
             self.image,
@@ -128,6 +133,10 @@ class _Container(Sandbox):
 
     def cpu_seconds(self) -> float | None:
         return self._usage.cpu_seconds()
+
+    def held_memory(self) -> int | None:
+        held = self._usage.memory()
+        return held and held + _DOCKERS_MEMORY
 
     def peak_memory(self) -> int:
         return self._usage.peak_memory()

@@ -32,6 +32,14 @@ class ContainerUsage:
         usage = self._stats().get("cpu_stats", {}).get("cpu_usage", {})
         return float(usage.get("total_usage", 0)) / 1e9 or None
 
+    def memory(self) -> int | None:
+        """With its files in /tmp, its shared memory and its page cache. None if it has gone."""
+        if used := self._read("memory", "memory.usage_in_bytes") or self._read(
+            "", "memory.current"
+        ):
+            return int(used[0])
+        return int(self._stats().get("memory_stats", {}).get("usage", 0)) or None
+
     def peak_memory(self) -> int:
         """Under cgroup v2 the daemon reports no peak, which leaves the highest reading."""
         if peak := self._read("", "memory.peak"):
@@ -49,12 +57,9 @@ class ContainerUsage:
     def _read(self, controller: str, name: str) -> list[str]:
         """Under cgroup v2 there is no folder for the controller."""
         for group in _GROUPS:
-            with suppress(OSError):
-                return (
-                    Path(CGROUPS, controller, group.format(self._container), name)
-                    .read_text()
-                    .split()
-                )
+            path = f"{CGROUPS}/{controller}/{group.format(self._container)}/{name}"
+            with suppress(OSError), open(path, "rb", buffering=0) as file:
+                return file.read().decode().split()
         return []
 
     def _stats(self) -> dict[str, Any]:

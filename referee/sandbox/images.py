@@ -36,6 +36,7 @@ from referee.sandbox.container import (
     PACKAGES_FOLDER,
     RELAY,
     SDK_FOLDER,
+    SERVER_FOLDER,
     PreparedContainer,
 )
 from referee.sandbox.image_removal import PACKAGES_LABEL, bot_tag, remove_bot_images
@@ -44,8 +45,9 @@ from referee.text import Notify, occasionally
 from referee.ticks import Tick, no_tick
 
 DEFAULT_BASE = "python:3.13-slim"
-# All that the SDK imports.
+# What any bot may import.
 _LIBRARIES = (*SDK_NEEDS, "typing-extensions", "charset-normalizer")
+_SERVER_LIBRARIES = ("h2", "hpack", "hyperframe")
 _TARGET_LABEL = "arena99.target"
 _PROBE = (
     "import json, platform, sys;"
@@ -140,7 +142,9 @@ class ContainerProvider:
         own = [(RELAY, File(Path(relay.__file__).read_bytes()))]
         own += _tree(sdk, f"{SDK_FOLDER}/arena_sdk")
         content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
-        tag = _tag("runtime", _inspect(base)["Id"], content, *_library_pins())
+        tag = _tag(
+            "runtime", _inspect(base)["Id"], content, *_pins(*_LIBRARIES, *_SERVER_LIBRARIES)
+        )
         if found := _inspect(tag):
             return _Runtime(tag, _target(found["Config"]["Labels"][_TARGET_LABEL]))
 
@@ -150,28 +154,32 @@ class ContainerProvider:
         _layer(
             tag,
             base,
-            lambda: [*own, *self._sdk_needs(target)],
-            _COMPILE.format(f"{SDK_FOLDER!r}, os.path.dirname(os.__file__)"),
+            lambda: [
+                *own,
+                *self._libraries(_LIBRARIES, target, SDK_FOLDER),
+                *self._libraries(_SERVER_LIBRARIES, target, SERVER_FOLDER),
+            ],
+            _COMPILE.format(f"{SDK_FOLDER!r}, {SERVER_FOLDER!r}, os.path.dirname(os.__file__)"),
             {_TARGET_LABEL: probed},
         )
         return _Runtime(tag, target)
 
-    def _sdk_needs(self, target: Target) -> Files:
+    def _libraries(self, names: Sequence[str], target: Target, folder: str) -> Files:
         """Our own copies if they suit the image, which needs no network."""
-        ours = list(map(distribution, _LIBRARIES))
+        ours = list(map(distribution, names))
         if not all(target.suits(package.read_text("WHEEL") or "") for package in ours):
             installer = wheels.Installer(target, MAX_LIMITS.wheels_size, self._notify)
-            return _wheel_files(installer.fetch(dict.fromkeys(_library_pins(), 0)), SDK_FOLDER)
+            return _wheel_files(installer.fetch(dict.fromkeys(_pins(*names), 0)), folder)
         return [
-            (f"{SDK_FOLDER}/{path}", File(path.read_binary()))
+            (f"{folder}/{path}", File(path.read_binary()))
             for package in ours
             for path in package.files or ()
             if path.suffix != ".pyc" and ".." not in path.parts
         ]
 
 
-def _library_pins() -> list[str]:
-    return [f"{name}=={distribution(name).version}" for name in _LIBRARIES]
+def _pins(*names: str) -> list[str]:
+    return [f"{name}=={distribution(name).version}" for name in names]
 
 
 def _with_packages(runtime: str, packages: wheels.Packages | None) -> str:

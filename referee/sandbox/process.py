@@ -154,6 +154,12 @@ class _Process(Sandbox):
             seconds += _cpu_seconds(psutil.Process(self._relay.pid))
         return seconds
 
+    def held_memory(self) -> int | None:
+        with suppress(psutil.Error):
+            relays = psutil.Process(self._relay.pid).memory_info().rss
+            return relays + sum(self._each(lambda process: process.memory_info().rss))
+        return None
+
     def peak_memory(self) -> int:
         return max(self._peak, sum(self._each(_peak_memory)))
 

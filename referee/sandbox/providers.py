@@ -1,11 +1,16 @@
 """Which kind of sandbox a match runs in."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Mapping
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from referee.sandbox.base import SandboxProvider
 from referee.text import Notify
+
+if TYPE_CHECKING:
+    from referee.sandbox.base import SandboxProvider
 
 
 class Isolation(Enum):
@@ -17,7 +22,7 @@ class Isolation(Enum):
     NONE = auto()
 
     @classmethod
-    def for_kind(cls, kind: str) -> "Isolation":
+    def for_kind(cls, kind: str) -> Isolation:
         return cls.USERS_BOTS if kind == "process" else cls.DOCKER
 
 

@@ -1,7 +1,10 @@
 """The service, straight from the database. The site uses it too, on behalf of each caller.
 
 It only passes the caller on. Each use case decides for itself who may call it.
+What only some commands use is imported where it is used, so that those that read start quickly.
 """
+
+from __future__ import annotations
 
 import atexit
 from collections.abc import Iterator, Mapping
@@ -9,37 +12,32 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from sqlmodel import Session
 
 from referee import settings
 from referee.accounts import users
 from referee.accounts.reports import Identity, Token, Users
-from referee.bundle.bundle import Bundle
 from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
-from referee.core.backup import back_up
 from referee.core.lookup import find_entry
-from referee.dispatch import background, run_tournament, worker
-from referee.dispatch.cleanup import clean_up
-from referee.dispatch.reports import RunReport, Status
-from referee.dispatch.status import status
 from referee.replay.replay import Replay
 from referee.results import standings, stored_games
-from referee.results.export import export
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
-from referee.results.verify import verify_stored
 from referee.sandbox.providers import Isolation
 from referee.store import tournaments
 from referee.store.tables import Tournament, now
-from referee.submissions import entries, sources, uploads
-from referee.submissions.reports import Source, SubmissionReport
-from referee.submissions.uploads import Permit
 from referee.text import Notify, ProgressCallback
 from referee.tournament import lifecycle, planning
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
+
+if TYPE_CHECKING:
+    from referee.bundle.bundle import Bundle
+    from referee.dispatch.reports import RunReport, Status
+    from referee.submissions.reports import Source, SubmissionReport
+    from referee.submissions.uploads import Permit
 
 
 @dataclass(frozen=True)
@@ -115,15 +113,23 @@ class LocalService:
             return stored_games.logs(session, found, bot, limit, after, self.caller)
 
     def source(self, bot: str) -> Source:
+        from referee.submissions import sources
+
         return sources.source(self.arena, self.caller, bot)
 
     def export(self, tournament: str) -> Iterator[str]:
+        from referee.results.export import export
+
         return export(self.arena, self.caller, tournament)
 
     def verify(self, tournament: str, show: ProgressCallback) -> Verification:
+        from referee.results.verify import verify_stored
+
         return verify_stored(self.arena, self.caller, tournament, show)
 
     def status(self) -> Status:
+        from referee.dispatch.status import status
+
         return status(self.arena, self.caller)
 
     # Entering
@@ -131,6 +137,9 @@ class LocalService:
     def submit(
         self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
     ) -> SubmissionReport:
+        from referee.dispatch import run_tournament
+        from referee.submissions import uploads
+
         permit = uploads.allow(self.arena, self.caller, tournament, name, owner, None, now())
         report = uploads.store(self.arena, permit, bundle, now())
         return run_tournament.wait_for_check(self.arena, self.caller, report)
@@ -138,28 +147,42 @@ class LocalService:
     def allow_upload(
         self, tournament: str, name: str, owner: str | None, per_hour: int, arrived: int
     ) -> Permit:
+        from referee.submissions import uploads
+
         return uploads.allow(self.arena, self.caller, tournament, name, owner, per_hour, arrived)
 
     def receive_upload(self, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
+        from referee.submissions import uploads
+
         return uploads.receive(self.arena, permit, archive, sent)
 
     def submission(self, id: int) -> SubmissionReport:
+        from referee.submissions import uploads
+
         return uploads.outcome(self.arena, self.caller, id)
 
     def play_matches(self, tournament: str, bot: str | None, show: ProgressCallback) -> None:
+        from referee.dispatch import run_tournament
+
         run_tournament.play_entry(self.arena, self.caller, tournament, bot, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
+        from referee.submissions import entries
+
         report = entries.roll_back(self.arena, self.caller, tournament, bot)
         self._clean_up()
         return report
 
     def withdraw(self, tournament: str, name: str) -> None:
+        from referee.submissions import entries
+
         entries.withdraw(self.arena, self.caller, tournament, name)
         self._clean_up()
 
     def _clean_up(self) -> None:
         """On a server, the dispatcher does this."""
+        from referee.dispatch.cleanup import clean_up
+
         if self.caller.is_local:
             clean_up(self.arena)
 
@@ -175,16 +198,22 @@ class LocalService:
         return lifecycle.close(self.arena, self.caller, tournament)
 
     def queue_run(self, tournament: str, games: int | None) -> Progress:
+        from referee.dispatch import run_tournament
+
         run_tournament.queue_run(self.arena, self.caller, tournament, games)
         return self.progress(tournament)
 
     def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
+        from referee.dispatch import run_tournament
+
         run_tournament.queue_run(self.arena, self.caller, tournament, games)
         return run_tournament.play_all(
             self.arena, self.caller, tournament, self.jobs, self.here, show
         )
 
     def retry(self, tournament: str) -> int:
+        from referee.dispatch import run_tournament
+
         return run_tournament.retry(self.arena, self.caller, tournament)
 
     def users(self, tournament: str | None) -> Users:
@@ -203,6 +232,8 @@ class LocalService:
         users.revoke(self.arena, self.caller, user)
 
     def back_up(self, path: Path) -> None:
+        from referee.core.backup import back_up
+
         back_up(self.arena, self.caller, path)
 
     # Serving
@@ -212,7 +243,11 @@ class LocalService:
 
     def in_background(self) -> AbstractContextManager[None]:
         """Check uploads and play matches for as long as the block lasts."""
+        from referee.dispatch import background
+
         return background.in_background(self.arena, self.caller, self.jobs)
 
     def work(self, heartbeat: float) -> None:
+        from referee.dispatch import worker
+
         worker.work(self.arena, self.caller, self.jobs, heartbeat)

@@ -1,9 +1,14 @@
 """Asking either form of the service for page after page, until a command has all that it wants."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from referee.results.reports import GameFilter, Games, Logs
-from referee.service.interface import Service
+
+if TYPE_CHECKING:
+    from referee.service.interface import Service
 
 
 def collect_games(service: Service, tournament: str, wanted: GameFilter) -> Games:

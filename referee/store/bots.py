@@ -1,18 +1,22 @@
 """Queries on bots, their versions and their archives."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Select, delete, func
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
-from referee.bundle.bundle import Bundle
 from referee.errors import PlatformError
 from referee.store.submissions import MAY_BE_CHECKED
 from referee.store.tables import WAITING, Archive, Bot, Entry, Submission, User, Version
 from referee.text import name_key
+
+if TYPE_CHECKING:
+    from referee.bundle.bundle import Bundle
 
 
 @dataclass(frozen=True, slots=True)

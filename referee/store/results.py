@@ -1,14 +1,14 @@
 """Storing a match's result, and reading it back."""
 
+from __future__ import annotations
+
 import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Select, String, cast, delete, exists, func, update
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
@@ -16,6 +16,10 @@ from sqlmodel import Session, col, select
 from referee.replay.record import DamagedReplay
 from referee.store.matches import in_tournament, lineup_ids
 from referee.store.tables import DONE, Log, Match, MatchParticipant, Record, Tournament, now
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 # Matches, for each version in each tournament.
 LOGS_KEPT = 20
@@ -55,6 +59,8 @@ class Scores:
 
     @classmethod
     def of(cls, matches: Sequence[PlayedMatch], seats: int) -> Self:
+        import numpy as np
+
         return cls(
             np.array([match.lineup for match in matches], np.int64).reshape(-1, seats),
             np.array([match.wins for match in matches], np.int64).reshape(-1, seats),
@@ -123,6 +129,8 @@ def scores(session: Session, tournament: Tournament) -> Scores:
 
     The database joins them into one string: a million rows would take Python many seconds.
     """
+    import numpy as np
+
     participant = MatchParticipant
     numbers = _spaced(
         Match.id, participant.position, participant.version_id, participant.wins, Match.games

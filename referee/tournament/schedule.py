@@ -5,8 +5,6 @@ import math
 import random
 from collections.abc import Collection, Iterable, Iterator, Set
 
-import numpy as np
-
 Lineup = tuple[int, ...]
 
 # `verify` holds every export to these two, so they can never change.
@@ -69,6 +67,8 @@ def _in_order(lineups: Iterable[Lineup], bots: int, seats: int) -> list[Lineup]:
 
 def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
     """Seat the bot that lacks most meetings with those it has met least, until none lacks any."""
+    import numpy as np
+
     target, rng = due_meetings(bots, seats), random.Random(0)
     meets = np.eye(bots) * 1e9
     kept = np.array(list(chosen), dtype=int).reshape(-1, seats)

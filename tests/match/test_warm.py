@@ -79,12 +79,64 @@ def test_an_idle_sandbox_uses_no_cpu(docker):
         assert list(map(cpu_of, containers_of(pool))) == before
 
 
-def test_sandboxes_past_the_budget_are_stopped(docker):
-    with MatchPool(1, 1024 * MB) as pool:
-        for first, names in enumerate([("greedy", "random"), ("hoarder", "counter")], start=1):
-            pool.play(spec_for(docker, list(map(bot, names)), 1, first=first))
+@pytest.mark.parametrize(
+    ("first_bot", "spare", "kept"),
+    [("greedy", 0, 0), ("greedy", 200, 2), ("holds_memory", 200, 1), ("holds_memory", 500, 2)],
+)
+def test_paused_sandboxes_stay_while_the_memory_that_they_hold_fits_the_budget(
+    docker, first_bot, spare, kept
+):
+    with MatchPool(1, (2 * 512 + spare) * MB) as pool:
+        for first, names in enumerate([(first_bot, "random"), ("hoarder", "counter")], start=1):
+            pool.play(spec_for(docker, list(map(bot, names)), 2, first=first))
 
-        wait_until(lambda: len(containers_of(pool)) == 2)
+        assert len(containers_of(pool)) == 2 + kept
+
+
+def play_in(warm, spec):
+    warm.prepare_for(spec)
+    return play_among([BotPlayer(each, spec, warm) for each in spec.lineup], spec)
+
+
+def test_held_memory_includes_files_in_tmp(docker):
+    spec = spec_for(docker, [bot("holds_memory"), bot("greedy")], 2)
+    with closing(WarmSandboxes()) as warm:
+        play_in(warm, spec)
+        heavy, light = (kept.connection.sandbox.held_memory() for kept in warm._kept.values())
+
+    assert 240 * MB < heavy - light < 270 * MB
+
+
+def test_the_number_of_idle_sandboxes_is_limited_too(monkeypatch):
+    monkeypatch.setattr("referee.match.warm.MAX_IDLE", 1)
+    first, second = (
+        spec_for(ProcessProvider(print), list(map(bot, names)), 2)
+        for names in [("greedy", "random"), ("hoarder", "counter")]
+    )
+    with closing(WarmSandboxes()) as warm:
+        warm.set_budget(PLENTY)
+        play_in(warm, first)
+        play_in(warm, second)
+
+        assert list(warm._kept) == [each.key for each in (first.lineup[1], *second.lineup)]
+
+
+@pytest.mark.parametrize("afterwards", ["idle", "close", "another match"])
+def test_a_sandbox_that_is_started_early_runs_no_bot_and_goes_if_it_is_not_taken(
+    docker, afterwards
+):
+    with closing(WarmSandboxes()) as warm:
+        warm.prepare_for(spec_for(docker, [bot("spins_threads"), bot("greedy")], 1))
+        early = {start.result()._id for start in warm._starting.values()}
+        time.sleep(0.5)
+        assert [len(daemon.api().top(id)["Processes"]) for id in early] == [1, 1]
+
+        if afterwards == "another match":
+            warm.prepare_for(spec_for(docker, [bot("hoarder"), bot("counter")], 1))
+        else:
+            getattr(warm, afterwards)()
+
+        assert early.isdisjoint(each["Id"] for each in daemon.api().containers(all=True))
 
 
 def test_a_sandbox_that_had_a_fault_is_not_used_again(docker):

@@ -18,9 +18,10 @@ from arena_sdk._runtime.wire import rules_to_wire
 from referee.core.lookup import find_tournament
 from referee.limits import MB, Limits
 from referee.match import games as games_module
-from referee.match.deals import VectorDeals, deal_key, rng_seed
+from referee.match.deals import deal_key, rng_seed
 from referee.match.seating import seating
 from referee.match.stream import Stream
+from referee.match.vector_deals import VectorDeals
 from referee.match.wire import build_batch, limits_to_wire, read_answers
 from referee.sandbox.base import BotFailure
 from referee.store import bots, tournaments

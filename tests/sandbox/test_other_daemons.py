@@ -85,15 +85,16 @@ def test_a_commit_may_take_longer_than_other_calls(docker, monkeypatch):
 def test_under_cgroup_v2_usage_is_read_from_its_files(tmp_path, monkeypatch):
     monkeypatch.setattr(container_usage, "CGROUPS", tmp_path)
     files = {"cpu.stat": "usage_usec 2500000\nuser_usec 1\n", "memory.peak": "12345\n"}
+    files["memory.current"] = "678\n"
     write_files(tmp_path / "system.slice/docker-abc.scope", files)
 
     usage = ContainerUsage("abc", print)
 
-    assert (usage.cpu_seconds(), usage.peak_memory()) == (2.5, 12345)
+    assert (usage.cpu_seconds(), usage.peak_memory(), usage.memory()) == (2.5, 12345, 678)
 
 
 def test_under_cgroup_v2_the_daemon_gives_no_peak_and_counts_kills(monkeypatch):
-    readings = iter([(90, 0), (30, 0), (99, 0), (5, 1)])
+    readings = iter([(90, 0), (30, 0), (99, 0), (5, 1), (40, 0)])
 
     def stats(*_, **__):
         usage, kills = next(readings)
@@ -104,6 +105,7 @@ def test_under_cgroup_v2_the_daemon_gives_no_peak_and_counts_kills(monkeypatch):
 
     assert [usage.peak_memory(), usage.peak_memory()] == [90 * MB, 90 * MB]
     assert [usage.was_killed_for_memory(100 * MB) for _ in range(2)] == [False, True]
+    assert usage.memory() == 40 * MB
 
 
 def test_the_doctor_counts_only_interfaces_that_are_up(tmp_path, monkeypatch):

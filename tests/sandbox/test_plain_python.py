@@ -106,6 +106,25 @@ WORKS = {
             TABLE.buf[:] = bytes(60 * 2**20)
         """)
     },
+    "modules named as the server's are": {
+        "h2.py": "OURS = 1",
+        "csv.py": "OURS = 1",
+        "bot.py": otter("from h2 import OURS\nfrom csv import OURS"),
+    },
+    "a module with a standard name, imported relatively": {
+        "logging.py": "import logging\nLOG = logging.getLogger('otter')",
+        "bot.py": otter("from .logging import LOG"),
+    },
+    "settings of the whole process": {
+        "bot.py": otter(
+            """
+            import io, logging, socket
+            socket.setdefaulttimeout(1e-6)
+            logging.basicConfig(level=logging.DEBUG, stream=(LOG := io.StringIO()))
+            """,
+            "assert not LOG.getvalue()",
+        )
+    },
     "a name in capitals": {"BOT.PY": otter()},
     "a rules file in UTF-16": {
         "house.toml": 'base = "classic"\nlives = 7'.encode("utf-16"),

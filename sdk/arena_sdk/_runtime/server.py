@@ -1,110 +1,71 @@
 """Serve a bot over gRPC: `python -m arena_sdk._runtime.server bot.py [PACKAGES...]`.
 
 The working directory is the bot's folder, and PACKAGES are the folders of its unpacked wheels.
+The bot is imported and asked on the one thread that there is, so connections, signal handlers and
+event loops that it makes at import work in `act`.
 """
 
 from __future__ import annotations
 
-import contextvars
 import faulthandler
 import gc
-import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
-from functools import partial
-from queue import SimpleQueue
-from typing import Any, NoReturn
-
-import grpc
+from collections.abc import Sequence
 
 from arena_sdk._bot import Bot
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.loader import LoadError, load_bot
 from arena_sdk._runtime.session import MatchSession, fault_reason, sendable
-from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_SERVICE
-
-Conversation = Callable[[Iterator[pb.Request], object], Iterator[pb.Response]]
 
 
-class _MainThreadExecutor(Executor):
-    """Has gRPC run a whole conversation on the thread that imported the bot.
+class Conversation:
+    """One `Play` stream, which may carry one match after another."""
 
-    Connections, signal handlers and event loops made at import then work in `act`, and no batch
-    is handed from one thread to another.
-    """
+    def __init__(self, bot: type[Bot] | LoadError) -> None:
+        self._bot = bot
+        self._session: MatchSession | None = None
 
-    def __init__(self) -> None:
-        self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        self._calls.put((future, partial(fn, *args, **kwargs)))
-        return future
-
-    def run_forever(self) -> NoReturn:
-        while True:
-            future, call = self._calls.get()
-            future.set_result(call())
-
-
-def converse(
-    cls: type[Bot], context: contextvars.Context, requests: Iterator[pb.Request], _: object
-) -> Iterator[pb.Response]:
-    """`context` has what the bot set at import, such as the precision of `decimal`."""
-    session = None
-    for request in requests:
-        if session is None or request.HasField("start"):
-            session = MatchSession(cls, request.start)
-            yield pb.Response(sequence=request.sequence, ready=pb.Ready())
+    def respond(self, message: bytes) -> bytes:
+        request = pb.Request.FromString(message)
+        response = pb.Response(sequence=request.sequence)
+        if isinstance(self._bot, LoadError):
+            response.unable.reason = fault_reason(self._bot.__cause__)
+            response.unable.message = sendable(str(self._bot))
+        elif self._session is None or request.HasField("start"):
+            self._session = MatchSession(self._bot, request.start)
+            response.ready.SetInParent()
         else:
-            answers = context.run(session.answer, request.batch)
-            yield pb.Response(sequence=request.sequence, answers=answers)
-
-
-def _decline(error: LoadError, requests: Iterator[pb.Request], _: object) -> Iterator[pb.Response]:
-    fault = pb.Fault(reason=fault_reason(error.__cause__), message=sendable(str(error)))
-    for request in requests:
-        yield pb.Response(sequence=request.sequence, unable=fault)
+            response.answers.CopyFrom(self._session.answer(request.batch))
+        return response.SerializeToString()
 
 
 def _put_first(packages: Sequence[str]) -> None:
-    """All of gRPC is imported first, so that a bot may pin an older typing_extensions."""
-    importlib.import_module("grpc._server")
     sys.path[:0] = packages
     paths = [*packages, os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    sys.modules.pop("typing_extensions", None)
 
 
 def main(entry: str, *packages: str) -> None:
     faulthandler.enable()
+    before = set(sys.modules)
+    from arena_sdk._runtime.grpc_server import serve
+
+    # The bot may have other versions of the server's libraries, or modules with the same names.
+    for name in sys.modules.keys() - before:
+        del sys.modules[name]
     if packages:
         _put_first(packages)
     address = os.environ["ARENA_BOT_ADDRESS"]
-    conversation: Conversation
-    # The bot is imported first: it may fork while it loads, which is not safe once gRPC runs.
+    bot: type[Bot] | LoadError
     try:
-        conversation = partial(converse, load_bot(entry), contextvars.copy_context())
+        bot = load_bot(entry)
     except LoadError as error:
-        conversation = partial(_decline, error)
-    handler = grpc.stream_stream_rpc_method_handler(
-        conversation, pb.Request.FromString, pb.Response.SerializeToString
-    )
-    executor = _MainThreadExecutor()
-    server = grpc.server(
-        executor,  # type: ignore[arg-type]
-        handlers=[grpc.method_handlers_generic_handler(GRPC_SERVICE, {GRPC_METHOD: handler})],
-        # Probing the bandwidth of a pipe costs a round trip for nothing.
-        options=[("grpc.http2.bdp_probe", 0)],
-    )
-    server.add_insecure_port(address)
-    server.start()
+        bot = error
     # A batch makes thousands of short-lived objects, and what is loaded by now will stay.
     gc.freeze()
     gc.set_threshold(20_000)
-    executor.run_forever()
+    serve(address, lambda: Conversation(bot).respond)
 
 
 if __name__ == "__main__":

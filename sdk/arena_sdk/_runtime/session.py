@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import struct
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import accumulate
 
 from arena_sdk._bot import Bot, Deadline, make_bot, overrides
 from arena_sdk._engine.cards import Move, move_from_code
@@ -21,121 +23,128 @@ _SLICE = 1 / 8
 _DETAILED_FAULTS = 20
 
 
-@dataclass(slots=True)
-class _Seat:
-    history: SeatHistory
-    seed: int
-    bot: Bot | None = None
-
-
 class MatchSession:
     def __init__(self, cls: type[Bot], start: pb.Start) -> None:
         self._cls = cls
         self._rules = rules_from_wire(start.rules)
-        self._table_size = start.seats
+        # Cuts a field that has a byte for each seat in each game.
+        self._by_table = struct.Struct(f"{start.seats}s").iter_unpack
         self._slice = start.limits.decision_time * _SLICE
         self._has_act_many = overrides(cls, "act_many")
         self._has_act = overrides(cls, "act")
         self._has_game_over = overrides(cls, "game_over")
         self._deadline = Deadline()
-        self._seats: dict[int, _Seat] = {}
+        # By game. A game's bot is made when it is first needed.
+        self._histories: dict[int, SeatHistory] = {}
+        self._seeds: dict[int, int] = {}
+        self._bots: dict[int, Bot] = {}
         self._errors_shown = 0
 
     def answer(self, batch: pb.Batch) -> pb.Answers:
-        now = time.monotonic
+        """This loop and that of `_read` run for every decision, so they make few calls."""
+        now, bots = time.monotonic, self._bots
         self._deadline.at = now() + batch.time_left
-        games = list(batch.games)
-        seats, views = self._read(batch, games)
-        offered = self._ask_in_bulk(seats, views) if self._has_act_many else {}
-        stop_at = now() + self._slice
+        # A slice is the quickest way from a repeated field to a list.
+        games = batch.games[:]
+        views = self._read(batch, games)
+        offered = self._ask_in_bulk(games, views) if self._has_act_many else {}
+        stop_at = math.inf if offered else now() + self._slice
+        asks_act = self._has_act and not offered
 
         answers = pb.Answers()
         choices: list[int] = []
-        for turn, (seat, view) in enumerate(zip(seats, views, strict=True)):
-            choice = 0
-            if not view._moves:
-                self._finish(self._seats.pop(games[turn]))
+        for game, view in zip(games, views, strict=True):
+            if not (moves := view._moves):
+                self._finish(game)
+                choices.append(0)
             else:
                 try:
-                    move = offered[turn] if offered else self._ask(seat, view)
-                    choice = _choice(move, view, turn, answers)
+                    if asks_act:
+                        move = (bots[game] if game in bots else self._instance(game)).act(view)
+                    else:
+                        move = offered[game] if offered else self._ask_for_one(game, view)
+                    index = 0
+                    for legal in moves:
+                        if legal is move:
+                            break
+                        index += 1
+                    else:
+                        index = _unusual_choice(move, view, len(choices), answers)
                 except BaseException as error:
-                    doing = "act()" if seat.bot is not None else f"{self._cls.__name__}()"
-                    _report(answers, turn, fault_reason(error), describe_error(doing, error))
-            choices.append(choice)
-            if not offered and now() > stop_at:
+                    doing, index = "act()" if game in bots else f"{self._cls.__name__}()", 0
+                    message = describe_error(doing, error)
+                    _report(answers, len(choices), fault_reason(error), message)
+                choices.append(index)
+            if now() > stop_at:
                 break
         answers.choices.extend(choices)
         answers.deferred = len(views) - len(choices)
         return answers
 
-    def _read(self, batch: pb.Batch, games: list[int]) -> tuple[list[_Seat], list[View]]:
-        for game, number, seed in zip(
+    def _read(self, batch: pb.Batch, games: list[int]) -> list[View]:
+        for game, seat, seed in zip(
             batch.new_games, batch.new_seats, batch.new_rng_seeds, strict=True
         ):
-            self._seats[game] = _Seat(SeatHistory(self._rules, number), seed)
+            self._histories[game], self._seeds[game] = SeatHistory(self._rules, seat), seed
+            self._bots.pop(game, None)
 
-        seats = [self._seats[game] for game in games]
         views = []
-        moves, events = tuple(map(move_from_code, batch.moves)), list(batch.events)
-        hands, lives, all_sizes = batch.hands, batch.lives, batch.hand_sizes
-        table = hand = move = event = 0
-        for seat, count, direction, stock_size, move_total, event_total in zip(
-            seats,
-            batch.counts,
-            batch.directions,
-            batch.stock_sizes,
-            batch.move_totals,
-            batch.event_totals,
+        moves, events = tuple(map(move_from_code, batch.moves[:])), batch.events[:]
+        hands, by_table = batch.hands, self._by_table
+        hand = move = event = 0
+        for history, count, direction, stock_size, (lives,), (sizes,), move_end, event_end in zip(
+            map(self._histories.__getitem__, games),
+            batch.counts[:],
+            batch.directions[:],
+            batch.stock_sizes[:],
+            by_table(batch.lives),
+            by_table(batch.hand_sizes),
+            accumulate(batch.move_totals[:]),
+            accumulate(batch.event_totals[:]),
             strict=True,
         ):
-            history = seat.history
-            history.events += events[event : (event := event + event_total)]
-            sizes = all_sizes[table : (table_end := table + self._table_size)]
+            history.events += events[event:event_end]
+            held = hands[hand : (hand := hand + sizes[history.seat])]
             views.append(
                 View(
-                    history,
-                    hands[hand : (hand := hand + sizes[history.seat])],
-                    count,
-                    moves[move : (move := move + move_total)],
-                    lives[table : (table := table_end)],
-                    sizes,
-                    direction,
-                    stock_size,
+                    history, held, count, moves[move:move_end], lives, sizes, direction, stock_size
                 )
             )
-        return seats, views
+            move, event = move_end, event_end
+        return views
 
-    def _instance(self, seat: _Seat) -> Bot:
-        if seat.bot is None:
-            seat.bot = make_bot(self._cls, seat.seed, self._deadline)
-        return seat.bot
+    def _instance(self, game: int) -> Bot:
+        if game not in self._bots:
+            self._bots[game] = make_bot(self._cls, self._seeds[game], self._deadline)
+        return self._bots[game]
 
-    def _ask(self, seat: _Seat, view: View) -> Move:
-        bot = seat.bot if seat.bot is not None else self._instance(seat)
-        return bot.act(view) if self._has_act else self._cls.act_many([bot], [view])[0]
+    def _ask_for_one(self, game: int, view: View) -> Move:
+        return self._cls.act_many([self._instance(game)], [view])[0]
 
-    def _ask_in_bulk(self, seats: list[_Seat], views: list[View]) -> dict[int, Move]:
-        turns = [turn for turn, view in enumerate(views) if view._moves]
-        if not turns:
+    def _ask_in_bulk(self, games: list[int], views: list[View]) -> dict[int, Move]:
+        """By game. Empty if `act_many` fails."""
+        asked = {game: view for game, view in zip(games, views, strict=True) if view._moves}
+        if not asked:
             return {}
         try:
-            bots = [self._instance(seats[turn]) for turn in turns]
-            moves: Sequence[Move] = list(self._cls.act_many(bots, [views[t] for t in turns]))
-            if len(moves) != len(turns):
-                raise ValueError(f"{len(moves)} moves were returned for {len(turns)} views")
+            bots = list(map(self._instance, asked))
+            moves: Sequence[Move] = list(self._cls.act_many(bots, list(asked.values())))
+            if len(moves) != len(asked):
+                raise ValueError(f"{len(moves)} moves were returned for {len(asked)} views")
         except BaseException as error:
             self._show("act_many()", error)
             return {}
-        return dict(zip(turns, moves, strict=True))
+        return dict(zip(asked, moves, strict=True))
 
-    def _finish(self, seat: _Seat) -> None:
+    def _finish(self, game: int) -> None:
+        history = self._histories.pop(game)
         if self._has_game_over:
-            history = seat.history
             try:
-                self._instance(seat).game_over(history.history(len(history.events)))
+                self._instance(game).game_over(history.history(len(history.events)))
             except BaseException as error:
                 self._show("game_over()", error)
+        del self._seeds[game]
+        self._bots.pop(game, None)
 
     def _show(self, doing: str, error: BaseException) -> None:
         """Log an error that costs no game."""
@@ -144,13 +153,11 @@ class MatchSession:
             print(describe_error(doing, error), file=sys.stderr)
 
 
-def _choice(move: object, view: View, turn: int, answers: pb.Answers) -> int:
-    """The index of the bot's move. A forgotten draw, or a fault, is added to `answers`."""
-    index = 0
-    for legal in view._moves:
-        if legal is move:
-            return index
-        index += 1  # noqa: SIM113 - quicker than enumerate, on the hottest line of the SDK
+def _unusual_choice(move: object, view: View, turn: int, answers: pb.Answers) -> int:
+    """The index of a move that is not itself in `view.moves`, but may equal one of them.
+
+    A forgotten draw, or a fault, is added to `answers`.
+    """
     if isinstance(move, Move) and (drawing := Move(move.card, move.count)) in view._moves:
         if not move.draws:
             answers.forgets.append(turn)

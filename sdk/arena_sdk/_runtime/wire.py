@@ -1,11 +1,14 @@
 """The parts of the protocol that both sides need."""
 
+import struct
+
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._engine.rules import Effect, Rules
 from arena_sdk._proto import bot_pb2 as pb
 
-GRPC_SERVICE = "arena.v1.Bot"
-GRPC_METHOD = "Play"
+GRPC_PATH = "/arena.v1.Bot/Play"
+# Before each gRPC message: whether it is compressed, and its length.
+MESSAGE_PREFIX = struct.Struct(">?I")
 _SAME = (
     "name", "limit", "lives", "hand_size", "floor_at_zero", "manual_draw", "dealer_slip",
     "betting", "max_plays",
