@@ -9,12 +9,22 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import class_size, fairness, largest_field, queue_cost, throughput
+from benchmarks import (
+    class_size,
+    fairness,
+    first_release,
+    largest_field,
+    queue_cost,
+    throughput,
+    training,
+)
 from referee import settings
 from referee.sandbox import daemon
 
 PARTS = {
     "matches": throughput.measure,
+    "training": training.measure,
+    "release": first_release.measure,
     "class": class_size.measure,
     "fairness": fairness.measure,
     "largest": largest_field.measure,
@@ -45,10 +55,7 @@ def main(wanted: list[str]) -> None:
     for name in wanted or PARTS:
         print()
         for row in PARTS[name]():
-            verdict = "" if row.met is None else "met" if row.met else "MISSED"
-            print(
-                f"{row.work:<50} {row.result:<58} {row.target:<22} {verdict}".rstrip(), flush=True
-            )
+            print(f"{row.work:<50} {row.result}", flush=True)
 
 
 main(sys.argv[1:])

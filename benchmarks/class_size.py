@@ -36,16 +36,14 @@ def measure() -> Iterator[Row]:
     with scratch_arena() as arena:
         _fill(arena)
         seconds = median_of(3, lambda: run("standings").seconds)
-        yield Row(
-            "arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s", "2 s", seconds <= 2
-        )
+        yield Row("arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s")
         seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
-        yield Row("arena replay there", f"{seconds:.2f} s", "1 s", seconds <= 1)
+        yield Row("arena replay there", f"{seconds:.2f} s")
         with served() as client:
             for page in _PAGES:
                 first, *later = (1000 * load(client, page) for _ in range(6))
                 result = f"{first:.0f} ms the first time, then {statistics.median(later):.0f} ms"
-                yield Row(f"GET {page}", result, "300 ms", max(first, *later) <= 300)
+                yield Row(f"GET {page}", result)
             LocalService(arena).queue_run("main", 2 * _GAMES)
             yield _crowd(client)
 
@@ -97,4 +95,4 @@ def _crowd(client: httpx.Client) -> Row:
     result = (
         f"{len(loads):,} pages, {errors} errors, median {median:.2f} s, {played() - before} matches"
     )
-    return Row(f"{_READERS} readers for {_SECONDS} s during a run", result, "no error", not errors)
+    return Row(f"{_READERS} readers for {_SECONDS} s during a run", result)

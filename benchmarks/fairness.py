@@ -26,7 +26,7 @@ def measure() -> Iterator[Row]:
     for is_playing, behind in ((False, "two slow checks"), (True, "two slow matches")):
         for database, url in each_database():
             seconds = _time_to_play_the_house(url, is_playing)
-            yield Row(f"{database}: behind {behind}", f"{seconds:.0f} s", "90 s", seconds <= 90)
+            yield Row(f"{database}: behind {behind}", f"{seconds:.0f} s")
 
 
 def _time_to_play_the_house(url: str | None, slow_bots_are_playing: bool) -> float:

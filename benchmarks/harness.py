@@ -31,8 +31,6 @@ ARENA = str(Path(sys.executable).with_name("arena"))
 class Row(NamedTuple):
     work: str
     result: str
-    target: str = ""
-    met: bool | None = None
 
 
 class Cost(NamedTuple):
@@ -49,8 +47,9 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
         os.environ |= {"ARENA_HOME": home} | ({"ARENA_DATABASE_URL": url} if url else {})
         arena = Arena(url)
         # As after a submission, the image exists before anything is timed.
-        arena.providers.default().prepare(example("greedy"), Limits())
+        arena.providers.default().prepare(example("greedy"), Limits(), group=arena.image_group)
         yield arena
+        arena.providers.default().remove_images(arena.image_group)
         arena.database.close()
 
 

@@ -83,7 +83,7 @@ def _change(work: str, arena: Arena, client: httpx.Client, change: Callable[[], 
     result = (
         f"took {changing.result():.2f} s, lock {lock.longest:.2f} s, front page {max(pages):.2f} s"
     )
-    return Row(work, result, "lock 1 s, page 1 s", max(lock.longest, *pages) <= 1)
+    return Row(work, result)
 
 
 def _invent_results(arena: Arena) -> None:

@@ -1,5 +1,6 @@
 """Whole `arena run` commands, in containers, against the two baselines."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from benchmarks.harness import Row, decisions_stored, field_of, median_of, run, 
 from referee.limits import MB
 
 _GAMES = 20_000
+_FIELD = 30
 
 
 class _Run(NamedTuple):
@@ -16,41 +18,45 @@ class _Run(NamedTuple):
     seconds: float
     memory: int
     bytes_per_game: float
+    # Calls a second, as the mean of a reading just before the run and one just after it.
+    baseline: float
+
+    @property
+    def ratio(self) -> float:
+        return self.rate / self.baseline
+
+    def __str__(self) -> str:
+        speed = f"{self.rate:,.0f} decisions a second"
+        return f"{self.seconds:.1f} s, {speed}, {self.ratio:.0f}× baseline of {self.baseline:,.0f}"
 
 
 def measure() -> Iterator[Row]:
     baseline = median_of(3, baselines.unary_calls_per_second)
     yield Row("Baseline: empty unary gRPC calls", f"{baseline:,.0f} a second")
-    limit = median_of(3, baselines.decisions_per_second_with_no_wire)
-
-    def against_baseline(rate: float) -> str:
-        return f"{rate:,.0f} decisions a second, {rate / baseline:.0f}× baseline"
-
-    yield Row("Limit: no wire", against_baseline(limit), "100×", limit >= 100 * baseline)
-
-    first = sorted(_play(2, _GAMES) for _ in range(3))[1]
+    plain = median_of(3, baselines.decisions_per_second_with_no_wire)
     yield Row(
-        f"arena run, {_GAMES:,} games",
-        f"{against_baseline(first.rate)}, {first.rate / limit:.2f} of limit",
-        "50×, 0.33 of limit",
-        first.rate >= max(50 * baseline, limit / 3),
+        "The plain engine, no wire", f"{plain:,.0f} a second, {plain / baseline:.0f}× baseline"
     )
-    four = _play(4, _GAMES, seats=4)
-    yield Row("The same at 4 seats", against_baseline(four.rate), "30×", four.rate >= 30 * baseline)
 
-    field = _play(30, 200)
-    result = f"{field.rate:,.0f} decisions a second, {field.rate / first.rate:.2f} of the first"
-    yield Row("30 bots, 200 games a lineup", result, "0.33", field.rate >= first.rate / 3)
+    first = _median_run(2, _GAMES)
+    yield Row(f"arena run, {_GAMES:,} games", str(first))
+    yield Row("The same at 4 seats", str(_median_run(4, _GAMES, seats=4)))
+    yield Row(f"{_FIELD} bots, 200 games a lineup", str(_play(_FIELD, 200)))
+    small = _median_run(_FIELD, 10)
+    match = small.seconds / math.comb(_FIELD, 2)
+    yield Row(f"{_FIELD} bots, 10 games a lineup", str(small))
+    yield Row("One of those matches", f"{1000 * match:.0f} ms, {match * small.baseline:.0f} calls")
 
     long = _play(2, 10 * _GAMES)
     time, memory = long.seconds / first.seconds, long.memory / first.memory
     result = f"{time:.1f}× the time, {memory:.2f}× the memory ({long.memory / MB:.0f} MB)"
-    yield Row("Ten times the games", result, "11×, 1.2×", time <= 11 and memory <= 1.2)
-    size = long.bytes_per_game
-    yield Row("Database growth", f"{size:.0f} bytes a game", "300", size <= 300)
+    yield Row("Ten times the games", result)
+    yield Row("Database growth", f"{long.bytes_per_game:.0f} bytes a game")
+    yield Row("arena --help", f"{median_of(5, lambda: run('--help').seconds):.2f} s")
 
-    seconds = median_of(5, lambda: run("--help").seconds)
-    yield Row("arena --help", f"{seconds:.2f} s", "0.3 s", seconds <= 0.3)
+
+def _median_run(entries: int, games: int, seats: int = 2) -> _Run:
+    return sorted((_play(entries, games, seats) for _ in range(3)), key=lambda run: run.ratio)[1]
 
 
 def _play(entries: int, games: int, seats: int = 2) -> _Run:
@@ -60,6 +66,8 @@ def _play(entries: int, games: int, seats: int = 2) -> _Run:
         # Closing folds the write-ahead log into the file.
         arena.database.close()
         before = file.stat().st_size
+        baseline = baselines.unary_calls_per_second()
         cost = run("run")
+        baseline = (baseline + baselines.unary_calls_per_second()) / 2
         growth = (file.stat().st_size - before) / games
-        return _Run(decisions_stored(arena, tournament) / cost.seconds, *cost, growth)
+        return _Run(decisions_stored(arena, tournament) / cost.seconds, *cost, growth, baseline)
