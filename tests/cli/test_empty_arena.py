@@ -7,6 +7,8 @@ from sqlalchemy import create_engine, inspect
 from typer.testing import CliRunner
 
 from referee.cli.main import app
+from referee.core.arena import Arena
+from referee.dispatch.run_tournament import has_workers
 from referee.store.database import parse_url
 
 READERS = [
@@ -52,3 +54,10 @@ def test_reading_an_empty_postgres_database_makes_no_tables(arena, postgres):
     engine = create_engine(parse_url(url))
     assert inspect(engine).get_table_names() == []
     engine.dispose()
+
+
+def test_an_empty_postgres_database_has_no_workers(postgres):
+    empty = Arena(postgres.new_database())
+
+    assert not has_workers(empty)
+    empty.database.close()
