@@ -121,6 +121,18 @@ def test_the_number_of_idle_sandboxes_is_limited_too(monkeypatch):
         assert list(warm._kept) == [each.key for each in (first.lineup[1], *second.lineup)]
 
 
+def test_a_sandbox_that_has_been_idle_too_long_is_stopped(monkeypatch):
+    spec = spec_for(ProcessProvider(print), [bot("greedy"), bot("random")], 2)
+    with closing(WarmSandboxes()) as warm:
+        play_in(warm, spec)
+        warm.idle()
+        assert len(warm._kept) == 2
+
+        monkeypatch.setattr("referee.match.warm.IDLE_SECONDS", 0)
+        warm.idle()
+        assert not warm._kept
+
+
 @pytest.mark.parametrize("afterwards", ["idle", "close", "another match"])
 def test_a_sandbox_that_is_started_early_runs_no_bot_and_goes_if_it_is_not_taken(
     docker, afterwards
