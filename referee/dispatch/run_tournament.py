@@ -29,7 +29,7 @@ _WATCH_TIMEOUT_SECONDS = 60
 
 
 def has_workers(arena: Arena) -> bool:
-    if not (arena.database.is_postgres and arena.database.exists()):
+    if not arena.database.may_have_workers():
         return False
     with arena.database.read() as session:
         return bool(workers.alive(session))

@@ -14,12 +14,11 @@ _MAX_FAILED = 50
 
 
 def status(arena: Arena, caller: Caller) -> Status:
-    is_postgres = arena.database.is_postgres
-    has_worker_table = is_postgres and arena.database.exists()
+    may_have_workers = arena.database.may_have_workers()
     with arena.database.read() as session:
         all_tournaments = tournaments.list_all(session)
         progress = [planning.progress(session, tournament) for tournament in all_tournaments]
-        alive = workers.alive(session) if has_worker_table else ()
+        alive = workers.alive(session) if may_have_workers else ()
         failed = [
             FailedMatch(
                 tournament=tournament.name,
@@ -31,7 +30,7 @@ def status(arena: Arena, caller: Caller) -> Status:
             for match in matches.failed(session, tournament, _MAX_FAILED)
         ]
         return Status(
-            database="postgresql" if is_postgres else "sqlite",
+            database="postgresql" if arena.database.is_postgres else "sqlite",
             # A worker is named after its machine, which is not for everyone to know.
             workers=[
                 WorkerReport(

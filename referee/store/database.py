@@ -113,6 +113,10 @@ class Database:
                 self._create_or_migrate()
         return self._is_current
 
+    def may_have_workers(self) -> bool:
+        """Only on PostgreSQL, and only once it has its tables."""
+        return self.is_postgres and self.exists()
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A read-only snapshot."""
