@@ -1,20 +1,14 @@
-"""The two rates that the product is measured against. Run as a module, it is the gRPC server."""
+"""The rate that the product is measured against. Run as a module, it is the gRPC server."""
 
-import random
-import runpy
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import grpc
 
-from arena_sdk import Game, load_rules
-
 _CALLS = 5000
-_GAMES = 4000
 
 
 def unary_calls_per_second() -> float:
@@ -33,19 +27,6 @@ def unary_calls_per_second() -> float:
             for _ in range(_CALLS):
                 call(b"")
             return _CALLS / (time.perf_counter() - started)
-
-
-def decisions_per_second_with_no_wire() -> float:
-    """The same bot and engine in this process, with a view built for each decision."""
-    greedy = runpy.run_path(str(Path(__file__).parent.parent / "examples/greedy/bot.py"))["Greedy"]
-    rules, rng, decisions = load_rules("classic"), random.Random(0), 0
-    started = time.perf_counter()
-    for _ in range(_GAMES):
-        game, seats = Game(rules, 2, rng), (greedy(), greedy())
-        while not game.is_over:
-            game.play(seats[game.turn].act(game.view()))
-            decisions += 1
-    return decisions / (time.perf_counter() - started)
 
 
 def _serve(address: str) -> None:

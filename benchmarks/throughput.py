@@ -1,11 +1,11 @@
-"""Whole `arena run` commands, in containers, against the two baselines."""
+"""Whole `arena run` commands, in containers, against the baseline."""
 
 import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import baselines
+from benchmarks.baselines import unary_calls_per_second
 from benchmarks.harness import Row, decisions_stored, field_of, median_of, run, scratch_arena
 from referee.limits import MB
 
@@ -31,13 +31,6 @@ class _Run(NamedTuple):
 
 
 def measure() -> Iterator[Row]:
-    baseline = median_of(3, baselines.unary_calls_per_second)
-    yield Row("Baseline: empty unary gRPC calls", f"{baseline:,.0f} a second")
-    plain = median_of(3, baselines.decisions_per_second_with_no_wire)
-    yield Row(
-        "The plain engine, no wire", f"{plain:,.0f} a second, {plain / baseline:.0f}× baseline"
-    )
-
     first = _median_run(2, _GAMES)
     yield Row(f"arena run, {_GAMES:,} games", str(first))
     yield Row("The same at 4 seats", str(_median_run(4, _GAMES, seats=4)))
@@ -66,8 +59,8 @@ def _play(entries: int, games: int, seats: int = 2) -> _Run:
         # Closing folds the write-ahead log into the file.
         arena.database.close()
         before = file.stat().st_size
-        baseline = baselines.unary_calls_per_second()
+        baseline = unary_calls_per_second()
         cost = run("run")
-        baseline = (baseline + baselines.unary_calls_per_second()) / 2
+        baseline = (baseline + unary_calls_per_second()) / 2
         growth = (file.stat().st_size - before) / games
         return _Run(decisions_stored(arena, tournament) / cost.seconds, *cost, growth, baseline)

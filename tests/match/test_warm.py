@@ -107,6 +107,15 @@ def test_held_memory_includes_files_in_tmp(docker):
     assert 240 * MB < heavy - light < 270 * MB
 
 
+def test_held_memory_allows_for_dockers_own_processes(docker):
+    with closing(WarmSandboxes()) as warm:
+        play_in(warm, spec_for(docker, [bot("greedy"), bot("random")], 2))
+        warm.idle()
+        sandbox, _ = (kept.connection.sandbox for kept in warm._kept.values())
+
+        assert sandbox.held_memory() - sandbox._usage.memory() == pytest.approx(16 * MB, abs=MB)
+
+
 def test_the_number_of_idle_sandboxes_is_limited_too(monkeypatch):
     monkeypatch.setattr("referee.match.warm.MAX_IDLE", 1)
     first, second = (
