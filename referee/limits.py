@@ -9,6 +9,7 @@ from referee.errors import InputError
 KB = 1024
 MB = 1024 * KB
 MAX_GAMES = 10_000_000
+MIN_PRECISION, MAX_PRECISION = 0.1, 1000
 
 # For each limit: its least and greatest value, and the unit that people give it in.
 _RANGES: dict[str, tuple[float, float, str]] = {
@@ -91,3 +92,10 @@ MAX_LIMITS = Limits(submission_size=500 * MB, submission_files=50_000, wheels_si
 def check_games(games: int, flag: str = "--games") -> None:
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"{flag} must be from 1 to {MAX_GAMES:,}, not {games:,}.")
+
+
+def check_precision(elo: float) -> None:
+    if not MIN_PRECISION <= elo <= MAX_PRECISION:
+        raise InputError(
+            f"--precision must be from {MIN_PRECISION} to {MAX_PRECISION:,} Elo, not {elo:g}."
+        )

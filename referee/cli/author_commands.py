@@ -27,6 +27,7 @@ from referee.cli.options import (
 from referee.errors import InputError
 
 if TYPE_CHECKING:
+    from referee.cli.context import Table
     from referee.workbench.series import PlaySetup
 
 app = group()
@@ -69,12 +70,15 @@ def play(
     as_json: Json = False,
 ) -> None:
     """Play unrated games, one seat for each BOT."""
-    from referee.cli import output, progress, show_workbench
+    from referee.cli import context, output, progress, show_workbench
     from referee.cli.human_player import HumanPlayer
     from referee.limits import check_games
     from referee.workbench.play import play as play_games
 
-    setup = _play_setup(bots, rules, seed, jobs, tournament, sandbox)
+    table = context.table_of(rules, tournament)
+    setup = _play_setup(bots, table._replace(seats=len(bots)), seed, jobs, sandbox)
+    if tournament and table.seats != len(bots):
+        output.notify(f"{tournament} is played at {table.seats} seats, and this is {len(bots)}.")
     names = [participant.name for participant in setup.participants]
     has_human = any(participant.kind == "human" for participant in setup.participants)
     games = (1 if has_human else 1000) if games is None else games
@@ -95,6 +99,12 @@ def compare(
     new: Annotated[str, Argument(help=_BOT)],
     old: Annotated[str, Argument(help=_BOT)],
     rules: RulesSpec = None,
+    seats: Annotated[
+        int | None, Option(metavar="K", help="Bots at a table. By default 2, or the tournament's.")
+    ] = None,
+    field: Annotated[
+        list[str] | None, Option(metavar="BOT", help="An opponent for both. Can be repeated.")
+    ] = None,
     games: Annotated[int | None, Option(metavar="N", help="Play exactly N.")] = None,
     max_games: Annotated[int, Option(metavar="N", help="Give up as undecided after N.")] = 50_000,
     seed: Seed = None,
@@ -104,13 +114,16 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Is NEW better than OLD? Plays until it knows."""
-    from referee.cli import output, progress, show_workbench
+    from referee.cli import context, output, progress, show_workbench
     from referee.limits import check_games
     from referee.workbench import compare as comparing
 
     most, flag = (max_games, "--max-games") if games is None else (games, "--games")
     check_games(most, flag)
-    setup = _play_setup([new, old], rules, seed, jobs, tournament, sandbox)
+    comparing.check_field(field := field or [])
+    table = context.table_of(rules, tournament)
+    table = table if seats is None else table._replace(seats=seats)
+    setup = _play_setup([new, old, *field], table, seed, jobs, sandbox)
     if any(participant.kind == "human" for participant in setup.participants):
         raise InputError("compare needs two bots. To play yourself: arena play me BOT")
     with closing(setup), progress.progress_bar() as bar:
@@ -119,8 +132,8 @@ def compare(
             bar.note = f", {so_far.elo:+.0f} Elo ({so_far.low:+.0f} to {so_far.high:+.0f})"
             bar(so_far.games, games)
 
-        report = comparing.compare(setup, most, games is None, watch)
-    return output.print_json(report) if as_json else show_workbench.print_compare(report)
+        report = comparing.compare(setup, table.seats, most, games is None, watch)
+    return output.print_json(report) if as_json else show_workbench.print_compare(report, rules)
 
 
 @app.command()
@@ -167,19 +180,14 @@ def debug(
 
 
 def _play_setup(
-    specs: list[str],
-    rules_spec: str | None,
-    seed: str | None,
-    jobs: int | None,
-    tournament: str | None,
-    sandbox: str | None,
+    specs: list[str], table: Table, seed: str | None, jobs: int | None, sandbox: str | None
 ) -> PlaySetup:
     from referee.cli import context, output
     from referee.workbench.participants import find_participants
     from referee.workbench.series import PlaySetup
 
-    rules, limits = context.rules_and_limits(rules_spec, tournament)
-    rules.check_seats(len(specs))
+    rules, seats, limits = table
+    rules.check_seats(seats)
     participants = find_participants(specs, limits, lambda spec: context.service().source(spec))
     provider = context.provider_for(participants, sandbox)
     seed = str(random.randrange(10**6)) if seed is None else seed

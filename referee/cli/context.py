@@ -6,7 +6,7 @@ import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena_sdk import Rules, load_rules
 from referee import settings
@@ -24,6 +24,12 @@ if TYPE_CHECKING:
     from referee.service.interface import Service
     from referee.service.local import LocalService
     from referee.workbench.participants import Participant
+
+
+class Table(NamedTuple):
+    rules: Rules
+    seats: int
+    limits: Limits
 
 
 def service(sandbox: str | None = None) -> Service:
@@ -84,13 +90,13 @@ def provider_for(
     return providers.choose({participant.name: participant.owner for participant in participants})
 
 
-def rules_and_limits(rules: str | None, tournament: str | None) -> tuple[Rules, Limits]:
+def table_of(rules: str | None, tournament: str | None) -> Table:
+    """The tournament's, or else the default. `rules` overrides either."""
     if tournament is None:
-        return load_rules("classic" if rules is None else rules), Limits()
+        return Table(load_rules("classic" if rules is None else rules), 2, Limits())
     report = service().tournament(tournament)
-    return load_rules(rules) if rules else parse_rules(report.rules), Limits.from_json(
-        report.limits
-    )
+    chosen = load_rules(rules) if rules else parse_rules(report.rules)
+    return Table(chosen, report.seats, Limits.from_json(report.limits))
 
 
 def open_replay(game: str, in_file: str | None, tournament: str | None) -> Replay:

@@ -52,7 +52,7 @@ def start(
 def _command_bot(
     participant: Participant, replay: Replay, seat: int, options: DebugOptions
 ) -> Iterator[DebuggedBot]:
-    _, limits = context.rules_and_limits(None, options.tournament)
+    limits = context.table_of(None, options.tournament).limits
     if options.has_break:
         # The longest that a bot can be let stand at a breakpoint.
         limits = replace(limits, decision_time=600, waiting_factor=100)

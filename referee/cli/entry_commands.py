@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from referee import settings
-from referee.cli.options import BotName, Jobs, Json, Sandbox, TournamentName, group
+from referee.cli.options import BotName, Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.errors import Forbidden, InputError, PlatformError, Rejected
 from referee.settings import DEFAULT_TOURNAMENT
 
@@ -103,8 +103,9 @@ def submit(
 def run(
     jobs: Jobs = None,
     games: Annotated[
-        int | None, Option(metavar="N", help="Raise the games per lineup to N.")
+        int | None, Option(metavar="N", help="Raise the games per lineup to N, or cap them.")
     ] = None,
+    precision: Precision = None,
     here: Annotated[
         bool, Option("--here", help="On PostgreSQL: play in this process, without workers.")
     ] = False,
@@ -112,7 +113,10 @@ def run(
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
-    """Play whatever the round robin still lacks."""
+    """Play whatever the round robin still lacks.
+
+    The tournament keeps a --precision, also for later entries, until --games is given alone.
+    """
     from referee.cli import context, output, progress, show_standings
     from referee.match.pool import check_jobs
 
@@ -122,8 +126,11 @@ def run(
         if here
         else context.organiser_service(sandbox, jobs, obeys_flag=True)
     )
+    if precision is not None:
+        chosen = arena.set_precision(tournament, precision, cap=games)
+        show_standings.print_forecast(arena.standings(tournament), chosen)
     with progress.progress_bar(_STOPPED) as show:
-        report = arena.run(tournament, games, show)
+        report = arena.run(tournament, games if precision is None else None, show)
     if not report.matches:
         output.notify("There is nothing to play.")
     return show_standings.print_after_play(arena.standings(tournament), report, as_json)

@@ -13,6 +13,7 @@ from referee.bugs import describe_bug, save_traceback
 from referee.cli import (
     author_commands,
     entry_commands,
+    model_commands,
     results_commands,
     server_commands,
     tournament_commands,
@@ -32,6 +33,7 @@ for _commands in (
     app.add_typer(_commands)
 app.add_typer(tournament_commands.app, name="tournament")
 app.add_typer(user_commands.app, name="users")
+app.add_typer(model_commands.app, name="model")
 
 
 def _show_version(wanted: bool) -> None:

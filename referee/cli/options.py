@@ -12,6 +12,11 @@ class SandboxKind(StrEnum):
     process = "process"
 
 
+class ScoringKind(StrEnum):
+    luck = "luck"
+    wins = "wins"
+
+
 def group(help: str | None = None) -> typer.Typer:
     # Rich's help would triple the time that --help takes.
     return typer.Typer(
@@ -47,6 +52,10 @@ RulesSpec = Annotated[
     Option(
         "--rules", metavar="R", help="A preset with any variations, as family+betting, or a file."
     ),
+]
+Precision = Annotated[
+    float | None,
+    Option(metavar="ELO", help="Play in rounds until every 95% interval is within ± ELO."),
 ]
 Seed = Annotated[str | None, Option(metavar="S", help="The same seed deals the same cards.")]
 Game = Annotated[str, Argument(metavar="GAME", help="An id such as 12-7, or a file of replays.")]

@@ -13,14 +13,15 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 class Bar:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, unit: str) -> None:
         self.note = ""
+        self._unit = unit
         self._progress = progress
         self._task = progress.add_task("", total=None, visible=False)
         self._started = self._last_line = time.monotonic()
 
     def __call__(self, done: float, total: int | None) -> None:
-        text = f"{done:,.0f}{f' of {total:,}' if total else ''} games{self.note}"
+        text = f"{done:,.0f}{f' of {total:,}' if total else ''} {self._unit}{self.note}"
         self._progress.update(
             self._task, description=text, completed=done, total=total, visible=True
         )
@@ -32,7 +33,7 @@ class Bar:
 
 
 @contextmanager
-def progress_bar(if_stopped: str = "Stopped.") -> Iterator[Bar]:
+def progress_bar(if_stopped: str = "Stopped.", unit: str = "games") -> Iterator[Bar]:
     terminal = console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn())
     try:
@@ -45,7 +46,7 @@ def progress_bar(if_stopped: str = "Stopped.") -> Iterator[Bar]:
             refresh_per_second=4,
             speed_estimate_period=600,
         ) as progress:
-            yield Bar(progress)
+            yield Bar(progress, unit)
     except KeyboardInterrupt:
         notify(if_stopped)
         raise

@@ -150,7 +150,7 @@ def rules(
     from arena_sdk._rulefile import PRESETS, VARIATIONS, rules_json
     from referee.cli import context, output, show_setup
 
-    chosen, _ = context.rules_and_limits(spec, tournament)
+    chosen = context.table_of(spec, tournament).rules
     if as_json:
         output.print_json(rules_json(chosen))
         return

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from referee import settings
-from referee.cli.options import Jobs, Json, Sandbox, TournamentName, group
+from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.errors import InputError
 from referee.settings import DEFAULT_TOURNAMENT
 
@@ -38,6 +38,10 @@ def serve(
     install_from: Annotated[
         str, Option(metavar="SPEC", help="What the site tells authors to pip install.")
     ] = "arena99",
+    precision: Precision = None,
+    tournament: Annotated[
+        str, Option("--tournament", "-t", metavar="NAME", help="The one that --precision is for.")
+    ] = DEFAULT_TOURNAMENT,
     jobs: Jobs = None,
     sandbox: Sandbox = None,
     allow_unenforced: AllowUnenforced = False,
@@ -50,6 +54,8 @@ def serve(
     from referee.web.site import Site
 
     service = context.local(_server_isolation(sandbox, allow_unenforced), jobs)
+    if precision is not None:
+        service.set_precision(tournament, precision, cap=None)
     run_server(Site(service, submissions_per_hour, install_from), host, port, output.notify)
 
 

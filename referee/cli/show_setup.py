@@ -1,5 +1,7 @@
 """Rules, tournaments and the state of the platform in the terminal."""
 
+import shlex
+
 from arena_sdk import Rules
 from referee.cli.output import print_table, say
 from referee.dispatch.reports import Status
@@ -10,6 +12,11 @@ from referee.text import plural
 from referee.tournament.reports import TournamentReport, Tournaments
 
 _GAPS_SHOWN = 5
+_SCORINGS = {"luck": "luck: results with the luck of the cards taken out", "wins": "wins"}
+
+
+def model_fit_command(rules_spec: str, seats: int) -> str:
+    return f"arena model fit {shlex.quote(rules_spec)} --seats {seats}"
 
 
 def print_rules(rules: Rules) -> None:
@@ -46,13 +53,16 @@ def print_tournament(report: TournamentReport) -> None:
     facts = {
         "State": report.state,
         "Rules": f"{report.rules['name']}, {report.seats} seats",
-        "Games per lineup": f"{report.games_per_lineup:,}",
+        "Scoring": _SCORINGS[report.scoring],
+        "Precision": report.precision and f"±{report.precision:g} Elo",
+        "Games per lineup": f"{report.games_per_lineup:,}{' so far' * bool(report.precision)}",
         "Played": f"{progress.games_done:,} of {plural(progress.games, 'game')}",
         "Entries": entries or "none",
         "Bots per user": report.bots_per_user,
         "Deadline": report.deadline and f"{report.deadline.astimezone():%Y-%m-%d %H:%M %Z}",
         "Seed's hash": report.seed_hash,
         "Seed": report.seed or "secret until the tournament is closed",
+        "Luck model's hash": report.model_hash,
         **Limits.from_json(report.limits).describe(),
     }
     say(report.name, "bold")
@@ -115,6 +125,11 @@ def _print_schedule_and_seed(report: Verification) -> None:
         say(f"{lineups} of the {entries} has games 1 to {report.games_per_lineup:,}.", "green")
         if report.sampled:
             say("Each pair has its meetings. Which lineups were sampled cannot be checked.")
+    if report.extra_games:
+        extra = plural(report.extra_games, "more game")
+        say(f"Some lineups have {extra} in all, from before a precision lowered that number.")
+    if report.luck_checked:
+        say("Each game's luck was worked out again, with the tournament's own model.", "green")
     if report.shuffles_checked:
         say(f"Every shuffle comes from the seed whose hash is {report.seed_hash}.", "green")
     else:

@@ -6,12 +6,16 @@ import sys
 from pydantic import BaseModel
 from rich.text import Text
 
-from referee.cli.output import print_json, print_table, say, show_faults
+from referee.cli.output import notify, print_json, print_table, say, show_faults
+from referee.limits import Limits
+from referee.replay.replay import parse_rules
 from referee.results.reports import Meeting, Standing, Standings
-from referee.text import plural, spreadsheet_safe
+from referee.text import duration, plural, some_names, spreadsheet_safe
+from referee.tournament.reports import TournamentReport
 
 _HEAD_TO_HEAD = 10
 _CSV_COLUMNS = ("rank", "name", "owner", "version", "elo", "low", "high", "games", "wins")
+_LAST_CSV_COLUMNS = ("raw_elo", "luck", "rank_low", "rank_high")
 
 
 def print_standings(standings: Standings) -> None:
@@ -24,11 +28,15 @@ def print_standings(standings: Standings) -> None:
         print_table(headings, [[row[heading] for heading in headings] for row in rows])
     if any(bot.ahead_of_next is False for bot in bots):
         say("≈ Cannot yet be told apart from the next bot down. More games may settle it.", "dim")
+    if any(bot.luck is not None for bot in bots):
+        say("Luck is the share of games that the cards gave or took. Elo leaves it out.", "dim")
     if standings.head_to_head and len(bots) <= _HEAD_TO_HEAD:
         _print_head_to_head(standings)
     if standings.entries_needed:
         needed = plural(standings.entries_needed, "more entry", "more entries")
         say(f"A table of {standings.seats} needs {needed}. To enter a bot: arena submit PATH")
+    for sentence in standings.precision.describe() if standings.precision else ():
+        say(sentence)
     if progress.waiting:
         waiting = plural(progress.waiting, "match", "matches")
         say(f"{waiting} still to be played, by `arena run` or the server.")
@@ -44,14 +52,38 @@ def print_after_play(standings: Standings, report: BaseModel, as_json: bool) -> 
         print_standings(standings)
 
 
+def print_close_calls(standings: Standings, top: int) -> None:
+    """Name the bots that missed the cut, though they may belong above it."""
+    names = [bot.name for bot in standings.bots[top:] if (bot.rank_low or bot.rank) <= top]
+    if names:
+        notify(f"Left out, though they may truly be in the best {top}: {some_names(names)}.")
+
+
+def print_forecast(standings: Standings, tournament: TournamentReport) -> None:
+    """What it will cost to reach the precision."""
+    from referee.match.sizing import whole_clock_seconds
+
+    if not (precision := standings.precision) or not (games := precision.games_expected):
+        return
+    rules, limits = parse_rules(tournament.rules), Limits.from_json(tournament.limits)
+    matches = max(standings.progress.waiting, games // tournament.games_per_match)
+    seconds = whole_clock_seconds(rules, tournament.seats, limits, matches, games)
+    notify(
+        f"To reach ±{precision.elo:g} Elo will take about {plural(games, 'more game')}: "
+        f"{duration(seconds)} of one core, if every bot used its whole clock. It stops at "
+        f"{plural(precision.cap, 'game')} a lineup, which is {precision.games_at_most:,} more."
+    )
+
+
 def print_csv(standings: Standings) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow([*_CSV_COLUMNS, "faults", "coins"])
+    writer.writerow([*_CSV_COLUMNS, "faults", "coins", *_LAST_CSV_COLUMNS])
     for bot in standings.bots:
         cells = [
             *(getattr(bot, column) for column in _CSV_COLUMNS),
             sum(bot.faults.values()),
             bot.coins,
+            *(getattr(bot, column) for column in _LAST_CSV_COLUMNS),
         ]
         writer.writerow([spreadsheet_safe(c) if isinstance(c, str) else c for c in cells])
 
@@ -65,8 +97,11 @@ def _cells(bot: Standing) -> dict[str, str]:
         ">Elo": f"{bot.elo:.0f}" if rated else "-",
         " ": "≈" if bot.ahead_of_next is False else "",
         "95% interval": f"{bot.low:.0f} to {bot.high:.0f}" if rated else "",
+        ">Places": bot.places,
         ">Games": f"{bot.games:,}",
         ">Won": f"{bot.wins / bot.games:.1%}" if bot.games else "",
+        ">Luck": "" if bot.luck is None else f"{bot.luck:+z.1%}",
+        ">Raw Elo": "" if bot.luck is None else f"{bot.raw_elo:.0f}",
         ">Coins": "" if bot.coins is None else f"{bot.coins:+,}",
         "Faults": show_faults(bot.faults),
     }

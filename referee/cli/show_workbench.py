@@ -7,10 +7,12 @@ from pathlib import Path
 
 from referee.cli.output import print_table, say, show_faults
 from referee.cli.show_games import quoted
+from referee.cli.show_setup import model_fit_command
 from referee.limits import MB, Limits
-from referee.text import excerpt, plural
+from referee.text import duration, excerpt, plural
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import Decision
+from referee.workbench.model_fit import ModelReport
 from referee.workbench.play import PlayReport
 from referee.workbench.series import ParticipantReport
 
@@ -19,14 +21,16 @@ def print_play(
     report: PlayReport, limits: Limits, specs: Sequence[str], replays: Path | None
 ) -> None:
     games = plural(report.games, "game")
-    say(f"{games} of {report.rules} in {report.seconds:.1f} s, with --seed {report.seed}", "bold")
+    table = f"{report.rules} at {report.seats} seats"
+    say(f"{games} of {table} in {report.seconds:.1f} s, with --seed {report.seed}", "bold")
     print_table(
-        ["Bot", ">Wins", ">Share", ">Time a decision", ">Peak memory", "Faults"],
+        ["Bot", ">Wins", ">Share", "95% interval", ">Time a decision", ">Peak memory", "Faults"],
         (
             [
                 bot.name,
                 f"{bot.wins:,}",
                 f"{bot.wins / report.games:.1%}",
+                f"{bot.share_low:.1%} to {bot.share_high:.1%}",
                 f"{1000 * bot.seconds / bot.decisions:.3f} ms" if bot.decisions else "-",
                 f"{bot.peak_memory / MB:,.0f} MB" if bot.peak_memory else "-",
                 show_faults(bot.faults) or "none",
@@ -49,8 +53,8 @@ def print_play(
             )
 
 
-def print_compare(report: CompareReport) -> None:
-    new, old = (bot.name for bot in report.bots)
+def print_compare(report: CompareReport, rules_spec: str | None) -> None:
+    new, old, *_ = (bot.name for bot in report.bots)
     verdicts = {
         "better": f"{new} is better than {old}.",
         "worse": f"{new} is worse than {old}.",
@@ -61,14 +65,48 @@ def print_compare(report: CompareReport) -> None:
     games = plural(report.games, "game")
     interval = f"95% interval {report.low:+.0f} to {report.high:+.0f}"
     say(f"{report.elo:+.0f} Elo ({interval}) after {games}, with --seed {report.seed}")
-    say(f"{new} scored {report.score:.1%} ± {report.score_error:.1%}.")
+    say(f"They played {report.rules} at {report.seats} seats{_company(report)}.")
+    scored = f"{new} scored {report.score:.1%} ± {report.score_error:.1%}"
+    if report.old_score is not None:
+        scored += f", and {old} {report.old_score:.1%}"
+    elif report.seats > 2:
+        scored += f", where an equal bot would score {1 / report.seats:.1%}"
+    say(f"{scored}.")
     if report.luck_removed:
-        say(f"Without luck, {report.adjusted_score:.1%} ± {report.adjusted_error:.1%}.")
+        say(
+            f"Without luck, {new} scored {report.adjusted_score:.1%} ± {report.adjusted_error:.1%}."
+        )
     else:
-        say("This uses raw wins. Luck is taken out only for classic and family.")
+        command = model_fit_command(rules_spec or report.rules, report.seats)
+        say(f"This uses raw wins. To take luck out, and need fewer games: {command}")
     for bot in report.bots:
         if bot.faults:
             _print_trouble(bot)
+
+
+def _company(report: CompareReport) -> str:
+    if report.field:
+        return f", {'each against' if report.seats == 2 else 'with'} {', '.join(report.field)}"
+    return f", with {report.bots[1].name} in all but one" if report.seats > 2 else ""
+
+
+def print_model_fit(report: ModelReport) -> None:
+    table = f"{report.rules} at {report.seats} seats"
+    sources = {
+        "shipped": f"The models for {table} come with Arena 99, so nothing was fitted.",
+        "kept": f"The models for {table} were fitted before. To fit them again: --effort 1",
+        "fitted": f"Fitted the models for {table} in {duration(report.seconds)}.",
+    }
+    say(sources[report.source], "bold")
+    say(
+        f"In {plural(report.games, 'fresh game')}, taking luck out needed {report.gain:.1f} times "
+        "fewer games for the same interval."
+    )
+    say(
+        f"The reference player won {report.reference_wins:.1%} of them against hoarder, "
+        f"where an equal bot would win {1 / report.seats:.1%}."
+    )
+    say("`compare` and new tournaments at this table use them.", "dim")
 
 
 def print_decision(decision: Decision) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from referee.cli.options import Json, RulesSpec, group
+from referee.cli.options import Json, Precision, RulesSpec, ScoringKind, group
 from referee.errors import InputError
 from referee.limits import KB, MB, Limits
 from referee.settings import DEFAULT_TOURNAMENT
@@ -30,7 +30,12 @@ def create(
     rules: RulesSpec = None,
     seats: Annotated[int | None, Option(metavar="K", help="Bots at a table.  [default: 2]")] = None,
     games: Annotated[
-        int | None, Option(metavar="N", help="Games per lineup.  [default: 1000]")
+        int | None, Option(metavar="N", help="Games per lineup, or their cap.  [default: 1000]")
+    ] = None,
+    precision: Precision = None,
+    scoring: Annotated[
+        ScoringKind | None,
+        Option(case_sensitive=False, help="By default luck, if there is a model for the table."),
     ] = None,
     seed: Annotated[str | None, Option(metavar="S", help="Choosing one makes it practice.")] = None,
     house_bots: Annotated[bool, Option("--house-bots", help="Enter the four house bots.")] = False,
@@ -38,6 +43,7 @@ def create(
         str | None,
         Option("--from", metavar="OTHER", help="Copy its entries, and its settings unless given."),
     ] = None,
+    top: Annotated[int | None, Option(metavar="N", help="Copy only the best N entries.")] = None,
     deadline: Annotated[
         str | None, Option(metavar="TIME", help="For submissions, as 2030-01-31 17:00, local time.")
     ] = None,
@@ -74,7 +80,7 @@ def create(
 ) -> None:
     """Create a tournament. Its rules and limits are then fixed."""
     from arena_sdk._rulefile import load_rules, rules_json
-    from referee.cli import context, output, show_setup
+    from referee.cli import context, output, show_setup, show_standings
     from referee.tournament.options import TournamentOptions
 
     limits = {
@@ -104,8 +110,21 @@ def create(
         copy_of=copy_of,
         deadline=None if deadline is None else read_deadline(deadline),
         bots_per_user=bots_per_user,
+        scoring=scoring.value if scoring else None,
+        top=top,
+        precision=precision,
     )
-    report = context.organiser_service().create_tournament(options)
+    arena = context.organiser_service()
+    report = arena.create_tournament(options)
+    wanted = scoring or (arena.tournament(copy_of).scoring if copy_of else "luck")
+    if wanted != report.scoring:
+        command = show_setup.model_fit_command(rules or report.rules["name"], report.seats)
+        output.warn(
+            f"There is no luck model for this table, so {report.name} is scored by wins.\n"
+            f"To get one, for the tournaments that you create afterwards: {command}"
+        )
+    if copy_of and top:
+        show_standings.print_close_calls(arena.standings(copy_of), top)
     return output.print_json(report) if as_json else show_setup.print_tournament(report)
 
 

@@ -11,6 +11,7 @@ from sqlmodel import Session
 
 from referee import settings
 from referee.core.arena import Arena
+from referee.dispatch import rounds
 from referee.dispatch.claims import open_claims
 from referee.dispatch.cleanup import PeriodicCleanup, clean_up
 from referee.dispatch.heartbeat import DEFAULT_HEARTBEAT
@@ -24,7 +25,6 @@ from referee.limits import MB
 from referee.match.pool import MatchPool, check_jobs, memory_budget
 from referee.store import matches
 from referee.store.tables import Tournament
-from referee.tournament import planning
 
 _STEP_SECONDS = 0.1
 _POLL_SECONDS = 0.5
@@ -127,7 +127,7 @@ class Dispatcher:
         self._unplanned = {
             each.id: each.revision
             for each in served
-            if not planning.is_planned(each) and self._unplannable.get(each.id) != each.revision
+            if rounds.needs_plan(session, each) and self._unplannable.get(each.id) != each.revision
         }
         # A match is no longer wanted once one of its entries is withdrawn or replaced.
         in_play = [task.job.id for task in self._match_lane.tasks]

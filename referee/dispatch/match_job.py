@@ -2,15 +2,18 @@
 
 from dataclasses import asdict
 
+from sqlmodel import Session
+
 from referee.core.arena import Arena
 from referee.core.lookup import limits_of, rules_of
 from referee.dispatch.job import Task
 from referee.match.deals import deal_key
 from referee.match.pool import MatchPool
 from referee.match.spec import MatchBot, MatchResult, MatchSpec
+from referee.ratings.luck import luck_sums
 from referee.results.rating_history import record_if_finished
 from referee.results.stored_games import lineup_of
-from referee.store import matches, results
+from referee.store import matches, results, tournaments
 from referee.store.tables import WAITING, Match, Tournament
 
 
@@ -42,6 +45,7 @@ class MatchJob:
                 return None
             tournament = session.get_one(Tournament, match.tournament_id)
             lineup = lineup_of(session, match)
+            model = tournaments.luck_model(session, tournament)
         self._tournament_id = tournament.id
         provider, bots = self._arena.provider_for(lineup), []
         for version, job_bot in zip(lineup, task.job.bots, strict=True):
@@ -58,16 +62,24 @@ class MatchJob:
             deal_key(tournament.seed, [(version.name, version.number) for version in lineup]),
             match.first,
             match.games,
+            luck_model=model,
         )
 
     def _store(self, result: MatchResult) -> None:
-        participants = [
-            results.ParticipantResult(
-                bot.wins, bot.fault_counts, bot.log, list(map(asdict, bot.faults))
-            )
-            for bot in result.bots
-        ]
         with self._arena.database.write(shared_lock=True) as session:
-            if not results.commit(session, self._task.job.id, participants, result.record):
+            if not store_result(session, self._task.job.id, result):
                 return
         record_if_finished(self._arena, self._tournament_id)
+
+
+def store_result(session: Session, match_id: int, result: MatchResult) -> bool:
+    """False if the match has a result already, or is no longer wanted."""
+    participants = [
+        results.ParticipantResult(
+            bot.wins, bot.fault_counts, bot.log, list(map(asdict, bot.faults))
+        )
+        for bot in result.bots
+    ]
+    luck = result.luck
+    sums = None if luck is None else results.pack_sums(luck_sums(result.winners, luck))
+    return results.commit(session, match_id, participants, result.record, sums)

@@ -8,13 +8,13 @@ from typing import Protocol
 
 from referee.bugs import describe_bug, save_traceback
 from referee.core.arena import Arena
+from referee.dispatch import rounds
 from referee.dispatch.job import Kind, Task
 from referee.dispatch.match_job import MatchJob
 from referee.dispatch.retry_policy import JobFailed, Outage, with_retries
 from referee.match.pool import Cancelled, MatchPool
 from referee.submissions import outcomes
 from referee.submissions.processing import process_submission
-from referee.tournament import planning
 
 MAX_LOST_HOLDERS = 5
 
@@ -103,7 +103,7 @@ class _PlanJob:
         self._task = task
 
     def run(self) -> None:
-        planning.plan(self._arena, self._task.job.id, self._task.sleep)
+        rounds.plan(self._arena, self._task.job.id, self._task.sleep)
 
     def set_aside(self, reason: str) -> None:
         """Nothing is stored. The dispatcher tries again when the tournament next changes."""

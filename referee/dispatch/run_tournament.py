@@ -4,15 +4,18 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
+from sqlmodel import Session
+
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry, limits_of, rules_of
+from referee.dispatch import rounds
 from referee.dispatch.dispatcher import Dispatcher
 from referee.dispatch.queues import needs_of
 from referee.dispatch.reports import RunReport
 from referee.dispatch.scope import OneEntry, OneSubmission, Scope
 from referee.errors import ArenaError, PlatformError
-from referee.match.sizing import decisions_per_game
+from referee.match.sizing import whole_clock_seconds
 from referee.store import matches, tournaments, workers
 from referee.store.database import DatabaseFailed
 from referee.store.matches import MatchPlan
@@ -42,7 +45,7 @@ def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> Non
     if games is not None:
         lifecycle.raise_games(arena, caller, name, games)
     with arena.database.write() as session:
-        matches.retry_failed(session, tournament)
+        _retry_matches(session, session.get_one(Tournament, tournament.id))
 
 
 def retry(arena: Arena, caller: Caller, name: str) -> int:
@@ -54,7 +57,15 @@ def retry(arena: Arena, caller: Caller, name: str) -> int:
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, id)
         uploads_retried = 0 if tournament.closed else outcomes.retry_set_aside(session, tournament)
-        return uploads_retried + matches.retry_failed(session, tournament)
+        return uploads_retried + _retry_matches(session, tournament)
+
+
+def _retry_matches(session: Session, tournament: Tournament) -> int:
+    retried = matches.retry_failed(session, tournament)
+    if retried and tournament.precision is not None:
+        # Their games may call for another round.
+        tournament.revision += 1
+    return retried
 
 
 def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
@@ -111,7 +122,7 @@ def _play(
     show: ProgressCallback,
 ) -> RunReport:
     started = time.monotonic()
-    planning.plan(arena, tournament.id)
+    rounds.plan(arena, tournament.id)
     with arena.database.read() as session:
         wanted, newest_id = scope.matches(session, tournament), matches.newest_id(session)
         has_work = wanted or scope.submissions(session)
@@ -205,7 +216,8 @@ def _work_left(arena: Arena, scope: Scope) -> tuple[bool, int, bool]:
     with arena.database.read() as session:
         served = scope.tournaments(session)
         games = sum(m.games for each in served for m in scope.matches(session, each).values())
-        has_work = games or scope.submissions(session) or not all(map(planning.is_planned, served))
+        needs_plan = any(rounds.needs_plan(session, each) for each in served)
+        has_work = games or needs_plan or scope.submissions(session)
         return bool(has_work), games, bool(workers.alive(session))
 
 
@@ -217,10 +229,8 @@ def _announce(
     games = sum(match.games for match in wanted.values())
     text = f"Playing {plural(len(wanted), 'match', 'matches')}, {plural(games, 'game')}."
     if games >= _LONG_RUN_GAMES:
-        limits = limits_of(tournament)
-        decisions = games * decisions_per_game(rules_of(tournament), tournament.seats)
-        seconds = len(wanted) * tournament.seats * limits.clock_time
-        seconds += decisions * limits.clock_increment
+        rules, limits = rules_of(tournament), limits_of(tournament)
+        seconds = whole_clock_seconds(rules, tournament.seats, limits, len(wanted), games)
         text += (
             f" If every bot used its whole clock, that would take about "
             f"{duration(seconds / min(jobs, len(wanted)))} on {plural(jobs, 'job')}."

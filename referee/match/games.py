@@ -6,14 +6,16 @@ A game goes by its row in the engine, and a player by its position in the lineup
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena_sdk._engine import FaultReason, codes
 from arena_sdk._engine.vector import NO_CARD, Bools, Ints, VectorEngine
 from referee.match.deals import rng_seed
-from referee.match.event_log import EventLog
 from referee.match.seating import dealer, seating
 from referee.match.spec import MatchSpec
 from referee.match.vector_deals import VectorDeals
+from referee.models.luck import LuckModel
+from referee.replay.event_log import EventLog
 from referee.replay.record import encode_games
 
 # Keeps a batch under the 4 MB that gRPC servers accept unless told otherwise.
@@ -129,6 +131,17 @@ class MatchGames:
 
     def wins(self, position: int) -> int:
         return int((self.engine.winner == self._seats[position]).sum())
+
+    def winners(self) -> Ints:
+        """By game, the winner's position, or -1."""
+        seats = self.engine.winner
+        return np.where(seats < 0, -1, self._positions[np.arange(len(seats)), seats])
+
+    def luck(self, model: LuckModel) -> NDArray[np.float64]:
+        """By game and position."""
+        lengths = self._log.lengths
+        by_seat = model.luck(self._log.read(np.arange(len(lengths))), lengths)
+        return np.take_along_axis(by_seat, self._seats.T, axis=1)
 
     def encode(self) -> bytes:
         log, winners = self._log, self.engine.winner

@@ -9,6 +9,7 @@ from referee.match.games import MatchGames
 from referee.match.player import BotPlayer
 from referee.match.spec import BotResult, MatchProgress, MatchResult, MatchSpec, ReportProgress
 from referee.match.warm import WarmSandboxes
+from referee.models.luck import load_luck_model
 from referee.ticks import Tick
 
 _PROGRESS_SECONDS = 0.25
@@ -81,4 +82,7 @@ def play_among(
 
     for position, result in enumerate(results):
         result.wins = games.wins(position)
-    return MatchResult(results, games.encode())
+    model = spec.luck_model and load_luck_model(spec.luck_model, spec.rules, len(players))
+    return MatchResult(
+        results, games.encode(), games.winners(), games.luck(model) if model else None
+    )

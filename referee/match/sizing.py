@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from arena_sdk import Game, Move, Rules
 from arena_sdk._engine import Engine, engine_of
+from referee.limits import Limits
 
 MAX_GAMES_PER_MATCH = 1000
 # A match is held in memory whole.
@@ -32,6 +33,14 @@ def decisions_per_game(rules: Rules, seats: int) -> float:
     """A rough figure, from a few games between bots that play for the highest count."""
     games = itertools.islice(_games(rules, seats, _highest_count), 20)
     return statistics.fmean(game.plays for game in games)
+
+
+def whole_clock_seconds(
+    rules: Rules, seats: int, limits: Limits, matches: int, games: int
+) -> float:
+    """About how long the games would take on one core, if every bot used all its time."""
+    decisions = games * decisions_per_game(rules, seats)
+    return matches * seats * limits.clock_time + decisions * limits.clock_increment
 
 
 def _upper_mean_events(rules: Rules, seats: int, policy: Policy) -> float:

@@ -1,13 +1,19 @@
 """The input and the result of a match."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from arena_sdk import Rules
 from arena_sdk._engine import FaultReason
 from referee.limits import Limits
 from referee.sandbox.base import PreparedBot
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class MatchSpec:
     keep_warm: bool = True
     # Seats for human players, in addition to the lineup.
     humans: int = 0
+    # With one, the result says how lucky each bot was.
+    luck_model: bytes | None = None
 
     @property
     def memory(self) -> int:
@@ -82,3 +90,7 @@ class BotResult:
 class MatchResult:
     bots: tuple[BotResult, ...]
     record: bytes
+    # By game: the winner's position in the lineup, or -1 if nobody won.
+    winners: NDArray[np.int64] = field(compare=False)
+    # By game and position.
+    luck: NDArray[np.float64] | None = field(compare=False)

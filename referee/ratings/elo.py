@@ -23,8 +23,14 @@ Integers = NDArray[np.int64]
 class Fit:
     abilities: Floats
     covariance: Floats
-    # Each bot's share of the information. They sum to 1.
-    weights: Floats
+    # Fisher's, without the prior.
+    information: Floats
+
+    @property
+    def weights(self) -> Floats:
+        """Each bot's share of the information. They sum to 1."""
+        shares: Floats = np.diag(self.information) / np.trace(self.information)
+        return shares
 
     @property
     def elo(self) -> Floats:
@@ -50,32 +56,61 @@ class Fit:
         return bool(gap > Z95 * self.difference_error(one, other))
 
 
-def fit(bots: int, lineups: Integers, wins: Integers, prior: float = PRIOR_DEVIATION) -> Fit:
+def fit(
+    bots: int,
+    lineups: Integers,
+    wins: Integers | Floats,
+    prior: float = PRIOR_DEVIATION,
+    start: Floats | None = None,
+) -> Fit:
     """Each row of `lineups` has bot numbers, and that row of `wins` how many games each won."""
     # In one order, the sums are rounded the same way however the results came.
     order = np.lexsort(lineups.T[::-1])
     lineups, won = lineups[order], wins[order].astype(float)
     games = won.sum(axis=1, keepdims=True)
-    pairs = (lineups[:, :, None] * bots + lineups[:, None, :]).ravel()
 
-    abilities = np.zeros(bots)
+    abilities = np.zeros(bots) if start is None else start.copy()
     for _ in range(200):
-        at_table = abilities[lineups]
-        chances = np.exp(at_table - at_table.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
-        expected = games * chances
-        slope = np.bincount(lineups.ravel(), (won - expected).ravel(), bots) - abilities / prior**2
-        blocks = expected[:, :, None] * (np.eye(lineups.shape[1]) - chances[:, None, :])
-        information = np.bincount(pairs, blocks.ravel(), bots**2).reshape(bots, bots)
+        chances = chances_at(abilities[lineups])
+        slope = sum_by_bot(bots, lineups, won - games * chances) - abilities / prior**2
+        information = sum_by_pair(bots, lineups, games[:, :, None] * covariances(chances))
         precision = information + np.eye(bots) / prior**2
         step = np.linalg.solve(precision, slope)
         # Far from the optimum, a whole Newton step can overshoot.
         abilities += step / max(np.abs(step).max(), 1)
         if np.ptp(step) < 1e-9:
             break
-    weights = np.diag(information) / np.trace(information)
-    return Fit(abilities, np.linalg.inv(precision).astype(np.float64), weights)
+    return Fit(abilities, np.linalg.inv(precision).astype(np.float64), information)
+
+
+def chances_at(abilities: Floats) -> Floats:
+    """Each bot's chance to win, with a row for each table."""
+    odds = np.exp(abilities - abilities.max(axis=1, keepdims=True))
+    chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
+def covariances(chances: Floats) -> Floats:
+    """For each table, diag(p) - p pᵀ: the covariance of one game's result."""
+    return chances[:, :, None] * (np.eye(chances.shape[1]) - chances[:, None, :])
+
+
+def sum_by_bot(bots: int, lineups: Integers, values: Floats) -> Floats:
+    return np.bincount(lineups.ravel(), values.ravel(), bots).astype(np.float64)
+
+
+def sum_by_pair(bots: int, lineups: Integers, blocks: Floats) -> Floats:
+    """From a square matrix for each lineup, one for the whole field."""
+    pairs = lineups[:, :, None] * bots + lineups[:, None, :]
+    return sum_by_bot(bots**2, pairs, blocks).reshape(bots, bots)
 
 
 def elo_from_score(score: float) -> float:
     return ELO_PER_ABILITY * math.log(score / (1 - score))
+
+
+def share_interval(wins: int, games: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of wins."""
+    centre = (wins + Z95**2 / 2) / (games + Z95**2)
+    margin = Z95 * math.sqrt(wins * (games - wins) / games + Z95**2 / 4) / (games + Z95**2)
+    return max(centre - margin, 0), min(centre + margin, 1)

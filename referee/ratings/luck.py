@@ -1,136 +1,104 @@
-"""How much each seat gained from the cards that it was dealt and drew, in heads-up games.
+"""Elo ratings with the luck of the cards taken out, as a control variate.
 
-At each card, luck is V(the card that came) less the mean of V over the stock, where V guesses the
-seat's chance to win from the whole position. That averages zero for any V and any bots.
-V is a small network, which scripts/fit_luck.py fits.
+In one game, y is 1 for the winner and 0 for the others, and L is each bot's luck, which averages
+zero. The adjusted score is y - A·L, with A = seats · (diag(p) - p pᵀ) · diag(u). There p has each
+bot's chance to win by raw results, so luck counts for less where the result is hardly in doubt,
+and u has a fitted scale for each bot. docs/ratings.md gives the whole method.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena_sdk import Rules, load_rules
-from arena_sdk._engine import RANKS, SUITS, codes
+from referee.ratings import elo
+from referee.ratings.elo import Fit, Floats, Integers
 
-FITTED = ("classic", "family")
-WEIGHTS = Path(__file__).with_name("luck_weights")
-_RANKS = len(RANKS)
-_STOCK = 2 * _RANKS
-_ROOM_STEPS = np.array([*range(12), 14, 17, 20, 25, 30, 35, 40, 50, 60, 70, 80, 90])
-_GAMES_AT_ONCE = 20
-
-Floats = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Draws:
-    """Each moment of some games at which a card comes off the stock, for the seat that gets it."""
-
-    game: NDArray[np.int64]
-    seat: NDArray[np.int64]
-    rank: NDArray[np.int64]
-    # The chance of each rank.
-    odds: Floats
-    # The position without the card. It starts with the seat's hand, by rank.
-    features: Floats
-
-    @classmethod
-    def of(cls, rules: Rules, games: Sequence[Sequence[int]]) -> Draws:
-        cards = bytearray()
-        facts: list[int] = []
-        for index, events in enumerate(games):
-            _follow(rules, index, events, cards, facts)
-        game, seat, rank, count, mine, theirs, dealing, deals = np.array(facts).reshape(-1, 8).T
-        places = np.frombuffer(cards, np.uint8).reshape(-1, 3, _RANKS).astype(np.float32)
-        rows = np.arange(len(seat))
-        hand, other, stock = places[rows, seat], places[rows, 1 - seat], places[:, 2]
-        size = stock.sum(axis=1, keepdims=True)
-
-        room = (rules.limit - count)[:, None]
-        playable = np.array([min(e.add or (0,)) for e in rules.cards.values()]) <= room
-        answers = (other * playable).sum(axis=1, keepdims=True)
-        features = np.hstack(
-            [
-                hand,
-                other,
-                4 * stock / size,
-                size / len(rules.deck),
-                room / rules.limit,
-                room <= _ROOM_STEPS,
-                answers == np.arange(3),
-                np.eye(rules.lives**2)[(mine - 1) * rules.lives + theirs - 1],
-                np.column_stack([mine - theirs, dealing, dealing * deals]),
-            ],
-            dtype=np.float32,
-        )
-        return cls(game, seat, rank, stock / size, features)
-
-
-def _follow(
-    rules: Rules, game: int, events: Sequence[int], cards: bytearray, facts: list[int]
-) -> None:
-    """For each card that comes, add both hands and the stock to `cards`, and eight `facts`."""
-    now = bytearray()
-    lives = [rules.lives] * 2
-    count = dealer = top = 0
-    for event in events:
-        kind, seat, card, value = codes.unpack(event)
-        rank = card // len(SUITS)
-        if kind in (codes.DRAW, codes.DEAL):
-            cards += now
-            facts += game, seat, rank, count, lives[seat], lives[1 - seat]
-            facts += kind == codes.DEAL, seat == dealer
-            now[seat * _RANKS + rank] += 1
-            now[_STOCK + rank] -= 1
-        elif kind == codes.PLAY:
-            now[seat * _RANKS + rank] -= 1
-            count, top = value, rank
-        elif kind == codes.BUST:
-            lives[seat], count = value, 0
-        elif kind == codes.SHUFFLE:
-            now[_STOCK:] = (
-                len(SUITS) - now[r] - now[_RANKS + r] - (r == top) for r in range(_RANKS)
-            )
-        elif kind == codes.ROUND:
-            now, dealer = bytearray([0] * _STOCK + [len(SUITS)] * _RANKS), seat
+# The prior for the scales: all lie near one value, which lies near this one.
+_PRIOR_SCALE = 0.9
+_COMMON_DEVIATION = 0.3
+_OWN_DEVIATION = 0.15
+# About how much of a result's variance luck leaves. It weighs the games against that prior.
+_UNEXPLAINED = 0.3
+# A bot with this much information has a variance that is half measured and half binomial.
+_LITTLE_INFORMATION = 2.0
 
 
 @dataclass(frozen=True)
-class LuckModel:
-    rules: Rules
-    # The weights and then the biases of each of three layers.
-    layers: Sequence[Floats]
-
-    def values(self, draws: Draws) -> Floats:
-        """For each draw, V after each rank."""
-        w1, b1, w2, b2, w3, b3 = self.layers
-        first = np.maximum((draws.features @ w1 + b1)[:, None, :] + w1[:_RANKS], 0)
-        second = np.maximum(first.reshape(-1, len(b1)) @ w2 + b2, 0)
-        values: Floats = 0.5 + 0.5 * np.tanh((second @ w3 + b3).reshape(-1, _RANKS))
-        return values
-
-    def luck(self, games: Sequence[Sequence[int]]) -> NDArray[np.float64]:
-        """By game and seat: the chance to win that the seat gained from its own cards."""
-        totals = np.zeros((len(games), 2))
-        for start in range(0, len(games), _GAMES_AT_ONCE):
-            draws = Draws.of(self.rules, games[start : start + _GAMES_AT_ONCE])
-            values = self.values(draws)
-            gains = values[np.arange(len(values)), draws.rank] - (values * draws.odds).sum(axis=1)
-            np.add.at(totals, (start + draws.game, draws.seat), gains)
-        return totals
+class AdjustedFit:
+    fit: Fit
+    # By bot: the wins that the cards gave it, or below 0 took from it.
+    lucky_wins: Floats
 
 
-@cache
-def luck_model(rules: Rules, seats: int) -> LuckModel | None:
-    """None unless the game plays exactly like one that V was fitted on."""
-    for name in FITTED if seats == 2 else ():
-        if replace(rules, name=name, betting=False) == load_rules(name):
-            with np.load(WEIGHTS / f"{name}.npz") as saved:
-                return LuckModel(rules, [saved[key].astype(np.float32) for key in saved])
-    return None
+def luck_sums(winners: Integers, luck: Floats) -> NDArray[np.float32]:
+    """All that the fit needs of some games: ΣL, then the rows of Σy·Lᵀ, then those of ΣL·Lᵀ.
+
+    Both arguments have a row for each game, and go by position. A winner below 0 is none.
+    """
+    won = winners[:, None] == np.arange(luck.shape[1])
+    sums: Floats = np.column_stack([np.ones(len(luck)), won, luck]).T @ luck
+    return sums.astype(np.float32)
+
+
+def fit(raw: Fit, lineups: Integers, wins: Integers, sums: Floats) -> AdjustedFit:
+    """`raw` is the fit by wins alone. `sums` has the `luck_sums` of each lineup."""
+    bots, seats = len(raw.abilities), lineups.shape[1]
+    total, with_wins, squares = sums[:, 0], sums[:, 1 : 1 + seats], sums[:, 1 + seats :]
+    chances = elo.chances_at(raw.abilities[lineups])
+    slopes = seats * elo.covariances(chances)
+    with_surprise = np.diagonal(_with_surprise(with_wins, chances), axis1=1, axis2=2)
+    scales = _scales(
+        elo.sum_by_pair(bots, lineups, seats * slopes * squares),
+        elo.sum_by_bot(bots, lineups, seats * with_surprise),
+    )
+    coefficients = slopes * scales[lineups][:, None, :]
+    lucky_wins = (coefficients * total[:, None, :]).sum(axis=2)
+    adjusted = elo.fit(bots, lineups, wins - lucky_wins, start=raw.abilities)
+
+    chances = elo.chances_at(adjusted.abilities[lineups])
+    transposed = coefficients.swapaxes(1, 2)
+    cross = _with_surprise(with_wins, chances) @ transposed
+    explained = cross + cross.swapaxes(1, 2) - coefficients @ squares @ transposed
+    measured = elo.sum_by_pair(bots, lineups, _surprise_squares(wins, chances) - explained)
+    return AdjustedFit(
+        replace(adjusted, covariance=_sandwich(adjusted, measured)),
+        elo.sum_by_bot(bots, lineups, lucky_wins),
+    )
+
+
+def _with_surprise(with_wins: Floats, chances: Floats) -> Floats:
+    """Σ(y - p)·Lᵀ, over the games that had a winner."""
+    products: Floats = with_wins - chances[:, :, None] * with_wins.sum(axis=1, keepdims=True)
+    return products
+
+
+def _surprise_squares(wins: Integers, chances: Floats) -> Floats:
+    """Σ(y - p)·(y - p)ᵀ, over the games that had a winner."""
+    by_winner = np.eye(wins.shape[1]) - chances[:, None, :]
+    squares: Floats = by_winner.swapaxes(1, 2) @ (wins[:, :, None] * by_winner)
+    return squares
+
+
+def _scales(squares: Floats, products: Floats) -> NDArray[Any]:
+    """Ridge regression of the surprises on the luck, from its normal equations."""
+    bots = len(products)
+    common = 1 / (bots + (_OWN_DEVIATION / _COMMON_DEVIATION) ** 2)
+    prior = _UNEXPLAINED / _OWN_DEVIATION**2 * (np.eye(bots) - common)
+    return np.linalg.solve(squares + prior, products + _PRIOR_SCALE * prior.sum(axis=1))
+
+
+def _sandwich(adjusted: Fit, measured: Floats) -> Floats:
+    """The covariance of the abilities, from that of each bot's total of adjusted scores.
+
+    A bot that has hardly won, lost or played would measure as certain. So its share of the
+    variance is taken as binomial, until it has some information.
+    """
+    information, identity = adjusted.information, np.eye(len(measured))
+    own = np.diag(information)
+    distrust = 1 / (1 + (np.minimum.outer(own, own) / _LITTLE_INFORMATION) ** 2)
+    totals = measured + distrust * (information - measured)
+    # The scores at a table always sum to 1, so each row must sum to 0.
+    totals -= identity * totals.sum(axis=1)
+    return adjusted.covariance @ (totals + identity / elo.PRIOR_DEVIATION**2) @ adjusted.covariance

@@ -12,14 +12,14 @@ from referee.replay.reenact import BrokenReplay, check_rules
 from referee.replay.replay import Replay, parse_rules
 from referee.results import coverage
 from referee.results.export import ExportedMatch, Header
-from referee.results.reports import Problem, Standing, Verification
+from referee.results.luck_audit import LuckAudit
+from referee.results.reports import Problem, Verification
+from referee.results.standings_audit import differences
 from referee.results.tally import Entrant, Tally
 from referee.store.results import PlayedMatch, Scores
 from referee.tournament.planning import MAX_ENTRIES
 
 MAX_PROBLEMS = 100
-# Ratings are rounded to a tenth, and two machines may round a near tie apart.
-_ELO_TOLERANCE = 0.11
 
 
 class Audit:
@@ -76,6 +76,7 @@ class TournamentAudit(Audit):
         self._wins = {id: [0] * header.seats for id in self._matches}
         self._faults: dict[str, dict[int, Counter[str]]] = {}
         self._seed = self._revealed_seed()
+        self._luck = LuckAudit(header, self._rules) if header.scoring == "luck" else None
 
     def note_unreadable(self, game: str | None, message: str) -> None:
         """Also marks the game as seen, so that it is not reported as missing too."""
@@ -110,6 +111,8 @@ class TournamentAudit(Audit):
             "sampled": coverage.is_sampled(header),
             "games_to_play": games_to_play,
             "to_play": to_play,
+            "luck_checked": bool(self._luck),
+            "extra_games": coverage.extra_games(header),
             "withdrawn": sorted({*header.withdrawn, *have_played} - entered),
         }
         return super().finish().model_copy(update=facts)
@@ -120,7 +123,7 @@ class TournamentAudit(Audit):
         due = self._header.games_per_lineup
         for match in sorted(self._header.matches, key=lambda match: match.first):
             lineup, last = tuple(sorted(match.lineup)), match.first + match.games - 1
-            if last > due:
+            if last > due and not self._header.uneven:
                 yield (
                     f"Match {match.id} has games {match.first:,} to {last:,}, but a lineup plays "
                     f"games 1 to {due:,}."
@@ -177,6 +180,8 @@ class TournamentAudit(Audit):
 
         if replay.winner is not None:
             self._wins[match_id][positions[replay.winner]] += 1
+        if self._luck:
+            self._luck.add(match.id, positions, replay)
         for forfeit in replay.forfeits:
             by_position = self._faults.setdefault(match_id, {})
             by_position.setdefault(positions[forfeit.seat], Counter())[forfeit.reason] += 1
@@ -203,6 +208,8 @@ class TournamentAudit(Audit):
         for match in self._header.matches:
             if match.wins != (wins := self._wins[str(match.id)]):
                 yield f"Match {match.id} records the wins {match.wins}, but its games give {wins}."
+        if self._luck:
+            yield from self._luck.wrong_matches()
 
     def _wrong_standings(self) -> Iterator[str]:
         entries = sorted((entry.name, entry.version) for entry in self._header.entries)
@@ -215,37 +222,15 @@ class TournamentAudit(Audit):
                 match.games,
                 self._wins[id],
                 dict(self._faults.get(id, {})),
+                self._luck.packed_sums(match.id) if self._luck else None,
             )
             for id, match in self._matches.items()
             if all(bot in ids for bot in match.lineup)
         ]
         entrants = {id: Entrant(*entry) for entry, id in ids.items()}
-        due = Tally(self._rules, entrants, Scores.of(played, self._header.seats)).standings
-        stated = self._header.standings.bots
-        if len(stated) != len(due):
-            yield f"The standings have {len(stated)} bots, but there are {len(due)} entries."
-        for one, other in zip(stated, due.values(), strict=False):
-            yield from _differences(one, other)
-
-
-def _differences(stated: Standing, due: Standing) -> Iterator[str]:
-    for key in (
-        "name",
-        "version",
-        "rank",
-        "games",
-        "wins",
-        "faults",
-        "coins",
-        "elo",
-        "low",
-        "high",
-    ):
-        one, other = getattr(stated, key), getattr(due, key)
-        is_close = isinstance(one, float) and other and abs(one - other) < _ELO_TOLERANCE
-        if one != other and not is_close:
-            yield f"Place {due.rank} of the standings has {key} {one}, but the games give {other}."
-            return
+        scores = Scores.of(played, self._header.seats, with_luck=bool(self._luck))
+        due = list(Tally(self._rules, entrants, scores).standings.values())
+        yield from differences(self._header, due)
 
 
 def _validate_header(header: Header) -> None:

@@ -23,6 +23,16 @@ def is_sampled(header: Header) -> bool:
     return not schedule.all_play(len(header.entries), header.seats)
 
 
+def extra_games(header: Header) -> int:
+    """Of the games that count, those past the games per lineup."""
+    entered = {(entry.name, entry.version) for entry in header.entries}
+    return sum(
+        min(max(match.first + match.games - 1 - header.games_per_lineup, 0), match.games)
+        for match in header.matches
+        if entered.issuperset(match.lineup)
+    )
+
+
 def gaps(header: Header) -> Iterator[Gap]:
     """Every due lineup needs games 1 to N. Of sampled lineups, those that it lists are due."""
     entries = sorted((entry.name, entry.version) for entry in header.entries)

@@ -1,5 +1,6 @@
 """A whole tournament as lines of JSON, which `verify` can check with no database."""
 
+import base64
 from collections.abc import Iterator
 
 from pydantic import BaseModel, Field
@@ -8,7 +9,7 @@ from sqlmodel import Session
 from referee.core.access import ANONYMOUS, Caller
 from referee.core.arena import Arena
 from referee.replay.files import json_line
-from referee.replay.replay import FORMAT, Replay
+from referee.replay.replay import Replay
 from referee.results.reports import Standings
 from referee.results.standings import Snapshot, standings
 from referee.results.stored_games import replays_of
@@ -17,6 +18,9 @@ from referee.store.tables import Tournament
 from referee.tournament.lifecycle import describe, reading
 from referee.tournament.reports import TournamentReport
 
+# By scoring. A release that knows only format 1 would refit the standings by wins.
+HEADER_FORMATS = {"wins": 1, "luck": 2}
+
 
 class ExportedMatch(BaseModel):
     id: int
@@ -24,6 +28,7 @@ class ExportedMatch(BaseModel):
     first: int
     games: int
     wins: list[int]
+    luck: list[float] | None = Field(default=None, description="Summed over its games.")
 
 
 class Header(TournamentReport):
@@ -32,12 +37,14 @@ class Header(TournamentReport):
     standings: Standings
     matches: list[ExportedMatch]
     withdrawn: list[str] = Field(default=[], description="Bots that had an entry, and have none.")
+    luck_model: str | None = Field(default=None, description="In base64.")
 
 
 def header_of(session: Session, tournament: Tournament) -> Header:
     """Exports are meant to be shared, so they name no owners."""
     entries = tournaments.entries(session, tournament, past=True)
     versions = {entry.id: (entry.name, entry.number) for entry in entries}
+    model = tournaments.luck_model(session, tournament)
     matches = [
         ExportedMatch(
             id=match.id,
@@ -45,6 +52,7 @@ def header_of(session: Session, tournament: Tournament) -> Header:
             first=match.first,
             games=match.games,
             wins=match.wins,
+            luck=_total_luck(match) if model else None,
         )
         for match in results.played(session, tournament)
     ]
@@ -54,7 +62,13 @@ def header_of(session: Session, tournament: Tournament) -> Header:
         standings=standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
         matches=matches,
         withdrawn=sorted({e.name for e in entries} - {e.name for e in report.entries}),
+        luck_model=base64.b64encode(model).decode() if model else None,
     )
+
+
+def _total_luck(match: results.PlayedMatch) -> list[float]:
+    totals = results.unpack_sums([match.luck_sums], len(match.lineup))[0, 0]
+    return [round(total, 5) for total in totals.tolist()]
 
 
 def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[Replay]:
@@ -70,6 +84,8 @@ def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
 
 
 def _lines(arena: Arena, tournament: Tournament, header: Header) -> Iterator[str]:
-    yield json_line({"kind": "tournament", "format": FORMAT, **header.model_dump(mode="json")})
+    kind = {"kind": "tournament", "format": HEADER_FORMATS[header.scoring]}
+    unused = None if header.luck_model else {"matches": {"__all__": {"luck"}}}
+    yield json_line(kind | header.model_dump(mode="json", exclude=unused))
     for match in header.matches:
         yield "".join(json_line(r.to_json()) for r in stored_replays(arena, tournament, match.id))

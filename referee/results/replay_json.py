@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from referee.models.catalogue import read_luck_model
 from referee.replay.replay import Replay
 
 
 def replay_json(replay: Replay, seat: int | None) -> dict[str, Any]:
-    """Luck is worked out from both hands, so one seat's view has none."""
-    data = replay.to_json(seat)
-    if seat is None:
-        from referee.ratings.luck import luck_model
+    """Luck is worked out from all the hands, so one seat's view has none."""
+    data, seats = replay.to_json(seat), len(replay.seats)
+    if seat is None and (model := read_luck_model(replay.rules, seats)):
+        from referee.models.luck import load_luck_model
 
-        if model := luck_model(replay.rules, len(replay.seats)):
-            data["luck"] = model.luck([replay.events])[0].round(3).tolist()
+        luck = load_luck_model(model, replay.rules, seats).own_luck(replay.events)
+        data["luck"] = luck.round(3).tolist()
     return data

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from referee.tournament.reports import Progress
+from referee.text import plural, some_names
+from referee.tournament.reports import Progress, Scoring
 
 
 class Standing(BaseModel):
@@ -24,6 +25,20 @@ class Standing(BaseModel):
     )
     house: bool
     owner: str | None = Field(description="Null unless the caller is logged in.")
+    raw_elo: float | None = Field(default=None, description="By wins alone.")
+    luck: float | None = Field(
+        default=None,
+        description="The share of its games that the cards gave it, or below 0 took from it. "
+        "Null unless the scoring is luck.",
+    )
+    rank_low: int | None = Field(default=None, description="Its best place, within 95%.")
+    rank_high: int | None = Field(default=None, description="Its worst place, within 95%.")
+
+    @property
+    def places(self) -> str:
+        if self.rank_low == self.rank_high:
+            return str(self.rank_low or "")
+        return f"{self.rank_low}–{self.rank_high}"
 
 
 class Meeting(BaseModel):
@@ -42,6 +57,34 @@ class Meeting(BaseModel):
         return self.wins / decided if decided else 0.5
 
 
+class Precision(BaseModel):
+    elo: float = Field(description="Each interval is to be within plus or minus this.")
+    reached: bool = Field(description="By all but the lopsided bots.")
+    too_wide: list[str] = Field(description="The bots that it still waits for.")
+    lopsided: list[str] = Field(description="They win or lose too rarely to be waited for.")
+    cap: int = Field(description="In games a lineup.")
+    games_expected: int = Field(description="About how many more games it will take.")
+    games_at_most: int = Field(description="How many more games the cap allows.")
+
+    def describe(self) -> list[str]:
+        """Where it stands, in sentences."""
+        target, sentences = f"±{self.elo:g} Elo", []
+        if self.lopsided:
+            sentences.append(
+                f"Too lopsided to reach {target}, and not waited for: {some_names(self.lopsided)}."
+            )
+        if self.reached:
+            sentences.append(f"Every {'other ' * bool(self.lopsided)}interval is within {target}.")
+        elif self.games_expected:
+            sentences.append(f"To reach {target} takes about {self.games_expected:,} more games.")
+        else:
+            sentences.append(
+                f"It stopped at the cap of {plural(self.cap, 'game')} a lineup. "
+                f"Still wider than {target}: {some_names(self.too_wide)}."
+            )
+        return sentences
+
+
 class Standings(BaseModel):
     tournament: str
     seats: int
@@ -51,6 +94,8 @@ class Standings(BaseModel):
     progress: Progress
     bots: list[Standing]
     head_to_head: list[Meeting] = Field(description="Among the first 24 bots.")
+    scoring: Scoring = "wins"
+    precision: Precision | None = Field(default=None, description="Null unless it plays to one.")
 
 
 @dataclass(frozen=True)
@@ -149,3 +194,5 @@ class Verification(BaseModel):
     games_to_play: int = Field(default=0, description="If lineups are sampled, a lower bound.")
     to_play: list[str] = Field(default=[], description="The first 100 gaps, in words.")
     withdrawn: list[str] = Field(default=[], description="Their games do not count.")
+    luck_checked: bool = Field(default=False, description="Whether luck was worked out again.")
+    extra_games: int = Field(default=0, description="Played past the games per lineup.")

@@ -12,12 +12,21 @@ from sqlmodel import Session
 from referee.core.access import Caller
 from referee.core.lookup import entered_versions, rules_of
 from referee.core.timestamps import to_datetime
-from referee.results.reports import BotReport, Meeting, Standing, Standings, VersionReport
+from referee.results.precision import precision_report
+from referee.results.reports import (
+    BotReport,
+    Meeting,
+    Precision,
+    Standing,
+    Standings,
+    VersionReport,
+)
 from referee.store import results, tournaments
 from referee.store.bots import BotVersion
 from referee.store.tables import Rating, Tournament
 from referee.tournament import planning
 from referee.tournament.reports import Progress
+from referee.tournament.scoring import scoring_of
 
 if TYPE_CHECKING:
     from referee.results.tally import Tally
@@ -32,6 +41,7 @@ class Snapshot:
     progress: Progress
     tally: Tally
     head_to_head: list[Meeting]
+    precision: Precision | None
     taken: float
 
     @classmethod
@@ -39,7 +49,8 @@ class Snapshot:
         tally = fit_tally(session, tournament)
         top = set(list(tally.standings)[:HEAD_TO_HEAD])
         progress = planning.progress(session, tournament)
-        return cls(tournament.revision, progress, tally, tally.meetings(top, top), time.monotonic())
+        meetings, precision = tally.meetings(top, top), precision_report(tournament, tally)
+        return cls(tournament.revision, progress, tally, meetings, precision, time.monotonic())
 
 
 class Snapshots:
@@ -76,6 +87,8 @@ def standings(tournament: Tournament, snapshot: Snapshot, caller: Caller) -> Sta
         progress=snapshot.progress,
         bots=bots,
         head_to_head=snapshot.head_to_head,
+        scoring=scoring_of(tournament),
+        precision=snapshot.precision,
     )
 
 
@@ -107,6 +120,12 @@ def fit_tally(session: Session, tournament: Tournament) -> Tally:
         for entry in tournaments.entries(session, tournament)
     }
     return Tally(rules_of(tournament), entrants, results.scores(session, tournament))
+
+
+def ranking(session: Session, tournament: Tournament) -> list[int]:
+    """The version ids of the rated entries, best first."""
+    everyone = fit_tally(session, tournament).standings
+    return [id for id, standing in everyone.items() if standing.elo is not None]
 
 
 def _as_seen(standing: Standing, caller: Caller) -> Standing:

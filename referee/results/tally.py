@@ -3,15 +3,20 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena_sdk import Rules
 from arena_sdk._engine import coins
-from referee.ratings import elo
+from referee.ratings import elo, luck
+from referee.ratings.places import place_ranges
+from referee.ratings.precision import Field
 from referee.results.reports import Meeting, Standing
 from referee.store.results import Scores
+
+_UNRATED: dict[str, Any] = dict.fromkeys(["elo", "low", "high", "ahead_of_next"])
 
 
 class Entrant(NamedTuple):
@@ -35,6 +40,10 @@ class Tally:
         self._lineups = lineups[order][starts]
         self._wins = np.add.reduceat(scores.wins[order], starts)
         self._games = np.add.reduceat(scores.games[order], starts)
+        sums = scores.luck_sums
+        self._luck_sums = (
+            sums if sums is None else np.add.reduceat(sums[order], starts, dtype=float)
+        )
         self._faults: dict[int, Counter[str]] = {id: Counter() for id in entrants}
         for id, faults in scores.faults:
             self._faults[id].update(faults)
@@ -63,6 +72,25 @@ class Tally:
         )
         return sorted(meetings, key=lambda meeting: (meeting.bot, meeting.opponent))
 
+    def field(self, due_lineups: int) -> Field:
+        """Its bots are numbered in the order of `entrants`."""
+        bots = [self.standings[id] for id in self._entrants]
+        low, rating, high = np.array([(bot.low, bot.elo, bot.high) for bot in bots], float).T
+        return Field(
+            self._lineups,
+            self._games,
+            due_lineups,
+            games=np.array([bot.games for bot in bots]),
+            wins=np.array([bot.wins for bot in bots]),
+            # As they are shown.
+            margins=np.maximum(high - rating, rating - low).round(1),
+            removes_luck=self._luck_sums is not None,
+        )
+
+    def names(self, is_chosen: NDArray[np.bool_]) -> list[str]:
+        """Of some bots of the `field`."""
+        return [entrant.name for entrant in itertools.compress(self._entrants.values(), is_chosen)]
+
     def _by_entrant(self, values: elo.Integers) -> dict[int, int]:
         """Sums one value for each place in each lineup, or one for each whole lineup."""
         totals = np.zeros(len(self._ids), np.int64)
@@ -75,45 +103,47 @@ class Tally:
         games, wins = self._by_entrant(self._games[:, None]), self._by_entrant(self._wins)
         decided = self._by_entrant(self._wins.sum(axis=1, keepdims=True))
         number = {id: n for n, id in enumerate(id for id in self._entrants if decided[id])}
-        ratings, apart = self._rate(number)
+        ratings = self._rate(number, games)
         gain, loss = coins(rules, seats=self._lineups.shape[1], winner=0)[:2]
 
         standings = {}
         for rank, id in enumerate([*ratings, *(id for id in games if id not in number)], start=1):
-            rating, low, high = ratings.get(id, (None, None, None))
             standings[id] = Standing(
                 **self._entrants[id]._asdict(),
+                **ratings.get(id, _UNRATED),
                 rank=rank,
-                elo=rating,
-                low=low,
-                high=high,
                 games=games[id],
                 wins=wins[id],
                 faults=dict(sorted(self._faults[id].items())),
                 coins=gain * wins[id] + loss * (decided[id] - wins[id]) if rules.betting else None,
-                ahead_of_next=apart.get(id),
             )
         return standings
 
     def _rate(
-        self, number: Mapping[int, int]
-    ) -> tuple[dict[int, tuple[float, float, float]], dict[int, bool]]:
-        """Each rating with its interval, best first, and whether it stands clear of the next."""
+        self, number: Mapping[int, int], games: Mapping[int, int]
+    ) -> dict[int, dict[str, Any]]:
+        """The fields of each standing that come from the fit, best first."""
         if not number:
-            return {}, {}
+            return {}
         numbers = np.array([number.get(id, -1) for id in self._entrants])
         is_decided = self._wins.any(axis=1)
-        fit = elo.fit(len(number), numbers[self._lineups[is_decided]], self._wins[is_decided])
-        rating, margin = fit.elo.tolist(), (elo.Z95 * fit.elo_errors).tolist()
+        lineups, wins = numbers[self._lineups[is_decided]], self._wins[is_decided]
+        fit = raw = elo.fit(len(number), lineups, wins)
+        columns: dict[str, list[Any]] = {}
+        if self._luck_sums is not None:
+            adjusted = luck.fit(raw, lineups, wins, self._luck_sums[is_decided])
+            shares = adjusted.lucky_wins / [games[id] for id in number]
+            fit, columns["luck"] = adjusted.fit, [round(share, 5) for share in shares.tolist()]
+        rating, margin = fit.elo, elo.Z95 * fit.elo_errors
+        ratings = {"elo": rating, "low": rating - margin, "high": rating + margin}
+        for name, values in (ratings | {"raw_elo": raw.elo}).items():
+            columns[name] = [round(value, 1) for value in values.tolist()]
+        columns["rank_low"], columns["rank_high"] = (ends.tolist() for ends in place_ranges(fit))
         # Rounding keeps equal bots in the order of their names on every machine.
-        order = sorted(number.items(), key=lambda item: -round(rating[item[1]], 6))
-        ratings = {
-            id: (
-                round(rating[n], 1),
-                round(rating[n] - margin[n], 1),
-                round(rating[n] + margin[n], 1),
-            )
+        order = sorted(number.items(), key=lambda item: -round(float(rating[item[1]]), 6))
+        apart = {id: fit.tells_apart(n, below) for (id, n), (_, below) in itertools.pairwise(order)}
+        return {
+            id: {name: values[n] for name, values in columns.items()}
+            | {"ahead_of_next": apart.get(id)}
             for id, n in order
         }
-        pairs = itertools.pairwise(order)
-        return ratings, {id: fit.tells_apart(n, below) for (id, n), (_, below) in pairs}

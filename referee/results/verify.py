@@ -11,9 +11,9 @@ from referee.core.arena import Arena
 from referee.errors import InputError
 from referee.replay.files import read_objects
 from referee.replay.record import DamagedReplay
-from referee.replay.replay import FORMAT, Replay
+from referee.replay.replay import Replay
 from referee.results.audit import Audit, TournamentAudit
-from referee.results.export import Header, header_of, stored_replays
+from referee.results.export import HEADER_FORMATS, Header, header_of, stored_replays
 from referee.results.reports import Verification
 from referee.text import ProgressCallback
 from referee.tournament.lifecycle import reading
@@ -49,9 +49,11 @@ def verify_file(path: Path, show: ProgressCallback) -> Verification:
 
 def _audit_from(data: dict[str, Any], where: str) -> tuple[Audit, int]:
     try:
-        if data.get("format") != FORMAT:
+        if data.get("format") not in HEADER_FORMATS.values():
             raise InputError(f"It has format {data.get('format')!r:.20}. Try a newer release.")
         header = Header.model_validate(data)
+        if data["format"] != HEADER_FORMATS[header.scoring]:
+            raise InputError(f"Format {data['format']} cannot be scored by {header.scoring}.")
         return TournamentAudit(header), sum(match.games for match in header.matches)
     except ValidationError as error:
         first = error.errors()[0]

@@ -63,6 +63,9 @@ class Service(Protocol):
 
     def close_tournament(self, tournament: str) -> TournamentReport: ...
 
+    def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
+        """From now on it is played in rounds, of up to `cap` games a lineup."""
+
     def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
         """Raise the games per lineup to `games`, and return when nothing is left to play."""
 

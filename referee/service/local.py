@@ -189,13 +189,24 @@ class LocalService:
     # Organising
 
     def create_tournament(self, options: TournamentOptions) -> TournamentReport:
-        return lifecycle.create(self.arena, self.caller, options)
+        from referee.dispatch import rounds
+
+        id = lifecycle.create(self.arena, self.caller, options, standings.ranking)
+        rounds.size_next_round(self.arena, id)
+        return lifecycle.report_of(self.arena, self.caller, id)
 
     def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport:
         return lifecycle.set_deadline(self.arena, self.caller, tournament, deadline)
 
     def close_tournament(self, tournament: str) -> TournamentReport:
         return lifecycle.close(self.arena, self.caller, tournament)
+
+    def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
+        from referee.dispatch import rounds
+
+        id = lifecycle.set_precision(self.arena, self.caller, tournament, elo, cap)
+        rounds.size_next_round(self.arena, id)
+        return lifecycle.report_of(self.arena, self.caller, id)
 
     def queue_run(self, tournament: str, games: int | None) -> Progress:
         from referee.dispatch import run_tournament

@@ -1,10 +1,11 @@
 """The service, through a server's API."""
 
+import base64
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,13 +15,15 @@ import httpx
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from arena_sdk import load_rules
 from referee import errors
 from referee.accounts.reports import Identity, Token, Users
 from referee.bundle.bundle import Bundle
 from referee.bundle.requirements import RequirementList
 from referee.dispatch.reports import Retried, RunReport, Status
 from referee.errors import ArenaError, PlatformError
-from referee.replay.replay import Replay
+from referee.models.catalogue import fitted_files
+from referee.replay.replay import Replay, parse_rules
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.service.login import Login
 from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, Source, SubmissionReport
@@ -127,7 +130,14 @@ class RemoteService:
         self._send("DELETE", _bot(tournament, name))
 
     def create_tournament(self, options: TournamentOptions) -> TournamentReport:
-        return self._call(TournamentReport, "POST", "/tournaments", options)
+        options = replace(options, luck_model=options.luck_model or self._fitted_model(options))
+        # An earlier server refuses the options that it does not know.
+        given = {name: value for name, value in asdict(options).items() if value is not None}
+        return self._call(TournamentReport, "POST", "/tournaments", given)
+
+    def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
+        body = {"elo": elo, "cap": cap}
+        return self._call(TournamentReport, "PUT", f"{_in(tournament)}/precision", body)
 
     def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport:
         return self._call(
@@ -181,13 +191,21 @@ class RemoteService:
         with self._request("GET", "/backup", timeout=timeout) as response, path.open("wb") as file:
             file.writelines(response.iter_bytes())
 
+    def _fitted_model(self, options: TournamentOptions) -> str | None:
+        """The luck model that `arena model fit` made on this machine for the table, if any."""
+        other = self.tournament(options.copy_of) if options.copy_of else None
+        rules = options.rules or (other and other.rules)
+        seats = options.seats or (other.seats if other else 2)
+        file = fitted_files(parse_rules(rules) if rules else load_rules("classic"), seats).luck
+        return base64.b64encode(file.read_bytes()).decode() if file.is_file() else None
+
     def _follow(self, tournament: str, bot: str | None, show: ProgressCallback) -> Progress:
         """Wait until the tournament, or one bot in it, has no match left to play."""
         polls = self._poll(lambda: self._get(Progress, f"{_in(tournament)}/progress", bot=bot))
         while True:
             progress = next(polls)
             show(progress.games_done, progress.games)
-            if not progress.waiting:
+            if not progress.waiting and (bot or not progress.settling):
                 return progress
 
     def _mention_idle_server(self) -> None:

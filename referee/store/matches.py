@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, update
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from referee.store.tables import DONE, FAILED, WAITING, Entry, Match, MatchParticipant, Tournament
 from referee.text import printable
@@ -96,6 +97,26 @@ def refresh_active(session: Session, tournament: Tournament, version_id: int) ->
     connection.execute(update(Match).where(its_own, here).values(active=~outsider))
     connection.execute(
         delete(Match).where(its_own, here, ~col(Match.active), col(Match.state) != DONE)
+    )
+
+
+def any_surplus(session: Session, tournament: Tournament) -> bool:
+    """Whether an unplayed match goes past the games per lineup."""
+    return session.exec(_surplus(tournament).limit(1)).first() is not None
+
+
+def delete_surplus(session: Session, tournament: Tournament, most: int) -> int:
+    some = col(Match.id).in_(_surplus(tournament).limit(most))
+    unplayed = delete(Match).where(some, col(Match.state) != DONE)
+    return session.connection().execute(unplayed).rowcount
+
+
+def _surplus(tournament: Tournament) -> SelectOfScalar[int]:
+    return select(Match.id).where(
+        Match.tournament_id == tournament.id,
+        col(Match.active).is_(True),
+        col(Match.state).in_([WAITING, FAILED]),
+        Match.first + Match.games - 1 > tournament.games_per_lineup,
     )
 
 

@@ -45,6 +45,8 @@ class PlayedMatch:
     games: int
     wins: list[int]
     faults: dict[int, dict[str, int]]
+    # As `Match.luck_sums`.
+    luck_sums: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,11 @@ class Scores:
     games: NDArray[np.int64]
     # A bot's id with its faults in one match, for each match in which it had any.
     faults: Sequence[tuple[int, Mapping[str, int]]]
+    # None if the tournament is scored by wins.
+    luck_sums: NDArray[np.float32] | None = None
 
     @classmethod
-    def of(cls, matches: Sequence[PlayedMatch], seats: int) -> Self:
+    def of(cls, matches: Sequence[PlayedMatch], seats: int, with_luck: bool) -> Self:
         import numpy as np
 
         return cls(
@@ -66,16 +70,35 @@ class Scores:
             np.array([match.wins for match in matches], np.int64).reshape(-1, seats),
             np.array([match.games for match in matches], np.int64),
             [(m.lineup[position], each) for m in matches for position, each in m.faults.items()],
+            unpack_sums([match.luck_sums for match in matches], seats) if with_luck else None,
         )
 
 
+def pack_sums(sums: NDArray[np.floating]) -> bytes:
+    return sums.astype("<f4").tobytes()
+
+
+def unpack_sums(blobs: Sequence[bytes | None], seats: int) -> NDArray[np.float32]:
+    import numpy as np
+
+    data, rows = b"".join(filter(None, blobs)), 1 + 2 * seats
+    if len(data) != 4 * len(blobs) * rows * seats:
+        raise DamagedReplay("The stored luck of a match is missing or damaged.")
+    return np.frombuffer(data, "<f4").reshape(-1, rows, seats)
+
+
 def commit(
-    session: Session, match_id: int, participants: Sequence[ParticipantResult], record: bytes
+    session: Session,
+    match_id: int,
+    participants: Sequence[ParticipantResult],
+    record: bytes,
+    luck_sums: bytes | None = None,
 ) -> bool:
     """Store the result, unless the match has one already or is no longer wanted."""
     connection = session.connection()
     unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) != DONE)
-    if not connection.execute(unplayed.values(state=DONE, error=None, finished=now())).rowcount:
+    done = unplayed.values(state=DONE, error=None, finished=now(), luck_sums=luck_sums)
+    if not connection.execute(done).rowcount:
         return False
     session.add(Record(match_id=match_id, games=record))
     for position, result in enumerate(participants):
@@ -106,7 +129,7 @@ def _trim_logs(session: Session, match_id: int, position: int) -> None:
 
 def played(session: Session, tournament: Tournament) -> list[PlayedMatch]:
     """All the finished matches by id, also those of entries that were replaced or withdrawn."""
-    match = map(col, (Match.id, Match.lineup, Match.first, Match.games))
+    match = map(col, (Match.id, Match.lineup, Match.first, Match.games, Match.luck_sums))
     query = select_columns(
         *match,
         *map(col, (MatchParticipant.position, MatchParticipant.wins, MatchParticipant.faults_json)),
@@ -114,10 +137,10 @@ def played(session: Session, tournament: Tournament) -> list[PlayedMatch]:
     query = _done(query.join_from(Match, MatchParticipant), tournament, past=True)
     found: dict[int, PlayedMatch] = {}
     rows: Sequence[Any] = session.connection().execute(query).all()
-    for id, text, first, games, position, wins, faults in rows:
+    for id, text, first, games, sums, position, wins, faults in rows:
         if id not in found:
             lineup = lineup_ids(text)
-            found[id] = PlayedMatch(id, lineup, first, games, [0] * len(lineup), {})
+            found[id] = PlayedMatch(id, lineup, first, games, [0] * len(lineup), {}, sums)
         found[id].wins[position] = wins
         if faults:
             found[id].faults[position] = json.loads(faults)
@@ -147,7 +170,14 @@ def scores(session: Session, tournament: Tournament) -> Scores:
     table[row_numbers, rows[:, 1]] = rows[:, 2:]
     lines = (line.partition(" ") for line in (all_faults or "").splitlines())
     counts = [(int(id), json.loads(text)) for id, _, text in lines]
-    return Scores(table[:, :, 0], table[:, :, 1], table[:, 0, 2], counts)
+    sums = _luck_sums(session, tournament) if tournament.model_hash else None
+    return Scores(table[:, :, 0], table[:, :, 1], table[:, 0, 2], counts, sums)
+
+
+def _luck_sums(session: Session, tournament: Tournament) -> NDArray[np.float32]:
+    query = _done(select_columns(col(Match.luck_sums)), tournament, past=False)
+    blobs = session.connection().execute(query.order_by(col(Match.id))).scalars().all()
+    return unpack_sums(blobs, tournament.seats)
 
 
 def _spaced(*columns: Any) -> ColumnElement[str]:

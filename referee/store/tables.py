@@ -82,6 +82,22 @@ class Tournament(SQLModel, table=True):
     revision: int = 0
     # The revision whose matches have all been stored.
     scheduled_revision: int = 0
+    # The SHA-256 of its luck model. Without one, it is scored by wins.
+    model_hash: str | None = None
+    # In Elo. With it, `games_per_lineup` is set anew for each round, up to `games_cap`.
+    precision: float | None = None
+    games_cap: int | None = None
+    # The revision that needs no further round.
+    settled_revision: int = 0
+    # `games_per_lineup` was once lowered, so some lineups may have played more.
+    uneven: bool = False
+
+
+class StoredLuckModel(SQLModel, table=True):
+    __tablename__ = "luck_models"
+    tournament_id: int = Field(foreign_key="tournaments.id", primary_key=True)
+    # In the format of `referee.models.network`.
+    network: bytes
 
 
 class Entry(SQLModel, table=True):
@@ -117,6 +133,8 @@ class Match(SQLModel, table=True):
     active: bool = True
     error: str | None = None
     finished: int | None = Field(default=None, sa_type=BigInteger)
+    # `referee.ratings.luck.luck_sums` as little-endian float32, if the tournament has a model.
+    luck_sums: bytes | None = None
 
 
 class MatchParticipant(SQLModel, table=True):

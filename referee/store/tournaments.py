@@ -1,13 +1,13 @@
 """Queries on tournaments, their entries and the history of their ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import func, insert, update
 from sqlmodel import Session, col, select
 
 from referee.store import matches
 from referee.store.bots import BotVersion, load_versions, select_versions
-from referee.store.tables import Bot, Entry, Rating, Tournament, Version, now
+from referee.store.tables import Bot, Entry, Rating, StoredLuckModel, Tournament, Version, now
 from referee.text import name_key
 
 
@@ -17,6 +17,11 @@ def find_by_name(session: Session, name: str) -> Tournament | None:
 
 def list_all(session: Session) -> Sequence[Tournament]:
     return session.exec(select(Tournament).order_by(col(Tournament.id))).all()
+
+
+def luck_model(session: Session, tournament: Tournament) -> bytes | None:
+    stored = session.get(StoredLuckModel, tournament.id)
+    return stored.network if stored else None
 
 
 def entries(
@@ -59,8 +64,10 @@ def enter(session: Session, tournament: Tournament, version: BotVersion) -> None
     matches.refresh_active(session, tournament, version.id)
 
 
-def copy_entries(session: Session, source: Tournament, new: Tournament) -> None:
-    """The active entries, and those that carry a ban."""
+def copy_entries(
+    session: Session, source: Tournament, new: Tournament, only: Collection[int] | None
+) -> None:
+    """The active entries, or `only` those version ids of them, and the entries that carry a ban."""
     new.revision += 1
     common = {"tournament_id": new.id, "entered": now(), "revision": new.revision}
     carries_ban = col(Entry.barred) & col(Bot.owner_id).is_not(None)
@@ -69,6 +76,7 @@ def copy_entries(session: Session, source: Tournament, new: Tournament) -> None:
     rows = [
         common | {"version_id": id, "active": active, "barred": barred}
         for id, active, barred in session.exec(query)
+        if only is None or id in only or not active
     ]
     if rows:
         session.connection().execute(insert(Entry), rows)
@@ -84,7 +92,8 @@ def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -
 
 
 def set_games(session: Session, tournament: Tournament, games: int) -> None:
-    """Every entry then needs more matches."""
+    """Every entry's matches are then planned again."""
+    tournament.uneven |= games < tournament.games_per_lineup
     tournament.games_per_lineup = games
     tournament.revision += 1
     its_entries = update(Entry).where(col(Entry.tournament_id) == tournament.id)

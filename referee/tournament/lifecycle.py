@@ -1,10 +1,12 @@
 """Creating, describing and closing tournaments."""
 
 import json
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import TypeAlias
 
 from sqlmodel import Session
 
@@ -16,16 +18,16 @@ from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, limits_of, rules_of
 from referee.core.timestamps import to_datetime
 from referee.errors import InputError
-from referee.limits import Limits, check_games
+from referee.limits import Limits, check_games, check_precision
 from referee.lookalikes import KnownNames
 from referee.match.deals import SHUFFLE, make_seed, seed_hash
 from referee.match.sizing import games_per_match
 from referee.replay.replay import parse_rules
 from referee.settings import DEFAULT_TOURNAMENT
 from referee.store import bots, submissions, tournaments
-from referee.store.tables import Bot, Tournament, now
+from referee.store.tables import Bot, StoredLuckModel, Tournament, now
 from referee.text import clean_name, name_key, plural
-from referee.tournament import planning
+from referee.tournament import planning, scoring
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import EntryReport, TournamentReport
 
@@ -34,30 +36,41 @@ DEFAULT_GAMES = 1000
 UNSAVED = 0
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
+# Gives the version ids of a tournament's rated entries, best first.
+Ranking: TypeAlias = Callable[[Session, Tournament], list[int]]
+
 
 class NameTaken(InputError):
     pass
 
 
-def create(arena: Arena, caller: Caller, options: TournamentOptions) -> TournamentReport:
+def create(
+    arena: Arena, caller: Caller, options: TournamentOptions, ranking: Ranking = lambda *_: []
+) -> int:
+    """Returns its id. Only `options.top` needs a `ranking`."""
     caller.require_organiser()
     name = clean_name(options.name, "tournament")
     with arena.database.read() as session:
         _require_unused(session, name)
         other = find_tournament(session, options.copy_of) if options.copy_of else None
-    tournament = _new_tournament(name, options, other)
+        tournament = _new_tournament(name, options, other)
+        model = scoring.choose_model(session, tournament, options, other)
+        best = _best_entries(session, options.top, other, ranking)
+    tournament.model_hash = scoring.model_hash(model) if model else None
     house_bots = {house: example(house) for house in HOUSE_BOTS if options.house_bots}
     with arena.database.write() as session:
         _require_unused(session, name)
         session.add(tournament)
         session.flush()
+        if model:
+            session.add(StoredLuckModel(tournament_id=tournament.id, network=model))
         if other:
-            tournaments.copy_entries(session, other, tournament)
+            tournaments.copy_entries(session, other, tournament, best)
         for house, bundle in house_bots.items():
             bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
             tournaments.enter(session, tournament, bots.add_version(session, bot, bundle, ()))
         planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
-    return _report(arena, caller, tournament.id)
+    return tournament.id
 
 
 def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
@@ -81,24 +94,42 @@ def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, 
             arena.notify(f"The arena at {arena.database.location} has no tournament {name} yet.")
         unsaved = _new_tournament(DEFAULT_TOURNAMENT, TournamentOptions(DEFAULT_TOURNAMENT), None)
         unsaved.id, unsaved.seed = UNSAVED, b""
+        model = scoring.choose_model(session, unsaved, TournamentOptions(DEFAULT_TOURNAMENT), None)
+        unsaved.model_hash = scoring.model_hash(model) if model else None
         yield session, unsaved
 
 
 def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
+    """A number of games takes the place of any precision."""
     caller.require_organiser()
     check_games(games)
     with arena.database.write() as session:
         tournament = find_tournament(session, name)
-        if games == tournament.games_per_lineup:
-            return
         if games < tournament.games_per_lineup:
             raise InputError(
                 f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
-                "--games can only raise that. For fewer, create another tournament."
+                "--games can only raise that. For fewer, use --precision or another tournament."
             )
-        require_open(tournament)
-        tournaments.set_games(session, tournament, games)
-        planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+        if tournament.precision is not None:
+            tournament.precision = tournament.games_cap = None
+            tournament.revision += 1
+        if games > tournament.games_per_lineup:
+            tournaments.set_games(session, tournament, games)
+            planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+
+
+def set_precision(arena: Arena, caller: Caller, name: str, elo: float, cap: int | None) -> int:
+    """Returns the tournament's id."""
+    caller.require_organiser()
+    check_precision(elo)
+    if cap is not None:
+        check_games(cap)
+    tournament_id = open_tournament(arena, caller, name).id
+    with arena.database.write() as session:
+        tournament = session.get_one(Tournament, tournament_id)
+        tournament.precision, tournament.games_cap = elo, cap
+        tournament.revision += 1
+    return tournament_id
 
 
 def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) -> TournamentReport:
@@ -106,7 +137,7 @@ def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) ->
     with arena.database.write() as session:
         require_open(tournament := find_tournament(session, name))
         tournament.deadline = _in_future(deadline)
-    return _report(arena, caller, tournament.id)
+    return report_of(arena, caller, tournament.id)
 
 
 def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
@@ -120,12 +151,12 @@ def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
                 "Let the server finish, or use `arena run`, and then close it."
             )
         tournament.closed = tournament.closed or now()
-    return _report(arena, caller, tournament.id)
+    return report_of(arena, caller, tournament.id)
 
 
 def require_open(tournament: Tournament) -> None:
     if tournament.closed:
-        raise InputError(f"{tournament.name} is closed, so its entries and games are fixed.")
+        raise InputError(f"{tournament.name} is closed, so its entries are fixed.")
 
 
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
@@ -156,10 +187,14 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         entries=entries,
         entries_needed=max(tournament.seats - len(entries), 0),
         progress=planning.progress(session, tournament),
+        scoring=scoring.scoring_of(tournament),
+        model_hash=tournament.model_hash,
+        precision=tournament.precision,
+        uneven=tournament.uneven,
     )
 
 
-def _report(arena: Arena, caller: Caller, tournament_id: int) -> TournamentReport:
+def report_of(arena: Arena, caller: Caller, tournament_id: int) -> TournamentReport:
     with arena.database.read() as session:
         return describe(session, session.get_one(Tournament, tournament_id), caller)
 
@@ -194,6 +229,11 @@ def _new_tournament(name: str, options: TournamentOptions, other: Tournament | N
     games = games if options.games is None else options.games
     rules.check_seats(seats)
     check_games(games)
+    precision = options.precision
+    if other and precision is None and options.games is None:
+        precision = other.precision
+    if precision is not None:
+        check_precision(precision)
     if not 1 <= bots_per_user <= planning.MAX_ENTRIES:
         raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
     return Tournament(
@@ -208,7 +248,27 @@ def _new_tournament(name: str, options: TournamentOptions, other: Tournament | N
         practice=options.seed is not None,
         bots_per_user=bots_per_user,
         deadline=_in_future(options.deadline) if options.deadline else None,
+        precision=precision,
+        games_cap=None if precision is None else options.games,
     )
+
+
+def _best_entries(
+    session: Session, top: int | None, other: Tournament | None, ranking: Ranking
+) -> set[int] | None:
+    if top is None:
+        return None
+    if other is None:
+        raise InputError("--top needs --from, the tournament whose best entries it copies.")
+    if not 1 <= top <= planning.MAX_ENTRIES:
+        raise InputError(f"--top must be from 1 to {planning.MAX_ENTRIES:,}, not {top:,}.")
+    rated, entered = ranking(session, other), tournaments.entered_ids(session, other)
+    if unrated := len(entered) - len(rated):
+        raise InputError(
+            f"{other.name} has {plural(unrated, 'entry', 'entries')} with no rating yet, so its "
+            f"best {top} are not known. First: arena run -t {shlex.quote(other.name)}"
+        )
+    return set(rated[:top])
 
 
 def _in_future(deadline: datetime) -> int:

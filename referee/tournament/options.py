@@ -5,13 +5,16 @@ from typing import Any
 
 from pydantic import AwareDatetime, ConfigDict, with_config
 
+from referee.tournament.reports import Scoring
+
 
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class TournamentOptions:
     """What is left out comes from the tournament that is copied, or else is the default.
 
-    `rules` is what `arena rules --json` prints. `limits` are in seconds and bytes.
+    `rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
+    `precision`, `games` is a cap. `luck_model` is the file from `arena model fit`, in base64.
     """
 
     name: str
@@ -24,3 +27,7 @@ class TournamentOptions:
     copy_of: str | None = None
     deadline: AwareDatetime | None = None
     bots_per_user: int | None = None
+    scoring: Scoring | None = None
+    luck_model: str | None = None
+    top: int | None = None
+    precision: float | None = None

@@ -13,6 +13,7 @@ from sqlmodel import Session
 
 from referee.core.arena import Arena
 from referee.errors import InputError
+from referee.limits import MAX_GAMES
 from referee.store import matches, tournaments
 from referee.store.matches import Count, MatchPlan
 from referee.store.tables import DONE, FAILED, Tournament
@@ -22,6 +23,7 @@ from referee.tournament.reports import Progress
 MAX_ENTRIES = 1000
 MAX_MATCHES = 1_000_000
 _MATCHES_PER_INSERT = 200
+_MATCHES_PER_DELETE = 2000
 _LOCK_SECONDS = 0.25
 # A writer that waits for SQLite's lock tries again only every 100 ms.
 _UNLOCKED_SECONDS = 0.12
@@ -40,6 +42,17 @@ def check_size(tournament: Tournament, entries: int) -> None:
         )
 
 
+def most_games(tournament: Tournament, entries: int) -> int:
+    """The most games a lineup that `check_size` allows."""
+    each = MAX_MATCHES // schedule.lineup_count(entries, tournament.seats)
+    return min(max(each, 1) * tournament.games_per_match, MAX_GAMES)
+
+
+def is_settling(tournament: Tournament) -> bool:
+    """Whether it has a precision, which may still call for another round."""
+    return tournament.precision is not None and tournament.settled_revision != tournament.revision
+
+
 def is_planned(tournament: Tournament) -> bool:
     return tournament.revision == tournament.scheduled_revision
 
@@ -51,13 +64,24 @@ def plan(arena: Arena, tournament_id: int, sleep: Callable[[float], None] = time
             tournament = session.get_one(Tournament, tournament_id)
             if is_planned(tournament):
                 return
-            newest: int | None = matches.newest_id(session)
-            missing = deque(_unplanned(session, tournament))
+            has_surplus = tournament.uneven and matches.any_surplus(session, tournament)
+            newest: int | None = None if has_surplus else matches.newest_id(session)
+            missing = deque(() if has_surplus else _unplanned(session, tournament))
+        while has_surplus and _delete_some(arena, tournament_id):
+            sleep(_UNLOCKED_SECONDS)
         while newest is not None:
             with arena.database.write() as session:
                 newest = _store_some(session, tournament, missing, newest)
             if missing:
                 sleep(_UNLOCKED_SECONDS)
+
+
+def _delete_some(arena: Arena, tournament_id: int) -> bool:
+    """Of the matches that fewer games per lineup have made needless. Says if more may be left."""
+    with arena.database.write() as session:
+        tournament = session.get_one(Tournament, tournament_id)
+        deleted = matches.delete_surplus(session, tournament, _MATCHES_PER_DELETE)
+    return deleted == _MATCHES_PER_DELETE
 
 
 def _store_some(
@@ -68,6 +92,8 @@ def _store_some(
     tournament = session.get_one(Tournament, snapshot.id)
     if matches.any_after(session, tournament, newest):
         # Another process has planned since the snapshot, so ours could overlap with its matches.
+        return None
+    if tournament.games_per_lineup < snapshot.games_per_lineup:
         return None
     entered = tournaments.entered_ids(session, tournament)
     while missing:
@@ -90,6 +116,7 @@ def progress(session: Session, tournament: Tournament, version_id: int | None = 
         matches_failed=counts[FAILED].matches,
         games=planned_games + to_come.games,
         games_done=counts[DONE].games,
+        settling=is_settling(tournament),
     )
 
 
@@ -111,13 +138,15 @@ def _unplanned(session: Session, tournament: Tournament) -> list[MatchPlan]:
         if is_partial
         else schedule.choose_lineups(len(ids), tournament.seats, covered)
     )
-    return [
-        MatchPlan(tuple(ids[number] for number in lineup), first, games)
-        for lineup in lineups
+    opening = schedule.opening([lineup for lineup in lineups if lineup not in covered])
+    early, late = list[MatchPlan](), list[MatchPlan]()
+    for lineup in lineups:
         for first, games in schedule.missing_games(
             covered.get(lineup, ()), tournament.games_per_lineup, tournament.games_per_match
-        )
-    ]
+        ):
+            plans = early if first == 1 and lineup in opening else late
+            plans.append(MatchPlan(tuple(ids[number] for number in lineup), first, games))
+    return early + late
 
 
 def _count_unplanned(
@@ -143,8 +172,8 @@ def _count_unplanned(
 def _estimate(tournament: Tournament, due: int, affected: int, planned_games: int) -> Count:
     """Spread the missing games evenly over the affected lineups, of the `due` in all."""
     games = due * tournament.games_per_lineup - planned_games
-    if tournament.seats > 2 and due:
-        # For sampled lineups `due` is a lower bound, and clients wait until nothing is to come.
+    if (tournament.seats > 2 or tournament.uneven) and due:
+        # Then `games` is only a lower bound, and clients wait until nothing is to come.
         games = max(games, 1)
     if games <= 0 or not affected:
         return Count()

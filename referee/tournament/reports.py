@@ -1,9 +1,11 @@
 """A tournament's settings and progress, as public JSON: add fields, and never change one."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
+
+Scoring: TypeAlias = Literal["luck", "wins"]
 
 
 class Progress(BaseModel):
@@ -12,6 +14,9 @@ class Progress(BaseModel):
     matches_failed: int = Field(description="Set aside after the platform kept failing them.")
     games: int
     games_done: int
+    settling: bool = Field(
+        default=False, description="Whether a precision may call for another round after these."
+    )
 
     @property
     def waiting(self) -> int:
@@ -43,6 +48,16 @@ class TournamentReport(BaseModel):
     entries: list[EntryReport]
     entries_needed: int = Field(description="How many more it takes to fill a table.")
     progress: Progress
+    scoring: Scoring = "wins"
+    model_hash: str | None = Field(default=None, description="The SHA-256 of its luck model.")
+    precision: float | None = Field(
+        default=None, description="It plays on until the intervals are within this many Elo."
+    )
+    uneven: bool = Field(
+        default=False,
+        description="Whether a precision has lowered `games_per_lineup`, so that some lineups "
+        "may have played more.",
+    )
 
     @property
     def state(self) -> str:

@@ -3,13 +3,16 @@
 import itertools
 import math
 import random
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 
 Lineup = tuple[int, ...]
 
 # `verify` holds every export to these two, so they can never change.
 AFFORDABLE_LINEUPS = 250
 _MIN_MEETINGS = 3
+
+_OPENING_LINEUPS = 3
 
 
 def all_play(bots: int, seats: int) -> bool:
@@ -46,6 +49,19 @@ def pairs_with(bots: int, chosen: Set[int]) -> list[Lineup]:
         if other not in chosen or one < other
     )
     return _in_order(pairs, bots, 2)
+
+
+def opening(lineups: Sequence[Lineup]) -> set[Lineup]:
+    """A few lineups for each bot, against opponents from all over the field, to be played first."""
+    lacking = Counter(dict.fromkeys(itertools.chain.from_iterable(lineups), _OPENING_LINEUPS))
+    chosen = set()
+    for lineup in random.Random(0).sample(lineups, len(lineups)):
+        if not lacking:
+            break
+        if any(bot in lacking for bot in lineup):
+            chosen.add(lineup)
+            lacking -= Counter(lineup)
+    return chosen
 
 
 def missing_games(

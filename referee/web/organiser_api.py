@@ -66,6 +66,11 @@ class NewRun(_Body):
     games: int | None = Field(default=None, description="Raises the games per lineup to this.")
 
 
+class NewPrecision(_Body):
+    elo: float = Field(description="Each 95% interval is to be within plus or minus this.")
+    cap: int | None = Field(default=None, description="The most games a lineup.")
+
+
 class NewUser(_Body):
     name: str
     organiser: bool = False
@@ -94,6 +99,14 @@ def set_deadline(service: ServiceForCaller, tournament: str, body: NewDeadline) 
 def close_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
     """Freeze the entries for good, and reveal the seed."""
     return service.close_tournament(tournament)
+
+
+@router.put("/tournaments/{tournament}/precision")
+def set_precision(
+    service: ServiceForCaller, tournament: str, body: NewPrecision
+) -> TournamentReport:
+    """Play in rounds from now on. It has ended when the progress is no longer `settling`."""
+    return service.set_precision(tournament, body.elo, body.cap)
 
 
 @router.post("/tournaments/{tournament}/run", status_code=202)

@@ -1,19 +1,29 @@
-"""`arena compare`: play two bots until it is clear which is better."""
+"""`arena compare`: play two bots until it is clear which is better.
 
-from collections.abc import Callable, Iterator
+With no field, NEW sits among copies of OLD. With a field, they share a table and the field takes
+the other seats in turn. Heads-up there are none, so each plays the field itself, on the same deals.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
 
+import numpy as np
 from pydantic import BaseModel
 
+from referee.errors import InputError
+from referee.match.deals import deal_key
 from referee.match.sizing import games_per_match
-from referee.match.spec import MatchResult
-from referee.ratings.luck import LuckModel, luck_model
-from referee.ratings.sequential import Comparison, Verdict
-from referee.replay.record import decode_games
+from referee.match.spec import MatchResult, MatchSpec
+from referee.models.catalogue import read_luck_model
+from referee.ratings.sequential import Comparison, FieldComparison, Verdict
 from referee.workbench.series import ParticipantReport, PlaySetup, play_series
 
+MAX_FIELD = 20
+_NEW, _OLD = 0, 1
 _MIN_MATCH = 10
-# Each match is this share of the games before it, so that little is played past the verdict.
+# Each round of matches is this share of the games before it, so little is played past the verdict.
 _GROWTH = 1 / 4
 
 
@@ -29,58 +39,141 @@ class CompareReport(BaseModel):
     high: float
     luck_removed: bool
     seed: str
-    # These count all the games that were played, which may be a few more than the verdict needed.
+    # NEW, OLD and the field. These count all the games that were played, which may be a few more
+    # than the verdict needed. OLD's figures are those of all its copies together.
     bots: list[ParticipantReport]
+    rules: str
+    seats: int
+    field: list[str]
+    # Only with a field.
+    old_score: float | None
+
+
+@dataclass(frozen=True)
+class _Table:
+    # Indexes of participants, by position.
+    lineup: tuple[int, ...]
+    # Tables with the same number get the same deals.
+    deals: int
+
+
+def check_field(field: Sequence[str]) -> None:
+    if len(field) > MAX_FIELD:
+        raise InputError(f"A field may have at most {MAX_FIELD} bots, not {len(field)}.")
 
 
 def compare(
-    setup: PlaySetup, games: int, stop_early: bool, watch: Callable[[CompareReport], None]
+    setup: PlaySetup,
+    seats: int,
+    games: int,
+    stop_early: bool,
+    watch: Callable[[CompareReport], None],
 ) -> CompareReport:
-    model, comparison = luck_model(setup.rules, 2), Comparison(watched=stop_early)
+    """The participants are NEW, OLD and the field. Every table plays equally many games."""
+    field, model = len(setup.participants) - 2, read_luck_model(setup.rules, seats)
+    test = FieldComparison(stop_early, seats) if field else Comparison(stop_early, seats)
     bots = [ParticipantReport(name=participant.name) for participant in setup.participants]
-    spec, pool = setup.spec(), setup.pool()
-    sizes = _sizes(games, pool.jobs, games_per_match(setup.rules, 2))
-    with closing(play_series(pool, spec, sizes)) as results:
-        for result in results:
-            for bot, bot_result in zip(bots, result.bots, strict=True):
-                bot.add(bot_result)
-            is_known = _feed(comparison, result, model, stop_early)
-            watch(report := _report(comparison, bool(model), setup.seed, bots))
+    tables, spec, pool = _tables(seats, field), setup.spec(), setup.pool(seats)
+    specs = [_at_table(replace(spec, luck_model=model), table) for table in tables]
+    each, largest = -(-games // len(tables)), games_per_match(setup.rules, seats)
+    matches = (
+        replace(one, first=first, games=size)
+        for first, size in _rounds(each, pool.jobs, largest)
+        for one in specs
+    )
+    played = 0
+    with closing(play_series(pool, matches)) as series:
+        while results := list(islice(series, len(tables))):
+            for table, result in zip(tables, results, strict=True):
+                for index, bot_result in zip(table.lineup, result.bots, strict=True):
+                    bots[index].add(bot_result)
+            played, is_known = _feed(test, tables, results, played, stop_early)
+            watch(report := _report(test, setup, seats, played * len(tables), bool(model), bots))
             if is_known:
                 break
     return report
 
 
-def _sizes(games: int, jobs: int, largest: int) -> Iterator[int]:
+def _tables(seats: int, field: int) -> list[_Table]:
+    if not field:
+        return [_Table((_NEW, *[_OLD] * (seats - 1)), 0)]
+    if seats == 2:
+        return [_Table((own, 2 + turn), turn) for turn in range(field) for own in (_NEW, _OLD)]
+    others = {
+        tuple(sorted(2 + (turn + seat) % field for seat in range(seats - 2)))
+        for turn in range(field)
+    }
+    return [_Table((_NEW, _OLD, *some), turn) for turn, some in enumerate(sorted(others))]
+
+
+def _at_table(spec: MatchSpec, table: _Table) -> MatchSpec:
+    """Each copy of a bot has a sandbox of its own."""
+    lineup = tuple(
+        replace(spec.lineup[index], key=f"{index} {table.lineup[:position].count(index)}")
+        for position, index in enumerate(table.lineup)
+    )
+    key = deal_key(spec.deal_key, [("table", table.deals)]) if table.deals else spec.deal_key
+    return replace(spec, lineup=lineup, deal_key=key)
+
+
+def _rounds(games: int, jobs: int, largest: int) -> Iterator[tuple[int, int]]:
+    """The first game and the number of games, for one match at each table."""
     planned = 0
     while planned < games:
         size = min(max(int(planned * _GROWTH / jobs), _MIN_MATCH), largest, games - planned)
+        yield planned + 1, size
         planned += size
-        yield size
 
 
 def _feed(
-    comparison: Comparison, result: MatchResult, model: LuckModel | None, stop_early: bool
-) -> bool:
-    """Add the games in order, and test after each pair, when both bots have had both seats."""
-    games = decode_games(result.record)
-    lucks = model.luck([game.events for game in games]).tolist() if model else [[0, 0]] * len(games)
-    for game, luck in zip(games, lucks, strict=True):
-        seat = game.seating.index(0)
-        score = 0.5 if game.winner is None else float(game.winner == seat)
-        comparison.add(score, luck[seat] - luck[1 - seat])
-        if stop_early and game.number % 2 == 0 and comparison.verdict() != "undecided":
-            return True
-    return False
+    test: Comparison,
+    tables: Sequence[_Table],
+    results: Sequence[MatchResult],
+    played: int,
+    stop_early: bool,
+) -> tuple[int, bool]:
+    """Add the games in order, and test whenever every bot has had every seat at every table.
+
+    Returns how many games each table has had, and whether there is a verdict.
+    """
+    new, old = (_scores(own, tables, results) for own in (_NEW, _OLD))
+    for number, (of_new, of_old) in enumerate(zip(new, old, strict=True), start=played + 1):
+        for one, other in zip(of_new, of_old, strict=True):
+            if isinstance(test, FieldComparison):
+                test.add_both(one, other)
+            else:
+                test.add(*one)
+        if stop_early and number % len(tables[0].lineup) == 0 and test.verdict() != "undecided":
+            return number, True
+    return number, False
+
+
+def _scores(
+    participant: int, tables: Sequence[_Table], results: Sequence[MatchResult]
+) -> list[list[tuple[float, float]]]:
+    """By game, and by table at which it sits: its score and its luck. No winner is a tie."""
+    columns = []
+    for table, result in zip(tables, results, strict=True):
+        if participant in table.lineup:
+            position = table.lineup.index(participant)
+            score = np.where(result.winners < 0, 1 / len(table.lineup), result.winners == position)
+            luck = np.zeros_like(score) if result.luck is None else result.luck[:, position]
+            columns.append(zip(score.tolist(), luck.tolist(), strict=True))
+    return [list(game) for game in zip(*columns, strict=True)]
 
 
 def _report(
-    test: Comparison, luck_removed: bool, seed: str, bots: list[ParticipantReport]
+    test: Comparison,
+    setup: PlaySetup,
+    seats: int,
+    games: int,
+    luck_removed: bool,
+    bots: list[ParticipantReport],
 ) -> CompareReport:
     elo, low, high = test.elo()
     return CompareReport(
         verdict=test.verdict(),
-        games=test.raw.count,
+        games=games,
         score=round(test.raw.mean, 5),
         score_error=round(test.raw.error, 5),
         adjusted_score=round(test.adjusted.mean, 5),
@@ -89,6 +182,10 @@ def _report(
         low=round(low, 2),
         high=round(high, 2),
         luck_removed=luck_removed,
-        seed=seed,
+        seed=setup.seed,
         bots=bots,
+        rules=setup.rules.name,
+        seats=seats,
+        field=[bot.name for bot in bots[2:]],
+        old_score=round(test.old.raw.mean, 5) if isinstance(test, FieldComparison) else None,
     )

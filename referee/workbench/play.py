@@ -14,6 +14,7 @@ from referee.match.runner import Player, play_among
 from referee.match.sizing import games_per_match
 from referee.match.spec import MatchResult, MatchSpec
 from referee.match.warm import WarmSandboxes
+from referee.ratings.elo import share_interval
 from referee.replay.files import json_line
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
@@ -24,13 +25,20 @@ from referee.workbench.series import ParticipantReport, PlaySetup, play_series
 _MIN_SHARE = 250
 
 
+class PlayedBot(ParticipantReport):
+    # The 95% interval of its share of wins.
+    share_low: float = 0.0
+    share_high: float = 1.0
+
+
 class PlayReport(BaseModel):
     games: int
     decisions: int
     seconds: float
     seed: str
     rules: str
-    bots: list[ParticipantReport]
+    seats: int
+    bots: list[PlayedBot]
 
 
 def play(
@@ -41,7 +49,7 @@ def play(
     human: Callable[[], Player] | None = None,
 ) -> PlayReport:
     spec = replace(setup.spec(), measure_memory=True)
-    reports = [ParticipantReport(name=participant.name) for participant in setup.participants]
+    reports = [PlayedBot(name=participant.name) for participant in setup.participants]
     lineup = [(participant.name, None) for participant in setup.participants]
     started = finished = time.monotonic()
     results = (
@@ -56,12 +64,17 @@ def play(
                 for game in decode_games(result.record):
                     replay = Replay.of(game, "play", setup.rules, lineup)
                     replays.write(json_line(replay.to_json()))
+    for report in reports:
+        report.share_low, report.share_high = (
+            round(end, 5) for end in share_interval(report.wins, games)
+        )
     return PlayReport(
         games=games,
         decisions=sum(report.decisions for report in reports),
         seconds=round(finished - started, 3),
         seed=setup.seed,
         rules=setup.rules.name,
+        seats=len(reports),
         bots=reports,
     )
 
@@ -69,11 +82,14 @@ def play(
 def _bots_only(
     setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
 ) -> Generator[MatchResult, None, None]:
-    pool = setup.pool()
+    pool = setup.pool(len(setup.participants))
     share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
     size = min(share, games_per_match(setup.rules, len(setup.participants)))
-    sizes = (min(size, games - start) for start in range(0, games, size))
-    return play_series(pool, spec, sizes, lambda done: show(done, games))
+    matches = (
+        replace(spec, first=start + 1, games=min(size, games - start))
+        for start in range(0, games, size)
+    )
+    return play_series(pool, matches, lambda done: show(done, games))
 
 
 def _with_human(

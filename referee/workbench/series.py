@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from pydantic import BaseModel
@@ -64,8 +64,8 @@ class PlaySetup:
         with suppress(PlatformError):
             self.provider.remove_images(self.image_group)
 
-    def pool(self) -> MatchPool:
-        return MatchPool.sized(self.provider, self.jobs, self.limits, len(self.participants))
+    def pool(self, seats: int) -> MatchPool:
+        return MatchPool.sized(self.provider, self.jobs, self.limits, seats)
 
 
 class FirstFault(BaseModel):
@@ -100,31 +100,31 @@ class ParticipantReport(BaseModel):
 
 def play_series(
     pool: MatchPool,
-    spec: MatchSpec,
-    sizes: Iterable[int],
+    matches: Iterable[MatchSpec],
     progress: Callable[[float], None] = lambda games: None,
 ) -> Generator[MatchResult, None, None]:
     """Closes the pool at the end. To stop early, close the generator."""
-    pending: deque[tuple[MatchSpec, Future[MatchResult]]] = deque()
+    pending: deque[tuple[int, Future[MatchResult]]] = deque()
+    # By a match's place in the series.
     in_play: dict[int, float] = {}
+    finished = 0
 
-    def note(first: int, so_far: MatchProgress) -> None:
-        in_play[first] = so_far.games
+    def note(place: int, so_far: MatchProgress) -> None:
+        in_play[place] = so_far.games
 
     def oldest() -> MatchResult:
-        match, future = pending.popleft()
+        nonlocal finished
+        place, future = pending.popleft()
         while not wait([future], timeout=0.1).done:
-            progress(match.first - 1 + sum(in_play.copy().values()))
-        in_play.pop(match.first, None)
-        progress(match.first - 1 + match.games + sum(in_play.copy().values()))
+            progress(finished + sum(in_play.copy().values()))
+        in_play.pop(place, None)
+        finished += len(future.result().winners)
+        progress(finished + sum(in_play.copy().values()))
         return future.result()
 
     with ThreadPoolExecutor(pool.jobs) as threads, pool:
-        first = 1
-        for games in sizes:
-            match = replace(spec, first=first, games=games)
-            pending.append((match, threads.submit(pool.play, match, partial(note, first))))
-            first += games
+        for place, match in enumerate(matches):
+            pending.append((place, threads.submit(pool.play, match, partial(note, place))))
             if len(pending) > 2 * pool.jobs:
                 yield oldest()
         while pending:

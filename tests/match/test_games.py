@@ -13,9 +13,9 @@ from arena_sdk import Effect, load_rules
 from arena_sdk._engine import FAULT_REASONS, RANKS, codes
 from referee.limits import MB
 from referee.match.deals import rng_seed
-from referee.match.event_log import EventLog
 from referee.match.seating import seating
 from referee.match.wire import build_batch
+from referee.replay.event_log import EventLog
 from referee.replay.record import decode_games
 from referee.workbench.debug_command import single_turn
 from tests.support.bots import KEY

@@ -11,6 +11,7 @@ from arena_sdk._engine import Engine, codes
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._rulefile import rules_json
 from referee.core.lookup import find_tournament, rules_of
+from referee.dispatch.match_job import store_result
 from referee.limits import Limits
 from referee.match.deals import Deals, deal_key
 from referee.match.games import MatchGames
@@ -21,7 +22,7 @@ from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 from referee.results.export import header_of, stored_replays
 from referee.results.stored_games import lineup_of
-from referee.store import bots, matches, results, tournaments
+from referee.store import bots, matches, tournaments
 from referee.store.tables import WAITING, Bot, Match
 from referee.text import name_key
 from referee.tournament import planning
@@ -116,8 +117,8 @@ def plain_game(rules, seats, number):
     return Engine(rules, seats, Deals(KEY, number)).deal(dealer(seats, number))
 
 
-def play_here(rules, players, games, key=KEY, first=1):
-    spec = MatchSpec(rules, Limits(), (), key, first, games)
+def play_here(rules, players, games, key=KEY, first=1, model=None):
+    spec = MatchSpec(rules, Limits(), (), key, first, games, luck_model=model)
     return play_among(players, spec)
 
 
@@ -153,16 +154,12 @@ def play_waiting(service, tournament="cup", player=InProcess):
     planning.plan(service.arena, found.id)
     with service.arena.database.write() as session:
         waiting = matches.active(session, found, WAITING)
+        model = tournaments.luck_model(session, found)
         for id, slot in waiting.items():
             lineup = [(v.name, v.number) for v in lineup_of(session, session.get_one(Match, id))]
             players, key = [player() for _ in lineup], deal_key(found.seed, lineup)
-            result = play_here(rules_of(found), players, slot.games, key, slot.first)
-            results.commit(
-                session,
-                id,
-                [results.ParticipantResult(b.wins, {}, b.log) for b in result.bots],
-                result.record,
-            )
+            result = play_here(rules_of(found), players, slot.games, key, slot.first, model)
+            store_result(session, id, result)
     return len(waiting)
 
 
