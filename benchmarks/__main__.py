@@ -14,6 +14,7 @@ from benchmarks import (
     fairness,
     first_release,
     largest_field,
+    luck_cost,
     queue_cost,
     throughput,
     training,
@@ -23,6 +24,7 @@ from referee.sandbox import daemon
 
 PARTS = {
     "matches": throughput.measure,
+    "luck": luck_cost.measure,
     "training": training.measure,
     "release": first_release.measure,
     "class": class_size.measure,

@@ -15,6 +15,7 @@ from referee.dispatch.run_job import run_job
 from referee.match.pool import MatchPool
 from referee.service.local import LocalService
 from referee.store import matches, results
+from referee.store.tables import Match
 from referee.tournament import planning
 
 _BOTS, _GAMES = 200, 200
@@ -49,14 +50,14 @@ def measure() -> Iterator[Row]:
 
 
 def _fill(arena: Arena) -> None:
-    """One match is played. The others get a copy of its games, and scores drawn at random."""
+    """One match is played. The others get a copy of its games and luck, and random scores."""
     tournament, rng = field_of(arena, _BOTS, _GAMES), random.Random(0)
     planning.plan(arena, tournament.id)
     with MatchPool(jobs=1, budget=0) as pool:
         run_job(arena, pool, Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE))))
     strength = [rng.lognormvariate(0, 0.3) for _ in range(_BOTS + 1)]
     with arena.database.write() as session:
-        record = results.record(session, 1)
+        record, luck_sums = results.record(session, 1), session.get_one(Match, 1).luck_sums
         for id, match in matches.active(session, tournament).items():
             one, other = (strength[version] for version in match.lineup)
             wins = sum(rng.random() < one / (one + other) for _ in range(_GAMES))
@@ -65,6 +66,7 @@ def _fill(arena: Arena) -> None:
                 id,
                 [results.ParticipantResult(wins), results.ParticipantResult(_GAMES - wins)],
                 record,
+                luck_sums,
             )
             session.flush()
     arena.database.close()

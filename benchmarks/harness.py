@@ -14,6 +14,7 @@ from typing import NamedTuple
 import httpx
 import psutil
 
+from referee.bundle.bundle import Bundle
 from referee.bundle.examples import example
 from referee.core.arena import Arena
 from referee.dispatch.run_tournament import has_workers
@@ -53,13 +54,20 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
         arena.database.close()
 
 
-def field_of(arena: Arena, entries: int, games: int, seats: int = 2) -> Tournament:
+def field_of(
+    arena: Arena, entries: int, games: int, seats: int = 2, scoring: str = "luck"
+) -> Tournament:
     """The tournament `main`, with that many copies of `greedy` entered."""
-    LocalService(arena).create_tournament(TournamentOptions("main", seats=seats, games=games))
-    bundle = example("greedy")
+    options = TournamentOptions("main", seats=seats, games=games, scoring=scoring)
+    return tournament_of(arena, options, [example("greedy")] * entries)
+
+
+def tournament_of(arena: Arena, options: TournamentOptions, bundles: list[Bundle]) -> Tournament:
+    LocalService(arena).create_tournament(options)
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, 1)
-        for name in (f"bot{number:03}" for number in range(entries)):
+        for number, bundle in enumerate(bundles):
+            name = f"bot{number:03}"
             version = bots.add_version(session, Bot(name=name, key=name), bundle, ())
             tournaments.enter(session, tournament, version)
         return tournament

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import numpy as np
 from sqlalchemy import text
 
 from benchmarks.harness import (
@@ -19,10 +20,12 @@ from benchmarks.write_lock import LockWatch
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import example
 from referee.core.arena import Arena
+from referee.ratings.luck import luck_sums
 from referee.service.local import LocalService
 from referee.service.login import Login
 from referee.service.remote import RemoteService
 from referee.service.user_import import import_users
+from referee.store import results
 from referee.tournament import planning
 from referee.tournament.options import TournamentOptions
 
@@ -87,9 +90,12 @@ def _change(work: str, arena: Arena, client: httpx.Client, change: Callable[[], 
 
 
 def _invent_results(arena: Arena) -> None:
-    """Nine matches in ten get a score, and no games. The others are left to be played."""
+    """Nine matches in ten get a score, and no games or luck. The others are left to play."""
     with arena.database.write() as session:
         finished = "IN (SELECT id FROM matches WHERE state = 'waiting' AND id % 10 > 0)"
         score = f"CASE position WHEN 0 THEN match_id % 7 + 2 ELSE {_GAMES - 2} - match_id % 7 END"
         session.execute(text(f"UPDATE parts SET wins = {score} WHERE match_id {finished}"))
-        session.execute(text(f"UPDATE matches SET state = 'done' WHERE id {finished}"))
+        session.execute(
+            text(f"UPDATE matches SET state = 'done', luck_sums = :sums WHERE id {finished}"),
+            {"sums": results.pack_sums(luck_sums(np.zeros(1, int), np.zeros((1, 2))))},
+        )

@@ -54,7 +54,7 @@ def _median_run(entries: int, games: int, seats: int = 2) -> _Run:
 
 def _play(entries: int, games: int, seats: int = 2) -> _Run:
     with scratch_arena() as arena:
-        tournament = field_of(arena, entries, games, seats)
+        tournament = field_of(arena, entries, games, seats, "wins")
         file = Path(arena.database.location)
         # Closing folds the write-ahead log into the file.
         arena.database.close()

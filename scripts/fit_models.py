@@ -7,7 +7,7 @@ from referee.models import catalogue
 from referee.models.fitting import fit_models
 
 # By the largest table that the models serve.
-PLAYS = {2: 30_000_000, 6: 56_000_000}
+PLAYS = {2: 80_000_000, 6: 200_000_000}
 
 
 def main() -> None:

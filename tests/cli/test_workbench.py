@@ -6,15 +6,14 @@ import sys
 
 import pytest
 
-from arena_sdk import load_rules
 from arena_sdk.testing import make_view
 from referee.bundle.bundle import unpack
 from referee.cli.human_player import read_move
 from referee.errors import InputError
-from referee.ratings.luck import luck_model
 from referee.ratings.sequential import Comparison
 from referee.replay.replay import Replay
 from tests.support.bots import command_bot, write_files
+from tests.support.games import shipped_luck_model
 
 CHATTY = """
 from arena_sdk import Bot
@@ -77,8 +76,8 @@ def test_compare_stops_where_a_test_that_saw_the_games_in_order_would(arena, tmp
     comparison, verdicts = Comparison(), []
     for line in (tmp_path / "games").read_text().splitlines():
         game = Replay.from_json(json.loads(line))
-        seat, (luck,) = game.seats.index("hoarder"), luck_model(load_rules(), 2).luck([game.events])
-        comparison.add(game.winner == seat, luck[seat] - luck[1 - seat])
+        seat, (luck,) = game.seats.index("hoarder"), shipped_luck_model().luck_in([game.events])
+        comparison.add(game.winner == seat, luck[seat])
         verdicts.append(comparison.verdict())
     assert (report["verdict"], set(verdicts[1:-1:2]), verdicts[-1]) == (
         "better",

@@ -26,6 +26,7 @@ from referee.web.site import Site
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import DebugReport
 from referee.workbench.doctor import Diagnosis
+from referee.workbench.model_fit import ModelReport
 from referee.workbench.play import PlayReport
 
 RECORDED = Path(__file__).with_name("surface.txt")
@@ -41,6 +42,7 @@ PRINTS = {
     "games": [Games],
     "login": [Identity],
     "logs": [Logs],
+    "model fit": [ModelReport],
     "play": [PlayReport],
     "retry": [Retried],
     "rollback": [SubmissionReport],

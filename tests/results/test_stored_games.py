@@ -13,7 +13,7 @@ from tests.support.games import create, play_waiting
 
 def log_in_every_match(service, faulty=()):
     """`a` meets 24 others. Returns its matches' ids."""
-    create(service, "a", *(f"b{number}" for number in range(24)), games=1)
+    create(service, "a", *(f"b{number}" for number in range(24)), games=1, scoring="wins")
     cup = service.open_tournament("cup")
     planning.plan(service.arena, cup.id)
     with service.arena.database.write() as session:

@@ -40,7 +40,7 @@ def test_a_database_from_a_newer_release_is_refused_untouched(on_either, databas
 
 
 def test_a_match_commits_whole_or_not_at_all_and_only_once(on_either):
-    create(on_either, "a", "b")
+    create(on_either, "a", "b", scoring="wins")
     database, cup = on_either.arena.database, on_either.open_tournament("cup")
     planning.plan(on_either.arena, cup.id)
 

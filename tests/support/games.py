@@ -18,6 +18,8 @@ from referee.match.games import MatchGames
 from referee.match.runner import play_among
 from referee.match.seating import dealer
 from referee.match.spec import BotResult, MatchSpec
+from referee.models.catalogue import read_luck_model
+from referee.models.luck import load_luck_model
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 from referee.results.export import header_of, stored_replays
@@ -120,6 +122,11 @@ def plain_game(rules, seats, number):
 def play_here(rules, players, games, key=KEY, first=1, model=None):
     spec = MatchSpec(rules, Limits(), (), key, first, games, luck_model=model)
     return play_among(players, spec)
+
+
+def shipped_luck_model(rules="classic", seats=2):
+    rules = load_rules(rules)
+    return load_luck_model(read_luck_model(rules, seats), rules, seats)
 
 
 def some_replays(rules="classic", seats=2, games=3):

@@ -47,6 +47,7 @@ ROUTES = {
     f"DELETE {BOT}": (401, 401, 403, 204, 204),
     "POST /api/v1/tournaments": (*OTHERS_REFUSED, 201),
     f"PUT {T}/deadline": (*OTHERS_REFUSED, 200),
+    f"PUT {T}/precision": (*OTHERS_REFUSED, 200),
     f"POST {T}/run": (*OTHERS_REFUSED, 202),
     f"POST {T}/retry": (*OTHERS_REFUSED, 200),
     "POST /api/v1/tournaments/{other}/close": (*OTHERS_REFUSED, 200),
@@ -60,6 +61,7 @@ ROUTES = {
 BODIES = {
     "POST /api/v1/tournaments": {"name": "final"},
     f"PUT {T}/deadline": {"deadline": "2099-01-01T00:00:00Z"},
+    f"PUT {T}/precision": {"elo": 50},
     f"POST {T}/run": {"games": 20},
     "POST /api/v1/users": {"name": "cy"},
     "POST /api/v1/users/import": {"token_hashes": {"di": "0" * 64}},
