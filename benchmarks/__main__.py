@@ -15,6 +15,7 @@ from benchmarks import (
     first_release,
     largest_field,
     luck_cost,
+    precision,
     queue_cost,
     throughput,
     training,
@@ -25,6 +26,7 @@ from referee.sandbox import daemon
 PARTS = {
     "matches": throughput.measure,
     "luck": luck_cost.measure,
+    "precision": precision.measure,
     "training": training.measure,
     "release": first_release.measure,
     "class": class_size.measure,

@@ -16,8 +16,8 @@ import psutil
 from benchmarks.harness import ARENA, Row, decisions_stored
 from referee.core.arena import Arena
 from referee.service.local import LocalService
+from scripts.first_release import install_first_release
 
-_COMMIT = "11e29d6"
 _GAMES, _TURNS = 20_000, 3
 # Run by the release, which cannot open a later database.
 _MAKE_ARENA = """
@@ -57,22 +57,13 @@ def measure() -> Iterator[Row]:
         os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _install(folder)
+        install_first_release(folder)
         yield _host_cpu(*_twin_arenas(folder, "two", "field_of(arena, 2, 1000)"))
         old, new = _twin_arenas(folder, "class", "_fill(arena)")
         for command in (["standings"], ["replay", "12345-67"]):
             # The first turn migrates the database and fills the caches.
             _, *turns = ((old.run(*command)[0], new.run(*command)[0]) for _ in range(12))
             yield _compare(f"arena {command[0]}, 200 bots", turns, "s")
-
-
-def _install(folder: Path) -> None:
-    archive, pip = folder / "source.tar", [sys.executable, "-m", "pip", "install", "--quiet"]
-    subprocess.run(["git", "archive", "--output", archive, _COMMIT], check=True)
-    shutil.unpack_archive(archive, folder / "source")
-    subprocess.run([*pip, "--no-deps", "--target", folder / "lib", folder / "source"], check=True)
-    # Only the installed copies have their bundled files.
-    shutil.rmtree(folder / "source/referee")
 
 
 def _twin_arenas(folder: Path, name: str, fill: str) -> tuple[_Code, _Code]:

@@ -24,6 +24,7 @@ from referee.service.local import LocalService
 from referee.store import bots, results, tournaments
 from referee.store.tables import Bot, Tournament
 from referee.tournament.options import TournamentOptions
+from referee.tournament.reports import Scoring
 from scripts.scratch_postgres import ScratchPostgres, find_programs, free_port
 
 ARENA = str(Path(sys.executable).with_name("arena"))
@@ -55,7 +56,7 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
 
 
 def field_of(
-    arena: Arena, entries: int, games: int, seats: int = 2, scoring: str = "luck"
+    arena: Arena, entries: int, games: int, seats: int = 2, scoring: Scoring = "luck"
 ) -> Tournament:
     """The tournament `main`, with that many copies of `greedy` entered."""
     options = TournamentOptions("main", seats=seats, games=games, scoring=scoring)

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from benchmarks.harness import Row, field_of, run, scratch_arena
+from referee.tournament.reports import Scoring
 
 _TURNS = 3
 # Entries, games a lineup and seats.
@@ -21,7 +22,7 @@ def measure() -> Iterator[Row]:
         yield Row(f"{entries} bots, {seats} seats, {games:,} games a lineup", result)
 
 
-def _seconds(entries: int, games: int, seats: int, scoring: str) -> float:
+def _seconds(entries: int, games: int, seats: int, scoring: Scoring) -> float:
     with scratch_arena() as arena:
         field_of(arena, entries, games, seats, scoring)
         return run("run").seconds

@@ -22,7 +22,7 @@ _OWN_DEVIATION = 0.15
 # About how much of a result's variance luck leaves. It weighs the games against that prior.
 _UNEXPLAINED = 0.3
 # A bot with this much information has a variance that is half measured and half binomial.
-_LITTLE_INFORMATION = 2.0
+_LITTLE_INFORMATION = 1.75
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,11 @@ def fit(raw: Fit, lineups: Integers, wins: Integers, sums: Floats) -> AdjustedFi
     transposed = coefficients.swapaxes(1, 2)
     cross = _with_surprise(with_wins, chances) @ transposed
     explained = cross + cross.swapaxes(1, 2) - coefficients @ squares @ transposed
-    measured = elo.sum_by_pair(bots, lineups, _surprise_squares(wins, chances) - explained)
+    games = wins.sum(axis=1, keepdims=True)
+    spreads = _about_own_mean(
+        _surprise_squares(wins, chances) - explained, wins - lucky_wins - games * chances, games
+    )
+    measured = elo.sum_by_pair(bots, lineups, spreads)
     return AdjustedFit(
         replace(adjusted, covariance=_sandwich(adjusted, measured)),
         elo.sum_by_bot(bots, lineups, lucky_wins),
@@ -79,6 +83,16 @@ def _surprise_squares(wins: Integers, chances: Floats) -> Floats:
     by_winner = np.eye(wins.shape[1]) - chances[:, None, :]
     squares: Floats = by_winner.swapaxes(1, 2) @ (wins[:, :, None] * by_winner)
     return squares
+
+
+def _about_own_mean(squares: Floats, totals: Floats, games: Integers) -> Floats:
+    """Sums of squares with Bessel's correction, in each lineup that has more than one game.
+
+    A lineup whose results the ratings explain badly is no noisier for that.
+    """
+    n = games[:, :, None]
+    centred = (n * squares - totals[:, :, None] * totals[:, None, :]) / np.maximum(n - 1, 1)
+    return np.where(n > 1, centred, squares)
 
 
 def _scales(squares: Floats, products: Floats) -> NDArray[Any]:

@@ -141,3 +141,30 @@ def test_debug_sends_a_command_bot_the_same_turns_and_outlives_its_crash(
     assert third["error"] == "The bot exited with status 3."
     assert "| asked 4" in done.stderr
     assert "Attach a debugger" in done.stderr
+
+
+def test_play_names_its_table_and_gives_intervals(arena):
+    arguments = ["play", *["greedy"] * 4, "--rules", "family", "--games", 100, "--seed", 1]
+    report, said = arena.json(*arguments), arena(*arguments).stdout
+
+    assert "100 games of family at 4 seats" in said
+    for bot in report["bots"]:
+        assert 0.1 < bot["share_low"] < bot["wins"] / 100 < bot["share_high"] < 0.45
+        assert f"{bot['share_low']:.1%} to {bot['share_high']:.1%}" in said
+
+
+def test_compare_takes_the_seats_of_a_tournament(arena):
+    arena("tournament", "create", "four", "--rules", "family", "--seats", 4)
+    said = arena("compare", "hoarder", "random", "-t", "four", "--seed", 1).stdout
+    assert "hoarder is better than random" in said
+    assert "They played family at 4 seats, with random in all but one" in said
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_compare_against_a_field(arena, seats):
+    field = ["--field", "greedy", "--field", "hoarder"]
+    report = arena.json("compare", "random", "hoarder", "--seats", seats, *field, "--seed", 1)
+
+    assert (report["verdict"], report["rules"], report["seats"]) == ("worse", "classic", seats)
+    assert report["field"] == ["greedy", "hoarder#2"]
+    assert report["score"] < report["old_score"]

@@ -7,9 +7,6 @@ import psutil
 import pytest
 from sqlalchemy import text
 
-from referee.core.arena import Arena
-from referee.sandbox.providers import Isolation
-from referee.service.local import LocalService
 from referee.store import bots, claims
 from referee.tournament import planning
 from tests.support.bots import GREEDY, write_files
@@ -18,34 +15,6 @@ from tests.support.games import create, games_of, play_waiting
 from tests.support.uploads import finish_check, upload
 
 MATCHES = 15
-
-
-class Cluster:
-    def __init__(self, arena, url):
-        self.command = arena
-        self.service = LocalService(Arena(url, Isolation.NONE))
-        arena.env["ARENA_DATABASE_URL"] = url
-
-    def worker(self, sandbox="process", jobs=1):
-        worker = self.command.start("worker", "--sandbox", sandbox, "-j", jobs, "--heartbeat", 1)
-        wait_until(lambda: f"has {jobs} job" in worker.said() or worker.poll() is not None)
-        assert worker.poll() is None, worker.said()
-        return worker
-
-    def done(self):
-        return self.service.progress("main").matches_done
-
-    def busy_worker(self):
-        worker = self.worker()
-        wait_until(lambda: self.done() > 0)
-        return worker
-
-
-@pytest.fixture
-def cluster(arena, postgres):
-    cluster = Cluster(arena, postgres.new_database())
-    yield cluster
-    cluster.service.arena.database.close()
 
 
 @pytest.fixture

@@ -15,14 +15,14 @@ from tests.support.marks import soak
 def shipped_trial(name, seats, plays):
     rules = load_rules(name)
     files = catalogue.find_shipped(rules, seats)
-    trial = try_models(rules, seats, files.reference.read_bytes(), files.luck.read_bytes(), plays, 7)
+    trial = try_models(
+        rules, seats, files.reference.read_bytes(), files.luck.read_bytes(), plays, 7
+    )
     print(name, trial)
     return trial
 
 
-@pytest.mark.parametrize(
-    ("rules", "seats", "least"), [("classic", 2, 0.64), ("family", 4, 0.31)]
-)
+@pytest.mark.parametrize(("rules", "seats", "least"), [("classic", 2, 0.64), ("family", 4, 0.31)])
 @pytest.mark.parametrize("plays", [400_000, soak(6_000_000)])
 def test_the_reference_player_beats_hoarder(rules, seats, least, plays):
     assert shipped_trial(rules, seats, plays).reference_wins >= least
@@ -38,9 +38,13 @@ def test_every_shipped_table_gains(rules, seats):
 
 
 def test_classic_and_family_are_shipped_for_2_to_6_seats_in_3_mb():
-    found = [catalogue.find_models(load_rules(r), n) for r in ("classic", "family") for n in range(2, 7)]
+    found = [
+        catalogue.find_models(load_rules(r), n) for r in ("classic", "family") for n in range(2, 7)
+    ]
     folder = Path(catalogue.__file__).with_name("shipped")
-    assert {path for files in found for path in (files.luck, files.reference)} == {*folder.iterdir()}
+    assert {path for files in found for path in (files.luck, files.reference)} == {
+        *folder.iterdir()
+    }
     assert sum(path.stat().st_size for path in folder.iterdir()) <= 3_000_000
 
 

@@ -57,7 +57,9 @@ def luck_of(bot, rules, seats, games, **options):
         greedy(model, [engine for engine in playing if engine.moves and engine.turn], rng)
     luck = model.luck_in([engine.events for engine in engines])[:, 0]
     error = luck.std() / games**0.5
-    print(f"{bot.__name__}, {rules}, {seats} seats, {games:,} games: {luck.mean():+.4f} ± {error:.4f}")
+    print(
+        f"{bot.__name__}, {rules}, {seats} seats, {games:,} games: {luck.mean():+.4f} ± {error:.4f}"
+    )
     return luck.mean() / error
 
 

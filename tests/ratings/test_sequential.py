@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from referee.ratings.sequential import Comparison
+from referee.ratings.sequential import Comparison, FieldComparison
 
 
 def watch(chance, rng, most):
@@ -42,3 +42,22 @@ def test_a_luck_term_that_is_only_noise_is_hardly_worse_than_raw_wins():
     for _ in range(2000):
         comparison.add(rng.random() < 0.5, rng.gauss(0, 0.5))
     assert comparison.adjusted.error < 1.03 * comparison.raw.error
+
+
+@pytest.mark.parametrize(("seats", "field"), [(4, False), (4, True), (2, True)])
+def test_the_elo_at_any_table_is_that_of_the_standings_and_its_interval_covers_it(seats, field):
+    """NEW is 70 Elo above OLD. The field is 120 above OLD."""
+    rng, (new, old, other), covered = random.Random(1), (1.5, 1, 2), []
+    for _ in range(200):
+        comparison = FieldComparison(False, seats) if field else Comparison(False, seats)
+        for _ in range(400):
+            if not field:
+                comparison.add(rng.random() < new / (new + 3 * old))
+            elif seats == 2:
+                comparison.add_both(*((rng.random() < w / (w + other), 0) for w in (new, old)))
+            else:
+                (winner,) = rng.choices(range(4), [new, old, other, other])
+                comparison.add_both((winner == 0, 0), (winner == 1, 0))
+        _, low, high = comparison.elo()
+        covered.append(low <= 400 * math.log10(new / old) <= high)
+    assert 0.91 <= sum(covered) / 200 <= 0.99

@@ -11,7 +11,12 @@ from referee.ratings.sequential import Comparison
 from tests.support.marks import soak
 from tests.support.styles import MIXED, RoundRobins, Style
 
-LOPSIDED = [Style(slips=1), Style(crashes=0.5), Style(crashes=0.97), Style(crashes=1)]
+LOPSIDED = {
+    "plays at random": Style(slips=1),
+    "often crashes": Style(crashes=0.5),
+    "nearly always crashes": Style(crashes=0.97),
+    "always crashes": Style(crashes=1),
+}
 
 
 def widths(tally):
@@ -42,12 +47,15 @@ def test_standings_need_far_fewer_games(rules, seats, bots, games, least):
     assert gain.mean() >= least
 
 
+@pytest.mark.parametrize("style", LOPSIDED, ids=LOPSIDED)
 @pytest.mark.parametrize(
-    ("rules", "seats", "even"), [("classic", 2, 1), soak("family", 2, 3), soak("classic", 4, 3)]
+    ("rules", "seats"), [("classic", 2), soak("family", 2), soak("classic", 4)]
 )
-def test_a_lopsided_bot_loses_next_to_nothing(rules, seats, even):
-    gain = gains(RoundRobins(rules, seats, MIXED[:even] + LOPSIDED), 1200)
-    print(f"{rules}, {seats} seats: lopsided bots {gain[even:].round(2)}")
+def test_a_lopsided_bot_loses_next_to_nothing(rules, seats, style):
+    gain = gains(RoundRobins(rules, seats, [LOPSIDED[style], *MIXED[: seats - 1]]), 2400)
+    print(
+        f"{rules}, {seats} seats: {gain[0]:.2f} for a bot that {style}, {gain.min():.2f} at least"
+    )
     assert gain.min() >= 0.9
 
 
@@ -65,8 +73,8 @@ def check_coverage(field, tallies, label):
 @pytest.mark.parametrize(
     ("rules", "seats", "bots", "games", "tournaments"),
     [
-        ("classic", 2, 5, 4, 300),
-        ("classic", 4, 5, 4, 300),
+        ("classic", 2, 6, 4, 300),
+        ("classic", 4, 6, 4, 300),
         soak("classic", 2, 7, 4, 1200),
         soak("family", 4, 7, 4, 600),
         soak("family", 2, 5, 200, 300),
@@ -81,7 +89,7 @@ def test_the_intervals_and_places_cover_the_long_run(rules, seats, bots, games, 
 
 @pytest.mark.parametrize(
     ("seats", "precision", "tournaments"),
-    [(2, 40, 100), soak(2, 20, 400), soak(4, 30, 300)],
+    [(2, 25, 80), soak(2, 10, 200), soak(4, 20, 200)],
 )
 def test_a_run_to_a_precision_still_covers_and_hardly_overshoots(seats, precision, tournaments):
     field = RoundRobins("classic", seats, MIXED[-5:])
@@ -91,16 +99,16 @@ def test_a_run_to_a_precision_still_covers_and_hardly_overshoots(seats, precisio
     played = np.array([tally.standings[0].games for tally in tallies])
     margins = np.array([widths(tally) / 2 for tally in tallies])
     needed = (played[:, None] * (margins / precision) ** 2).mean(axis=0).max()
-    print(f"It played {played.mean() / needed:.2f} of the need, and {played.max() / needed:.2f} at most")
+    print(f"Of the need: {played.mean() / needed:.2f} on average, {played.max() / needed:.2f} most")
     assert margins.max() <= precision + 0.05
     assert played.max() <= 1.5 * needed
 
 
-def test_a_run_to_a_precision_does_not_wait_for_lopsided_bots():
-    field = RoundRobins("classic", 2, [*MIXED[:3], Style(crashes=0.97), Style(crashes=1)])
-    tally, forecast = field.play_to(20)
-    assert forecast.is_lopsided.tolist() == forecast.is_wide.tolist() == [0, 0, 0, 1, 1]
-    assert tally.standings[0].games < 4 * forecast.cap / 3
+@pytest.mark.parametrize("style", ["nearly always crashes", "always crashes"])
+def test_a_run_to_a_precision_does_not_wait_for_a_lopsided_bot(style):
+    tally, forecast = RoundRobins("classic", 2, [*MIXED[:3], LOPSIDED[style]]).play_to(20)
+    assert forecast.is_lopsided.tolist() == forecast.is_wide.tolist() == [0, 0, 0, 1]
+    assert tally.standings[0].games / 3 < forecast.cap / 5
 
 
 @pytest.mark.parametrize("each", [-0.5, 0, 0.5, 3])

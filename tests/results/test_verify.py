@@ -8,9 +8,8 @@ from sqlalchemy import text
 
 from arena_sdk import load_rules
 from referee.replay.replay import Replay
-from referee.results.verify import verify_file
 from referee.tournament import planning
-from tests.support.games import create, enter, play_waiting
+from tests.support.games import create, enter, exported, play_waiting
 
 
 @pytest.fixture
@@ -21,15 +20,6 @@ def lines(local):
     play_waiting(local)
     local.close_tournament("cup")
     return exported(local)
-
-
-@pytest.fixture
-def verify(tmp_path):
-    def verify(lines):
-        (tmp_path / "export").write_text("".join(json.dumps(line) + "\n" for line in lines))
-        return verify_file(tmp_path / "export", lambda *_: None)
-
-    return verify
 
 
 def resealed(game):
@@ -116,10 +106,6 @@ def test_the_shuffle_is_as_the_manual_specifies(lines):
     taken = [c for event in game["events"][1:3] for c in event["cards"]]
     taken += [event["card"] for event in game["events"] if event["type"] == "draw"]
     assert taken[:52] == stock[: len(taken)]
-
-
-def exported(service, tournament="cup"):
-    return [json.loads(line) for line in "".join(service.export(tournament)).splitlines()]
 
 
 def execute(service, *statements):

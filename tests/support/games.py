@@ -1,5 +1,6 @@
 """Games played in this process: generated rulesets, and stored results with no sandbox."""
 
+import json
 import random
 
 import numpy as np
@@ -110,6 +111,13 @@ class InProcess:
         pass
 
 
+class Forfeiting(InProcess):
+    def take_turns(self, games, position, tick):
+        waiting = games.waiting(position)
+        games.dequeue(position, len(waiting))
+        games.forfeit(waiting[~games.engine.is_over[waiting]], "error")
+
+
 def match_games(rules, seats, first, games=1):
     return MatchGames(MatchSpec(rules, Limits(), (), KEY, first, games), seats)
 
@@ -155,7 +163,7 @@ def create(service, *names, tournament="cup", **options):
     enter(service, *names, tournament=tournament)
 
 
-def play_waiting(service, tournament="cup", player=InProcess):
+def play_waiting(service, tournament="cup", player=lambda name: InProcess()):
     """Store real games for every waiting match, and say how many matches that was."""
     found = service.open_tournament(tournament)
     planning.plan(service.arena, found.id)
@@ -164,10 +172,14 @@ def play_waiting(service, tournament="cup", player=InProcess):
         model = tournaments.luck_model(session, found)
         for id, slot in waiting.items():
             lineup = [(v.name, v.number) for v in lineup_of(session, session.get_one(Match, id))]
-            players, key = [player() for _ in lineup], deal_key(found.seed, lineup)
+            players, key = [player(name) for name, _ in lineup], deal_key(found.seed, lineup)
             result = play_here(rules_of(found), players, slot.games, key, slot.first, model)
             store_result(session, id, result)
     return len(waiting)
+
+
+def exported(service, tournament="cup"):
+    return [json.loads(line) for line in "".join(service.export(tournament)).splitlines()]
 
 
 def games_of(service, tournament):

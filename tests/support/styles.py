@@ -76,7 +76,7 @@ class StyledPlayer(InProcess):
 
 
 class RoundRobins:
-    """Every lineup of some styles. The real match runner plays the games, and none is used twice."""
+    """Every lineup of some styles, played by the real match runner. No game is used twice."""
 
     def __init__(self, rules, seats, styles, seed=0):
         self.rules, self.bots, self._styles = load_rules(rules), len(styles), styles

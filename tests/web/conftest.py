@@ -39,7 +39,7 @@ def site(local):
     tokens = {name: local.add_user(name, name == "boss").token for name in ("ada", "bob", "boss")}
     for name, bot in (("ada", "ace"), ("bob", MARKUP)):
         enter(local, bot, owner_id=users.authenticate(local.arena, tokens[name]).user_id)
-    play_waiting(local, player=Printing)
+    play_waiting(local, player=lambda name: Printing())
 
     port, arena = free_port(), Arena(None, Isolation.NONE)
     config = uvicorn.Config(

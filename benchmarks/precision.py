@@ -1,0 +1,56 @@
+"""Sixty mixed bots ranked to ±10 Elo in containers, by wins and with luck taken out."""
+
+import random
+from collections.abc import Iterator
+
+from benchmarks.harness import Row, decisions_stored, run, scratch_arena, tournament_of
+from referee.bundle.bundle import Bundle, File
+from referee.bundle.examples import example
+from referee.service.local import LocalService
+from referee.tournament.options import TournamentOptions
+
+_BOTS, _PRECISION = 60, 10
+_EXAMPLES = ("random", "greedy", "hoarder", "counter")
+_STYLED = """
+from arena_sdk import Bot
+
+class Styled(Bot):
+    def act(self, view):
+        if self.rng.random() < {slips}:
+            return self.rng.choice(view.moves)
+        spare = [move for move in view.moves if not view.rules.is_safe(move.card)]
+        moves = spare if spare and view.count >= {hoards_from} else view.moves
+        return (max if view.count >= {pushes_from} else min)(moves, key=lambda move: move.count)
+"""
+
+
+def measure() -> Iterator[Row]:
+    for scoring in ("luck", "wins"):
+        with scratch_arena() as arena:
+            options = TournamentOptions("main", scoring=scoring, seed="1")
+            tournament = tournament_of(arena, options, _mixed_bots())
+            seconds = run("run", f"--precision={_PRECISION}").seconds
+            standings = LocalService(arena).standings("main")
+            progress, decisions = standings.progress, decisions_stored(arena, tournament)
+        yield Row(
+            f"{_BOTS} mixed bots to ±{_PRECISION} Elo, by {scoring}",
+            f"{progress.games_done:,} games, {progress.matches_done:,} matches, "
+            f"{decisions:,} decisions, {seconds:.0f} s",
+        )
+        best, *_, worst = standings.bots
+        reached = standings.precision.describe() if standings.precision else []
+        yield Row(f"  from {worst.elo:.0f} to {best.elo:.0f} Elo", " ".join(reached))
+
+
+def _mixed_bots() -> list[Bundle]:
+    rng = random.Random(0)
+    sources = (
+        _STYLED.format(
+            slips=round(rng.random() ** 2 / 2, 3),
+            hoards_from=rng.randrange(100),
+            pushes_from=rng.randrange(80),
+        )
+        for _ in range(_BOTS - len(_EXAMPLES))
+    )
+    styled = [Bundle({"bot.py": File(source.encode())}, "styled") for source in sources]
+    return [*map(example, _EXAMPLES), *styled]
