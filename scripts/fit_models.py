@@ -1,4 +1,4 @@
-"""Fit the models that are shipped: fit_models.py [RULES]. Each ruleset takes most of an hour."""
+"""Fit the models that are shipped: fit_models.py [RULES]. Each ruleset takes about half an hour."""
 
 import sys
 
@@ -7,7 +7,7 @@ from referee.models import catalogue
 from referee.models.fitting import fit_models
 
 # By the largest table that the models serve.
-PLAYS = {2: 80_000_000, 6: 200_000_000}
+PLAYS = {2: 30_000_000, 6: 56_000_000}
 
 
 def main() -> None:
