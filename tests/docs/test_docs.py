@@ -17,9 +17,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def test_the_tutorial_ends_with_a_bot_that_is_better_than_greedy(arena, tmp_path):
+def follow(steps, arena, tmp_path):
+    """Write each file and run each command, and check the output that is shown."""
     printed = ""
-    for language, file, text in blocks(ROOT / "docs/tutorial.md"):
+    for language, file, text in steps:
         if file:
             (tmp_path / file).write_text(text)
         elif language == "text":
@@ -30,7 +31,17 @@ def test_the_tutorial_ends_with_a_bot_that_is_better_than_greedy(arena, tmp_path
                     subprocess.run([sys.executable, *words], cwd=tmp_path, check=True)
                 else:
                     printed += arena(*words).stdout
+    return printed
+
+
+def test_the_tutorial_ends_with_a_bot_that_is_better_than_greedy(arena, tmp_path):
+    printed = follow(blocks(ROOT / "docs/tutorial.md"), arena, tmp_path)
     assert "mybot is better than greedy" in printed
+
+
+def test_the_bot_with_more_wins_ranks_lower_as_the_page_on_luck_shows(arena, tmp_path):
+    commands, standings, *_ = blocks(ROOT / "docs/luck.md")
+    assert "Raw Elo" in follow([commands, standings], arena, tmp_path)
 
 
 def each_block(wanted):
