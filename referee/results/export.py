@@ -15,7 +15,7 @@ from referee.results.standings import Snapshot, standings
 from referee.results.stored_games import replays_of
 from referee.store import results, tournaments
 from referee.store.tables import Tournament
-from referee.tournament.lifecycle import describe, reading
+from referee.tournament.lifecycle import describe, luck_model_of, reading
 from referee.tournament.reports import TournamentReport
 
 # By scoring. A release that knows only format 1 would refit the standings by wins.
@@ -44,7 +44,7 @@ def header_of(session: Session, tournament: Tournament) -> Header:
     """Exports are meant to be shared, so they name no owners."""
     entries = tournaments.entries(session, tournament, past=True)
     versions = {entry.id: (entry.name, entry.number) for entry in entries}
-    model = tournaments.luck_model(session, tournament)
+    model = luck_model_of(session, tournament)
     matches = [
         ExportedMatch(
             id=match.id,

@@ -94,9 +94,16 @@ def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, 
             arena.notify(f"The arena at {arena.database.location} has no tournament {name} yet.")
         unsaved = _new_tournament(DEFAULT_TOURNAMENT, TournamentOptions(DEFAULT_TOURNAMENT), None)
         unsaved.id, unsaved.seed = UNSAVED, b""
-        model = scoring.choose_model(session, unsaved, TournamentOptions(DEFAULT_TOURNAMENT), None)
+        model = luck_model_of(session, unsaved)
         unsaved.model_hash = scoring.model_hash(model) if model else None
         yield session, unsaved
+
+
+def luck_model_of(session: Session, tournament: Tournament) -> bytes | None:
+    """The default tournament, before it is made, has the model that it will get."""
+    if tournament.id == UNSAVED:
+        return scoring.choose_model(session, tournament, TournamentOptions(tournament.name), None)
+    return tournaments.luck_model(session, tournament)
 
 
 def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:

@@ -46,6 +46,12 @@ def test_the_default_tournament_can_still_be_created_after_it_was_read(arena, ho
     assert arena.json("tournament", "create", "main", "--seats", 3)["seats"] == 3
 
 
+def test_the_export_of_an_arena_that_is_not_made_yet_can_be_verified(arena, tmp_path):
+    (tmp_path / "empty.jsonl").write_text(arena("export").stdout)
+
+    assert arena.json("verify", tmp_path / "empty.jsonl")["ok"]
+
+
 def test_reading_an_empty_postgres_database_makes_no_tables(arena, postgres):
     arena.env["ARENA_DATABASE_URL"] = url = postgres.new_database()
     for command in ("standings", "status"):
