@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from referee.ratings import elo
+from referee.results.tally import Tally
 from referee.store import matches, tournaments
 from referee.store.database import Database
 from referee.tournament import planning, schedule
@@ -131,7 +131,7 @@ def events(monkeypatch):
         monkeypatch.setattr(module, name, lambda *args: log.append(event) or function(*args))
 
     monkeypatch.setattr(Database, "write", logged_write)
-    spy(elo, "fit", "fit")
+    spy(Tally, "__init__", "fit")
     spy(planning, "_unplanned", "plan")
     return log
 
