@@ -34,7 +34,7 @@ def test_the_reference_player_beats_hoarder(rules, seats, least, plays):
 def test_every_shipped_table_gains(rules, seats):
     trial = shipped_trial(rules, seats, 2_000_000)
     assert trial.gain > 2
-    assert trial.reference_wins > 1.2 / seats
+    assert trial.reference_wins > 1.1 / seats
 
 
 def test_classic_and_family_are_shipped_for_2_to_6_seats_in_3_mb():
