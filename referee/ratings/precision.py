@@ -75,8 +75,9 @@ class Forecast:
     def next_round(self) -> int:
         """The games that every lineup should have after it."""
         games = np.maximum(self._field.games, 1)
-        trust = np.where(self._is_measured, np.maximum(1.1 - 4 / np.sqrt(games), 0.5), 1)
-        return self._games_to_reach(self._needs * (trust if self._has_usual else _FIRST_ROUND))
+        # Of each bot's need: half while it rests on few games, rising to a tenth over with many.
+        share = np.where(self._is_measured, np.maximum(1.1 - 4 / np.sqrt(games), 0.5), 1)
+        return self._games_to_reach(self._needs * (share if self._has_usual else _FIRST_ROUND))
 
     def last_round(self) -> int:
         """The games that every lineup will probably have in the end."""

@@ -100,7 +100,7 @@ def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, 
 
 
 def luck_model_of(session: Session, tournament: Tournament) -> bytes | None:
-    """The default tournament, before it is made, has the model that it will get."""
+    """Its stored model or, for a default tournament that is not made yet, the one it will get."""
     if tournament.id == UNSAVED:
         return scoring.choose_model(session, tournament, TournamentOptions(tournament.name), None)
     return tournaments.luck_model(session, tournament)

@@ -102,6 +102,20 @@ def test_games_alone_replace_the_precision_even_when_closed(local):
     assert (standings["precision"], standings["progress"]["games_done"]) == (None, 300)
 
 
+def test_fewer_games_than_a_precision_has_played_are_refused(arena, local):
+    create(local, "a", "b", games=None, precision=50)
+    settle(local)
+
+    assert "can only raise" in arena("run", "-t", "cup", "--games", 2, status=2).stderr
+    assert local.standings("cup").precision.reached
+
+
+@pytest.mark.parametrize(("precision", "games"), [(150, 40), (1000, 4)])
+def test_every_bot_gets_40_games_unless_the_cap_comes_first(local, precision, games):
+    create(local, *"abc", games=None, precision=precision, seed="1")
+    assert [bot["games"] for bot in settle(local)["bots"]] == [games] * 3
+
+
 @pytest.mark.parametrize("value", ["0", "-1", "nan", "5000"])
 def test_an_impossible_precision_is_refused(arena, value):
     assert "from 0.1 to 1,000" in arena("run", "--precision", value, status=2).stderr

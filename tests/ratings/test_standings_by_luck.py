@@ -111,6 +111,13 @@ def test_a_run_to_a_precision_does_not_wait_for_a_lopsided_bot(style):
     assert tally.standings[0].games / 3 < forecast.cap / 5
 
 
+def test_the_default_cap_is_six_times_what_even_bots_need_by_wins():
+    field = RoundRobins("classic", 2, [Style()] * 2)
+    by_wins = field.tally(field.play(1000), with_luck=False)
+    needed = 1000 * (widths(by_wins).max() / 2 / 20) ** 2
+    assert field.play_to(20)[1].cap == pytest.approx(6 * needed, rel=0.02)
+
+
 @pytest.mark.parametrize("each", [-0.5, 0, 0.5, 3])
 def test_200_to_0_is_finite_whatever_the_luck(each):
     lineups, wins = np.array([[0, 1]]), np.array([[200, 0]])
