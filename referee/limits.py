@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 from referee.errors import InputError
@@ -90,6 +91,8 @@ MAX_LIMITS = Limits(submission_size=500 * MB, submission_files=50_000, wheels_si
 
 
 def check_games(games: int, flag: str = "--games") -> None:
+    if not isinstance(games, Integral):
+        raise InputError(f"{flag} must be a whole number, not {games!r:.40}.")
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"{flag} must be from 1 to {MAX_GAMES:,}, not {games:,}.")
 

@@ -14,6 +14,7 @@ Notify: TypeAlias = Callable[[str], None]
 ProgressCallback: TypeAlias = Callable[[float, int | None], None]
 
 MAX_NAME = 64
+MAX_NOTE = 500
 # Control characters, the marks that reorder text or end a line, and lone surrogates.
 _CONTROL_CHARACTERS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -59,6 +60,13 @@ def clean_name(name: str, what: str) -> str:
     if name[0] == "-" or not name.strip("."):
         raise InputError(f"A {what}'s name cannot start with a dash or be all dots: {name!r}.")
     return name
+
+
+def clean_note(note: str) -> str:
+    """A version's note as it is stored: one line of text."""
+    if len(note) > MAX_NOTE:
+        raise InputError(f"A note may have {MAX_NOTE} characters, not {len(note):,}.")
+    return printable(" ".join(note.split()))
 
 
 def name_key(name: str) -> str:

@@ -16,8 +16,8 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-def test_the_wheel_has_every_file_of_both_packages_and_the_examples(wheel):
-    places = {"sdk/": "", "referee/": "referee/"}
+def test_the_wheel_has_every_file_of_each_package_and_the_examples(wheel):
+    places = {"sdk/": "", "referee/": "referee/", "arena99/": "arena99/"}
     places |= {folder: f"referee/bundled/{folder}" for folder in ("examples/", "protos/")}
     wanted = {
         place + path.relative_to(ROOT / folder).as_posix()

@@ -2,22 +2,23 @@
 
 from arena_sdk import Bot, Game, Move, View, sample_game
 
-# Far below the limit the choice hardly matters, so the time is better saved.
-NEAR = 15
-SAMPLES = 50
 # A fixed number of samples keeps games repeatable. The clock matters only on a slow machine.
 RESERVE_SECONDS = 3.0
 
 
 class Searcher(Bot):
+    # Far below the limit the choice hardly matters, so the time is better saved.
+    near = 15
+    samples = 50
+
     def act(self, view: View) -> Move:
         # Suits make no difference, so one move of each rank and count is enough.
         moves = list({(move.card.rank, move.count): move for move in view.moves}.values())
-        is_quiet = max(move.count for move in moves) < view.rules.limit - NEAR
+        is_quiet = max(move.count for move in moves) < view.rules.limit - self.near
         if len(moves) == 1 or is_quiet or self.time_left() < RESERVE_SECONDS:
             return hoard(view)
         totals = [0.0] * len(moves)
-        for _ in range(SAMPLES):
+        for _ in range(self.samples):
             world = sample_game(view, self.rng)
             for index, move in enumerate(moves):
                 totals[index] += play_out(world.copy(), move)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import random
 import shlex
 import sys
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,17 +17,18 @@ from referee.cli.options import (
     Jobs,
     Json,
     MaybeTournament,
+    Replays,
     RulesFrom,
     RulesSpec,
     Sandbox,
+    Seats,
     Seed,
+    Set,
     group,
 )
-from referee.errors import InputError
 
 if TYPE_CHECKING:
-    from referee.cli.context import Table
-    from referee.workbench.series import PlaySetup
+    from referee.workbench.participants import BotSpec
 
 app = group()
 
@@ -52,7 +52,8 @@ def new(
         output.say(f"Edit src/bot.rs, and then:\n  sh {shlex.quote(str(folder / 'build.sh'))}")
     else:
         output.say("Edit bot.py, and then:")
-    output.say(f"  arena play {path} greedy\n  arena compare {path} greedy\n  arena submit {path}")
+    output.say(f"  arena play {path} greedy\n  arena review {path}")
+    output.say(f"  arena compare {path} greedy\n  arena submit {path}")
 
 
 @app.command()
@@ -62,8 +63,9 @@ def play(
     games: Annotated[
         int | None, Option(metavar="N", help="By default 1,000, or 1 with me.")
     ] = None,
+    settings: Set = None,
     seed: Seed = None,
-    replays: Annotated[Path | None, Option(metavar="FILE", help="Save the games here.")] = None,
+    replays: Replays = None,
     jobs: Jobs = None,
     tournament: RulesFrom = None,
     sandbox: Sandbox = None,
@@ -72,26 +74,26 @@ def play(
     """Play unrated games, one seat for each BOT."""
     from referee.cli import context, output, progress, show_workbench
     from referee.cli.human_player import HumanPlayer
-    from referee.limits import check_games
-    from referee.workbench.play import play as play_games
+    from referee.workbench import play as playing
+    from referee.workbench.played_games import saving_to
 
-    table = context.table_of(rules, tournament)
-    setup = _play_setup(bots, table._replace(seats=len(bots)), seed, jobs, sandbox)
+    table = context.workbench.table(rules, tournament)
+    specs, own_table = _specs(bots, settings), table._replace(seats=len(bots))
+    setup = context.workbench.setup(specs, own_table, seed, jobs, sandbox)
     if tournament and table.seats != len(bots):
         output.notify(f"{tournament} is played at {table.seats} seats, and this is {len(bots)}.")
     names = [participant.name for participant in setup.participants]
-    has_human = any(participant.kind == "human" for participant in setup.participants)
-    games = (1 if has_human else 1000) if games is None else games
-    check_games(games)
-    with closing(setup), ExitStack() as stack:
-        file = stack.enter_context(output.writing(replays)) if replays else None
-        if has_human:
-            report = play_games(setup, games, file, human=lambda: HumanPlayer(names, as_json))
+    games = (1 if setup.has_human else playing.DEFAULT_GAMES) if games is None else games
+    with closing(setup), saving_to(replays) as save:
+        if setup.has_human:
+            report = playing.play(setup, games, save, human=lambda: HumanPlayer(names, as_json))
         else:
-            report = play_games(setup, games, file, stack.enter_context(progress.progress_bar()))
+            with progress.progress_bar() as show:
+                report = playing.play(setup, games, save, show)
     if as_json:
         return output.print_json(report)
-    return show_workbench.print_play(report, setup.limits, bots, replays)
+    arguments = [[bots[0], *(f"--set={each}" for each in settings or ())], *([b] for b in bots[1:])]
+    return show_workbench.print_play(report, setup.limits, arguments, replays)
 
 
 @app.command()
@@ -99,14 +101,13 @@ def compare(
     new: Annotated[str, Argument(help=_BOT)],
     old: Annotated[str, Argument(help=_BOT)],
     rules: RulesSpec = None,
-    seats: Annotated[
-        int | None, Option(metavar="K", help="Bots at a table. By default 2, or the tournament's.")
-    ] = None,
+    seats: Seats = None,
     field: Annotated[
         list[str] | None, Option(metavar="BOT", help="An opponent for both. Can be repeated.")
     ] = None,
     games: Annotated[int | None, Option(metavar="N", help="Play exactly N.")] = None,
     max_games: Annotated[int, Option(metavar="N", help="Give up as undecided after N.")] = 50_000,
+    settings: Set = None,
     seed: Seed = None,
     jobs: Jobs = None,
     tournament: RulesFrom = None,
@@ -115,24 +116,20 @@ def compare(
 ) -> None:
     """Is NEW better than OLD? Plays until it knows."""
     from referee.cli import context, output, progress, show_workbench
-    from referee.limits import check_games
     from referee.workbench import compare as comparing
 
-    most, flag = (max_games, "--max-games") if games is None else (games, "--games")
-    check_games(most, flag)
     comparing.check_field(field := field or [])
-    table = context.table_of(rules, tournament)
-    table = table if seats is None else table._replace(seats=seats)
-    setup = _play_setup([new, old, *field], table, seed, jobs, sandbox)
-    if any(participant.kind == "human" for participant in setup.participants):
-        raise InputError("compare needs two bots. To play yourself: arena play me BOT")
+    table = context.workbench.table(rules, tournament, seats)
+    setup = context.workbench.setup(
+        _specs([new, old, *field], settings), table, seed, jobs, sandbox
+    )
     with closing(setup), progress.progress_bar() as bar:
 
         def watch(so_far: comparing.CompareReport) -> None:
             bar.note = f", {so_far.elo:+.0f} Elo ({so_far.low:+.0f} to {so_far.high:+.0f})"
             bar(so_far.games, games)
 
-        report = comparing.compare(setup, table.seats, most, games is None, watch)
+        report = comparing.compare(setup, table.seats, games, max_games, watch)
     return output.print_json(report) if as_json else show_workbench.print_compare(report, rules)
 
 
@@ -145,6 +142,7 @@ def debug(
         int | None, Option(metavar="TURN", help="Stop there, for a debugger.")
     ] = None,
     in_file: GameInFile = None,
+    settings: Set = None,
     tournament: MaybeTournament = None,
     sandbox: Sandbox = None,
     as_json: Json = False,
@@ -158,10 +156,9 @@ def debug(
     from referee.limits import MAX_LIMITS
     from referee.text import plural
     from referee.workbench import debug as debugging
-    from referee.workbench.participants import find_participant
 
     replay = context.open_replay(game, in_file, tournament)
-    participant = find_participant(bot, MAX_LIMITS, lambda spec: context.service().source(spec))
+    (participant,) = context.workbench.participants(_specs([bot], settings), MAX_LIMITS)
     seat = debugging.choose_seat(replay, participant.name, seat)
     output.notify(
         f"{participant.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."
@@ -179,16 +176,8 @@ def debug(
     return output.say(f"It plays differently in {report.differences} of {decisions}.", "bold")
 
 
-def _play_setup(
-    specs: list[str], table: Table, seed: str | None, jobs: int | None, sandbox: str | None
-) -> PlaySetup:
-    from referee.cli import context, output
-    from referee.workbench.participants import find_participants
-    from referee.workbench.series import PlaySetup
+def _specs(bots: list[str], settings: list[str] | None) -> list[BotSpec]:
+    from referee.workbench.attributes import parse_settings
+    from referee.workbench.participants import BotSpec
 
-    rules, seats, limits = table
-    rules.check_seats(seats)
-    participants = find_participants(specs, limits, lambda spec: context.service().source(spec))
-    provider = context.provider_for(participants, sandbox)
-    seed = str(random.randrange(10**6)) if seed is None else seed
-    return PlaySetup(participants, rules, limits, provider, seed, jobs, output.warn)
+    return [BotSpec(bots[0], parse_settings(settings)), *map(BotSpec, bots[1:])]

@@ -4,32 +4,22 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from arena_sdk import Rules, load_rules
-from referee import settings
-from referee.cli.output import notify
+from referee.cli.output import notify, warn
 from referee.errors import NotFound
-from referee.limits import Limits
 from referee.replay.files import find_replay
-from referee.replay.replay import Replay, parse_rules
+from referee.replay.replay import Replay
+from referee.sandbox.providers import Isolation, isolation_for
 from referee.service.login import Login, saved_login
 from referee.text import name_key
+from referee.workbench.arguments import Workbench
 
 if TYPE_CHECKING:
-    from referee.sandbox.base import SandboxProvider
-    from referee.sandbox.providers import Isolation
     from referee.service.interface import Service
     from referee.service.local import LocalService
-    from referee.workbench.participants import Participant
-
-
-class Table(NamedTuple):
-    rules: Rules
-    seats: int
-    limits: Limits
 
 
 def service(sandbox: str | None = None) -> Service:
@@ -56,15 +46,6 @@ def _remote(login: Login) -> Service:
     return RemoteService(login, notify)
 
 
-def isolation_for(sandbox: str | None, obeys_flag: bool = False) -> Isolation:
-    """Only some commands' own --sandbox flag takes users' bots out of Docker."""
-    from referee.sandbox.providers import Isolation
-
-    if obeys_flag and sandbox == "process":
-        return Isolation.NONE
-    return Isolation.for_kind(sandbox or settings.sandbox() or "docker")
-
-
 def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> LocalService:
     """The arena on this machine, whatever the login."""
     # Looking for cycles while the database's libraries load takes a tenth of a short command.
@@ -78,25 +59,7 @@ def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> 
     return LocalService.open(isolation, notify, jobs, here)
 
 
-def provider_for(
-    participants: Sequence[Participant], sandbox: str | None, obeys_flag: bool = False
-) -> SandboxProvider:
-    """For unrated games."""
-    from referee.sandbox.providers import Providers
-    from referee.workbench.participants import default_sandbox
-
-    kind = sandbox or settings.sandbox() or default_sandbox(participants)
-    providers = Providers(isolation_for(kind, obeys_flag and bool(sandbox)), notify)
-    return providers.choose({participant.name: participant.owner for participant in participants})
-
-
-def table_of(rules: str | None, tournament: str | None) -> Table:
-    """The tournament's, or else the default. `rules` overrides either."""
-    if tournament is None:
-        return Table(load_rules("classic" if rules is None else rules), 2, Limits())
-    report = service().tournament(tournament)
-    chosen = load_rules(rules) if rules else parse_rules(report.rules)
-    return Table(chosen, report.seats, Limits.from_json(report.limits))
+workbench = Workbench(lambda: nullcontext(service()), notify, warn)
 
 
 def open_replay(game: str, in_file: str | None, tournament: str | None) -> Replay:

@@ -45,18 +45,18 @@ def start(
     setup = PlaySetup([participant], replay.rules, MAX_LIMITS, provider, "", warn=output.warn)
     prepared = setup.prepare(participant)
     assert isinstance(prepared, PreparedProcess)
-    return python_bot(prepared, replay, seat)
+    return python_bot(prepared, replay, seat, participant.attributes)
 
 
 @contextmanager
 def _command_bot(
     participant: Participant, replay: Replay, seat: int, options: DebugOptions
 ) -> Iterator[DebuggedBot]:
-    limits = context.table_of(None, options.tournament).limits
+    limits = context.workbench.table(None, options.tournament).limits
     if options.has_break:
         # The longest that a bot can be let stand at a breakpoint.
         limits = replace(limits, decision_time=600, waiting_factor=100)
-    provider = context.provider_for([participant], options.sandbox, obeys_flag=True)
+    provider = context.workbench.provider([participant], options.sandbox, obeys_flag=True)
     setup = PlaySetup([participant], replay.rules, limits, provider, "", warn=output.warn)
     with closing(setup):
         bot = CommandBot(setup.prepare(participant), limits, replay, seat, _show, _pause)

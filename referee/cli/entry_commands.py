@@ -26,7 +26,7 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Play the house bots' round robin, and show the standings and a replay."""
     from referee.cli import context, output, progress, show_games, show_standings
     from referee.results.reports import GameFilter
-    from referee.sandbox.providers import open_provider
+    from referee.sandbox.providers import isolation_for, open_provider
 
     kind = sandbox or settings.sandbox()
     if kind is None:
@@ -35,7 +35,7 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
         except PlatformError:
             output.notify("Docker is out of reach, so the house bots run as plain processes.")
             kind = "process"
-    arena = context.local(context.isolation_for(kind))
+    arena = context.local(isolation_for(kind))
     with progress.progress_bar(_STOPPED) as show:
         arena.play_matches(DEFAULT_TOURNAMENT, None, show)
     house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
@@ -57,6 +57,9 @@ def submit(
     path: Annotated[Path, Argument(help="A bot's folder, .py file or .zip.")],
     name: Annotated[
         str | None, Option(help="By default from bot.toml, or else the folder's.")
+    ] = None,
+    note: Annotated[
+        str | None, Option(metavar="TEXT", help="A label for this version, for you and organisers.")
     ] = None,
     no_play: Annotated[bool, Option("--no-play", help="Only check and enter it.")] = False,
     owner: Annotated[
@@ -85,7 +88,9 @@ def submit(
     else:
         if bundle.found_in:
             output.warn(f"{bundle.name} is taken from {bundle.found_in}")
-        report = arena.submit(tournament, bundle.name if name is None else name, bundle, owner)
+        report = arena.submit(
+            tournament, bundle.name if name is None else name, bundle, owner, note
+        )
     if report.state not in ("accepted", "unchanged"):
         show_submission.print_refusal(report, str(path))
         if as_json:
@@ -119,10 +124,11 @@ def run(
     """
     from referee.cli import context, output, progress, show_standings
     from referee.match.pool import check_jobs
+    from referee.sandbox.providers import isolation_for
 
     check_jobs(jobs)
     arena = (
-        context.local(context.isolation_for(sandbox, obeys_flag=True), jobs, here)
+        context.local(isolation_for(sandbox, obeys_flag=True), jobs, here)
         if here
         else context.organiser_service(sandbox, jobs, obeys_flag=True)
     )
@@ -134,6 +140,19 @@ def run(
     if not report.matches:
         output.notify("There is nothing to play.")
     return show_standings.print_after_play(arena.standings(tournament), report, as_json)
+
+
+@app.command()
+def versions(
+    name: Annotated[str, Argument(help="A bot's name.")],
+    tournament: TournamentName = DEFAULT_TOURNAMENT,
+    as_json: Json = False,
+) -> None:
+    """List a bot's versions, with their notes and ratings."""
+    from referee.cli import context, output, show_submission
+
+    report = context.service().bot(tournament, name.partition("@")[0])
+    return output.print_json(report) if as_json else show_submission.print_versions(report)
 
 
 @app.command()

@@ -19,6 +19,9 @@ from referee.ticks import Tick
 
 _TYPED = re.compile(r"(10|[2-9AJQK])([CDHS])?(?:(?:[\s,→]|->)+(-?\d{1,6}))?")
 
+# How a mistyped card starts. An ace may be given as its worth, or as a word.
+_RANK = re.compile(r"(?P<rank>10|[2-9AJQK])[CDHS]?(?![A-Z])|\+?11?(?!\d)|ACE")
+
 
 class HumanPlayer:
     """Plays one game. `names` go by position in the lineup."""
@@ -76,20 +79,25 @@ def read_move(text: str, moves: Sequence[Move], may_forget: bool) -> Move:
     text = text.strip().upper().translate(SUIT_LETTERS)
     forgets = may_forget and text.endswith("FORGET")
     typed = _TYPED.fullmatch(text.removesuffix("FORGET" * forgets).strip())
-    example = f"{moves[0].card.rank} or {moves[0].card}"
-    if not typed:
-        or_forget = ' Add "forget" to leave out your draw.' * may_forget
-        raise InputError(f"Type a card, such as {example}, or quit.{or_forget}")
-    rank, suit, count = typed.groups()
-    fitting = [
-        move
-        for move in moves
-        if move.card.rank == rank
-        and suit in (None, move.card.suit)
-        and count in (None, str(move.count))
-    ]
-    if not fitting:
-        raise InputError("That is not one of your moves.")
-    if len({move.count for move in fitting}) > 1:
-        raise InputError(f"Say which count too, as in: {fitting[0].card} {fitting[0].count}")
+    rank, suit, count = typed.groups() if typed else (None, None, None)
+    of_card = [m for m in moves if m.card.rank == rank and suit in (None, m.card.suit)]
+    fitting = [move for move in of_card if count in (None, str(move.count))]
+    if len({move.count for move in fitting}) != 1:
+        raise InputError(_advice(text, of_card, moves, bool(typed), may_forget))
     return fitting[0].without_draw() if forgets else fitting[0]
+
+
+def _advice(
+    text: str, of_card: Sequence[Move], moves: Sequence[Move], is_a_card: bool, may_forget: bool
+) -> str:
+    """`of_card` are the moves of the card that was typed, whatever came after it."""
+    if not is_a_card and (start := _RANK.match(text)):
+        rank = start["rank"] or "A"
+        of_card = [move for move in moves if move.card.rank == rank]
+    if of_card:
+        forms = (f"{m.card} {m.count}" for m in of_card if m.card == of_card[0].card)
+        return f"Type the card and say which count it leads to: {' or '.join(forms)}"
+    if is_a_card:
+        return "That is not one of your moves."
+    or_forget = ' Add "forget" to leave out your draw.' * may_forget
+    return f"Type a card, such as {moves[0].card.rank} or {moves[0].card}, or quit.{or_forget}"

@@ -15,6 +15,7 @@ from referee.cli import (
     entry_commands,
     model_commands,
     results_commands,
+    review_commands,
     server_commands,
     tournament_commands,
     user_commands,
@@ -28,6 +29,7 @@ for _commands in (
     entry_commands.app,
     results_commands.app,
     author_commands.app,
+    review_commands.app,
     server_commands.app,
 ):
     app.add_typer(_commands)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -58,6 +59,16 @@ Precision = Annotated[
     Option(metavar="ELO", help="Play in rounds until every 95% interval is within ± ELO."),
 ]
 Seed = Annotated[str | None, Option(metavar="S", help="The same seed deals the same cards.")]
+Seats = Annotated[
+    int | None, Option(metavar="K", help="Bots at a table. By default 2, or the tournament's.")
+]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Override a class attribute of the first bot."),
+]
+Replays = Annotated[
+    Path | None, Option(metavar="FILE", help="Save the games here, compressed if it ends in .gz.")
+]
 Game = Annotated[str, Argument(metavar="GAME", help="An id such as 12-7, or a file of replays.")]
 GameInFile = Annotated[
     str | None,

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -19,7 +19,14 @@ from referee.cli.options import (
 from referee.errors import InputError
 from referee.settings import DEFAULT_TOURNAMENT
 
+if TYPE_CHECKING:
+    from referee.replay.replay import Replay
+
 app = group()
+
+FileOfReplays = Annotated[
+    Path | None, Argument(metavar="[FILE]", help="Read this file of replays, and not the arena.")
+]
 
 
 @app.command()
@@ -44,7 +51,14 @@ def standings(
 
 @app.command()
 def games(
+    file: FileOfReplays = None,
     bot: Annotated[str | None, Option(metavar="NAME", help="A name, or NAME@VERSION.")] = None,
+    against: Annotated[
+        str | None, Option(metavar="NAME", help="Only those with this bot at the table.")
+    ] = None,
+    costliest: Annotated[
+        bool, Option("--costliest", help="First those where the bot's own moves cost most.")
+    ] = False,
     lost: Annotated[bool, Option("--lost", help="Only those that the bot did not win.")] = False,
     faults: Annotated[bool, Option("--faults", help="Only those with a forfeit.")] = False,
     limit: Annotated[int, Option(metavar="N", help="How many to list.")] = 50,
@@ -52,20 +66,29 @@ def games(
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
 ) -> None:
-    """List games, from the newest match on."""
+    """List stored games, from the newest match on, or those of a file."""
     from referee.cli import context, output, show_games
+    from referee.results.game_list import list_file
     from referee.results.reports import GameFilter
     from referee.service.paging import collect_games
 
-    wanted = GameFilter(bot, lost, faults, limit, after)
-    report = collect_games(context.service(), tournament, wanted)
-    return output.print_json(report) if as_json else show_games.print_games(report)
+    wanted = GameFilter(bot, lost, faults, limit, after, against, costliest)
+    report = (
+        list_file(file, wanted) if file else collect_games(context.service(), tournament, wanted)
+    )
+    return output.print_json(report) if as_json else show_games.print_games(report, wanted, file)
 
 
 @app.command()
 def replay(
     game: Game,
     seat: Annotated[int | None, Option(metavar="N", help="Show only what this seat saw.")] = None,
+    review: Annotated[
+        bool, Option("--review", help="Add each seat's chance to win, and each move's cost.")
+    ] = False,
+    turn: Annotated[
+        int | None, Option(metavar="N", help="Review this turn alone, with all its moves.")
+    ] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the viewer as one file.")
     ] = None,
@@ -80,17 +103,37 @@ def replay(
 
     found = context.open_replay(game, in_file, tournament)
     check_rules(found)
-    data = replay_json(found, seat)
+    data = replay_json(found, seat, with_notes=True)
     if html:
         from referee.web.standalone import viewer_file
 
         with output.writing(html) as file:
-            file.write(viewer_file(data))
+            # The file is for sharing.
+            file.write(viewer_file({key: data[key] for key in data if key != "notes"}))
         output.notify(f"Wrote {html}. Open it in a browser.")
-    if as_json:
+    if review or turn is not None:
+        _print_review(found, seat, turn, data, as_json)
+    elif as_json:
         output.print_json(data)
     elif not html:
         show_games.print_replay(found, seat, data.get("luck"))
+
+
+def _print_review(
+    found: "Replay", seat: int | None, turn: int | None, data: dict[str, Any], as_json: bool
+) -> None:
+    from referee.cli import output, show_review
+    from referee.review.one_game import find_turn, review_game
+
+    review = review_game(found, seat)
+    if turn is not None:
+        review.turns = [find_turn(found, review, turn)]
+    if as_json:
+        output.print_json(data, {"review": review.model_dump(mode="json")})
+    elif turn is None:
+        show_review.print_game(found, seat, review, data.get("luck"))
+    else:
+        show_review.print_turn(found, review.turns[0])
 
 
 @app.command()
@@ -110,11 +153,30 @@ def logs(
 
 
 @app.command()
-def export(tournament: TournamentName = DEFAULT_TOURNAMENT) -> None:
+def export(
+    file: FileOfReplays = None,
+    decisions: Annotated[
+        bool, Option("--decisions", help="Print CSV, with one row for each decision.")
+    ] = False,
+    bot: Annotated[str | None, Option(metavar="NAME", help="Only this bot's decisions.")] = None,
+    tournament: TournamentName = DEFAULT_TOURNAMENT,
+) -> None:
     """Print the tournament and all its replays, one JSON object a line."""
     from referee.cli import context
+    from referee.replay.decisions import csv_chunks
+    from referee.replay.files import named_in, read_replays
 
-    sys.stdout.writelines(context.service().export(tournament))
+    if not decisions and (file or bot):
+        raise InputError(
+            "FILE and --bot go with --decisions. To save an export: arena export > FILE"
+        )
+    if file:
+        chunks = csv_chunks(named_in(read_replays(file), [bot], str(file)), bot)
+    elif decisions:
+        chunks = context.service().decisions(tournament, bot)
+    else:
+        chunks = context.service().export(tournament)
+    sys.stdout.writelines(chunks)
 
 
 @app.command()
@@ -150,7 +212,7 @@ def rules(
     from arena_sdk._rulefile import PRESETS, VARIATIONS, rules_json
     from referee.cli import context, output, show_setup
 
-    chosen = context.table_of(spec, tournament).rules
+    chosen = context.workbench.table(spec, tournament).rules
     if as_json:
         output.print_json(rules_json(chosen))
         return

@@ -1,43 +1,65 @@
 """Games, replays and logs in the terminal."""
 
+import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from referee.cli.output import print_table, say, show_faults
 from referee.replay.narrate import Line, Narrator
 from referee.replay.replay import Replay
-from referee.results.reports import Games, Logs
+from referee.results.reports import GameFilter, Games, Logs
 from referee.text import plural, printable
 
 _STYLES = {"round": "bold", "loss": "red", "note": "dim"}
 
 
-def print_games(games: Games) -> None:
+def print_games(games: Games, wanted: GameFilter, file: Path | None = None) -> None:
     if not games.games:
-        say(f"{games.tournament} has no such games. To play some: arena demo, or arena submit PATH")
+        advice = "" if file else " To play some: arena demo, or arena submit PATH"
+        say(f"{file or games.tournament} has no such games.{advice}")
         return
     print_table(
-        ["Game", "Seats", "Winner", ">Plays", "Forfeits"],
+        ["Game", "Seats", "Winner", ">Plays", *[">Cost"] * wanted.costliest, "Forfeits"],
         (
             [
                 game.id,
                 ", ".join(game.seats),
                 "nobody" if game.winner is None else game.seats[game.winner],
                 game.plays,
+                *([] if game.cost is None else [f"{100 * game.cost:.1f}"]),
                 ", ".join(f"{game.seats[fault.seat]}: {fault.reason}" for fault in game.faults),
             ]
             for game in games.games
         ),
     )
+    if games.judged:
+        judged = plural(games.judged, "game")
+        say(
+            f"A cost is the points of winning chance that {games.bot} gave away. {judged} judged.",
+            "dim",
+        )
     if games.next:
-        say(f"There are more. Add: --after {games.next}", "dim")
-    say(f"To see one: arena replay {games.games[0].id}", "dim")
+        say(f"There are more. Add: --after {shlex.quote(games.next)}", "dim")
+    if wanted.lost and not wanted.costliest:
+        say("Many losses are bad luck. For those that its own moves cost, add: --costliest", "dim")
+    words = ["arena", "replay", *([str(file), "--game"] if file else []), games.games[0].id]
+    say(f"To see one: {shlex.join(words)}{' --review' * wanted.costliest}", "dim")
 
 
 def print_replay(
     replay: Replay, seat: int | None = None, luck: Sequence[float] | None = None
 ) -> None:
-    events = replay.history(seat)
+    print_heading(replay, seat)
+    say("turn count", "dim")
+    notes = replay.notes_of(seat)
+    for line in Narrator(replay.rules, replay.seats).tell(replay.history(seat)):
+        print_lines([line])
+        print_note(notes.get(line.turn or 0, ""), 12)
+    print_outcome(replay, luck)
+
+
+def print_heading(replay: Replay, seat: int | None) -> None:
     seats = zip(replay.seats, replay.versions, strict=True)
     say(f"Game {replay.id}, {replay.rules.name}", "bold")
     say(
@@ -46,8 +68,9 @@ def print_replay(
     )
     if seat is not None:
         say(f"As seat {seat} saw it.")
-    say("turn count", "dim")
-    print_lines(Narrator(replay.rules, replay.seats).tell(events))
+
+
+def print_outcome(replay: Replay, luck: Sequence[float] | None) -> None:
     if replay.winner is None:
         say(
             f"Nobody wins: the game was stopped at {plural(replay.rules.max_plays, 'play')}.",
@@ -68,11 +91,18 @@ def print_replay(
         say(f"Luck, as the chance to win that each gained from its own cards: {each}")
 
 
-def print_lines(lines: Iterable[Line], stderr: bool = False) -> None:
+def print_lines(lines: Iterable[Line], stderr: bool = False, columns: str = "") -> None:
+    """`columns` go between a line's count and its text."""
     for line in lines:
         numbers = f"{line.turn or '':>4} {'' if line.count is None else line.count:>5}"
         hand = f"  [{line.hand}]" if line.hand else ""
-        say(f"{numbers}  {line.text}{hand}", _STYLES.get(line.kind, ""), stderr)
+        say(f"{numbers}{columns}  {line.text}{hand}", _STYLES.get(line.kind, ""), stderr)
+
+
+def print_note(note: str, indent: int, label: str = "note") -> None:
+    """Each line is marked, so that it cannot be mistaken for the arena's."""
+    for line in printable(note).splitlines():
+        say(f"{'':{indent}}{label}: {line}", "cyan")
 
 
 def print_logs(logs: Logs) -> None:

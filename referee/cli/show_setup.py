@@ -1,7 +1,5 @@
 """Rules, tournaments and the state of the platform in the terminal."""
 
-import shlex
-
 from arena_sdk import Rules
 from referee.cli.output import print_table, say
 from referee.dispatch.reports import Status
@@ -13,10 +11,6 @@ from referee.tournament.reports import TournamentReport, Tournaments
 
 _GAPS_SHOWN = 5
 _SCORINGS = {"luck": "luck: results with the luck of the cards taken out", "wins": "wins"}
-
-
-def model_fit_command(rules_spec: str, seats: int) -> str:
-    return f"arena model fit {shlex.quote(rules_spec)} --seats {seats}"
 
 
 def print_rules(rules: Rules) -> None:

@@ -3,8 +3,9 @@
 import shlex
 import textwrap
 
-from referee.cli.output import say, warn
+from referee.cli.output import print_table, say, warn
 from referee.cli.show_games import quoted
+from referee.results.reports import BotReport
 from referee.submissions.reports import SubmissionReport
 
 
@@ -12,7 +13,9 @@ def print_entered(report: SubmissionReport, stderr: bool = False) -> None:
     for warning in report.warnings:
         warn(warning)
     entry = f"{report.name}@{report.version}"
-    if report.state == "unchanged":
+    if report.state == "unchanged" and report.note is not None:
+        say(f"{entry} is already entered in {report.tournament}. Only its note is new.", "", stderr)
+    elif report.state == "unchanged":
         say(f"Nothing has changed: {entry} is already entered in {report.tournament}.", "", stderr)
     else:
         say(f"{entry} is entered in {report.tournament}.", "green", stderr)
@@ -32,3 +35,32 @@ def print_refusal(report: SubmissionReport, path: str) -> None:
         lines.append(f"Version {report.version} is still your entry.")
     for line in filter(None, lines):
         say(line, stderr=True)
+
+
+def print_versions(bot: BotReport) -> None:
+    print_table(
+        ["Version", "", "Submitted", ">Elo", "95% interval", ">Games", "Note"],
+        (
+            [
+                f"{bot.name}@{each.version}",
+                "entry" * each.active,
+                f"{each.created.astimezone():%Y-%m-%d %H:%M}" if each.created else "",
+                "-" if each.elo is None else f"{each.elo:.0f}",
+                "" if each.elo is None else f"{each.low:.0f} to {each.high:.0f}",
+                f"{each.games:,}",
+                each.note or "",
+            ]
+            for each in bot.versions
+        ),
+    )
+    if replaced := [each for each in bot.versions if not each.active]:
+        say("A replaced version has the rating that it last had, among the entries of then.", "dim")
+        if bot.yours:
+            words = [
+                "arena",
+                "rollback",
+                f"{bot.name}@{replaced[-1].version}",
+                "-t",
+                bot.tournament,
+            ]
+            say(f"To go back: {shlex.join(words)}", "dim")

@@ -5,52 +5,82 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+from rich.text import Text
+
 from referee.cli.output import print_table, say, show_faults
-from referee.cli.show_games import quoted
-from referee.cli.show_setup import model_fit_command
+from referee.cli.show_games import print_note, quoted
 from referee.limits import MB, Limits
+from referee.models.catalogue import model_fit_command
 from referee.text import duration, excerpt, plural
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import Decision
 from referee.workbench.model_fit import ModelReport
-from referee.workbench.play import PlayReport
+from referee.workbench.play import PlayedBot, PlayReport
 from referee.workbench.series import ParticipantReport
 
 
 def print_play(
-    report: PlayReport, limits: Limits, specs: Sequence[str], replays: Path | None
+    report: PlayReport, limits: Limits, arguments: Sequence[Sequence[str]], replays: Path | None
 ) -> None:
+    """`arguments` are those that named each bot."""
     games = plural(report.games, "game")
     table = f"{report.rules} at {report.seats} seats"
     say(f"{games} of {table} in {report.seconds:.1f} s, with --seed {report.seed}", "bold")
     print_table(
-        ["Bot", ">Wins", ">Share", "95% interval", ">Time a decision", ">Peak memory", "Faults"],
+        ["Bot", ">Wins", ">Share", "95% interval", "Faults"],
         (
             [
                 bot.name,
                 f"{bot.wins:,}",
                 f"{bot.wins / report.games:.1%}",
                 f"{bot.share_low:.1%} to {bot.share_high:.1%}",
-                f"{1000 * bot.seconds / bot.decisions:.3f} ms" if bot.decisions else "-",
-                f"{bot.peak_memory / MB:,.0f} MB" if bot.peak_memory else "-",
                 show_faults(bot.faults) or "none",
             ]
             for bot in report.bots
         ),
     )
-    say(
-        f"Limits: {1000 * limits.clock_increment:g} ms a decision on average, "
-        f"{limits.decision_time:g} s for any one, and {limits.memory_size // MB:,} MB.",
-        "dim",
-    )
-    for bot, spec in zip(report.bots, specs, strict=True):
-        _print_trouble(bot)
+    _print_usage([bot for bot in report.bots if bot.startup_seconds], limits)
+    for bot, named in zip(report.bots, arguments, strict=True):
+        print_trouble(bot)
         if fault := bot.first_fault:
-            words = ["arena", "debug", str(replays or "FILE"), spec, "--game", str(fault.game)]
+            words = ["arena", "debug", str(replays or "FILE"), *named, "--game", str(fault.game)]
             again = "" if replays else f"play again with --seed {report.seed} --replays FILE, then "
             say(
                 f"  To step through it: {again}{shlex.join(words)} --seat {fault.seat}", stderr=True
             )
+
+
+def _print_usage(bots: Sequence[PlayedBot], limits: Limits) -> None:
+    rows = [
+        [
+            bot.name,
+            _milliseconds(bot.own_cpu_seconds, bot.decisions),
+            _milliseconds(bot.cpu_seconds, bot.decisions),
+            _milliseconds(bot.slowest.cpu_seconds if bot.slowest else None),
+            f"{bot.clock_share:.1%}",
+            f"{bot.startup_seconds:.1f} s",
+            f"{bot.peak_memory / MB:,.0f} MB" if bot.peak_memory else "-",
+        ]
+        for bot in bots
+    ]
+    times = (f"{1000 * each:,g} ms" for each in (limits.clock_increment, limits.decision_time))
+    allowed = [*times, "100%", f"{limits.startup_time:g} s", f"{limits.memory_size // MB:,} MB"]
+    say()
+    print_table(
+        ["Bot", ">Own CPU", ">Charged", ">Slowest", ">Clock used", ">Start-up", ">Peak memory"],
+        [*rows, [Text(cell, "dim") for cell in ("Limit", "", *allowed)]],
+    )
+    say("Own CPU is a mean decision's. Charged adds its other processes, and the protocol.", "dim")
+    for bot in bots:
+        if (slow := bot.slowest) and slow.cpu_seconds > limits.decision_time / 10:
+            say(f"{bot.name} was slowest in game {slow.game}, at turn {slow.turn}.", "dim")
+
+
+def _milliseconds(seconds: float | None, decisions: int = 1) -> str:
+    if seconds is None or not decisions:
+        return "-"
+    each = 1000 * seconds / decisions
+    return f"{each:,.{3 if each < 1 else 1}f} ms"
 
 
 def print_compare(report: CompareReport, rules_spec: str | None) -> None:
@@ -81,7 +111,7 @@ def print_compare(report: CompareReport, rules_spec: str | None) -> None:
         say(f"This uses raw wins. To take luck out, and need fewer games: {command}")
     for bot in report.bots:
         if bot.faults:
-            _print_trouble(bot)
+            print_trouble(bot)
 
 
 def _company(report: CompareReport) -> str:
@@ -116,11 +146,14 @@ def print_decision(decision: Decision) -> None:
         say(f"{position}  {now}   ← differs, was {decision.then}", "yellow")
     else:
         say(f"{position}  {now}")
+    print_note(decision.note, 6)
+    if decision.note_then != decision.note:
+        print_note(decision.note_then, 6, "noted then")
     if decision.error:
         say(textwrap.indent(decision.error, "      "), "red")
 
 
-def _print_trouble(bot: ParticipantReport) -> None:
+def print_trouble(bot: ParticipantReport) -> None:
     if bot.log.strip():
         say(f"{bot.name} printed:", stderr=True)
         say(quoted(excerpt(bot.log)), stderr=True)

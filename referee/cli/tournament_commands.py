@@ -81,6 +81,7 @@ def create(
     """Create a tournament. Its rules and limits are then fixed."""
     from arena_sdk._rulefile import load_rules, rules_json
     from referee.cli import context, output, show_setup, show_standings
+    from referee.models.catalogue import model_fit_command
     from referee.tournament.options import TournamentOptions
 
     limits = {
@@ -118,7 +119,7 @@ def create(
     report = arena.create_tournament(options)
     wanted = scoring or (arena.tournament(copy_of).scoring if copy_of else "luck")
     if wanted != report.scoring:
-        command = show_setup.model_fit_command(rules or report.rules["name"], report.seats)
+        command = model_fit_command(rules or report.rules["name"], report.seats)
         output.warn(
             f"There is no luck model for this table, so {report.name} is scored by wins.\n"
             f"To get one, for the tournaments that you create afterwards: {command}"

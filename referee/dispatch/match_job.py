@@ -13,7 +13,7 @@ from referee.match.spec import MatchBot, MatchResult, MatchSpec
 from referee.ratings.luck import luck_sums
 from referee.results.rating_history import record_if_finished
 from referee.results.stored_games import lineup_of
-from referee.store import matches, results, tournaments
+from referee.store import matches, notes, results, tournaments
 from referee.store.tables import WAITING, Match, Tournament
 
 
@@ -25,7 +25,7 @@ class MatchJob:
         self._task = task
         # Kept across retries, so that a failure to store it does not cost the games.
         self._result: MatchResult | None = None
-        self._tournament_id = 0
+        self._tournament_id = self._log_size = 0
 
     def run(self) -> None:
         if not self._result and (spec := self._spec()):
@@ -46,7 +46,7 @@ class MatchJob:
             tournament = session.get_one(Tournament, match.tournament_id)
             lineup = lineup_of(session, match)
             model = tournaments.luck_model(session, tournament)
-        self._tournament_id = tournament.id
+        self._tournament_id, self._log_size = tournament.id, limits_of(tournament).log_size
         provider, bots = self._arena.provider_for(lineup), []
         for version, job_bot in zip(lineup, task.job.bots, strict=True):
             task.waiting_on = (job_bot,)
@@ -66,9 +66,11 @@ class MatchJob:
         )
 
     def _store(self, result: MatchResult) -> None:
+        packed = [notes.pack(bot.notes, self._log_size) for bot in result.bots]
         with self._arena.database.write(shared_lock=True) as session:
             if not store_result(session, self._task.job.id, result):
                 return
+            notes.add(session, self._task.job.id, packed, self._log_size)
         record_if_finished(self._arena, self._tournament_id)
 
 

@@ -59,16 +59,20 @@ class MatchClock:
     def __init__(self, limits: Limits) -> None:
         self.decisions = 0
         self.waited = 0.0
+        self.charged = 0.0
         self._limits = limits
-        self._charged = 0.0
         # The time that answers took since the last charge. It stands in for their CPU time.
         self._estimated = 0.0
 
+    @property
+    def share_used(self) -> float:
+        return self.charged / self._allowance()
+
     def left(self, more_decisions: int = 0) -> float:
-        return self._allowance(more_decisions) - self._charged - self._estimated
+        return self._allowance(more_decisions) - self.charged - self._estimated
 
     def charge(self, cpu_seconds: float) -> None:
-        self._charged += cpu_seconds
+        self.charged += cpu_seconds
         self._estimated = 0.0
 
     def add(self, seconds: float, decisions: int, meter: CpuMeter) -> None:
@@ -76,14 +80,14 @@ class MatchClock:
         self.decisions += decisions
         self.waited += seconds
         self._estimated += seconds
-        may_be_over = self._charged + meter.most_uncollected() > self._allowance()
+        may_be_over = self.charged + meter.most_uncollected() > self._allowance()
         if may_be_over or meter.is_stale or self.left() < 0:
             self.charge(meter.collect())
 
     def verdict(self) -> BotFailure | None:
         """If the clock has run out."""
         allowed = f"{self._allowance():.1f} s for {self.decisions:,} decisions"
-        if self._charged > self._allowance():
+        if self.charged > self._allowance():
             return BotFailure(
                 "timeout",
                 f"The bot used up the match's clock of {allowed}.\nAll its CPU time counts: in any "

@@ -46,13 +46,15 @@ class Connection:
         self.is_reused = bool(self._seen)
         self._seen.setdefault(spec.deal_key, []).append(range(spec.first, spec.first + spec.games))
 
-    def start(self, rules: Rules, seats: int, tick: Tick) -> None:
+    def start(self, rules: Rules, seats: int, tick: Tick, wants_timing: bool = False) -> float:
+        """Returns the seconds that the bot took to be ready."""
         limits = self.sandbox.limits
         start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(limits))
+        start.wants_timing = wants_timing
         late = f"The bot did not start within {limits.startup_time:g} s."
         try:
             request = pb.Request(start=start)
-            response, _ = self._call(request, math.inf, limits.startup_time, late, tick)
+            response, seconds = self._call(request, math.inf, limits.startup_time, late, tick)
         except BotFailure as failure:
             advice = self.sandbox.start_advice() if failure.reason == "timeout" else ""
             raise BotFailure(failure.reason, f"{failure}\n{advice}".strip()) from None
@@ -60,6 +62,7 @@ class Connection:
             raise fault_from_wire(response.unable)
         if not response.HasField("ready"):
             raise BotFailure("protocol", "The bot did not answer a Start with Ready.")
+        return seconds
 
     def ask(self, request: pb.Request, tick: Tick) -> tuple[pb.Answers, float]:
         """The answers to a batch, and the seconds that they took."""

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena_sdk._engine import FaultReason, codes
-from arena_sdk._engine.vector import NO_CARD, Bools, Ints, VectorEngine
+from arena_sdk._engine.vector import NO_CARD, Bools, Ints, Recorder, VectorEngine
 from referee.match.deals import rng_seed
 from referee.match.seating import dealer, seating
 from referee.match.spec import MatchSpec
 from referee.match.vector_deals import VectorDeals
 from referee.models.luck import LuckModel
+from referee.models.reference import LogAndHistory, PublicHistory
 from referee.replay.event_log import EventLog
 from referee.replay.record import encode_games
 
@@ -56,7 +57,12 @@ class MatchGames:
         numbers = range(spec.first, spec.first + spec.games)
         self._log = EventLog(spec.games)
         deals = VectorDeals(spec.deal_key, spec.first, spec.games, seats)
-        self.engine = VectorEngine(spec.rules, seats, spec.games, deals, self._log)
+        # Only the reference player needs it.
+        self.public_history = history = (
+            PublicHistory(spec.rules, seats, spec.games) if spec.reference else None
+        )
+        recorder: Recorder = LogAndHistory(self._log, history) if history else self._log
+        self.engine = VectorEngine(spec.rules, seats, spec.games, deals, recorder)
         # By game and seat.
         self._positions = np.array([seating(seats, number) for number in numbers])
         self._rng_seeds = np.array(
@@ -122,6 +128,11 @@ class MatchGames:
     def forfeit(self, games: Ints, reason: FaultReason) -> None:
         self.engine.forfeit(games, reason)
         self._enqueue(games)
+
+    def turn_numbers(self, games: Ints) -> Ints:
+        """Of the turn that each game is at, from 1. A forfeit counts as a turn."""
+        numbers: Ints = self.engine.plays[games] + self.engine.has_forfeited[games].sum(axis=1) + 1
+        return numbers
 
     def progress(self) -> float:
         """In games. One in flight counts by the share of its lives that are lost."""

@@ -13,7 +13,8 @@ from referee.match.clock import MatchClock
 from referee.match.connection import Connection
 from referee.match.fault_search import FaultSearch
 from referee.match.games import MatchGames, Turns
-from referee.match.spec import BotResult, Fault, MatchBot, MatchSpec
+from referee.match.notes import NoteCollector
+from referee.match.spec import BotResult, Fault, MatchBot, MatchSpec, SlowestDecision
 from referee.match.warm import WarmSandboxes
 from referee.match.wire import MAX_BATCH, Answers, build_batch, read_answers
 from referee.replay.narrate import show_cards
@@ -35,6 +36,7 @@ class BotPlayer:
         self._result = BotResult()
         self._clock = MatchClock(spec.limits)
         self._log = HeadAndTail(spec.limits.log_size)
+        self._notes = NoteCollector(spec.first + spec.games)
         self._connection: Connection | None = None
         self._batch_size = 1
         self._search = FaultSearch()
@@ -57,6 +59,7 @@ class BotPlayer:
                 self._recover(connection, failure, len(turns.games))
             else:
                 games.dequeue(position, len(answers.choices))
+                self._keep_remarks(games, turns, answers)
                 self._apply(games, turns, answers)
                 self._account(connection, turns.move_totals[: len(answers.choices)], seconds)
         elif self._verdict:
@@ -78,17 +81,20 @@ class BotPlayer:
 
     def finish(self) -> BotResult:
         """A sandbox is kept for another match only if this one went without any trouble."""
-        result = self._result
-        if self._connection and self._spec.measure_memory:
-            result.peak_memory = self._connection.sandbox.peak_memory()
+        result, clock, connection = self._result, self._clock, self._connection
         troubled = self._search.crashes or result.fault_counts
-        if self._connection and self._spec.keep_warm and not troubled:
-            # So that its next match is not charged for this one.
-            self._connection.meter.collect()
-            self._warm.keep(self._bot, self._connection)
+        stays_warm = self._spec.keep_warm and not troubled
+        if connection and self._spec.measures_usage:
+            result.usage.peak_memory = connection.sandbox.peak_memory()
+        if connection and (stays_warm or self._spec.measures_usage):
+            # For its usage, and so that its next match is not charged for this one.
+            clock.charge(connection.meter.collect())
+        if connection and stays_warm:
+            self._warm.keep(self._bot, connection)
             self._connection = None
-        result.log = self._log.take_text()
-        result.decisions, result.seconds = self._clock.decisions, self._clock.waited
+        result.log, result.notes = self._log.take_text(), self._notes.notes
+        result.decisions, result.seconds = clock.decisions, clock.waited
+        result.usage.cpu_seconds, result.usage.clock_share = clock.charged, clock.share_used
         return result
 
     def close(self) -> None:
@@ -97,11 +103,13 @@ class BotPlayer:
             self._connection = None
 
     def _connect(self, tick: Tick) -> Connection | None:
+        spec, usage = self._spec, self._result.usage
+        seats = len(spec.lineup) + spec.other_seats
         while not self._connection and not self._verdict:
-            self._connection = connection = self._warm.take(self._bot, self._spec)
+            self._connection = connection = self._warm.take(self._bot, spec)
             connection.sandbox.log = self._log
             try:
-                connection.start(self._spec.rules, len(self._spec.lineup) + self._spec.humans, tick)
+                seconds = connection.start(spec.rules, seats, tick, spec.measures_usage)
             except BotFailure as failure:
                 connection.sandbox.check_platform()
                 self.close()
@@ -109,6 +117,8 @@ class BotPlayer:
                     self._verdict = failure
             else:
                 self._result.started = True
+                if not connection.is_reused:
+                    usage.startup_seconds = max(usage.startup_seconds, seconds)
                 self._start_clock(connection)
         return self._connection
 
@@ -128,6 +138,21 @@ class BotPlayer:
         request.batch.time_left = max(self._clock.left(decisions), 0)
         message, seconds = connection.ask(request, tick)
         return read_answers(message, turns.move_totals, self._spec.rules.manual_draw), seconds
+
+    def _keep_remarks(self, games: MatchGames, turns: Turns, answers: Answers) -> None:
+        """Its notes and its own timing. The moves must not have been made yet."""
+        if not (answers.notes or answers.timing):
+            return
+        places = list(
+            zip(turns.numbers.tolist(), games.turn_numbers(turns.games).tolist(), strict=True)
+        )
+        for turn, text in answers.notes.items():
+            self._notes.add(*places[turn], text)
+        if timing := answers.timing:
+            usage = self._result.usage
+            usage.own_cpu_seconds += timing.total_time
+            if not usage.slowest or timing.slowest_time > usage.slowest.cpu_seconds:
+                usage.slowest = SlowestDecision(timing.slowest_time, *places[timing.slowest_turn])
 
     def _apply(self, games: MatchGames, turns: Turns, answers: Answers) -> None:
         is_played = turns.move_totals[: len(answers.choices)] > 0
@@ -186,5 +211,5 @@ class BotPlayer:
             legal = ", ".join(f"{pretty(move.card)} → {move.count}" for move in moves)
             position = f"Hand {hand} at count {engine.count[game]}. Legal: {legal}."
             message = f"{summary}\n{position}\n{detail}".strip()
-        turn = int(engine.plays[game] + engine.has_forfeited[game].sum()) + 1
+        (turn,) = games.turn_numbers(np.array([game])).tolist()
         return Fault(games.first + game, seat, turn, failure.reason, message)

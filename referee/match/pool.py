@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import socket
 import subprocess
 import sys
@@ -43,6 +44,8 @@ class _HostProcess:
             # In a session of its own, it survives Ctrl-C long enough to remove its sandboxes.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "referee.match.host", str(theirs.fileno())],
+                # Its matrices are small, and a pool of threads would take cores from the bots.
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from referee.match.games import MatchGames
 from referee.match.player import BotPlayer
+from referee.match.reference_player import ReferencePlayer
 from referee.match.spec import BotResult, MatchProgress, MatchResult, MatchSpec, ReportProgress
 from referee.match.warm import WarmSandboxes
 from referee.models.luck import load_luck_model
@@ -45,8 +46,9 @@ def play_match(spec: MatchSpec, warm: WarmSandboxes, supervisor: Supervisor) -> 
             for player in paused:
                 player.resume()
 
+    others = [ReferencePlayer(spec.reference)] * spec.other_seats if spec.reference else []
     try:
-        return play_among(players, spec, supervisor.report, pause_if_wanted)
+        return play_among([*players, *others], spec, supervisor.report, pause_if_wanted)
     except BaseException:
         warm.close()
         raise

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from arena_sdk import Rules
 from arena_sdk._engine import FaultReason
 from referee.limits import Limits
+from referee.match.notes import Notes
 from referee.sandbox.base import PreparedBot
 
 if TYPE_CHECKING:
@@ -31,10 +32,13 @@ class MatchSpec:
     deal_key: bytes
     first: int
     games: int
-    measure_memory: bool = False
+    # Whether the result gives each bot's `Usage`.
+    measures_usage: bool = False
     keep_warm: bool = True
-    # Seats for human players, in addition to the lineup.
-    humans: int = 0
+    # Seats for people or for the reference player, in addition to the lineup.
+    other_seats: int = 0
+    # With its network, the reference player takes those seats.
+    reference: bytes | None = None
     # With one, the result says how lucky each bot was.
     luck_model: bytes | None = None
 
@@ -73,6 +77,25 @@ class Fault:
     message: str
 
 
+class SlowestDecision(NamedTuple):
+    cpu_seconds: float
+    game: int
+    turn: int
+
+
+@dataclass
+class Usage:
+    peak_memory: int = 0
+    # The longest wait for a new sandbox's first answer.
+    startup_seconds: float = 0.0
+    # What its clock was charged, also as a share of what the clock allowed.
+    cpu_seconds: float = 0.0
+    clock_share: float = 0.0
+    # These two are of its decisions alone, as the bot reports them.
+    own_cpu_seconds: float = 0.0
+    slowest: SlowestDecision | None = None
+
+
 @dataclass
 class BotResult:
     started: bool = False
@@ -82,8 +105,10 @@ class BotResult:
     faults: list[Fault] = field(default_factory=list)
     log: str = ""
     decisions: int = 0
+    # How long the match waited for its answers.
     seconds: float = 0.0
-    peak_memory: int = 0
+    usage: Usage = field(default_factory=Usage)
+    notes: Notes = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

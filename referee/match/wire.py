@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena_sdk._bot import cut_note
 from arena_sdk._engine import FAULT_REASONS
 from arena_sdk._engine.vector import Bools, Ints
 from arena_sdk._proto import bot_pb2 as pb
@@ -25,6 +26,9 @@ class Answers:
     forgets: Bools | None
     # By turn, in order: those that the bot reported, and its illegal answers.
     faults: dict[int, BotFailure]
+    # By turn.
+    notes: dict[int, str]
+    timing: pb.Timing | None
 
 
 def limits_to_wire(limits: Limits) -> pb.Limits:
@@ -75,9 +79,25 @@ def read_answers(answers: pb.Answers, move_totals: Ints, may_forget: bool) -> An
     if answers.faults:
         _check_turns([fault.turn for fault in answers.faults[: answered + 1]], answered)
         faults |= {fault.turn: fault_from_wire(fault) for fault in answers.faults}
-    return Answers(
-        choices, forgets, {turn: faults[turn] for turn in sorted(faults) if totals[turn]}
-    )
+    faults = {turn: faults[turn] for turn in sorted(faults) if totals[turn]}
+    return Answers(choices, forgets, faults, _notes(answers, totals), _timing(answers, totals))
+
+
+def _notes(answers: pb.Answers, move_totals: Ints) -> dict[int, str]:
+    if not answers.notes:
+        return {}
+    notes, has_moves = answers.notes[: len(move_totals) + 1], move_totals.tolist()
+    _check_turns([note.turn for note in notes], len(move_totals))
+    return {note.turn: cut_note(note.text) for note in notes if note.text and has_moves[note.turn]}
+
+
+def _timing(answers: pb.Answers, move_totals: Ints) -> pb.Timing | None:
+    """It is only shown, so one that makes no sense is left out."""
+    if not answers.HasField("timing"):
+        return None
+    timing, turn = answers.timing, answers.timing.slowest_turn
+    is_decision = turn < len(move_totals) and move_totals[turn] > 0
+    return timing if is_decision and 0 <= timing.slowest_time <= timing.total_time < 1e9 else None
 
 
 def _check_turns(turns: Sequence[int], answered: int) -> None:

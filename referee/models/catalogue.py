@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from arena_sdk import Rules, load_rules
 from referee import settings
+from referee.errors import InputError
 
 SHIPPED_RULES = ("classic", "family")
 # Each range of seats has one pair of networks.
@@ -60,6 +62,20 @@ def find_models(rules: Rules, seats: int) -> ModelFiles | None:
 def read_luck_model(rules: Rules, seats: int) -> bytes | None:
     files = find_models(rules, seats)
     return files.luck.read_bytes() if files else None
+
+
+def require_models(rules: Rules, seats: int, rules_spec: str | None = None) -> ModelFiles:
+    """For a review, which cannot do without them. `rules_spec` is what the user typed."""
+    if files := find_models(rules, seats):
+        return files
+    raise InputError(
+        f"There is no reference player for {rules.name} at {seats} seats, to judge the moves. "
+        f"To fit one, in a minute or two: {model_fit_command(rules_spec or rules.name, seats)}"
+    )
+
+
+def model_fit_command(rules_spec: str, seats: int) -> str:
+    return f"arena model fit {shlex.quote(rules_spec)} --seats {seats}"
 
 
 def _key(rules: Rules) -> str:

@@ -117,6 +117,16 @@ class LuckModel:
             np.add.at(totals, draws.seats[0], gains[0])
         return totals
 
+    def chances(self, events: Sequence[int]) -> NDArray[np.float64]:
+        """In one game, by card that a living seat takes and by seat: the chance to win after it."""
+        draws = draws_in(self.rules, self.seats, np.array(events), np.array([len(events)]))
+        chances = np.zeros((len(draws), self.seats))
+        for start in range(0, len(draws), _DRAWS_AT_ONCE):
+            some = draws[start : start + _DRAWS_AT_ONCE]
+            came, _ = values(self.network, some, encode(self.rules, some))
+            np.add.at(chances, (start + np.arange(len(some)), some.seats), came)
+        return chances
+
     def _gains(
         self, events: Ints, lengths: Ints
     ) -> Iterator[tuple[int, Draws, NDArray[np.float64]]]:

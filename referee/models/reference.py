@@ -16,6 +16,7 @@ from referee.models.features import (
     room_features,
 )
 from referee.models.network import Floats, Network
+from referee.replay.event_log import EventLog
 
 _MOVE_FEATURES = len(RANKS) + 6 + ROOM_FEATURES
 _TABLE_FEATURES = len(RANKS) + 3
@@ -81,6 +82,23 @@ class PublicHistory:
         self.clues[games, seats] = np.array(clues, np.float32).T
 
 
+class LogAndHistory:
+    """A recorder that passes each event on to both."""
+
+    def __init__(self, log: EventLog, history: PublicHistory) -> None:
+        self.log = log
+        self.history = history
+
+    def record(
+        self, games: Ints, kind: int, seats: Any = 0, cards: Any = 0, values: Any = 0
+    ) -> None:
+        self.log.record(games, kind, seats, cards, values)
+        self.history.record(games, kind, seats, cards, values)
+
+    def record_deal(self, games: Ints, hands: Ints) -> None:
+        self.log.record_deal(games, hands)
+
+
 def encode(
     engine: VectorEngine, history: PublicHistory, games: Ints, which: Ints, moves: Ints
 ) -> Floats:
@@ -118,6 +136,17 @@ def encode(
 def chances(network: Network, inputs: Floats) -> Floats:
     """Q for each column."""
     return sigmoid(network(inputs, 1)[0])
+
+
+def move_chances(
+    network: Network, engine: VectorEngine, history: PublicHistory, games: Ints
+) -> Floats:
+    """Q for each of `engine.moves[games]`, and -1 where there is no move."""
+    moves = engine.moves[games]
+    is_move, q = moves != 0, np.full(moves.shape, -1, np.float32)
+    inputs = encode(engine, history, games, np.nonzero(is_move)[0], moves[is_move])
+    q[is_move] = chances(network, inputs)
+    return q
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -53,21 +53,6 @@ class Played:
         return np.where(winners < 0, 1 / seats, winners == np.arange(seats)).astype(np.float32)
 
 
-class _Recorders:
-    def __init__(self, rules: Rules, seats: int, games: int) -> None:
-        self.log = EventLog(games)
-        self.history = reference.PublicHistory(rules, seats, games)
-
-    def record(
-        self, games: Ints, kind: int, seats: Any = 0, cards: Any = 0, values: Any = 0
-    ) -> None:
-        self.log.record(games, kind, seats, cards, values)
-        self.history.record(games, kind, seats, cards, values)
-
-    def record_deal(self, games: Ints, hands: Ints) -> None:
-        self.log.record_deal(games, hands)
-
-
 def self_play(
     rules: Rules,
     network: Network,
@@ -78,7 +63,10 @@ def self_play(
 ) -> Played:
     """`styles` goes by game and seat. `exploration` is the share of moves made at random."""
     total, seats = styles.shape
-    everything, recorders = np.arange(total), _Recorders(rules, seats, total)
+    everything = np.arange(total)
+    recorders = reference.LogAndHistory(
+        EventLog(total), reference.PublicHistory(rules, seats, total)
+    )
     engine = VectorEngine(rules, seats, total, RandomVectorChance(rng, seats), recorders)
     engine.deal(everything, everything % seats)
     decisions = []

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from arena_sdk import Event, Forfeit, Rules, RulesError
+from arena_sdk._bot import cut_note
 from arena_sdk._engine import (
     CARDS,
     FAULT_REASONS,
@@ -23,11 +24,13 @@ from arena_sdk._engine import (
 from arena_sdk._rulefile import rules_from_json, rules_json
 from referee.errors import InputError
 from referee.replay.record import GameRecord
+from referee.text import name_key
 
 FORMAT = 1
 _CARD_CODES = {str(card): card_code(card) for card in CARDS}
 _REASON_CODES = {reason: code for code, reason in enumerate(FAULT_REASONS, start=1)}
 _event_json = lru_cache(maxsize=50_000)(event_json)
+_name_key = lru_cache(maxsize=4096)(name_key)
 _rules_json = lru_cache(maxsize=16)(rules_json)
 
 
@@ -42,6 +45,8 @@ class Replay:
     rng_seeds: tuple[int, ...]
     winner: int | None
     events: Sequence[int]
+    # By turn. They are private: a replay has only those that its reader may see.
+    notes: Mapping[int, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -51,6 +56,7 @@ class Replay:
         rules: Rules,
         lineup: Sequence[tuple[str, int | None]],
         tournament: str | None = None,
+        notes: Mapping[int, str] | None = None,
     ) -> Replay:
         names, versions = zip(*(lineup[position] for position in game.seating), strict=True)
         return cls(
@@ -63,7 +69,43 @@ class Replay:
             tuple(game.rng_seeds),
             game.winner,
             game.events,
+            notes or {},
         )
+
+    @property
+    def label(self) -> int | str:
+        """What commands call it: its id in a tournament, and otherwise its number."""
+        return self.id if self.tournament else self.number
+
+    @property
+    def turn_seats(self) -> list[int]:
+        """The seat of each turn, which is a play or a forfeit."""
+        fields = map(codes.unpack, self.events)
+        return [seat for kind, seat, _, _ in fields if kind in (codes.PLAY, codes.FORFEIT)]
+
+    def lives_before(self, turn: int) -> list[int]:
+        """By seat."""
+        lives = [self.rules.lives] * len(self.seats)
+        for kind, seat, _, value in map(codes.unpack, self.events):
+            if not (turn := turn - (kind in (codes.PLAY, codes.FORFEIT))):
+                break
+            if kind in (codes.BUST, codes.FORFEIT):
+                lives[seat] = value if kind == codes.BUST else 0
+        return lives
+
+    def seat_of(self, bot: str) -> int | None:
+        """`bot` is NAME or NAME@VERSION."""
+        wanted = _name_key(bot)
+        for seat, (name, version) in enumerate(zip(self.seats, self.versions, strict=True)):
+            key = _name_key(name)
+            if wanted in (key, f"{key}@{version}", f"{key}@v{version}"):
+                return seat
+        return None
+
+    def notes_of(self, seat: int | None) -> dict[int, str]:
+        """By turn. Another seat's could give away its cards. With no seat, all of them."""
+        seats = self.turn_seats if self.notes else []
+        return {turn: text for turn, text in self.notes.items() if seat in (None, seats[turn - 1])}
 
     @property
     def places(self) -> list[int]:
@@ -98,7 +140,7 @@ class Replay:
             seats = ", ".join(f"{number} ({name})" for number, name in enumerate(self.seats))
             raise InputError(f"Game {self.id} has no seat {seat}. Its seats are {seats}.")
 
-    def to_json(self, seat: int | None = None) -> dict[str, Any]:
+    def to_json(self, seat: int | None = None, with_notes: bool = False) -> dict[str, Any]:
         """The whole game, or only what one seat saw of it."""
         data = {
             "kind": "game",
@@ -115,6 +157,12 @@ class Replay:
             **({"coins": list(self.coins)} if self.coins else {}),
             "events": list(map(_event_json, self.history(seat))),
         }
+        if with_notes and (notes := self.notes_of(seat)):
+            seats = self.turn_seats
+            data["notes"] = [
+                {"turn": turn, "seat": seats[turn - 1], "text": notes[turn]}
+                for turn in sorted(notes)
+            ]
         return data | ({"checksum": self.checksum()} if seat is None else {"seen_by": seat})
 
     def checksum(self) -> str:
@@ -147,7 +195,7 @@ class Replay:
         rng_seeds = tuple(_typed(seed, int) for seed in data["rng_seeds"])
         if not len(seats) == len(versions) == len(rng_seeds):
             raise ValueError("seats, versions and rng_seeds differ in length.")
-        return cls(
+        replay = cls(
             _typed(data["id"], str),
             None if data["tournament"] is None else _typed(data["tournament"], str),
             rules,
@@ -157,7 +205,16 @@ class Replay:
             rng_seeds,
             None if data["winner"] is None else _seat(data["winner"], len(seats)),
             [code for event in data["events"] for code in _event_codes(event, len(seats))],
+            {
+                _typed(n["turn"], int): cut_note(_typed(n["text"], str))
+                for n in data.get("notes", ())
+            },
         )
+        if replay.notes and not 0 < min(replay.notes) <= max(replay.notes) <= len(
+            replay.turn_seats
+        ):
+            raise ValueError("it has a note on a turn that was not played.")
+        return replay
 
 
 def parse_rules(data: Any) -> Rules:

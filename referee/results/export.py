@@ -71,9 +71,11 @@ def _total_luck(match: results.PlayedMatch) -> list[float]:
     return [round(total, 5) for total in totals.tolist()]
 
 
-def stored_replays(arena: Arena, tournament: Tournament, match_id: int) -> list[Replay]:
+def stored_replays(
+    arena: Arena, tournament: Tournament, match_id: int, reader: Caller = ANONYMOUS
+) -> list[Replay]:
     with arena.database.read() as session:
-        return replays_of(session, tournament, match_id)
+        return replays_of(session, tournament, match_id, reader)
 
 
 def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:

@@ -6,9 +6,9 @@ from referee.models.catalogue import read_luck_model
 from referee.replay.replay import Replay
 
 
-def replay_json(replay: Replay, seat: int | None) -> dict[str, Any]:
+def replay_json(replay: Replay, seat: int | None, with_notes: bool = False) -> dict[str, Any]:
     """Luck is worked out from all the hands, so one seat's view has none."""
-    data, seats = replay.to_json(seat), len(replay.seats)
+    data, seats = replay.to_json(seat, with_notes), len(replay.seats)
     if seat is None and (model := read_luck_model(replay.rules, seats)):
         from referee.models.luck import load_luck_model
 

@@ -105,6 +105,8 @@ class GameFilter:
     faults: bool = False
     limit: int = 50
     after: str | None = None
+    against: str | None = None
+    costliest: bool = False
 
 
 class Forfeit(BaseModel):
@@ -119,12 +121,15 @@ class GameSummary(BaseModel):
     winner: int | None
     plays: int
     faults: list[Forfeit]
+    cost: float | None = Field(default=None, description="Of the bot's moves, with `costliest`.")
 
 
 class Games(BaseModel):
     tournament: str
     games: list[GameSummary]
     next: str | None = Field(description="Pass it as `after` to get the next page.")
+    bot: str | None = Field(default=None, description="Whose games these are, if anyone's.")
+    judged: int | None = Field(default=None, description="With `costliest`: of how many games.")
 
 
 class FaultReport(BaseModel):
@@ -162,6 +167,9 @@ class VersionReport(BaseModel):
     low: float | None
     high: float | None
     games: int
+    note: str | None = Field(
+        default=None, description="Null unless the caller may read the source."
+    )
 
 
 class BotReport(BaseModel):

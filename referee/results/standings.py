@@ -21,7 +21,7 @@ from referee.results.reports import (
     Standings,
     VersionReport,
 )
-from referee.store import results, tournaments
+from referee.store import bots, results, tournaments
 from referee.store.bots import BotVersion
 from referee.store.tables import Rating, Tournament
 from referee.tournament import planning
@@ -77,15 +77,15 @@ class Snapshots:
 
 
 def standings(tournament: Tournament, snapshot: Snapshot, caller: Caller) -> Standings:
-    bots = [_as_seen(standing, caller) for standing in snapshot.tally.standings.values()]
+    shown = [_as_seen(standing, caller) for standing in snapshot.tally.standings.values()]
     return Standings(
         tournament=tournament.name,
         seats=tournament.seats,
         rules=rules_of(tournament).name,
         closed=bool(tournament.closed),
-        entries_needed=max(tournament.seats - len(bots), 0),
+        entries_needed=max(tournament.seats - len(shown), 0),
         progress=snapshot.progress,
-        bots=bots,
+        bots=shown,
         head_to_head=snapshot.head_to_head,
         scoring=scoring_of(tournament),
         precision=snapshot.precision,
@@ -100,6 +100,7 @@ def bot_report(
     active = [version.id for version in versions if version.id in current]
     last = tournaments.last_ratings(session, tournament, [version.id for version in versions])
     yours = caller.may_manage(bot.owner_id)
+    notes = bots.notes(session, bot.bot_id) if yours else {}
     return BotReport(
         tournament=tournament.name,
         name=bot.name,
@@ -107,7 +108,10 @@ def bot_report(
         owner=bot.owner if caller.is_authenticated else None,
         yours=yours,
         standing=_as_seen(current[active[0]], caller) if active else None,
-        versions=[_version(v, current.get(v.id) or last.get(v.id), yours) for v in versions],
+        versions=[
+            _version(v, current.get(v.id) or last.get(v.id), yours, notes.get(v.id))
+            for v in versions
+        ],
         opponents=sorted(snapshot.tally.meetings(active, current), key=lambda m: -m.share),
     )
 
@@ -132,7 +136,9 @@ def _as_seen(standing: Standing, caller: Caller) -> Standing:
     return standing if caller.is_authenticated else standing.model_copy(update={"owner": None})
 
 
-def _version(version: BotVersion, rating: Standing | Rating | None, yours: bool) -> VersionReport:
+def _version(
+    version: BotVersion, rating: Standing | Rating | None, yours: bool, note: str | None
+) -> VersionReport:
     return VersionReport(
         version=version.number,
         digest=version.digest,
@@ -143,4 +149,5 @@ def _version(version: BotVersion, rating: Standing | Rating | None, yours: bool)
         low=rating.low if rating else None,
         high=rating.high if rating else None,
         games=rating.games if rating else 0,
+        note=note,
     )

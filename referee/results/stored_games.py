@@ -3,81 +3,102 @@
 import itertools
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sqlmodel import Session
 
 from referee.bundle.examples import HOUSE_BOTS
-from referee.core.access import Caller
-from referee.core.lookup import find_entry, rules_of
+from referee.core.access import ANONYMOUS, Caller
+from referee.core.lookup import entered_versions, find_entry, rules_of
 from referee.errors import InputError, NotFound
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
+from referee.results import game_list
 from referee.results.reports import (
     FaultReport,
-    Forfeit,
     GameFilter,
     Games,
-    GameSummary,
     Logs,
     MatchLog,
 )
-from referee.store import bots, matches, results
+from referee.store import bots, matches, notes, results
 from referee.store.bots import BotVersion
+from referee.store.results import MatchSearch
 from referee.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
 from referee.text import name_key
 from referee.tournament.lifecycle import UNSAVED
 
-MAX_LIMIT = 100_000
 # A page may be shorter than its limit. It has at most this many games, from this many matches.
 PAGE_GAMES, PAGE_MATCHES = 1000, 50
 PAGE_LOGS = 20
+# One request has at most so many games judged, and fewer if they are long or their matches small.
+MAX_JUDGED, _MAX_JUDGED_EVENTS, _MAX_JUDGED_MATCHES = 10_000, 2_000_000, 1000
 
 
 def lineup_of(session: Session, match: Match) -> list[BotVersion]:
     return bots.by_id(session, matches.lineup_ids(match.lineup))
 
 
-def replays_of(session: Session, tournament: Tournament, match_id: int) -> list[Replay]:
-    lineup = [(v.name, v.number) for v in lineup_of(session, session.get_one(Match, match_id))]
-    games = decode_games(results.record(session, match_id))
-    rules = rules_of(tournament)
-    return [Replay.of(game, match_id, rules, lineup, tournament.name) for game in games]
+def replays_of(
+    session: Session, tournament: Tournament, match_id: int, reader: Caller = ANONYMOUS
+) -> list[Replay]:
+    """With the notes of the bots that `reader` may manage."""
+    versions = lineup_of(session, session.get_one(Match, match_id))
+    lineup = [(version.name, version.number) for version in versions]
+    noted = notes.of_match(
+        session, match_id, [v.id for v in versions if reader.may_manage(v.owner_id)]
+    )
+    games, rules = decode_games(results.record(session, match_id)), rules_of(tournament)
+    return [
+        Replay.of(game, match_id, rules, lineup, tournament.name, noted.get(game.number))
+        for game in games
+    ]
 
 
-def find_replay(session: Session, game: str) -> Replay:
+def find_replay(session: Session, game: str, reader: Caller) -> Replay:
     match_id, number = _parse_id(game)
     match = session.get(Match, match_id)
     if not match or match.state != DONE or not 0 <= number - match.first < match.games:
         raise NotFound(f"There is no game {game}. To see what there is: arena games")
     tournament = session.get_one(Tournament, match.tournament_id)
-    return replays_of(session, tournament, match_id)[number - match.first]
+    return replays_of(session, tournament, match_id, reader)[number - match.first]
 
 
-def list_games(session: Session, tournament: Tournament, wanted: GameFilter) -> Games:
-    if wanted.lost and wanted.bot is None:
-        raise InputError("--lost needs --bot NAME, to say who lost.")
-    _check_limit(wanted.limit)
+def list_games(
+    session: Session, tournament: Tournament, wanted: GameFilter, caller: Caller
+) -> Games:
+    game_list.check_filter(wanted)
     version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
-    last = _parse_id(wanted.after) if wanted.after else None
-    # The first may be where the last page ended, and one more shows whether there is a next page.
-    match_ids = results.search(
-        session,
-        tournament,
-        version.id if version else None,
-        wanted.lost,
-        wanted.faults,
-        last[0] if last else None,
-        PAGE_MATCHES + 2,
+    opponents = None if wanted.against is None else version_ids(session, tournament, wanted.against)
+    search = results.MatchSearch(
+        version.id if version else None, wanted.lost, wanted.faults, opponents
     )
-    games = _matching(session, tournament, match_ids[: PAGE_MATCHES + 1], version, wanted, last)
+    # The search has chosen the versions, so the games need only be told apart by name.
+    named = replace(wanted, bot=version.name if version else None, against=None)
     size = min(wanted.limit, PAGE_GAMES)
-    found = list(itertools.islice(games, size + 1))
-    has_more = len(found) > size or len(match_ids) > PAGE_MATCHES + 1
-    page = found[:size]
-    return Games(
-        tournament=tournament.name, games=page, next=page[-1].id if has_more and page else None
-    )
+    if wanted.costliest:
+        # It takes seconds of CPU.
+        caller.require_authenticated()
+        page = _costliest(session, tournament, search, named, size)
+    else:
+        page = _newest(session, tournament, search, named, size)
+    return page.model_copy(update={"bot": named.bot})
+
+
+def version_ids(session: Session, tournament: Tournament, bot: str) -> list[int]:
+    """Of NAME@VERSION, or of every version of NAME that the tournament has had."""
+    if "@" in bot:
+        return [find_entry(session, tournament, bot).id]
+    return [version.id for version in entered_versions(session, tournament, bot)]
+
+
+def within_judging_budget(replays: Iterable[Replay]) -> Iterator[Replay]:
+    events = 0
+    for replay in itertools.islice(replays, MAX_JUDGED):
+        yield replay
+        if (events := events + len(replay.events)) > _MAX_JUDGED_EVENTS:
+            return
 
 
 def logs(
@@ -88,7 +109,7 @@ def logs(
     after: int | None,
     caller: Caller,
 ) -> Logs:
-    _check_limit(limit)
+    game_list.check_limit(limit)
     if after is not None and after < 1:
         raise InputError(f"--after must be the number of a match, not {after}.")
     limit = min(limit, PAGE_LOGS)
@@ -108,44 +129,37 @@ def logs(
     )
 
 
-def _check_limit(limit: int) -> None:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise InputError(f"--limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
-
-
 def _parse_id(game: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d{1,10})-(\d{1,10})\s*", game)):
         raise InputError(f"A game's id looks like 12-7, not {game!r:.60}. See: arena games")
     return min(int(found[1]), MAX_ID), int(found[2])
 
 
-def _matching(
-    session: Session,
-    tournament: Tournament,
-    match_ids: list[int],
-    version: BotVersion | None,
-    wanted: GameFilter,
-    last: tuple[int, int] | None,
-) -> Iterator[GameSummary]:
-    """`last` has the match and the number of the game to go on after."""
-    last_match, last_game = last or (None, 0)
-    for id in match_ids:
-        for replay in replays_of(session, tournament, id):
-            seat = replay.seats.index(version.name) if version else None
-            if (id == last_match and replay.number <= last_game) or (
-                wanted.lost and replay.winner == seat
-            ):
-                continue
-            faults = [Forfeit(seat=each.seat, reason=each.reason) for each in replay.forfeits]
-            if not wanted.faults or any(seat in (None, fault.seat) for fault in faults):
-                yield GameSummary(
-                    id=replay.id,
-                    seats=list(replay.seats),
-                    versions=list(replay.versions),
-                    winner=replay.winner,
-                    plays=replay.plays,
-                    faults=faults,
-                )
+def _newest(
+    session: Session, tournament: Tournament, search: MatchSearch, wanted: GameFilter, size: int
+) -> Games:
+    last_match, last_game = _parse_id(wanted.after) if wanted.after else (None, 0)
+    # The first may be where the last page ended, and one more shows whether there is a next page.
+    ids = results.search(session, tournament, replace(search, up_to=last_match), PAGE_MATCHES + 2)
+    replays = (
+        replay
+        for id in ids[: PAGE_MATCHES + 1]
+        for replay in replays_of(session, tournament, id)
+        if id != last_match or replay.number > last_game
+    )
+    found = itertools.islice(game_list.matching(replays, wanted), size + 1)
+    games = [game_list.summary_of(replay) for replay, _ in found]
+    return game_list.page_of(tournament.name, games, size, len(ids) > PAGE_MATCHES + 1)
+
+
+def _costliest(
+    session: Session, tournament: Tournament, search: MatchSearch, wanted: GameFilter, size: int
+) -> Games:
+    """Of the newest games."""
+    ids = results.search(session, tournament, search, _MAX_JUDGED_MATCHES)
+    replays = within_judging_budget(r for id in ids for r in replays_of(session, tournament, id))
+    games, judged = game_list.costliest(game_list.matching(replays, wanted), wanted.after, size + 1)
+    return game_list.page_of(tournament.name, games, size).model_copy(update={"judged": judged})
 
 
 def _match_log(session: Session, part: MatchParticipant, version: BotVersion) -> MatchLog:

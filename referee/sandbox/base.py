@@ -10,7 +10,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Protocol, TypeAlias
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from arena_sdk._engine import FaultReason
 from referee.bundle.bundle import Bundle
@@ -42,8 +42,13 @@ class BotFailure(Exception):
 class PreparedBot(Protocol):
     """A bot with its image or folder ready. It can be pickled to another process."""
 
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
     @property
     def installation(self) -> Installation: ...
+
+    @property
+    def launch(self) -> Launch: ...
 
     def start(self, limits: Limits) -> Sandbox: ...
 

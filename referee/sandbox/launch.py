@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from arena_sdk._runtime import ATTRIBUTES_FLAG
 from arena_sdk._runtime.errors import advice_on_library
 from referee.bundle.bundle import Bundle
 from referee.bundle.target import Target
@@ -37,6 +38,10 @@ class Launch:
     uses_sdk: bool
     # What looks wrong with its program. It is still tried, since Docker may emulate a CPU.
     flaw: str = ""
+
+    def with_attributes(self, pickled: bytes) -> "Launch":
+        """For a bot that uses the SDK: a dict of class attributes to override."""
+        return replace(self, command=(*self.command, ATTRIBUTES_FLAG, pickled.hex()))
 
     def advice_on_silence(self) -> str:
         return _SLOW_IMPORT if self.uses_sdk else f"It never listened. {_LISTEN}"

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from referee import settings
 from referee.text import Notify
 
 if TYPE_CHECKING:
@@ -21,9 +22,13 @@ class Isolation(Enum):
     USERS_BOTS = auto()
     NONE = auto()
 
-    @classmethod
-    def for_kind(cls, kind: str) -> Isolation:
-        return cls.USERS_BOTS if kind == "process" else cls.DOCKER
+
+def isolation_for(sandbox: str | None, obeys_flag: bool = False) -> Isolation:
+    """Only some commands' own --sandbox flag takes users' bots out of Docker."""
+    if obeys_flag and sandbox == "process":
+        return Isolation.NONE
+    is_process = (sandbox or settings.sandbox()) == "process"
+    return Isolation.USERS_BOTS if is_process else Isolation.DOCKER
 
 
 class Providers:

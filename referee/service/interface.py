@@ -10,6 +10,7 @@ from referee.bundle.bundle import Bundle
 from referee.dispatch.reports import RunReport, Status
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
+from referee.review.reports import StoredReview
 from referee.submissions.reports import Source, SubmissionReport
 from referee.text import ProgressCallback
 from referee.tournament.options import TournamentOptions
@@ -29,13 +30,19 @@ class Service(Protocol):
 
     def games(self, tournament: str, wanted: GameFilter) -> Games: ...
 
-    def replay(self, game: str) -> Replay: ...
+    def replay(self, game: str) -> Replay:
+        """With the notes that the caller may read."""
+
+    def review(self, tournament: str, bot: str, games: int) -> StoredReview: ...
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs: ...
 
     def source(self, bot: str) -> Source: ...
 
     def export(self, tournament: str) -> Iterator[str]: ...
+
+    def decisions(self, tournament: str, bot: str | None) -> Iterator[str]:
+        """As CSV."""
 
     def verify(self, tournament: str, show: ProgressCallback) -> Verification: ...
 
@@ -44,7 +51,12 @@ class Service(Protocol):
     # Entering
 
     def submit(
-        self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
+        self,
+        tournament: str,
+        name: str,
+        bundle: Bundle,
+        owner: str | None = None,
+        note: str | None = None,
     ) -> SubmissionReport:
         """Returns when the bot has had its check."""
 

@@ -36,6 +36,7 @@ from referee.tournament.reports import Progress, TournamentReport, Tournaments
 if TYPE_CHECKING:
     from referee.bundle.bundle import Bundle
     from referee.dispatch.reports import RunReport, Status
+    from referee.review.reports import StoredReview
     from referee.submissions.reports import Source, SubmissionReport
     from referee.submissions.uploads import Permit
 
@@ -102,11 +103,16 @@ class LocalService:
 
     def games(self, tournament: str, wanted: GameFilter) -> Games:
         with self._reading(tournament) as (session, found):
-            return stored_games.list_games(session, found, wanted)
+            return stored_games.list_games(session, found, wanted, self.caller)
 
     def replay(self, game: str) -> Replay:
         with self.arena.database.read() as session:
-            return stored_games.find_replay(session, game)
+            return stored_games.find_replay(session, game, self.caller)
+
+    def review(self, tournament: str, bot: str, games: int) -> StoredReview:
+        from referee.results.stored_review import review_stored
+
+        return review_stored(self.arena, self.caller, tournament, bot, games)
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
         with self._reading(tournament) as (session, found):
@@ -122,6 +128,11 @@ class LocalService:
 
         return export(self.arena, self.caller, tournament)
 
+    def decisions(self, tournament: str, bot: str | None) -> Iterator[str]:
+        from referee.results.stored_decisions import export_decisions
+
+        return export_decisions(self.arena, self.caller, tournament, bot)
+
     def verify(self, tournament: str, show: ProgressCallback) -> Verification:
         from referee.results.verify import verify_stored
 
@@ -135,21 +146,34 @@ class LocalService:
     # Entering
 
     def submit(
-        self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
+        self,
+        tournament: str,
+        name: str,
+        bundle: Bundle,
+        owner: str | None = None,
+        note: str | None = None,
     ) -> SubmissionReport:
         from referee.dispatch import run_tournament
         from referee.submissions import uploads
 
-        permit = uploads.allow(self.arena, self.caller, tournament, name, owner, None, now())
+        permit = uploads.allow(self.arena, self.caller, tournament, name, owner, None, now(), note)
         report = uploads.store(self.arena, permit, bundle, now())
         return run_tournament.wait_for_check(self.arena, self.caller, report)
 
     def allow_upload(
-        self, tournament: str, name: str, owner: str | None, per_hour: int, arrived: int
+        self,
+        tournament: str,
+        name: str,
+        owner: str | None,
+        per_hour: int,
+        arrived: int,
+        note: str | None = None,
     ) -> Permit:
         from referee.submissions import uploads
 
-        return uploads.allow(self.arena, self.caller, tournament, name, owner, per_hour, arrived)
+        return uploads.allow(
+            self.arena, self.caller, tournament, name, owner, per_hour, arrived, note
+        )
 
     def receive_upload(self, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
         from referee.submissions import uploads

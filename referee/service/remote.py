@@ -25,9 +25,18 @@ from referee.errors import ArenaError, PlatformError
 from referee.models.catalogue import fitted_files
 from referee.replay.replay import Replay, parse_rules
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
+from referee.review.reports import StoredReview
 from referee.service.login import Login
 from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, Source, SubmissionReport
-from referee.text import Notify, ProgressCallback, clean_name, duration, occasionally, plural
+from referee.text import (
+    Notify,
+    ProgressCallback,
+    clean_name,
+    clean_note,
+    duration,
+    occasionally,
+    plural,
+)
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
@@ -70,12 +79,18 @@ class RemoteService:
         return self._get(BotReport, _bot(tournament, name))
 
     def games(self, tournament: str, wanted: GameFilter) -> Games:
-        return self._get(Games, f"{_in(tournament)}/games", **asdict(wanted))
+        found = self._get(Games, f"{_in(tournament)}/games", **asdict(wanted))
+        if (wanted.against or wanted.costliest) and "judged" not in found.model_fields_set:
+            raise ArenaError(f"{self._url} is of a release with no --against or --costliest.")
+        return found
 
     def replay(self, game: str) -> Replay:
         with self._request("GET", f"/games/{_segment(game)}") as response:
             response.read()
             return Replay.from_json(response.json())
+
+    def review(self, tournament: str, bot: str, games: int) -> StoredReview:
+        return self._get(StoredReview, f"{_bot(tournament, bot)}/review", games=games)
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
         return self._get(Logs, f"{_bot(tournament, bot)}/logs", limit=limit, after=after)
@@ -92,6 +107,11 @@ class RemoteService:
         with self._request("GET", f"{_in(tournament)}/export") as response:
             yield from response.iter_text()
 
+    def decisions(self, tournament: str, bot: str | None) -> Iterator[str]:
+        params = {} if bot is None else {"bot": bot}
+        with self._request("GET", f"{_in(tournament)}/decisions", params=params) as response:
+            yield from response.iter_text()
+
     def verify(self, tournament: str, show: ProgressCallback) -> Verification:
         """Downloads the export and checks it locally, so that the server need not be trusted."""
         from referee.results.verify import verify_file
@@ -105,10 +125,17 @@ class RemoteService:
         return self._get(Status, "/status")
 
     def submit(
-        self, tournament: str, name: str, bundle: Bundle, owner: str | None = None
+        self,
+        tournament: str,
+        name: str,
+        bundle: Bundle,
+        owner: str | None = None,
+        note: str | None = None,
     ) -> SubmissionReport:
         path = f"{_in(tournament)}/submissions"
         params = {"name": clean_name(name, "bot")} | ({"owner": owner} if owner else {})
+        if note is not None:
+            params["note"] = clean_note(note)
         report = self._fetch(SubmissionReport, "POST", path, params=params, content=bundle.to_zip())
         if report.state == "waiting":
             self._notify(f"The server has {name}, and will check it even if you stop waiting.")

@@ -79,6 +79,17 @@ def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str])
     return by_id(session, [version.id])[0]
 
 
+def set_note(session: Session, version_id: int, note: str) -> None:
+    session.get_one(Version, version_id).note = note or None
+
+
+def notes(session: Session, bot_id: int) -> dict[int, str | None]:
+    """By version id."""
+    return dict(
+        session.exec(select(Version.id, Version.note).where(Version.bot_id == bot_id)).all()
+    )
+
+
 def add_archive(session: Session, digest: str, archive: bytes) -> None:
     if not _has_archive(session, digest):
         session.add(Archive(digest=digest, zip=archive))

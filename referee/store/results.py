@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import ColumnElement, Select, String, cast, delete, exists, func, update
 from sqlalchemy import select as select_columns
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from referee.replay.record import DamagedReplay
@@ -33,6 +34,18 @@ class ParticipantResult:
     fault_counts: Mapping[str, int] = field(default_factory=dict)
     text: str = ""
     faults: Sequence[Mapping[str, Any]] = ()
+
+
+@dataclass(frozen=True)
+class MatchSearch:
+    version_id: int | None = None
+    # These two are about that version, if there is one.
+    lost: bool = False
+    faults: bool = False
+    # Version ids, of which one must be at the table.
+    opponents: Sequence[int] | None = None
+    # The newest match to take.
+    up_to: int | None = None
 
 
 @dataclass(slots=True)
@@ -186,30 +199,44 @@ def _spaced(*columns: Any) -> ColumnElement[str]:
     return reduce(lambda text, column: text + " " + column, others, first + "")
 
 
-def search(
-    session: Session,
-    tournament: Tournament,
-    version_id: int | None,
-    lost: bool,
-    faults: bool,
-    up_to: int | None,
-    most: int,
-) -> list[int]:
+def search(session: Session, tournament: Tournament, wanted: MatchSearch, most: int) -> list[int]:
     """The matches that hold such games, newest first."""
-    query = _done(select_columns(col(Match.id)), tournament, past=version_id is not None)
+    query = _done(select_columns(col(Match.id)), tournament, past=wanted.version_id is not None)
     faulty = col(MatchParticipant.faults_json).is_not(None)
-    if version_id is not None:
+    if wanted.version_id is not None:
         query = query.join_from(Match, MatchParticipant).where(
-            col(MatchParticipant.version_id) == version_id
+            col(MatchParticipant.version_id) == wanted.version_id
         )
-        query = query.where(col(MatchParticipant.wins) < Match.games) if lost else query
-        query = query.where(faulty) if faults else query
-    elif faults:
+        query = query.where(col(MatchParticipant.wins) < Match.games) if wanted.lost else query
+        query = query.where(faulty) if wanted.faults else query
+    elif wanted.faults:
         query = query.where(exists().where(col(MatchParticipant.match_id) == Match.id, faulty))
-    if up_to is not None:
-        query = query.where(col(Match.id) <= up_to)
+    if wanted.opponents is not None:
+        query = query.where(_seats_any(wanted.opponents))
+    if wanted.up_to is not None:
+        query = query.where(col(Match.id) <= wanted.up_to)
     query = query.order_by(col(Match.id).desc()).limit(most)
     return list(session.connection().execute(query).scalars())
+
+
+def played_after(
+    session: Session,
+    tournament: Tournament,
+    version_ids: Sequence[int] | None,
+    after: int,
+    most: int,
+) -> list[int]:
+    """The next finished matches by id: all of them, or those of any of the versions."""
+    query = _done(select_columns(col(Match.id)), tournament, past=True).where(col(Match.id) > after)
+    if version_ids is not None:
+        query = query.where(_seats_any(version_ids))
+    return list(session.connection().execute(query.order_by(col(Match.id)).limit(most)).scalars())
+
+
+def _seats_any(version_ids: Sequence[int]) -> ColumnElement[bool]:
+    other = aliased(MatchParticipant)
+    theirs = select_columns(col(other.match_id)).where(col(other.version_id).in_(version_ids))
+    return col(Match.id).in_(theirs)
 
 
 def record(session: Session, match_id: int) -> bytes:

@@ -60,6 +60,8 @@ class Version(SQLModel, table=True):
     # Its requirements as resolved, such as numpy==2.1.0, separated by spaces.
     pins: str = ""
     created: int = _now()
+    # Its author's own label.
+    note: str | None = None
 
 
 class Tournament(SQLModel, table=True):
@@ -165,6 +167,16 @@ class Log(SQLModel, table=True):
     data: bytes
 
 
+class MatchNotes(SQLModel, table=True):
+    __tablename__ = "notes"
+    __table_args__ = (Index("ix_notes_entry", "tournament_id", "version_id"),)
+    match_id: int = Field(foreign_key="matches.id", primary_key=True)
+    version_id: int = Field(foreign_key="versions.id", primary_key=True)
+    tournament_id: int = Field(foreign_key="tournaments.id")
+    # In the format of `referee.store.notes`.
+    data: bytes
+
+
 class Rating(SQLModel, table=True):
     """A past rating, kept as history. Standings are always fitted from the games."""
 
@@ -196,6 +208,8 @@ class Submission(SQLModel, table=True):
     # It could not be checked, and its archive is kept for `arena retry`.
     set_aside: bool = False
     created: int = _now()
+    # For the version that it becomes.
+    note: str | None = None
 
 
 class Worker(SQLModel, table=True):

@@ -35,7 +35,9 @@ def accept(
     """Enter the version, and skip the bot's older uploads, which could otherwise replace it."""
     tournament = session.get_one(Tournament, submission.tournament_id)
     entered = entries.enter(session, tournament, version, ratings)
-    entered.warnings = list(map(printable, warnings))
+    entered.warnings, entered.note = list(map(printable, warnings)), submission.note
+    if submission.note is not None:
+        bots.set_note(session, version.id, submission.note)
     for older in submissions.unfinished_before(session, submission):
         if older.set_aside:
             _forget(session, older)

@@ -31,3 +31,4 @@ class SubmissionReport(BaseModel):
     warnings: list[str] = Field(
         default=[], description="About a bot that was entered. A rejected one's are in its reason."
     )
+    note: str | None = Field(default=None, description="The one that this upload gave its version.")

@@ -16,7 +16,7 @@ from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, now
 from referee.submissions import entries, outcomes
 from referee.submissions.check import CheckResult
 from referee.submissions.reports import SubmissionReport
-from referee.text import clean_name, duration
+from referee.text import clean_name, clean_note, duration
 from referee.tournament.lifecycle import open_tournament
 
 _HOUR = 3600
@@ -45,6 +45,7 @@ def allow(
     owner: str | None,
     per_hour: int | None,
     arrived: int,
+    note: str | None = None,
 ) -> Permit:
     """Refuse whatever can be refused before the upload is read. `arrived` is when it began.
 
@@ -67,6 +68,7 @@ def allow(
         by_organiser=sender.organiser,
         name=clean_name(name, "bot"),
         created=arrived,
+        note=None if note is None else clean_note(note),
     )
     with arena.database.write() as session:
         session.add(submission)

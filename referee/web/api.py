@@ -13,6 +13,7 @@ from referee.accounts.reports import Identity
 from referee.dispatch.reports import Status
 from referee.results.replay_json import replay_json
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
+from referee.review.reports import DEFAULT_GAMES, StoredReview
 from referee.service.local import LocalService
 from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, SubmissionReport
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
@@ -85,6 +86,7 @@ def progress(service: ServiceForCaller, tournament: str, bot: str | None = None)
 def list_games(
     service: ServiceForCaller, tournament: str, wanted: Annotated[GameFilter, Depends()]
 ) -> Games:
+    """`costliest` needs a token."""
     return service.games(tournament, wanted)
 
 
@@ -98,6 +100,16 @@ def export(service: ServiceForCaller, tournament: str) -> Response:
     return StreamingResponse(service.export(tournament), media_type="application/x-ndjson")
 
 
+@router.get(
+    "/tournaments/{tournament}/decisions",
+    response_class=Response,
+    responses={200: {"content": {"text/csv": BINARY}}},
+)
+def decisions(service: ServiceForCaller, tournament: str, bot: str | None = None) -> Response:
+    """One row for each decision, with the notes of the caller's own bots. Needs a token."""
+    return StreamingResponse(service.decisions(tournament, bot), media_type="text/csv")
+
+
 @router.post(
     "/tournaments/{tournament}/submissions",
     status_code=202,
@@ -109,12 +121,13 @@ async def submit(
     tournament: str,
     name: str,
     owner: str | None = None,
+    note: str | None = None,
 ) -> SubmissionReport:
     """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`.
 
     An organiser may name a user as `owner`, to enter the bot for them.
     """
-    return await take_upload(request, service, tournament, name, owner)
+    return await take_upload(request, service, tournament, name, owner, note)
 
 
 @router.get("/submissions/{id}")
@@ -148,6 +161,14 @@ def logs(
     return service.logs(tournament, bot, limit, after)
 
 
+@router.get("/tournaments/{tournament}/bots/{bot}/review")
+def review(
+    service: ServiceForCaller, tournament: str, bot: str, games: int = DEFAULT_GAMES
+) -> StoredReview:
+    """What the moves of NAME or NAME@VERSION cost in its games. For its owner and organisers."""
+    return service.review(tournament, bot, games)
+
+
 @router.get(
     "/bots/{bot}/source",
     response_class=Response,
@@ -162,5 +183,5 @@ def source(service: ServiceForCaller, bot: str) -> Response:
 
 @router.get("/games/{game}", response_model=dict[str, Any])
 def replay(service: ServiceForCaller, game: str, seat: int | None = None) -> Response:
-    """With `seat`, only what that seat saw."""
-    return JSONResponse(replay_json(service.replay(game), seat))
+    """With `seat`, only what that seat saw. It has the `notes` of the caller's own bots."""
+    return JSONResponse(replay_json(service.replay(game), seat, with_notes=True))

@@ -31,7 +31,12 @@ class NoteArrival:
 
 
 async def take_upload(
-    request: Request, service: LocalService, tournament: str, name: str, owner: str | None
+    request: Request,
+    service: LocalService,
+    tournament: str,
+    name: str,
+    owner: str | None,
+    note: str | None,
 ) -> SubmissionReport:
     site, user_id = site_of(request), service.caller.user_id
     # So that one user fills neither the disk nor the queue.
@@ -41,7 +46,7 @@ async def take_upload(
     try:
         arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
         permit = await run_in_threadpool(
-            service.allow_upload, tournament, name, owner, per_hour, int(arrived)
+            service.allow_upload, tournament, name, owner, per_hour, int(arrived), note
         )
         with tempfile.TemporaryFile() as file:
             held_up = time.time() - arrived

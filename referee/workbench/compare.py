@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from referee.errors import InputError
+from referee.limits import check_games
 from referee.match.deals import deal_key
 from referee.match.sizing import games_per_match
 from referee.match.spec import MatchResult, MatchSpec
@@ -20,6 +21,7 @@ from referee.models.catalogue import read_luck_model
 from referee.ratings.sequential import Comparison, FieldComparison, Verdict
 from referee.workbench.series import ParticipantReport, PlaySetup, play_series
 
+DEFAULT_MAX_GAMES = 50_000
 MAX_FIELD = 20
 _NEW, _OLD = 0, 1
 _MIN_MATCH = 10
@@ -57,7 +59,7 @@ class _Table:
     deals: int
 
 
-def check_field(field: Sequence[str]) -> None:
+def check_field(field: Sequence[object]) -> None:
     if len(field) > MAX_FIELD:
         raise InputError(f"A field may have at most {MAX_FIELD} bots, not {len(field)}.")
 
@@ -65,15 +67,21 @@ def check_field(field: Sequence[str]) -> None:
 def compare(
     setup: PlaySetup,
     seats: int,
-    games: int,
-    stop_early: bool,
-    watch: Callable[[CompareReport], None],
+    exactly: int | None,
+    at_most: int,
+    watch: Callable[[CompareReport], None] = lambda report: None,
 ) -> CompareReport:
-    """The participants are NEW, OLD and the field. Every table plays equally many games."""
+    """The participants are NEW, OLD and the field. Every table plays equally many games.
+
+    It stops as soon as it knows, unless it is to play `exactly` so many.
+    """
+    stop_early, games = exactly is None, at_most if exactly is None else exactly
+    check_games(games, "--max-games" if stop_early else "--games")
+    setup.require_bots("compare")
     field, model = len(setup.participants) - 2, read_luck_model(setup.rules, seats)
     test = FieldComparison(stop_early, seats) if field else Comparison(stop_early, seats)
     bots = [ParticipantReport(name=participant.name) for participant in setup.participants]
-    tables, spec, pool = _tables(seats, field), setup.spec(), setup.pool(seats)
+    tables, spec, pool = _tables(seats, field), setup.spec, setup.pool(seats)
     specs = [_at_table(replace(spec, luck_model=model), table) for table in tables]
     each, largest = -(-games // len(tables)), games_per_match(setup.rules, seats)
     matches = (

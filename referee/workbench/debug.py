@@ -23,6 +23,9 @@ class DebuggedBot(Protocol):
     def decide(self, engine: Engine, is_break: bool) -> Move:
         """A legal move, or else it raises `NoMove`."""
 
+    def take_note(self) -> str:
+        """What it noted at its last decision."""
+
     def finish(self, engine: Engine) -> None: ...
 
 
@@ -36,6 +39,9 @@ class Decision(BaseModel):
     error: str | None = None
     differs: bool = False
     seconds: float = 0.0
+    note: str = ""
+    # The note in the replay.
+    note_then: str = ""
 
 
 class DebugReport(BaseModel):
@@ -79,7 +85,10 @@ def debug(
         if engine.turn == seat:
             hand = [str(CARDS[card]) for card in engine.hands[seat]]
             then = _recorded(replay, engine, action)
-            decisions.append(Decision(turn=turn, hand=hand, count=engine.count, then=then))
+            noted = replay.notes.get(turn, "")
+            decisions.append(
+                Decision(turn=turn, hand=hand, count=engine.count, then=then, note_then=noted)
+            )
             _ask(bot, engine, decisions[-1], turn == break_at)
             watch(decisions[-1])
     bot.finish(engine)
@@ -103,5 +112,6 @@ def _ask(bot: DebuggedBot, engine: Engine, decision: Decision, is_break: bool) -
     except NoMove as error:
         decision.error = str(error)
     decision.seconds = round(time.perf_counter() - started, 6)
+    decision.note = bot.take_note()
     failed_again = decision.error is not None and decision.then.startswith("forfeit")
     decision.differs = decision.now != decision.then and not failed_again

@@ -40,6 +40,7 @@ class CommandBot:
         self._connection: Connection | None = None
         # How many of the game's events this process of the bot has been told.
         self._sent = 0
+        self._note = ""
 
     def decide(self, engine: Engine, is_break: bool) -> Move:
         connection = self._connection or self._start()
@@ -49,10 +50,15 @@ class CommandBot:
             answers = self._ask(connection, engine)
         except BotFailure as failure:
             raise NoMove(str(failure)) from None
+        self._note = answers.notes.get(0, "")
         if fault := answers.faults.get(0):
             raise NoMove(str(fault))
         move = move_from_code(engine.moves[answers.choices[0]])
         return move if answers.forgets is None else move.without_draw()
+
+    def take_note(self) -> str:
+        note, self._note = self._note, ""
+        return note
 
     def finish(self, engine: Engine) -> None:
         with suppress(BotFailure):

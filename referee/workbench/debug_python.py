@@ -4,13 +4,14 @@ import bdb
 import os
 import pdb
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from arena_sdk import Bot, Game, Move
-from arena_sdk._bot import make_bot, overrides
+from arena_sdk._bot import make_bot, overrides, take_note
 from arena_sdk._engine import Engine, wrap_engine
+from arena_sdk._runtime.attributes import set_attributes
 from arena_sdk._runtime.errors import describe_error
 from arena_sdk._runtime.loader import LoadError, load_bot
 from referee import cache
@@ -21,7 +22,9 @@ from referee.workbench.debug import DebuggedBot, NoMove
 
 
 @contextmanager
-def python_bot(prepared: PreparedProcess, replay: Replay, seat: int) -> Iterator[DebuggedBot]:
+def python_bot(
+    prepared: PreparedProcess, replay: Replay, seat: int, attributes: Mapping[str, Any]
+) -> Iterator[DebuggedBot]:
     """This changes the working directory, `sys.path` and `sys.argv`, as the sandbox has them."""
     with prepared.hold():
         cache.keep_to_budget()
@@ -30,6 +33,7 @@ def python_bot(prepared: PreparedProcess, replay: Replay, seat: int) -> Iterator
         sys.dont_write_bytecode = True
         try:
             cls = load_bot(prepared.entry)
+            set_attributes(cls, attributes)
         except LoadError as error:
             raise Rejected(str(error)) from None
         yield _PythonBot(cls, seat, replay.rng_seeds[seat])
@@ -63,6 +67,9 @@ class _PythonBot:
         if not is_allowed or Move(move.card, move.count) not in view.moves:
             raise NoMove(f"act() returned {move!r:.200}, which is not one of view.moves.")
         return Move(move.card, move.count, move.draws)
+
+    def take_note(self) -> str:
+        return take_note(self._bot)
 
     def finish(self, engine: Engine) -> None:
         try:

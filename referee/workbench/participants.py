@@ -1,12 +1,13 @@
-"""Resolve a BOT argument: a path, an example, a submitted version or `me`."""
+"""Resolve a BOT argument: a path, an example, a submitted version, a class or `me`."""
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
+from arena_sdk import Bot
 from arena_sdk._text import suggest
 from referee.bundle.bundle import Bundle
 from referee.bundle.examples import EXAMPLES, example
@@ -14,6 +15,8 @@ from referee.bundle.pack import pack, read_stored_zip
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.submissions.reports import Source
+from referee.workbench import attributes
+from referee.workbench.bot_class import bundle_of_class
 
 HUMAN = "me"
 # Gives a submitted version's source.
@@ -21,18 +24,30 @@ Fetch: TypeAlias = Callable[[str], Source]
 
 
 @dataclass(frozen=True)
+class BotSpec:
+    """A bot as it was named, and the class attributes to override."""
+
+    source: str | type[Bot]
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Participant:
     """A player in unrated games. A person has no bundle."""
 
     name: str
-    kind: Literal["own", "example", "zip", "submitted", "human"]
+    kind: Literal["own", "example", "zip", "submitted", "class", "human"]
     bundle: Bundle | None = None
     # Only a submitted version has them.
     pins: Sequence[str] | None = None
     owner: str | None = None
+    attributes: Mapping[str, Any] = field(default_factory=dict)
 
 
-def find_participant(spec: str, limits: Limits, fetch: Fetch) -> Participant:
+def _find(spec: str | type[Bot], limits: Limits, fetch: Fetch) -> Participant:
+    if not isinstance(spec, str):
+        bundle = bundle_of_class(spec, limits)
+        return Participant(bundle.name, "class", bundle)
     path = Path(os.path.expanduser(spec))
     word = spec.casefold()
     if word == HUMAN:
@@ -52,24 +67,32 @@ def find_participant(spec: str, limits: Limits, fetch: Fetch) -> Participant:
     )
 
 
-def find_participants(specs: Sequence[str], limits: Limits, fetch: Fetch) -> list[Participant]:
-    """A repeated name becomes name#2."""
-    found = {spec: find_participant(spec, limits, fetch) for spec in dict.fromkeys(specs)}
+def find_participants(specs: Sequence[BotSpec], limits: Limits, fetch: Fetch) -> list[Participant]:
+    """A repeated name becomes name(near=12) if it has attributes, and otherwise name#2."""
+    sources = dict.fromkeys(spec.source for spec in specs)
+    found = {source: _find(source, limits, fetch) for source in sources}
+    uses = Counter(found[spec.source].name for spec in specs)
     seen: Counter[str] = Counter()
     participants = []
-    for participant in map(found.__getitem__, specs):
-        seen[participant.name] += 1
-        copy = seen[participant.name]
-        participants.append(
-            participant if copy == 1 else replace(participant, name=f"{participant.name}#{copy}")
-        )
+    for spec in specs:
+        participant = found[spec.source]
+        name, bundle = participant.name, participant.bundle
+        if spec.attributes and (not bundle or bundle.manifest.command):
+            raise InputError(f"{name} is not a Python bot, so it has no class attributes to set.")
+        if spec.attributes and uses[name] > 1:
+            name += f"({attributes.describe(spec.attributes)})"
+        seen[name] += 1
+        name += f"#{seen[name]}" * (seen[name] > 1)
+        participants.append(replace(participant, name=name, attributes=spec.attributes))
     return participants
 
 
 def default_sandbox(participants: Sequence[Participant]) -> str:
     return (
         "process"
-        if all(participant.kind in ("own", "example", "human") for participant in participants)
+        if all(
+            participant.kind in ("own", "example", "class", "human") for participant in participants
+        )
         else "docker"
     )
 

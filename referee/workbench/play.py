@@ -1,34 +1,51 @@
 """`arena play`: a number of unrated games."""
 
-import math
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import TextIO
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from referee.limits import check_games
 from referee.match.player import BotPlayer
 from referee.match.runner import Player, play_among
-from referee.match.sizing import games_per_match
-from referee.match.spec import MatchResult, MatchSpec
+from referee.match.spec import BotResult, MatchResult, MatchSpec
 from referee.match.warm import WarmSandboxes
 from referee.ratings.elo import share_interval
-from referee.replay.files import json_line
-from referee.replay.record import decode_games
-from referee.replay.replay import Replay
 from referee.text import ProgressCallback
-from referee.workbench.series import ParticipantReport, PlaySetup, play_series
+from referee.workbench.played_games import PlayedGames
+from referee.workbench.series import ParticipantReport, PlaySetup, play_in_shares
 
-# Fewer games than this are not worth starting more sandboxes for.
-_MIN_SHARE = 250
+DEFAULT_GAMES = 1000
+
+
+class Slowest(BaseModel):
+    cpu_seconds: float
+    game: int
+    turn: int
 
 
 class PlayedBot(ParticipantReport):
     # The 95% interval of its share of wins.
     share_low: float = 0.0
     share_high: float = 1.0
+    cpu_seconds: float = Field(default=0.0, description="All that its clocks were charged.")
+    clock_share: float = Field(default=0.0, description="The most that it used of a match's clock.")
+    own_cpu_seconds: float | None = Field(default=None, description="In its decisions alone.")
+    slowest: Slowest | None = Field(default=None, description="Both are null if it does not say.")
+    startup_seconds: float = Field(default=0.0, description="Its longest. No clock counts it.")
+
+    def add(self, result: BotResult) -> None:
+        super().add(result)
+        usage = result.usage
+        self.cpu_seconds += usage.cpu_seconds
+        self.clock_share = max(self.clock_share, usage.clock_share)
+        self.startup_seconds = max(self.startup_seconds, usage.startup_seconds)
+        if usage.slowest:
+            self.own_cpu_seconds = (self.own_cpu_seconds or 0) + usage.own_cpu_seconds
+            if not self.slowest or usage.slowest.cpu_seconds > self.slowest.cpu_seconds:
+                self.slowest = Slowest(**usage.slowest._asdict())
 
 
 class PlayReport(BaseModel):
@@ -44,26 +61,26 @@ class PlayReport(BaseModel):
 def play(
     setup: PlaySetup,
     games: int,
-    replays: TextIO | None,
+    keep: Callable[[PlayedGames], None],
     show: ProgressCallback = lambda done, total: None,
     human: Callable[[], Player] | None = None,
 ) -> PlayReport:
-    spec = replace(setup.spec(), measure_memory=True)
-    reports = [PlayedBot(name=participant.name) for participant in setup.participants]
-    lineup = [(participant.name, None) for participant in setup.participants]
+    check_games(games)
+    spec = replace(setup.spec, measures_usage=True)
+    names = [participant.name for participant in setup.participants]
+    reports = [PlayedBot(name=name) for name in names]
     started = finished = time.monotonic()
     results = (
-        _with_human(setup, spec, games, human) if human else _bots_only(setup, spec, games, show)
+        _with_human(setup, spec, games, human)
+        if human
+        else play_in_shares(setup, spec, games, show)
     )
     with closing(results):
         for result in results:
             finished = time.monotonic()
             for report, bot_result in zip(reports, result.bots, strict=True):
                 report.add(bot_result)
-            if replays:
-                for game in decode_games(result.record):
-                    replay = Replay.of(game, "play", setup.rules, lineup)
-                    replays.write(json_line(replay.to_json()))
+            keep(PlayedGames.of(result, setup.rules, names))
     for report in reports:
         report.share_low, report.share_high = (
             round(end, 5) for end in share_interval(report.wins, games)
@@ -77,19 +94,6 @@ def play(
         seats=len(reports),
         bots=reports,
     )
-
-
-def _bots_only(
-    setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
-) -> Generator[MatchResult, None, None]:
-    pool = setup.pool(len(setup.participants))
-    share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
-    size = min(share, games_per_match(setup.rules, len(setup.participants)))
-    matches = (
-        replace(spec, first=start + 1, games=min(size, games - start))
-        for start in range(0, games, size)
-    )
-    return play_series(pool, matches, lambda done: show(done, games))
 
 
 def _with_human(

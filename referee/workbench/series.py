@@ -1,27 +1,35 @@
 """Unrated games, split into matches that run side by side and come back in order."""
 
+import math
 import secrets
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from pydantic import BaseModel
 
 from arena_sdk import Rules
 from referee import cache
-from referee.errors import PlatformError
+from referee.errors import InputError, PlatformError
 from referee.limits import Limits
+from referee.match.connection import Connection
 from referee.match.deals import deal_key, make_seed
 from referee.match.pool import MatchPool
+from referee.match.sizing import games_per_match
 from referee.match.spec import BotResult, MatchBot, MatchProgress, MatchResult, MatchSpec
-from referee.sandbox.base import SHARED, PreparedBot, SandboxProvider
-from referee.text import Notify, excerpt
+from referee.sandbox.base import SHARED, BotFailure, PreparedBot, SandboxProvider
+from referee.sandbox.process import ProcessProvider
+from referee.text import Notify, ProgressCallback, excerpt
+from referee.ticks import no_tick
+from referee.workbench import attributes
 from referee.workbench.participants import Participant
 
 _LOG_KEPT = 4000
+# Fewer games than this are not worth starting more sandboxes for.
+_MIN_SHARE = 250
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class PlaySetup:
     warn: Notify = lambda text: None
     image_group: str = field(default_factory=lambda: secrets.token_hex(6))
 
+    @cached_property
     def spec(self) -> MatchSpec:
         """For game 1 alone. Its lineup leaves out any person."""
         lineup = tuple(
@@ -42,12 +51,25 @@ class PlaySetup:
             for position, participant in enumerate(self.participants)
             if participant.bundle
         )
-        key, humans = deal_key(make_seed(self.seed)), len(self.participants) - len(lineup)
-        return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, humans=humans)
+        key, people = deal_key(make_seed(self.seed)), len(self.participants) - len(lineup)
+        return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, other_seats=people)
+
+    @property
+    def has_human(self) -> bool:
+        return any(participant.kind == "human" for participant in self.participants)
+
+    def require_bots(self, command: str) -> None:
+        if self.has_human:
+            raise InputError(f"{command} takes only bots. To play yourself: arena play me BOT")
 
     def prepare(self, participant: Participant) -> PreparedBot:
         bundle = participant.bundle
         assert bundle
+        if participant.kind == "class" and not isinstance(self.provider, ProcessProvider):
+            raise InputError(
+                f"These games are played in Docker, where the class {participant.name} cannot go. "
+                'Save it as a file, or if you trust every bot, add sandbox="process".'
+            )
         if bundle.found_in:
             self.warn(f"{participant.name} is taken from {bundle.found_in}")
         for warning in bundle.warnings if participant.pins is None else ():
@@ -56,7 +78,21 @@ class PlaySetup:
         prepared = self.provider.prepare(bundle, self.limits, participant.pins, group=group)
         for warning in prepared.installation.warnings:
             self.warn(f"{participant.name}: {warning}")
+        if participant.attributes:
+            launch = prepared.launch.with_attributes(attributes.encode(participant.attributes))
+            prepared = replace(prepared, launch=launch)
+        if participant.attributes or participant.kind == "class":
+            self._require_start(prepared)
         return prepared
+
+    def _require_start(self, prepared: PreparedBot) -> None:
+        """Only its own process can tell that an attribute is misspelt. That is no lost game."""
+        with closing(prepared.start(self.limits)) as sandbox:
+            try:
+                Connection(sandbox).start(self.rules, 2, no_tick)
+            except BotFailure as failure:
+                sandbox.check_platform()
+                raise InputError(str(failure)) from None
 
     def close(self) -> None:
         """An author's every edit would otherwise leave an image behind."""
@@ -90,12 +126,26 @@ class ParticipantReport(BaseModel):
         self.wins += result.wins
         self.decisions += result.decisions
         self.seconds += result.seconds
-        self.peak_memory = max(self.peak_memory, result.peak_memory)
+        self.peak_memory = max(self.peak_memory, result.usage.peak_memory)
         self.log = excerpt(self.log + result.log, lines=_LOG_KEPT, characters=_LOG_KEPT)
         for reason, count in result.fault_counts.items():
             self.faults[reason] = self.faults.get(reason, 0) + count
         if result.faults and not self.first_fault:
             self.first_fault = FirstFault(**vars(result.faults[0]))
+
+
+def play_in_shares(
+    setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
+) -> Generator[MatchResult, None, None]:
+    """All at one table, shared out among the jobs."""
+    pool = setup.pool(len(spec.lineup))
+    share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
+    size = min(share, games_per_match(setup.rules, len(spec.lineup) + spec.other_seats))
+    matches = (
+        replace(spec, first=start + 1, games=min(size, games - start))
+        for start in range(0, games, size)
+    )
+    return play_series(pool, matches, lambda done: show(done, games))
 
 
 def play_series(

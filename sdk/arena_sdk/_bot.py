@@ -13,6 +13,9 @@ from arena_sdk._engine.cards import Move
 from arena_sdk._engine.events import Event
 from arena_sdk._engine.view import View
 
+# In UTF-8. A full batch of such notes takes half of what a response may have.
+MAX_NOTE_BYTES = 500
+
 
 class Deadline:
     """When the match's clock would run out, on `time.monotonic`. Shared by all its games."""
@@ -25,6 +28,7 @@ class Bot:
 
     _arena_seed = 0
     _arena_deadline = Deadline()
+    _arena_note = ""
 
     def act(self, view: View) -> Move:
         """Return one of `view.moves`."""
@@ -47,6 +51,14 @@ class Bot:
         """Seconds left on the match's clock, which all its games share. Infinite in a test."""
         return max(self._arena_deadline.at - time.monotonic(), 0.0)
 
+    def note(self, text: object) -> None:
+        """Attach text to the decision being made. Only the bot's owner and organisers see it.
+
+        Another call adds a line. A decision's note is cut to 500 bytes.
+        """
+        earlier = self._arena_note
+        vars(self)["_arena_note"] = cut_note(f"{earlier}\n{text}" if earlier else str(text))
+
 
 B = TypeVar("B", bound=Bot)
 
@@ -57,6 +69,20 @@ def make_bot(cls: type[B], seed: int, deadline: Deadline = Bot._arena_deadline) 
     vars(bot).update(_arena_seed=seed, _arena_deadline=deadline)
     cls.__init__(bot)
     return bot
+
+
+def take_note(bot: Bot) -> str:
+    """What the bot has noted since this was last called."""
+    note: str = vars(bot).pop("_arena_note", "")
+    return note
+
+
+def cut_note(text: str) -> str:
+    """Lone surrogates are escaped too, since protobuf refuses them."""
+    data = text[: MAX_NOTE_BYTES + 1].encode(errors="backslashreplace")
+    if len(data) <= MAX_NOTE_BYTES:
+        return data.decode()
+    return data[: MAX_NOTE_BYTES - len("…".encode())].decode(errors="ignore") + "…"
 
 
 def overrides(cls: type[Bot], method: str) -> bool:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import random
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
+from arena_sdk._bot import Bot, make_bot, overrides
 from arena_sdk._engine.game import Game
 from arena_sdk._engine.rules import Rules
 from arena_sdk._engine.view import View
@@ -23,14 +25,39 @@ except ImportError as error:
 __all__ = ["env"]
 
 
-def env(rules: str | Rules = "classic", seats: int = 2, render_mode: str | None = None) -> Any:
+_Opponents: TypeAlias = type[Bot] | Sequence[type[Bot]] | Mapping[int, type[Bot]]
+
+
+def env(
+    rules: str | Rules = "classic",
+    seats: int = 2,
+    render_mode: str | None = None,
+    *,
+    opponents: _Opponents = (),
+) -> Any:
     """A table of agents `player_0`, `player_1`, …; `env.unwrapped.view(agent)` gives a `View`.
+
+    `opponents` are subclasses of `Bot`, whose seats have no agent. One class takes every seat but
+    0, a list takes the last seats, and a dict goes by seat.
 
     All rewards come at the end: 1 for the winner and -1 / (seats - 1) for each other seat.
     A game that reaches `max_plays` is truncated, with no reward.
     """
     rules = load_rules(rules) if isinstance(rules, str) else rules
-    return OrderEnforcingWrapper(_NinetyNine(rules, seats, render_mode))
+    rules.check_seats(seats)
+    return OrderEnforcingWrapper(_NinetyNine(rules, seats, render_mode, _seat(opponents, seats)))
+
+
+def _seat(opponents: _Opponents, seats: int) -> dict[int, type[Bot]]:
+    if not isinstance(opponents, Mapping):
+        listed = opponents if isinstance(opponents, Sequence) else [opponents] * (seats - 1)
+        opponents = dict(enumerate(listed, start=seats - len(listed)))
+    for cls in opponents.values():
+        if not (isinstance(cls, type) and issubclass(cls, Bot)):
+            raise TypeError(f"An opponent is a subclass of Bot, such as MyBot, not {cls!r:.60}.")
+    if not opponents.keys() < set(range(seats)):
+        raise ValueError(f"Opponents sit in seats 0 to {seats - 1}, and leave one for an agent.")
+    return dict(opponents)
 
 
 class _NinetyNine(AECEnv):  # type: ignore[misc]
@@ -40,10 +67,15 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, rules: Rules, seats: int, render_mode: str | None) -> None:
+    def __init__(
+        self, rules: Rules, seats: int, render_mode: str | None, opponents: dict[int, type[Bot]]
+    ) -> None:
         super().__init__()
         self.render_mode = render_mode
-        self.possible_agents = [f"player_{seat}" for seat in range(seats)]
+        self._seats = {f"player_{seat}": seat for seat in range(seats) if seat not in opponents}
+        self.possible_agents = list(self._seats)
+        self._opponents = opponents
+        self._bots: dict[int, Bot] = {}
         self._rng = random.Random()
         self._game = Game(rules, seats, self._rng)
         choices, size = len(actions(rules)), observation_size(rules, seats)
@@ -63,7 +95,7 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def view(self, agent: str) -> View:
-        return self._game.view(self.possible_agents.index(agent))
+        return self._game.view(self._seats[agent])
 
     def observe(self, agent: str) -> dict[str, Any]:
         view = self.view(agent)
@@ -73,7 +105,10 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._rng.seed(int(seed))
         self.agents = self.possible_agents[:]
-        self._game = Game(self._game.rules, len(self.agents), self._rng)
+        self._game = Game(self._game.rules, len(self._game.lives), self._rng)
+        self._bots = {
+            seat: make_bot(cls, self._rng.getrandbits(48)) for seat, cls in self._opponents.items()
+        }
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -104,11 +139,25 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
 
     def _update_agents(self) -> None:
         game = self._game
-        self.agent_selection = self.possible_agents[game.turn]
+        self._play_opponents()
+        # An opponent's move may have ended the game.
+        self.agent_selection = self.agents[0] if game.turn in self._bots else f"player_{game.turn}"
         if game.winner is not None:
-            self.rewards = dict.fromkeys(self.agents, -1 / (len(self.agents) - 1))
-            self.rewards[self.possible_agents[game.winner]] = 1.0
+            loss = -1 / (len(game.lives) - 1)
+            self.rewards = {
+                agent: 1.0 if seat == game.winner else loss for agent, seat in self._seats.items()
+            }
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
         elif game.is_over:
             self.truncations = dict.fromkeys(self.agents, True)
+
+    def _play_opponents(self) -> None:
+        game = self._game
+        while not game.is_over and game.turn in self._bots:
+            bot, view = self._bots[game.turn], game.view()
+            has_act = overrides(type(bot), "act")
+            game.play(bot.act(view) if has_act else type(bot).act_many([bot], [view])[0])
+        if game.is_over:
+            for seat, bot in self._bots.items():
+                bot.game_over(game.view(seat).history)

@@ -63,8 +63,14 @@ def test_a_typed_move_may_be_short_but_not_ambiguous():
     moves = make_view("AH 10S 4D", 20, rules="family").moves
     assert str(read_move(" 10 ", moves, False)) == "10S → 10"
     assert str(read_move("a♥ 31 forget", moves, True)) == "AH → 31 without a draw"
-    with pytest.raises(InputError, match="which count"):
-        read_move("a", moves, False)
+    with pytest.raises(InputError, match="not one of your moves"):
+        read_move("5", moves, False)
+
+
+@pytest.mark.parametrize("typed", ["a", "A 11", "a 1", "AH+11", "ah=31", "A11", "1", "11", "ace"])
+def test_a_mistyped_ace_is_told_the_form_that_is_wanted(typed):
+    with pytest.raises(InputError, match=r"which count it leads to: AH 21 or AH 31$"):
+        read_move(typed, make_view("AH 10S AD", 20).moves, False)
 
 
 def test_compare_stops_where_a_test_that_saw_the_games_in_order_would(arena, tmp_path):

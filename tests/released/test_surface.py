@@ -3,6 +3,7 @@
 Each line of surface.txt is keyed by something that users see, so private names may change freely.
 """
 
+import inspect
 import re
 from pathlib import Path
 
@@ -10,14 +11,17 @@ from pydantic import BaseModel
 from sqlmodel import SQLModel
 from typer.main import get_command
 
+import arena99
 import arena_sdk
 from arena_sdk import env, learning, testing, vector
 from arena_sdk._proto import bot_pb2
 from referee.accounts.reports import Identity, Token, Users
 from referee.cli.main import app
 from referee.dispatch.reports import Retried, RunReport, Status
+from referee.replay.decisions import Row
 from referee.results.export import Header
-from referee.results.reports import Games, Logs, Standings, Verification
+from referee.results.reports import BotReport, Games, Logs, Standings, Verification
+from referee.review.reports import GameReview, StoredReview
 from referee.submissions.reports import SubmissionReport
 from referee.tournament.reports import TournamentReport, Tournaments
 from referee.web import api, organiser_api, pages
@@ -28,6 +32,7 @@ from referee.workbench.debug import DebugReport
 from referee.workbench.doctor import Diagnosis
 from referee.workbench.model_fit import ModelReport
 from referee.workbench.play import PlayReport
+from referee.workbench.review import ReviewReport
 
 RECORDED = Path(__file__).with_name("surface.txt")
 
@@ -45,6 +50,9 @@ PRINTS = {
     "model fit": [ModelReport],
     "play": [PlayReport],
     "retry": [Retried],
+    "replay --review": [GameReview],
+    "review": [ReviewReport],
+    "review --stored": [StoredReview],
     "rollback": [SubmissionReport],
     "run": [Standings, RunReport],
     "standings": [Standings],
@@ -59,6 +67,7 @@ PRINTS = {
     "users reissue": [Token],
     "users list": [Users],
     "verify": [Verification],
+    "versions": [BotReport],
 }
 
 
@@ -73,6 +82,18 @@ def sdk():
         if isinstance(cls := getattr(arena_sdk, name), type) and not issubclass(cls, Exception):
             names = [*dir(cls), *getattr(cls, "__dataclass_fields__", ())]
             yield line("class", name, (name for name in names if name[0] != "_"))
+
+
+def library():
+    yield line("module", "arena99", arena99.__all__)
+    yield line("columns", "decisions", (f"{name}={n}" for n, name in enumerate(Row._fields)))
+    for name in arena99.__all__:
+        if inspect.isfunction(value := getattr(arena99, name)):
+            yield line("function", f"arena99.{name}", inspect.signature(value).parameters)
+        elif not issubclass(value, Exception):
+            own = {*dir(value), *getattr(value, "__dataclass_fields__", ())} - {*dir(BaseModel)}
+            names = [*json_keys(value), *(each for each in own if each[0] != "_")]
+            yield line("class", f"arena99.{name}", names)
 
 
 def protocol():
@@ -132,7 +153,15 @@ def tables():
 
 def test_the_public_surface_only_grows_and_only_on_purpose(request):
     now = dict(
-        [*sdk(), *protocol(), *commands(get_command(app)), *command_json(), *routes(), *tables()]
+        [
+            *sdk(),
+            *library(),
+            *protocol(),
+            *commands(get_command(app)),
+            *command_json(),
+            *routes(),
+            *tables(),
+        ]
     )
     rows = (row.partition(":") for row in RECORDED.read_text().splitlines())
     recorded = {name: set(parts.split()) for name, _, parts in rows}

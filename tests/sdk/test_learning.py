@@ -1,4 +1,5 @@
 import random
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pettingzoo.test import api_test, seed_test
 
-from arena_sdk import Bust, Game, Play, load_rules
+from arena_sdk import Bot, Bust, Game, Play, load_rules
 from arena_sdk._engine import RANKS
 from arena_sdk.env import env
 from arena_sdk.learning import (
@@ -74,3 +75,53 @@ def test_the_rich_observation_has_the_opponents_last_play_and_its_bust():
     assert (count, has_bust) == (np.float32(before.count / 99), 1)
     game.play(game.moves[0])
     assert encode_rich(game.view(mine.seat))[-1] == 0
+
+
+class Hoarder(Bot):
+    finished = 0
+
+    def act(self, view):
+        if self.rng.random() < 0.05:
+            return self.rng.choice(view.moves)
+        return max(view.moves, key=lambda move: (not view.rules.is_safe(move.card), move.count))
+
+    def game_over(self, history):
+        Hoarder.finished += 1
+
+
+class InBulk(Bot):
+    @classmethod
+    def act_many(cls, bots, views):
+        return [view.moves[0] for view in views]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("opponents", "agents"), [(Hoarder, [0]), ([InBulk], [0, 1]), ({0: Hoarder}, [1, 2])]
+)
+def test_bots_take_the_seats_that_have_no_agent(opponents, agents):
+    table = partial(env, "family", 3, opponents=opponents)
+    assert table().possible_agents == [f"player_{seat}" for seat in agents]
+    api_test(table(), num_cycles=100)
+    seed_test(table, num_cycles=50)
+
+
+def test_a_seated_bot_plays_its_own_way_and_hears_of_each_end():
+    table, rewards, before = env(opponents=Hoarder), [], Hoarder.finished
+    for seed in range(40):
+        table.reset(seed=seed)
+        for _ in table.agent_iter():
+            observation, reward, ended, *_ = table.last()
+            table.step(None if ended else observation["action_mask"].argmax())
+        rewards.append(reward)
+    assert set(rewards) <= {1, -1}
+    assert (rewards.count(-1) > 28, Hoarder.finished - before) == (True, 40)
+
+
+@pytest.mark.parametrize(
+    ("opponents", "cause"),
+    [(Hoarder(), "a subclass of Bot"), ([Hoarder] * 2, "leave one"), ({2: Hoarder}, "0 to 1")],
+)
+def test_opponents_that_cannot_be_seated_are_refused(opponents, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        env(opponents=opponents)

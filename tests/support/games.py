@@ -89,6 +89,13 @@ def random_play(rules, seats, seed):
         yield game
 
 
+def random_replay(rules, seats, seed):
+    """With forgotten draws and forfeits."""
+    *_, game = random_play(rules, seats, seed)
+    names, events = tuple(f"bot{seat}" for seat in range(seats)), game._engine.events
+    return Replay("1-1", None, rules, 1, names, (1,) * seats, (0,) * seats, game.winner, events)
+
+
 class InProcess:
     """A player for the real match runner that needs no sandbox."""
 

@@ -73,7 +73,7 @@ def value_of(event: Code) -> Code:
     return event >> 16
 
 
-def move_of(play: int) -> int:
+def move_of(play: Code) -> Code:
     """A play event without its seat, which is how the legal moves are coded."""
     return play & ~0xF0
 

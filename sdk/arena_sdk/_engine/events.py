@@ -136,6 +136,33 @@ def decode_events(coded: Iterable[int]) -> list[Event]:
     return events
 
 
+def encode_events(events: Iterable[Event], hand_size: int) -> list[int]:
+    """The reverse of `decode_events`. A hidden deal has `hand_size` cards."""
+    coded: list[int] = []
+    for event in events:
+        match event:
+            case Round(dealer):
+                coded.append(codes.pack(codes.ROUND, dealer))
+            case Deal(seat, cards):
+                dealt = [card._code for card in cards] if cards else [codes.HIDDEN] * hand_size
+                coded += [codes.pack(codes.DEAL, seat, card) for card in dealt]
+            case Play(seat, card, count):
+                coded.append(codes.pack(codes.PLAY, seat, card._code, count))
+            case Shuffle():
+                coded.append(codes.SHUFFLE)
+            case Draw(seat, card):
+                coded.append(codes.pack(codes.DRAW, seat, card._code if card else codes.HIDDEN))
+            case Forget(seat):
+                coded.append(codes.pack(codes.FORGET, seat))
+            case Bust(seat, lives):
+                coded.append(codes.pack(codes.BUST, seat, 0, lives))
+            case Forfeit(seat, reason):
+                coded.append(codes.pack(codes.FORFEIT, seat, 0, reason_code(reason)))
+            case _:
+                raise TypeError(f"{event!r:.60} is not an event.")
+    return coded
+
+
 def event_json(event: Event) -> dict[str, Any]:
     result: dict[str, Any] = {"type": event.type}
     for field in fields(event):

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from arena_sdk._engine import codes
-from arena_sdk._engine.cards import CARDS, Card
+from arena_sdk._engine.cards import CARDS, Card, move_from_code
 from arena_sdk._engine.game import Game, wrap_engine
+from arena_sdk._engine.rules import Rules
 from arena_sdk._engine.state import Engine, RandomChance
 from arena_sdk._engine.view import SeatHistory, View
 
@@ -125,6 +126,42 @@ def unseen_cards(view: View) -> tuple[Card, ...]:
     )
 
 
+def view_after(rules: Rules, events: list[int]) -> View:
+    """The view of the seat that has seen these events, from the first deal on, if it is to play."""
+    fields = list(map(codes.unpack, events))
+    deals = [(seat, card) for kind, seat, card, _ in fields if kind == codes.DEAL]
+    viewers = {seat for seat, card in deals if card != codes.HIDDEN}
+    if len(viewers) != 1:
+        raise ValueError("A whole history shows the deal of one seat, and hides the others'.")
+    history = SeatHistory(rules, viewers.pop())
+    history.events = events
+    lives, direction = bytearray([rules.lives] * (max(deals)[0] + 1)), 1
+    try:
+        known = _CardTracker(history, len(events))
+        for kind, seat, card, value in fields:
+            if kind in (codes.BUST, codes.FORFEIT):
+                lives[seat] = value * (kind == codes.BUST)
+            elif kind == codes.ROUND:
+                direction = 1
+            elif kind == codes.PLAY and rules.cards[CARDS[card].rank].reverse:
+                direction = -direction
+    except (LookupError, ValueError, StopIteration):
+        raise ValueError("No game agrees with this history.") from None
+    sizes = {seat: len(hand) for seat, hand in known.round.hands.items()}
+    sizes[history.seat] = len(known.own)
+    moves = (move for card in known.own for move in rules._moves[known.count][card])
+    return View(
+        history,
+        bytes(known.own),
+        known.count,
+        tuple(map(move_from_code, moves)),
+        bytes(lives),
+        bytes(sizes.get(seat, 0) for seat in range(len(lives))),
+        direction,
+        len(known.round.unseen) - len(known.options),
+    )
+
+
 def sample_game(view: View, rng: random.Random) -> Game:
     """A whole game, at this seat's turn, that agrees with what the seat knows.
 
@@ -146,7 +183,9 @@ def sample_game(view: View, rng: random.Random) -> Game:
     engine.pile, engine.aside = now.pile[:], now.aside + chosen
     engine.events = view._history.events[: view._seen]
     engine.lives, engine.hand_sizes = view._lives, view._hand_sizes
-    engine.out, engine.forfeited = tuple(known.out), tuple(known.forfeited)
+    # The history of a position from `make_game` may not show how a seat went out.
+    out = [seat for seat, lives in enumerate(view._lives) if not lives and seat not in known.out]
+    engine.out, engine.forfeited = (*out, *known.out), tuple(known.forfeited)
     engine.count, engine.plays = view.count, known.plays
     engine.dealer, engine.turn = now.dealer, view.seat
     engine.set_order(tuple(sorted(now.hands)), view.direction)

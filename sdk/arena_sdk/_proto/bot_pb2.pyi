@@ -68,14 +68,16 @@ class Response(_message.Message):
     def __init__(self, sequence: _Optional[int] = ..., ready: _Optional[_Union[Ready, _Mapping]] = ..., answers: _Optional[_Union[Answers, _Mapping]] = ..., unable: _Optional[_Union[Fault, _Mapping]] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("rules", "seats", "limits")
+    __slots__ = ("rules", "seats", "limits", "wants_timing")
     RULES_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
+    WANTS_TIMING_FIELD_NUMBER: _ClassVar[int]
     rules: Rules
     seats: int
     limits: Limits
-    def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., seats: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ...) -> None: ...
+    wants_timing: bool
+    def __init__(self, rules: _Optional[_Union[Rules, _Mapping]] = ..., seats: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., wants_timing: _Optional[bool] = ...) -> None: ...
 
 class Ready(_message.Message):
     __slots__ = ()
@@ -116,16 +118,38 @@ class Batch(_message.Message):
     def __init__(self, time_left: _Optional[float] = ..., new_games: _Optional[_Iterable[int]] = ..., new_seats: _Optional[_Iterable[int]] = ..., new_rng_seeds: _Optional[_Iterable[int]] = ..., games: _Optional[_Iterable[int]] = ..., counts: _Optional[_Iterable[int]] = ..., directions: _Optional[_Iterable[int]] = ..., stock_sizes: _Optional[_Iterable[int]] = ..., lives: _Optional[bytes] = ..., hand_sizes: _Optional[bytes] = ..., hands: _Optional[bytes] = ..., move_totals: _Optional[_Iterable[int]] = ..., moves: _Optional[_Iterable[int]] = ..., event_totals: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Answers(_message.Message):
-    __slots__ = ("choices", "forgets", "faults", "deferred")
+    __slots__ = ("choices", "forgets", "faults", "deferred", "notes", "timing")
     CHOICES_FIELD_NUMBER: _ClassVar[int]
     FORGETS_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
     DEFERRED_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    TIMING_FIELD_NUMBER: _ClassVar[int]
     choices: _containers.RepeatedScalarFieldContainer[int]
     forgets: _containers.RepeatedScalarFieldContainer[int]
     faults: _containers.RepeatedCompositeFieldContainer[Fault]
     deferred: int
-    def __init__(self, choices: _Optional[_Iterable[int]] = ..., forgets: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., deferred: _Optional[int] = ...) -> None: ...
+    notes: _containers.RepeatedCompositeFieldContainer[Note]
+    timing: Timing
+    def __init__(self, choices: _Optional[_Iterable[int]] = ..., forgets: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., deferred: _Optional[int] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ...) -> None: ...
+
+class Note(_message.Message):
+    __slots__ = ("turn", "text")
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    turn: int
+    text: str
+    def __init__(self, turn: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
+
+class Timing(_message.Message):
+    __slots__ = ("total_time", "slowest_time", "slowest_turn")
+    TOTAL_TIME_FIELD_NUMBER: _ClassVar[int]
+    SLOWEST_TIME_FIELD_NUMBER: _ClassVar[int]
+    SLOWEST_TURN_FIELD_NUMBER: _ClassVar[int]
+    total_time: float
+    slowest_time: float
+    slowest_turn: int
+    def __init__(self, total_time: _Optional[float] = ..., slowest_time: _Optional[float] = ..., slowest_turn: _Optional[int] = ...) -> None: ...
 
 class Fault(_message.Message):
     __slots__ = ("turn", "reason", "message")

@@ -4,3 +4,4 @@
 FOLDER_VARIABLE = "ARENA_BOT_FOLDER"
 # The name that the folder has as a package.
 FOLDER_PACKAGE = f"{__name__}.bot_folder"
+ATTRIBUTES_FLAG = "--attributes"

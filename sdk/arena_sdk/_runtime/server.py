@@ -1,6 +1,8 @@
 """Serve a bot over gRPC: `python -m arena_sdk._runtime.server bot.py [PACKAGES...]`.
 
 The working directory is the bot's folder, and PACKAGES are the folders of its unpacked wheels.
+After them may come `--attributes` and a pickled dict in hex, to override class attributes.
+
 The bot is imported and asked on the one thread that there is, so connections, signal handlers and
 event loops that it makes at import work in `act`.
 """
@@ -15,6 +17,8 @@ from collections.abc import Sequence
 
 from arena_sdk._bot import Bot
 from arena_sdk._proto import bot_pb2 as pb
+from arena_sdk._runtime import ATTRIBUTES_FLAG
+from arena_sdk._runtime.attributes import read_attributes, set_attributes
 from arena_sdk._runtime.loader import LoadError, load_bot
 from arena_sdk._runtime.session import MatchSession, fault_reason, sendable
 
@@ -48,6 +52,9 @@ def _put_first(packages: Sequence[str]) -> None:
 
 def main(entry: str, *packages: str) -> None:
     faulthandler.enable()
+    attributes = ""
+    if ATTRIBUTES_FLAG in packages:
+        packages, attributes = packages[:-2], packages[-1]
     before = set(sys.modules)
     from arena_sdk._runtime.grpc_server import serve
 
@@ -60,6 +67,8 @@ def main(entry: str, *packages: str) -> None:
     bot: type[Bot] | LoadError
     try:
         bot = load_bot(entry)
+        if attributes:
+            set_attributes(bot, read_attributes(attributes))
     except LoadError as error:
         bot = error
     # A batch makes thousands of short-lived objects, and what is loaded by now will stay.

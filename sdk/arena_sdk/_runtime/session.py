@@ -9,11 +9,12 @@ import time
 from collections.abc import Sequence
 from itertools import accumulate
 
-from arena_sdk._bot import Bot, Deadline, make_bot, overrides
+from arena_sdk._bot import Bot, Deadline, make_bot, overrides, take_note
 from arena_sdk._engine.cards import Move, move_from_code
 from arena_sdk._engine.view import SeatHistory, View
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.errors import describe_error
+from arena_sdk._runtime.stopwatch import Stopwatch
 from arena_sdk._runtime.wire import rules_from_wire
 
 # After this share of one decision's time, the rest of a batch is left for the next. The referee
@@ -30,6 +31,7 @@ class MatchSession:
         # Cuts a field that has a byte for each seat in each game.
         self._by_table = struct.Struct(f"{start.seats}s").iter_unpack
         self._slice = start.limits.decision_time * _SLICE
+        self._wants_timing = start.wants_timing
         self._has_act_many = overrides(cls, "act_many")
         self._has_act = overrides(cls, "act")
         self._has_game_over = overrides(cls, "game_over")
@@ -47,7 +49,8 @@ class MatchSession:
         # A slice is the quickest way from a repeated field to a list.
         games = batch.games[:]
         views = self._read(batch, games)
-        offered = self._ask_in_bulk(games, views) if self._has_act_many else {}
+        watch = Stopwatch() if self._wants_timing else None
+        offered = self._ask_in_bulk(games, views, watch) if self._has_act_many else {}
         stop_at = math.inf if offered else now() + self._slice
         asks_act = self._has_act and not offered
 
@@ -75,11 +78,21 @@ class MatchSession:
                     message = describe_error(doing, error)
                     _report(answers, len(choices), fault_reason(error), message)
                 choices.append(index)
+            if watch:
+                watch.lap(len(choices) - 1, bool(moves))
             if now() > stop_at:
                 break
         answers.choices.extend(choices)
         answers.deferred = len(views) - len(choices)
+        self._add_notes(answers, games[: len(choices)])
+        if watch:
+            answers.timing.CopyFrom(watch.timing())
         return answers
+
+    def _add_notes(self, answers: pb.Answers, games: list[int]) -> None:
+        for turn, bot in enumerate(map(self._bots.get, games)):
+            if bot is not None and bot._arena_note:
+                answers.notes.add(turn=turn, text=take_note(bot))
 
     def _read(self, batch: pb.Batch, games: list[int]) -> list[View]:
         for game, seat, seed in zip(
@@ -121,7 +134,9 @@ class MatchSession:
     def _ask_for_one(self, game: int, view: View) -> Move:
         return self._cls.act_many([self._instance(game)], [view])[0]
 
-    def _ask_in_bulk(self, games: list[int], views: list[View]) -> dict[int, Move]:
+    def _ask_in_bulk(
+        self, games: list[int], views: list[View], watch: Stopwatch | None
+    ) -> dict[int, Move]:
         """By game. Empty if `act_many` fails."""
         asked = {game: view for game, view in zip(games, views, strict=True) if view._moves}
         if not asked:
@@ -133,7 +148,12 @@ class MatchSession:
                 raise ValueError(f"{len(moves)} moves were returned for {len(asked)} views")
         except BaseException as error:
             self._show("act_many()", error)
+            for game in asked.keys() & self._bots.keys():
+                take_note(self._bots[game])
             return {}
+        finally:
+            if watch:
+                watch.lap_in_bulk(len(asked))
         return dict(zip(asked, moves, strict=True))
 
     def _finish(self, game: int) -> None:

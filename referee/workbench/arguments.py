@@ -1,0 +1,97 @@
+"""From the arguments of a command, or of a function in `arena99`, to games that can be played."""
+
+from __future__ import annotations
+
+import os
+import random
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from arena_sdk import Rules, load_rules
+from referee import settings
+from referee.limits import Limits
+from referee.replay.replay import parse_rules
+from referee.sandbox.providers import Providers, isolation_for
+from referee.text import Notify
+
+if TYPE_CHECKING:
+    from referee.sandbox.base import SandboxProvider
+    from referee.submissions.reports import Source
+    from referee.tournament.reports import TournamentReport
+    from referee.workbench.participants import BotSpec, Participant
+    from referee.workbench.series import PlaySetup
+
+
+class Table(NamedTuple):
+    rules: Rules
+    seats: int
+    limits: Limits
+
+
+class Lender(Protocol):
+    """The part of the service that lends a tournament's rules, and submitted bots."""
+
+    def tournament(self, tournament: str) -> TournamentReport: ...
+
+    def source(self, bot: str) -> Source: ...
+
+
+@dataclass(frozen=True)
+class Workbench:
+    # It is opened only if something is borrowed.
+    lender: Callable[[], AbstractContextManager[Lender]]
+    notify: Notify
+    warn: Notify
+
+    def table(
+        self,
+        rules: str | os.PathLike[str] | Rules | None,
+        tournament: str | None,
+        seats: int | None = None,
+    ) -> Table:
+        """The tournament's, or else the default. `rules` and `seats` override either."""
+        if tournament is None:
+            table = Table(load_rules("classic"), 2, Limits())
+        else:
+            with self.lender() as lender:
+                lent = lender.tournament(tournament)
+            table = Table(parse_rules(lent.rules), lent.seats, Limits.from_json(lent.limits))
+        if rules is not None:
+            table = table._replace(rules=rules if isinstance(rules, Rules) else load_rules(rules))
+        return table if seats is None else table._replace(seats=seats)
+
+    def participants(self, specs: Sequence[BotSpec], limits: Limits) -> list[Participant]:
+        from referee.workbench.participants import find_participants
+
+        def fetch(spec: str) -> Source:
+            with self.lender() as lender:
+                return lender.source(spec)
+
+        return find_participants(specs, limits, fetch)
+
+    def provider(
+        self, participants: Sequence[Participant], sandbox: str | None, obeys_flag: bool = False
+    ) -> SandboxProvider:
+        from referee.workbench.participants import default_sandbox
+
+        kind = sandbox or settings.sandbox() or default_sandbox(participants)
+        providers = Providers(isolation_for(kind, obeys_flag and bool(sandbox)), self.notify)
+        return providers.choose({each.name: each.owner for each in participants})
+
+    def setup(
+        self,
+        specs: Sequence[BotSpec],
+        table: Table,
+        seed: int | str | None,
+        jobs: int | None,
+        sandbox: str | None,
+    ) -> PlaySetup:
+        from referee.workbench.series import PlaySetup
+
+        table.rules.check_seats(table.seats)
+        participants = self.participants(specs, table.limits)
+        provider = self.provider(participants, sandbox)
+        seed = str(random.SystemRandom().randrange(10**6) if seed is None else seed)
+        return PlaySetup(participants, table.rules, table.limits, provider, seed, jobs, self.warn)

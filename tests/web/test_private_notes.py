@@ -1,0 +1,58 @@
+"""Notes on decisions and on versions reach their owner and organisers, and nobody else."""
+
+import csv
+import io
+
+import httpx
+
+from referee.bundle.bundle import Bundle, File
+from referee.results.reports import GameFilter
+from tests.support.bots import otter, write_files
+from tests.support.command import Command
+
+SOURCE = otter(act="self.note(f'=hush {view.count}\\n\\x1b[2J')")
+
+
+def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
+    bundle = Bundle({"bot.py": File(SOURCE.encode())}, "ace")
+    local.submit("cup", "ace", bundle, "ada", "hush: keeps\nits kings")
+    local.play_matches("cup", "ace", lambda *_: None)
+    game = local.games("cup", GameFilter("ace")).games[0]
+    other = 1 - game.seats.index("ace")
+
+    def readers(path):
+        tokens = {"anyone": ""} | site.tokens
+        headers = {
+            name: {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"}
+            for name, token in site.tokens.items()
+        }
+        get = httpx.Client(base_url=site.url, trust_env=False).get
+        return {name for name in tokens if "hush" in get(path, headers=headers.get(name)).text}
+
+    for path in (f"games/{game.id}", "tournaments/cup/decisions", "tournaments/cup/bots/ace"):
+        assert readers(f"/api/v1/{path}") == {"ada", "boss"}, path
+    for path in (f"/api/v1/games/{game.id}?seat={other}", "/api/v1/tournaments/cup/export"):
+        assert readers(path) == set(), path
+    for path in (f"/games/{game.id}", "/t/cup/bots/ace", "/t/cup"):
+        assert readers(path) <= {"ada", "boss"}, path
+
+    write_files(tmp_path, {"ace/bot.py": SOURCE})
+    with Command(tmp_path, ARENA_HOME=str(tmp_path / "laptop")) as ada:
+        ada("login", site.url, "--token", site.tokens["ada"])
+        shown = ada("replay", game.id).stdout + ada("debug", game.id, "ace").stdout
+        ada("replay", game.id, "--html", "shared.html")
+        table = ada("export", "--decisions", "--bot", "ace@2", "-t", "cup").stdout
+        relabelled = ada("submit", "ace", "--note", "=final\x1b", "-t", "cup", "--no-play").stdout
+        versions = ada("versions", "ace", "-t", "cup").stdout.splitlines()
+        fresh = ada.json("review", "ace", "--games", 2, "-t", "cup")
+        stored = ada.json("review", "ace", "--stored", "-t", "cup")
+
+    rows = list(csv.DictReader(io.StringIO(table)))
+    assert [row["note"] for row in rows] == [f"'=hush {row['count']} | \\x1b[2J" for row in rows]
+    assert shown.count("note: =hush") == 2 * sum(row["game"] == game.id for row in rows) > 0
+    assert "\x1b" not in shown + table
+    assert "hush" not in (tmp_path / "shared.html").read_text()
+    assert "Only its note is new" in relabelled
+    assert [line.split()[0] for line in versions[1:3]] == ["ace@1", "ace@2"]
+    assert (versions[2].split()[1], versions[2].split()[-1]) == ("entry", "=final\\x1b")
+    assert (fresh["games"], fresh["stored"], stored["version"]) == (2, stored, 2)
