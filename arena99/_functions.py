@@ -14,8 +14,8 @@ from typing import Any, Literal, TypeAlias
 from arena99._results import Decisions, PlayResult, Replays, ReviewResult, replays_in
 from arena_sdk import Bot, Rules
 from referee.errors import InputError
+from referee.limits import DEFAULT_MAX_COMPARE_GAMES, DEFAULT_REVIEW_GAMES
 from referee.replay.files import read_objects, read_replays
-from referee.review.reports import DEFAULT_GAMES
 from referee.service.opening import open_service
 from referee.text import plural, printable
 from referee.workbench import compare as comparing
@@ -74,7 +74,7 @@ def compare(
     seats: int | None = None,
     field: Sequence[_Bot] = (),
     games: int | None = None,
-    max_games: int = comparing.DEFAULT_MAX_GAMES,
+    max_games: int = DEFAULT_MAX_COMPARE_GAMES,
     seed: int | str | None = None,
     jobs: int | None = None,
     tournament: str | None = None,
@@ -94,7 +94,7 @@ def review(
     *,
     rules: _Path | Rules | None = None,
     seats: int | None = None,
-    games: int = DEFAULT_GAMES,
+    games: int = DEFAULT_REVIEW_GAMES,
     seed: int | str | None = None,
     replays: _Path | None = None,
     jobs: int | None = None,

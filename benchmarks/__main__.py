@@ -17,6 +17,7 @@ from benchmarks import (
     luck_cost,
     precision,
     queue_cost,
+    review_cost,
     throughput,
     training,
 )
@@ -27,6 +28,7 @@ PARTS = {
     "matches": throughput.measure,
     "luck": luck_cost.measure,
     "precision": precision.measure,
+    "review": review_cost.measure,
     "training": training.measure,
     "release": first_release.measure,
     "class": class_size.measure,

@@ -10,6 +10,7 @@ from referee.errors import InputError
 KB = 1024
 MB = 1024 * KB
 MAX_GAMES = 10_000_000
+DEFAULT_REVIEW_GAMES, DEFAULT_MAX_COMPARE_GAMES = 400, 50_000
 MIN_PRECISION, MAX_PRECISION = 0.1, 1000
 
 # For each limit: its least and greatest value, and the unit that people give it in.

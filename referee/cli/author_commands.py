@@ -26,6 +26,7 @@ from referee.cli.options import (
     Set,
     group,
 )
+from referee.limits import DEFAULT_MAX_COMPARE_GAMES, MAX_LIMITS
 
 if TYPE_CHECKING:
     from referee.workbench.participants import BotSpec
@@ -106,7 +107,9 @@ def compare(
         list[str] | None, Option(metavar="BOT", help="An opponent for both. Can be repeated.")
     ] = None,
     games: Annotated[int | None, Option(metavar="N", help="Play exactly N.")] = None,
-    max_games: Annotated[int, Option(metavar="N", help="Give up as undecided after N.")] = 50_000,
+    max_games: Annotated[
+        int, Option(metavar="N", help="Give up as undecided after N.")
+    ] = DEFAULT_MAX_COMPARE_GAMES,
     settings: Set = None,
     seed: Seed = None,
     jobs: Jobs = None,
@@ -153,7 +156,6 @@ def debug(
         command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
     from referee.cli import context, debugged_bots, output, show_workbench
-    from referee.limits import MAX_LIMITS
     from referee.text import plural
     from referee.workbench import debug as debugging
 

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from referee.cli.options import Json, group
 
-app = group("Fit the models that take luck out of results.")
+app = group("Fit the models that take luck out of results, and that review moves.")
 
 
 @app.command()

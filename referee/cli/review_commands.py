@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from referee.cli.options import Jobs, Json, Replays, RulesSpec, Sandbox, Seats, Seed, Set, group
 from referee.errors import ArenaError, InputError, NotFound
+from referee.limits import DEFAULT_REVIEW_GAMES
 from referee.settings import DEFAULT_TOURNAMENT
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def review(
     ],
     rules: RulesSpec = None,
     seats: Seats = None,
-    games: Annotated[int, Option(metavar="N", help="How many to judge.")] = 400,
+    games: Annotated[int, Option(metavar="N", help="How many to judge.")] = DEFAULT_REVIEW_GAMES,
     settings: Set = None,
     stored: Annotated[
         bool, Option("--stored", help="Judge the entry's stored games, and play none.")
@@ -94,10 +95,9 @@ def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_js
 def _own_entry_on_server(name: str, tournament: str) -> StoredReview | None:
     """The review that was asked for does not depend on it, so a failure only leaves it out."""
     from referee.cli import context
-    from referee.review.reports import DEFAULT_GAMES
     from referee.service.login import saved_login
 
     with suppress(ArenaError):
         if saved_login():
-            return context.service().review(tournament, name, DEFAULT_GAMES)
+            return context.service().review(tournament, name, DEFAULT_REVIEW_GAMES)
     return None

@@ -136,7 +136,7 @@ def print_model_fit(report: ModelReport) -> None:
         f"The reference player won {report.reference_wins:.1%} of them against hoarder, "
         f"where an equal bot would win {1 / report.seats:.1%}."
     )
-    say("`compare` and new tournaments at this table use them.", "dim")
+    say("`compare`, `review` and new tournaments at this table use them.", "dim")
 
 
 def print_decision(decision: Decision) -> None:

@@ -1,6 +1,6 @@
 """The reference player: a network that gives each move's chance to win, Q, from a seat's view."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -145,7 +145,8 @@ def move_chances(
     moves = engine.moves[games]
     is_move, q = moves != 0, np.full(moves.shape, -1, np.float32)
     inputs = encode(engine, history, games, np.nonzero(is_move)[0], moves[is_move])
-    q[is_move] = chances(network, inputs)
+    # In single precision, close moves could change places with the processor or the batch.
+    q[is_move] = chances(network, cast(Floats, inputs.astype(np.float64)))
     return q
 
 

@@ -2,8 +2,6 @@
 
 from pydantic import BaseModel, Field
 
-DEFAULT_GAMES = 400
-
 
 class CostlyMove(BaseModel):
     game: int | str = Field(description="A stored game's id, or else its number.")

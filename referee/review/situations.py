@@ -24,11 +24,12 @@ def _mistake(rules: Rules, played: int, best: int) -> str:
     made, better = move_from_code(played), move_from_code(best)
     spent, kept = made.card.rank, better.card.rank
     if spent != kept:
-        if _is_special(rules.cards[spent]):
-            instead = f" rather than {_WORDS[kept]}" * _is_special(rules.cards[kept])
-            return f"spends {_WORDS[spent]}{instead}"
+        if rules.is_safe(made.card) and rules.is_safe(better.card):
+            return f"spends another safe card instead of {_WORDS[kept]}"
         if _is_special(rules.cards[kept]):
             return f"holds back {_WORDS[kept]}"
+        if _is_special(rules.cards[spent]):
+            return f"spends {_WORDS[spent]}"
     if made.count == better.count:
         return "keeps the worse of two cards"
     return f"leaves the count too {'high' if made.count > better.count else 'low'}"

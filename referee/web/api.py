@@ -11,9 +11,10 @@ from pydantic import BaseModel
 
 from referee.accounts.reports import Identity
 from referee.dispatch.reports import Status
+from referee.limits import DEFAULT_REVIEW_GAMES
 from referee.results.replay_json import replay_json
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
-from referee.review.reports import DEFAULT_GAMES, StoredReview
+from referee.review.reports import StoredReview
 from referee.service.local import LocalService
 from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, SubmissionReport
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
@@ -163,7 +164,7 @@ def logs(
 
 @router.get("/tournaments/{tournament}/bots/{bot}/review")
 def review(
-    service: ServiceForCaller, tournament: str, bot: str, games: int = DEFAULT_GAMES
+    service: ServiceForCaller, tournament: str, bot: str, games: int = DEFAULT_REVIEW_GAMES
 ) -> StoredReview:
     """What the moves of NAME or NAME@VERSION cost in its games. For its owner and organisers."""
     return service.review(tournament, bot, games)

@@ -21,7 +21,6 @@ from referee.models.catalogue import read_luck_model
 from referee.ratings.sequential import Comparison, FieldComparison, Verdict
 from referee.workbench.series import ParticipantReport, PlaySetup, play_series
 
-DEFAULT_MAX_GAMES = 50_000
 MAX_FIELD = 20
 _NEW, _OLD = 0, 1
 _MIN_MATCH = 10

@@ -11,6 +11,7 @@ from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
 from referee.cli.main import app
 from tests.support.command import ROOT
+from tests.support.marks import soak
 from tests.support.pages import blocks
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -34,9 +35,28 @@ def follow(steps, arena, tmp_path):
     return printed
 
 
-def test_the_tutorial_ends_with_a_bot_that_is_better_than_greedy(arena, tmp_path):
+def test_the_tutorial_ends_with_a_bot_that_is_better_than_hoarder(arena, tmp_path):
     printed = follow(blocks(ROOT / "docs/tutorial.md"), arena, tmp_path)
     assert "mybot is better than greedy" in printed
+    assert "mybot is better than hoarder" in printed
+    assert "note: a safe card must go" in printed
+    assert re.search(r"mybot@1 +entry .* spends its tens first", printed)
+
+
+def test_the_review_is_as_its_page_shows(arena, tmp_path):
+    assert "the reference player's opinion" in follow(
+        blocks(ROOT / "docs/review.md"), arena, tmp_path
+    )
+
+
+@pytest.mark.parametrize("trials", [2, soak(20)])
+def test_the_librarys_scripts_hold_what_they_assert(arena, tmp_path, trials):
+    steps = [
+        (language, file, text.replace("n_trials=20", f"n_trials={trials}"))
+        for language, file, text in blocks(ROOT / "docs/library.md")
+    ]
+    scripts = "python first.py\npython tune.py"
+    assert "searcher(near=3, samples=5)" in follow([*steps, ("sh", "", scripts)], arena, tmp_path)
 
 
 def test_the_bot_with_more_wins_ranks_lower_as_the_page_on_luck_shows(arena, tmp_path):

@@ -167,6 +167,12 @@ def test_the_cost_from_400_games_is_near_the_shortfall_in_20_000(bot):
     assert bot != "hoarder" or review.cost_error <= 0.01
 
 
+def test_a_games_costs_do_not_depend_on_the_games_that_are_judged_with_it():
+    subjects = [(replay, None) for replay in against_the_reference(Style(), 20)]
+    alone = [judged.chances for subject in subjects for judged in judge([subject])]
+    assert np.array_equal(np.concatenate(alone), next(judge(subjects)).chances)
+
+
 def test_a_forfeit_costs_all_the_chance_that_was_left():
     review = review_of(against_the_reference(Style(crashes=1), 20))
     ((kind,), worst) = review.situations, review.worst[0]
@@ -206,7 +212,7 @@ def test_the_chances_add_up_and_end_with_the_winner(rules, seats):
     [
         ("classic", "KH 5S", 79, "spends a king below 80"),
         ("classic", "5S KH", 80, "holds back a king from 80 to 89"),
-        ("classic", "9S 10H", 90, "spends a nine rather than a ten at 90 or more"),
+        ("classic", "9S 10H", 90, "spends another safe card instead of a ten at 90 or more"),
         ("classic", "AS", 10, "leaves the count too low below 80"),
         ("family", "9S 2H", 10, "leaves the count too high below 80"),
         ("classic+three-skips", "3S 2H", 85, "spends a three from 80 to 89"),
