@@ -39,7 +39,8 @@ def print_play(
             for bot in report.bots
         ),
     )
-    _print_usage([bot for bot in report.bots if bot.startup_seconds], limits)
+    if started := [bot for bot in report.bots if bot.startup_seconds]:
+        _print_usage(started, limits)
     for bot, named in zip(report.bots, arguments, strict=True):
         print_trouble(bot)
         if fault := bot.first_fault:

@@ -25,7 +25,7 @@ def check_filter(wanted: GameFilter) -> None:
         raise InputError("--lost needs --bot NAME, to say who lost.")
     if wanted.costliest and wanted.bot is None:
         raise InputError("--costliest needs --bot NAME, to say whose moves count.")
-    if wanted.bot and wanted.against and _same_bot(wanted.bot, wanted.against):
+    if wanted.bot and wanted.against and name_key(wanted.bot) == name_key(wanted.against):
         raise InputError(f"--against needs another bot than {wanted.bot:.80}.")
     check_limit(wanted.limit)
 
@@ -104,7 +104,3 @@ def _after(games: Iterable[GameSummary], after: str | None) -> Iterator[GameSumm
     ):
         raise NotFound(f"--after needs a game from this list, and {after!r:.60} is not in it.")
     return rest
-
-
-def _same_bot(one: str, other: str) -> bool:
-    return name_key(one.partition("@")[0]) == name_key(other.partition("@")[0])

@@ -71,9 +71,9 @@ def list_games(
     game_list.check_filter(wanted)
     version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
     opponents = None if wanted.against is None else version_ids(session, tournament, wanted.against)
-    search = results.MatchSearch(
-        version.id if version else None, wanted.lost, wanted.faults, opponents
-    )
+    if version and opponents:
+        opponents = [id for id in opponents if id != version.id]
+    search = MatchSearch(version.id if version else None, wanted.lost, wanted.faults, opponents)
     # The search has chosen the versions, so the games need only be told apart by name.
     named = replace(wanted, bot=version.name if version else None, against=None)
     size = min(wanted.limit, PAGE_GAMES)

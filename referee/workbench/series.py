@@ -66,9 +66,12 @@ class PlaySetup:
         bundle = participant.bundle
         assert bundle
         if participant.kind == "class" and not isinstance(self.provider, ProcessProvider):
+            may_leave = not any(each.owner for each in self.participants)
             raise InputError(
                 f"These games are played in Docker, where the class {participant.name} cannot go. "
-                'Save it as a file, or if you trust every bot, add sandbox="process".'
+                "Save it as a file, and give its path."
+                + ' Or, if you trust every bot, add sandbox="process".'
+                * may_leave
             )
         if bundle.found_in:
             self.warn(f"{participant.name} is taken from {bundle.found_in}")

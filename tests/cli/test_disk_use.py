@@ -38,6 +38,7 @@ def entered_digests(local):
     return {entry.digest for entry in local.tournament("main").entries}
 
 
+@pytest.mark.resilience
 def test_only_entered_versions_keep_their_images_and_rejected_bots_keep_no_wheels(
     arena, docker, local, index, home, tmp_path
 ):

@@ -1,6 +1,7 @@
 """play, compare, debug and doctor."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -149,7 +150,7 @@ def test_debug_sends_a_command_bot_the_same_turns_and_outlives_its_crash(
     assert "Attach a debugger" in done.stderr
 
 
-def test_play_names_its_table_and_gives_intervals(arena):
+def test_play_names_its_table_and_gives_intervals_and_times(arena):
     arguments = ["play", *["greedy"] * 4, "--rules", "family", "--games", 100, "--seed", 1]
     report, said = arena.json(*arguments), arena(*arguments).stdout
 
@@ -157,6 +158,9 @@ def test_play_names_its_table_and_gives_intervals(arena):
     for bot in report["bots"]:
         assert 0.1 < bot["share_low"] < bot["wins"] / 100 < bot["share_high"] < 0.45
         assert f"{bot['share_low']:.1%} to {bot['share_high']:.1%}" in said
+        assert 0 < bot["slowest"]["cpu_seconds"] < bot["own_cpu_seconds"] < bot["cpu_seconds"]
+    assert re.search(r"Own CPU +Charged +Slowest +Clock used +Start-up", said)
+    assert re.search(r"\ngreedy#4( +[\d.]+ ms){3} +[\d.]+% +[\d.]+ s +\d+ MB\nLimit +20 ms", said)
 
 
 def test_compare_takes_the_seats_of_a_tournament(arena):

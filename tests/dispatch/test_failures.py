@@ -19,6 +19,8 @@ from tests.support.games import create, enter
 from tests.support.proxy import DaemonProxy
 from tests.support.uploads import as_user, upload
 
+pytestmark = pytest.mark.resilience
+
 DRIVERS = [("run", "sqlite"), ("run", "postgres"), ("serve", "sqlite"), ("worker", "postgres")]
 each_driver = pytest.mark.parametrize(
     ("driver", "database_url"), DRIVERS, indirect=["database_url"]
@@ -74,7 +76,6 @@ def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_nothing_up(
 
 
 @each_driver
-@pytest.mark.resilience
 def test_a_broken_constraint_is_reported_as_a_bug_and_not_retried(
     arena, on_either, driver, database_url, home
 ):
@@ -175,7 +176,6 @@ def test_a_match_whose_workers_keep_dying_is_set_aside(on_either):
 
 @pytest.mark.xdist_group("orphans")
 @pytest.mark.parametrize(("driver", "database_url"), DRIVERS[2:], indirect=["database_url"])
-@pytest.mark.resilience
 def test_a_server_waits_out_a_lost_daemon_and_a_worker_hands_its_jobs_back(
     arena, on_either, docker, driver, database_url
 ):

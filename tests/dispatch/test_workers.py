@@ -14,6 +14,8 @@ from tests.support.command import wait_until
 from tests.support.games import create, games_of, play_waiting
 from tests.support.uploads import finish_check, upload
 
+pytestmark = pytest.mark.resilience
+
 MATCHES = 15
 
 
@@ -44,7 +46,6 @@ def test_run_queues_the_matches_and_waits_for_workers(cluster, finishes_as_on_sq
     assert len(cluster.command.json("status")["workers"]) == workers
 
 
-@pytest.mark.resilience
 def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sqlite):
     cluster.busy_worker().kill()
     assert cluster.done() < MATCHES
@@ -53,7 +54,6 @@ def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sql
     assert len(cluster.service.status().workers) == 1, heir.said()
 
 
-@pytest.mark.resilience
 def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
     cluster, finishes_as_on_sqlite
 ):
@@ -70,7 +70,6 @@ def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
 
 
 @pytest.mark.parametrize("mode", ["fast", "immediate"])
-@pytest.mark.resilience
 def test_a_worker_rides_out_a_restart_of_the_database(
     cluster, finishes_as_on_sqlite, postgres, mode
 ):
@@ -85,7 +84,6 @@ def test_a_worker_rides_out_a_restart_of_the_database(
     assert "Traceback" not in worker.said()
 
 
-@pytest.mark.resilience
 def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishes_as_on_sqlite):
     worker = cluster.busy_worker()
     family = psutil.Process(worker.pid).children(recursive=True)
@@ -97,7 +95,6 @@ def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishe
     assert finishes_as_on_sqlite()
 
 
-@pytest.mark.resilience
 def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles_no_match(
     cluster, postgres
 ):
@@ -125,7 +122,6 @@ def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles
     assert (worker.poll(), len(hosts) <= len(leased())) == (None, True), worker.said()
 
 
-@pytest.mark.resilience
 def test_a_worker_whose_heartbeat_dies_stops(cluster):
     worker = cluster.worker()
     with cluster.service.arena.database.write() as session:
@@ -135,7 +131,6 @@ def test_a_worker_whose_heartbeat_dies_stops(cluster):
     assert "has a bug: IntegrityError" in worker.said()
 
 
-@pytest.mark.resilience
 def test_a_check_in_a_workers_container_does_not_wait_behind_a_round_robin(
     cluster, docker, tmp_path
 ):

@@ -14,6 +14,8 @@ import pytest
 
 import arena99
 from arena_sdk import Bot, Play, load_rules
+from referee.limits import Limits
+from referee.workbench.bot_class import bundle_of_class
 from tests.support.bots import otter, write_files
 from tests.support.games import create
 
@@ -173,3 +175,15 @@ def test_a_wrong_argument_is_named(call, cause):
 def test_a_class_does_not_take_other_bots_out_of_docker(docker):
     with pytest.raises(arena99.ArenaError, match="Save it as a file"):
         arena99.play([Noting, "random"], sandbox="docker")
+
+
+def test_a_bot_that_imports_the_library_is_told_where_to(submit):
+    assert "Import it under: if __name__" in submit({"bot.py": otter("import arena99")}).reason
+
+
+def test_a_class_may_be_as_large_as_a_submission():
+    class Large(Noting):
+        table = bytes(2**20)
+
+    with pytest.raises(arena99.ArenaError, match="a bot may have 1 MB"):
+        bundle_of_class(Large, Limits(submission_size=2**20))

@@ -9,6 +9,8 @@ from referee.limits import MB
 from referee.match.pool import MatchPool
 from tests.support.bots import bot, command_bot, events_by_game, play, spec_for
 
+pytestmark = pytest.mark.resilience
+
 SHORT = {"decision_time": 0.3, "waiting_factor": 8, "memory_size": 128 * MB}
 REASONS = {
     "raises": "error",

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from arena_sdk._proto import bot_pb2 as pb
+from arena_sdk._runtime.stopwatch import Stopwatch
 from referee.bundle.bundle import Bundle, File
 from referee.match.notes import NoteCollector
 from referee.match.pool import MatchPool
@@ -117,3 +118,13 @@ def test_a_bots_own_cpu_leaves_out_its_start_up_and_its_waiting():
     assert 0.08 < usage.cpu_seconds < 0.5 <= usage.startup_seconds
     assert usage.clock_share == usage.cpu_seconds / (10 + 0.02 * result.bots[0].decisions)
     assert (without_sdk.slowest, without_sdk.startup_seconds > 0) == (None, True)
+
+
+def test_the_games_of_one_call_share_its_time(monkeypatch):
+    readings = iter([0, 8, 8, 9, 9])
+    monkeypatch.setattr("time.process_time", readings.__next__)
+    watch = Stopwatch()
+    watch.lap_in_bulk(2)
+    for turn, is_decision in enumerate([True, True, False]):
+        watch.lap(turn, is_decision)
+    assert watch.timing() == pb.Timing(total_time=9, slowest_time=5, slowest_turn=1)

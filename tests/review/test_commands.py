@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from referee.errors import InputError, NotFound
+from referee.results import stored_games
 from referee.results.game_list import list_file
 from referee.results.reports import GameFilter
 from referee.review.one_game import review_game
@@ -71,6 +72,17 @@ def test_the_costliest_games_come_first_on_every_page(cup):
     assert page.games + rest.games == everything.games
     with pytest.raises(InputError, match="--costliest needs --bot"):
         cup.games("cup", GameFilter(costliest=True))
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "judged"),
+    [("MAX_JUDGED", 12, 12), ("_MAX_JUDGED_EVENTS", 1, 1), ("_MAX_JUDGED_MATCHES", 1, 10)],
+)
+def test_a_request_judges_only_so_much_and_says_how_much(local, monkeypatch, limit, value, judged):
+    create(local, "a", "b", "c")
+    play_waiting(local)
+    monkeypatch.setattr(stored_games, limit, value)
+    assert local.games("cup", GameFilter("a", costliest=True)).judged == judged
 
 
 def test_a_file_lists_the_same_games_as_the_arena(cup, tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arena99
-from arena_sdk import Bot, load_rules
+from arena_sdk import Bot, Forget, load_rules
 from arena_sdk._engine import codes
 from arena_sdk._engine.cards import move_code
 from arena_sdk._engine.state import RandomChance
@@ -179,6 +179,12 @@ def test_a_forfeit_costs_all_the_chance_that_was_left():
     assert (kind.name, kind.decisions, worst.played) == ("forfeits the game", 20, "forfeit")
     # The reference expects some weak opponents, so it starts at more than half.
     assert 0.55 < review.cost < 0.62
+
+
+def test_forgotten_draws_are_counted():
+    replays = [random_replay(load_rules("family"), 2, seed) for seed in range(5)]
+    forgotten = sum(replay.history().count(Forget(0)) for replay in replays)
+    assert review_of(replays, "bot0").forgotten_draws == forgotten > 0
 
 
 def test_cards_that_do_the_same_cost_the_same():

@@ -17,6 +17,8 @@ from tests.support.command import wait_until
 from tests.support.games import create
 from tests.support.proxy import DaemonProxy, replacing
 
+pytestmark = pytest.mark.resilience
+
 NO_CPU_CONTROLLER = replacing(b'"CpuCfsPeriod":true,"CpuCfsQuota":true', b'"CpuCfsQuota":false')
 
 

@@ -72,6 +72,8 @@ def test_it_gets_the_tables_of_a_new_database_and_no_others(migrated):
 
 
 def test_what_waited_is_checked_and_played(migrated, arena, database_url):
+    # Fewer lineups.
+    migrated.withdraw("main", "random")
     before = migrated.tournament("main")
     assert before.progress.waiting
 

@@ -9,6 +9,7 @@ from arena_sdk import load_rules
 from referee.errors import Forbidden, InputError, NotFound
 from referee.results.reports import GameFilter
 from referee.tournament.options import TournamentOptions
+from tests.support.bots import greedy_copy
 from tests.support.games import create, enter, play_waiting
 from tests.support.uploads import as_user, finish_check, upload
 
@@ -167,3 +168,21 @@ def test_a_mistyped_name_gets_a_suggestion(local):
         local.bot("cup", "alpah")
     with pytest.raises(NotFound, match=r"Did you mean.*cup"):
         enter(local, "b", tournament="cupp")
+
+
+def test_each_version_keeps_its_own_note_until_it_is_given_another(on_either):
+    def notes():
+        return [version.note for version in on_either.bot("cup", "ace").versions]
+
+    create(on_either)
+    first, second = (greedy_copy("ace", remark) for remark in "12")
+    on_either.submit("cup", "ace", first, note=" two\nlines\0")
+    on_either.submit("cup", "ace", second)
+    on_either.submit("cup", "ace", second, note="é" * 500)
+    on_either.submit("cup", "ace", second)
+    assert notes() == ["two lines\\x00", "é" * 500]
+
+    with pytest.raises(InputError, match="may have 500 characters"):
+        on_either.submit("cup", "ace", second, note="é" * 501)
+    on_either.submit("cup", "ace", second, note="")
+    assert notes() == ["two lines\\x00", None]

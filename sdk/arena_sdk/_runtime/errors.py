@@ -53,6 +53,11 @@ def _summary(doing: str, error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         where = f"{os.path.relpath(error.filename)}, line {error.lineno}"
         return f"Syntax error in {where}: {error.msg}."
+    if isinstance(error, ModuleNotFoundError) and error.name == "arena99":
+        return (
+            f"{doing} needs arena99, which is for scripts and is not in the sandbox. "
+            'Import it under: if __name__ == "__main__":'
+        )
     if isinstance(error, ModuleNotFoundError) and error.name:
         return (
             f"{doing} needs the module {error.name!r}, which is not installed here. "
