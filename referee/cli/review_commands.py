@@ -82,7 +82,7 @@ def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_js
     from referee.cli import context, output, show_review
 
     try:
-        report = context.service().review(tournament, bot.rstrip("/"), games)
+        report = context.service().review(tournament, bot, games)
     except NotFound as error:
         if was_asked:
             raise

@@ -1,5 +1,6 @@
 import secrets
 
+import pytest
 from sqlmodel import select
 
 from referee.store import notes
@@ -7,12 +8,13 @@ from referee.store.tables import MatchParticipant
 from tests.support.games import create, play_waiting
 
 
-def test_a_version_keeps_whole_games_and_its_newest_matches(on_either, monkeypatch):
+@pytest.mark.parametrize("limit", ["LOG_SIZES_KEPT", "MATCHES_KEPT"])
+def test_a_version_keeps_whole_games_and_its_newest_matches(on_either, monkeypatch, limit):
     create(on_either, "a", "b", "c", "d")
     play_waiting(on_either)
     noted = {game: {1: secrets.token_hex(100), 3: "ünï\n"} for game in range(1, 11)}
     packed = notes.pack(noted, 1000)
-    monkeypatch.setattr(notes, "LOG_SIZES_KEPT", 2)
+    monkeypatch.setattr(notes, limit, 2)
 
     with on_either.arena.database.write() as session:
         version = session.get_one(MatchParticipant, (1, 0)).version_id
