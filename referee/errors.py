@@ -17,6 +17,12 @@ class NotFound(InputError):
     http_status = 404
 
 
+class NeedsConfirmation(InputError):
+    """Nothing was done yet. The message says what would be lost."""
+
+    http_status = 409
+
+
 class Rejected(ArenaError):
     """A bot cannot be entered. The message is for its author."""
 

@@ -12,6 +12,8 @@ MB = 1024 * KB
 MAX_GAMES = 10_000_000
 DEFAULT_REVIEW_GAMES, DEFAULT_MAX_COMPARE_GAMES = 400, 50_000
 MIN_PRECISION, MAX_PRECISION = 0.1, 1000
+# Of the rows that a command lists.
+MAX_LIMIT = 100_000
 
 # For each limit: its least and greatest value, and the unit that people give it in.
 _RANGES: dict[str, tuple[float, float, str]] = {
@@ -103,3 +105,8 @@ def check_precision(elo: float) -> None:
         raise InputError(
             f"--precision must be from {MIN_PRECISION} to {MAX_PRECISION:,} Elo, not {elo:g}."
         )
+
+
+def check_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"--limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")

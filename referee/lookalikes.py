@@ -31,12 +31,17 @@ class KnownNames:
         """For a new name. One that is stored already stays valid, whatever it looks like."""
         if all(c == " " or unicodedata.category(c)[0] == "M" for c in _INVISIBLE.sub("", name)):
             raise InputError(f"A {what}'s name cannot be blank, as {name!a} is.")
+        if other := self.lookalike_of(name):
+            raise InputError(
+                f"The name {name!a} looks like {other}, which is taken. Choose another."
+            )
+
+    def lookalike_of(self, name: str) -> str | None:
         for skeleton in _skeletons(name):
             for other in self._by_skeleton.get(skeleton, ()):
                 if not (self._trusts_ascii and name.isascii() and other.isascii()):
-                    raise InputError(
-                        f"The name {name!a} looks like {other}, which is taken. Choose another."
-                    )
+                    return other
+        return None
 
 
 @lru_cache(maxsize=50_000)

@@ -62,6 +62,12 @@ def clean_name(name: str, what: str) -> str:
     return name
 
 
+def as_name(text: str) -> str:
+    """The nearest that a user or a team can be called."""
+    shown = "".join(filter(str.isprintable, re.sub(r"[/\\]", "-", " ".join(text.split()))))
+    return shown.lstrip("- ")[:MAX_NAME].rstrip()
+
+
 def clean_note(note: str) -> str:
     """A version's note as it is stored: one line of text."""
     if len(note) > MAX_NOTE:
@@ -83,9 +89,9 @@ def plural(number: int, noun: str, nouns: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
 
 
-def some_names(names: Sequence[str], most: int = 20) -> str:
+def some_names(names: Sequence[str], most: int = 20, separator: str = ", ") -> str:
     more = len(names) - most
-    return ", ".join(names[:most]) + f" and {more:,} more" * (more > 0)
+    return separator.join(names[:most]) + f" and {more:,} more" * (more > 0)
 
 
 def duration(seconds: float) -> str:

@@ -1,1 +1,1 @@
-"""Users, their tokens, and the rosters that list them."""
+"""Users, their teams and tokens, and the rosters that list them."""

@@ -1,166 +1,210 @@
-"""A class list, as a spreadsheet saves it."""
+"""The people in a class list, as a course system or a spreadsheet saves it."""
 
-import csv
-import io
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from arena_sdk._text import NotText, decode_text
+from referee.accounts.headings import find_team_column, plain
+from referee.accounts.layout import Layout, find_layout
+from referee.accounts.reports import RosterReading, SkippedRow
+from referee.accounts.roster_file import MAX_ROWS, RosterFile
+from referee.accounts.sheet import Row, Sheet, read_sheet
 from referee.errors import InputError
-from referee.limits import MB
-from referee.text import clean_name, name_key
+from referee.people import IDENTIFIERS, Person, name_words
+from referee.text import name_key, some_names
 
-MAX_SIZE = 10 * MB
-MAX_ROWS = 20_000
-_SEPARATORS = ",;\t|"
-# Headings without their case, spaces and punctuation. The first group that is present is used.
-_USERNAME = ("username", "user", "login", "loginid", "userid", "netid", "handle")
-_NAME = ("name", "fullname", "student", "studentname", "displayname")
-_FIRST = ("firstname", "first", "givenname", "forename")
-_LAST = ("lastname", "last", "surname", "familyname")
-_EMAIL = ("email", "emailaddress", "mail")
-_ID = ("id", "studentid", "studentnumber", "idnumber")
-_HEADINGS = {*_USERNAME, *_NAME, *_FIRST, *_LAST, *_EMAIL, *_ID}
-_TOTALS = ("total", "totals", "grandtotal")
-_TITLE_ROWS = 5
-
-Row = tuple[int, list[str]]
+_MAX_IDENTIFIER = 320
+_MAX_CELLS = 2_000_000
+# Each as `plain` gives it.
+_NO_VALUE = {"", "0", "na", "none", "null", "tbd", "tba", "unknown"}
+_NOT_PEOPLE = set(
+    """pointspossible studenttest teststudent total totals grandtotal subtotal sum count average
+    averages overallaverage classaverage mean median summe gesamt durchschnitt moyenne promedio
+    totale totaal razem""".split()  # noqa: SIM905
+)
+_STAFF = set(
+    """ta teachingassistant instructor teacher noneditingteacher editingteacher lecturer professor
+    tutor reader grader observer designer manager""".split()  # noqa: SIM905
+)
+# In a row that has nothing else, these are the marks of a note or of the title of a section.
+_REMARK = re.compile(
+    r"[\d:#*=`]|^(group|section|team|class|course|note|notes|end|wait ?list|waiting)\b", re.IGNORECASE
+)
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
+class Listing:
+    """One person in a roster."""
+
+    line: int
+    person: Person
+    # What a new user would be called.
+    user_name: str
+    # None if the roster has no teams, and empty if this person is in none.
+    team: str | None
+
+
+@dataclass
 class Roster:
-    # Each name, with its email address or "".
-    people: dict[str, str]
-    source: str
+    filename: str
+    reading: RosterReading
+    listings: list[Listing] = field(default_factory=list)
+
+    def where(self, line: int) -> str:
+        return f"{self.filename}, line {line}"
+
+    def skip(self, row: Row, reason: str) -> None:
+        text = ", ".join(filter(None, row.cells))[:80]
+        self.reading.skipped.append(SkippedRow(line=row.line, text=text, reason=reason))
 
 
-def read_roster(path: Path, column: str | None = None) -> Roster:
-    """`column` is a heading, or a number from 1."""
-    rows = _rows(_text(path), path)
-    headings, rows = _split_heading(rows, column)
-    if rows and _plain(rows[-1][1][0]) in _TOTALS:
-        rows.pop()
-    if not rows:
-        raise InputError(f"{path} has no names in it.")
-    columns = _name_columns(headings, rows, column, path)
-    email = _find(headings, _EMAIL)
-    people: dict[str, str] = {}
-    lines: dict[str, int] = {}
-    for line, cells in rows:
-        where = f"{path}, line {line}"
-        if headings and len(cells) > len(headings):
-            raise InputError(f"{where} has more cells than there are headings. Quote its commas.")
-        try:
-            name = clean_name(" ".join(_cell(cells, index) for index in columns), "user")
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
-        if (earlier := lines.setdefault(name_key(name), line)) != line:
+def read_roster(file: RosterFile) -> Roster:
+    sheet = read_sheet(file)
+    if not sheet.rows:
+        raise InputError(f"{file.filename} has no names in it.")
+    layout = find_layout(sheet.rows, file)
+    if len(layout.body) * len(layout.headings) > _MAX_CELLS:
+        raise InputError(f"{file.filename} has more than {_MAX_CELLS:,} cells. Delete some columns.")
+    roster = Roster(file.filename, _describe(sheet, layout))
+    for row in layout.title:
+        roster.skip(row, "above the heading")
+    listings = [listing for row in layout.body if (listing := _read_row(row, layout, roster))]
+    if len(listings) > MAX_ROWS:
+        raise InputError(f"{file.filename} has more than {MAX_ROWS:,} rows.")
+    if not listings:
+        raise InputError(f"{file.filename} has no names in it.")
+    roster.listings = _merge_repeats(listings, layout, roster)
+    names = (listing.person.name or listing.user_name for listing in roster.listings)
+    roster.reading.accented = [name for name in names if not name.isascii()]
+    roster.reading.warnings += _doubts(roster.listings, sheet, layout)
+    return roster
+
+
+def _describe(sheet: Sheet, layout: Layout) -> RosterReading:
+    return RosterReading(
+        encoding=sheet.encoding,
+        encoding_guessed=sheet.is_encoding_guessed,
+        sheet=sheet.name,
+        columns=layout.headings,
+        fields={field: layout.headings[index] for field, index in layout.fields.items()},
+    )
+
+
+def _read_row(row: Row, layout: Layout, roster: Roster) -> Listing | None:
+    def cell(field: str) -> str:
+        return row.cell(layout.fields.get(field))
+
+    given = {field: cell(field) for field in IDENTIFIERS if _is_identifier(field, cell(field))}
+    name = _full_name(cell("first_name"), cell("name"), cell("last_name"))
+    user_name = cell("user_name") or name or next(iter(given.values()), "")
+    if reason := _why_no_person(row, layout, name or user_name, given):
+        roster.skip(row, reason)
+        return None
+    _check_whole(row, layout, name, given, roster.where(row.line))
+    columns = {heading: row.cell(index) for index, heading in enumerate(layout.headings)}
+    person = Person(name=name, **given, staff=plain(cell("role")) in _STAFF, columns=columns)
+    team = cell("team") if plain(cell("team")) not in _NO_VALUE else ""
+    return Listing(row.line, person, user_name, team if "team" in layout.fields else None)
+
+
+def _is_identifier(field: str, cell: str) -> bool:
+    return plain(cell) not in _NO_VALUE and (field != "email" or "@" in cell)
+
+
+def _full_name(first: str, name: str, last: str) -> str:
+    """Beside a first name, "Name" may hold the last name, as in German, and the other way round."""
+    if not (first or last):
+        return name
+    is_whole = name and (first and last or set(name_words(first or last)) < set(name_words(name)))
+    return name if is_whole else " ".join(filter(None, (first, name, last)))
+
+
+def _why_no_person(row: Row, layout: Layout, name: str, given: dict[str, str]) -> str | None:
+    if not plain(name):
+        return "no name"
+    if layout.heading and row.cells == layout.heading.cells:
+        return "the heading again"
+    first_cell = next(filter(None, row.cells))
+    if "email" not in given and {plain(name), plain(first_cell)} & _NOT_PEOPLE:
+        return "not a person"
+    is_alone = sum(map(bool, row.cells)) == 1 and len(layout.headings) > 1 and "email" not in given
+    if name.startswith(("#", "`")) or (is_alone and (_REMARK.search(name) or name.count(" ") > 5)):
+        return "a remark"
+    return None
+
+
+def _check_whole(row: Row, layout: Layout, name: str, given: dict[str, str], where: str) -> None:
+    if layout.heading and len(row.cells) > len(layout.heading.cells):
+        raise InputError(f"{where} has more cells than there are headings. Quote its commas.")
+    if "@" in name and re.search(r"[,;|]", name):
+        raise InputError(f"{where} has several cells where its name should be. Check its quotes.")
+    for kind, value in given.items():
+        if _ROUNDED_NUMBER.fullmatch(value):
             raise InputError(
-                f"{where} has {name}, as line {earlier} does. If they are two people, choose a "
-                "column that tells them apart with --column. If not, delete one of the rows."
+                f"{where} has the {IDENTIFIERS[kind]} {value}, which a spreadsheet has rounded. "
+                "Import the file as it was downloaded."
             )
-        people[name] = "" if email is None else _cell(cells, email)
-    source = " and ".join(headings[i] if headings else f"column {i + 1}" for i in columns)
-    return Roster(people, source)
+    if max(map(len, [name, *given.values()])) > _MAX_IDENTIFIER:
+        raise InputError(f"{where} has a name or an id of over {_MAX_IDENTIFIER} characters.")
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SIZE + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > MAX_SIZE:
-        raise InputError(f"{path} is larger than {MAX_SIZE // MB} MB.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path} is a workbook. Save it as CSV first.")
-    try:
-        return decode_text(data)
-    except NotText as error:
-        raise InputError(f"{path} {error}") from None
+def _merge_repeats(listings: list[Listing], layout: Layout, roster: Roster) -> list[Listing]:
+    """Of one person's rows the last counts, as it does when they answer a form again."""
+    rows = {row.line: row for row in layout.body}
+    kept: list[Listing] = []
+    places: dict[tuple[str, str], int] = {}
+    for listing in listings:
+        keys = list(listing.person.identifiers().items()) or [("name", name_key(listing.user_name))]
+        shared = {places[key]: key[0] for key in keys if key in places}
+        for place, kind in shared.items():
+            _require_same_person(kept[place], listing, kind, len(shared) == 1, roster)
+        place = next(iter(shared), len(kept))
+        if shared:
+            earlier = kept[place]
+            roster.skip(rows[earlier.line], f"the same person as line {listing.line}")
+            person = earlier.person.updated_by(listing.person)
+            kept[place] = Listing(listing.line, person, listing.user_name, listing.team)
+        else:
+            kept.append(listing)
+        places |= dict.fromkeys(keys, place)
+    return kept
 
 
-def _rows(text: str, path: Path) -> list[Row]:
-    """Split by the separator that gives the most rows more than one cell."""
-    separators = _SEPARATORS
-    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):
-        separators, text = hint[1], text[hint.end() :]
-    splits, failure = [], None
-    for separator in separators:
-        try:
-            splits.append(_split(text, separator))
-        except (csv.Error, ValueError) as error:
-            failure = failure or error
-    if not splits:
-        raise InputError(f"{path} cannot be read as CSV: {failure}. Look for a stray quote.")
-    rows = max(splits, key=lambda rows: (_heading_count(rows), sum(len(c) > 1 for _, c in rows)))
-    if len(rows) > MAX_ROWS:
-        raise InputError(f"{path} has more than {MAX_ROWS:,} rows.")
-    for _, cells in rows:
-        while not cells[-1]:
-            cells.pop()
-    return rows
+def _require_same_person(
+    earlier: Listing, later: Listing, kind: str, is_only_one: bool, roster: Roster
+) -> None:
+    if kind == "name":
+        raise InputError(
+            f"{roster.where(later.line)} has {later.user_name}, as line {earlier.line} does. "
+            "If they are two people, add a column of ids or emails. If not, delete one of the rows."
+        )
+    old, new = earlier.person.identifiers(), later.person.identifiers()
+    words, other_words = (set(name_words(each.person.name)) for each in (earlier, later))
+    agree = all(old[each] == new[each] for each in old.keys() & new.keys())
+    if not (is_only_one and agree and (words <= other_words or other_words <= words)):
+        raise InputError(
+            f"{roster.where(later.line)} has the {IDENTIFIERS[kind]} {getattr(later.person, kind)}, "
+            f"as line {earlier.line} does, but they differ in another id or in the name. "
+            "Correct one of the rows, or delete it."
+        )
 
 
-def _split(text: str, separator: str) -> list[Row]:
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
-    for raw in reader:
-        if any(cells := [" ".join(cell.split()) for cell in raw]):
-            rows.append((reader.line_num, cells))
-        if len(rows) > MAX_ROWS:
-            break
-    return rows
-
-
-def _heading_count(rows: list[Row]) -> int:
-    counts = (sum(_plain(cell) in _HEADINGS for cell in cells) for _, cells in rows[:_TITLE_ROWS])
-    return max(counts, default=0)
-
-
-def _split_heading(rows: list[Row], column: str | None) -> tuple[list[str], list[Row]]:
-    known = _HEADINGS | ({_plain(column)} if column and not column.isdecimal() else set())
-    for index, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
-        # Only a row that is wider than those above it can be the heading under a title.
-        is_widest = all(len(above) < len(cells) for _, above in rows[:index])
-        if is_widest and any(_plain(cell) in known for cell in cells):
-            return cells, rows[index + 1 :]
-    return [], rows
-
-
-def _name_columns(
-    headings: list[str], rows: list[Row], column: str | None, path: Path
-) -> list[int]:
-    if column and column.isdecimal() and 1 <= int(column[:6]) <= len(headings or rows[0][1]):
-        return [int(column) - 1]
-    choices: list[list[tuple[str, ...]]] = (
-        [[(_plain(column),)]]
-        if column
-        else [[_USERNAME], [_NAME], [_FIRST, _LAST], [_EMAIL], [_ID], [_FIRST], [_LAST]]
-    )
-    for groups in choices:
-        found = [index for group in groups if (index := _find(headings, group)) is not None]
-        if len(found) == len(groups):
-            return found
-    if not column and all(len(cells) == 1 for _, cells in rows):
-        return [0]
-    first_row = ", ".join(f"{cell:.40}" for cell in (headings or rows[0][1])[:12])
-    problem = f"has no column {column!r}" if column else "does not say which column holds the names"
-    raise InputError(
-        f"{path} {problem}. It begins: {first_row}. Give a heading or a number as --column."
-    )
-
-
-def _find(headings: list[str], group: tuple[str, ...]) -> int | None:
-    plain = list(map(_plain, headings))
-    return next((plain.index(word) for word in group if word in plain), None)
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
-
-
-def _cell(cells: list[str], index: int) -> str:
-    return cells[index] if index < len(cells) else ""
+def _doubts(listings: list[Listing], sheet: Sheet, layout: Layout) -> list[str]:
+    doubts = []
+    if sheet.other_rosters:
+        others = some_names(sheet.other_rosters)
+        doubts.append(f"Only the sheet {sheet.name} was read. For {others}, give --sheet.")
+    if not layout.heading:
+        doubts.append(
+            f"No heading was found, so the first row, {listings[0].user_name}, is taken for a "
+            "person. If it is a heading, give --heading."
+        )
+    bare = [listing.user_name for listing in listings if not listing.person.identifiers()]
+    if 0 < len(bare) < len(listings):
+        doubts.append(
+            "These have no id, login or email, so they are known by name alone. Check that they "
+            f"are people: {some_names(bare, separator='; ')}."
+        )
+    if "team" not in layout.fields and (column := find_team_column(layout.headings)):
+        doubts.append(f'No teams were made. To make them, give --team-column "{column}".')
+    return doubts

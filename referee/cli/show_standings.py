@@ -93,7 +93,7 @@ def _cells(bot: Standing) -> dict[str, str]:
     return {
         ">#": str(bot.rank),
         "Bot": f"{bot.name}@{bot.version}",
-        "Owner": bot.owner or "",
+        "Owner": bot.team or bot.owner or "",
         ">Elo": f"{bot.elo:.0f}" if rated else "-",
         " ": "≈" if bot.ahead_of_next is False else "",
         "95% interval": f"{bot.low:.0f} to {bot.high:.0f}" if rated else "",

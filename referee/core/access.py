@@ -12,13 +12,19 @@ class Caller:
     organiser: bool = False
     # Runs the command on a machine that has the database, and so needs no token.
     is_local: bool = False
+    # The ids of the user's team, who share their bots.
+    team_ids: frozenset[int] = frozenset()
 
     @property
     def is_authenticated(self) -> bool:
         return self.organiser or self.user_id is not None
 
+    def owns(self, owner_id: int | None) -> bool:
+        """A caller who is no user has the bots that have no owner."""
+        return owner_id == self.user_id or owner_id in self.team_ids
+
     def may_manage(self, owner_id: int | None) -> bool:
-        return self.organiser or (owner_id is not None and owner_id == self.user_id)
+        return self.organiser or (owner_id is not None and self.owns(owner_id))
 
     def require_authenticated(self) -> None:
         if not self.is_authenticated:

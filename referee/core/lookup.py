@@ -10,11 +10,12 @@ from arena_sdk import Rules
 from arena_sdk._text import suggest
 from referee.errors import InputError, NotFound
 from referee.limits import Limits
+from referee.people import Directory
 from referee.replay.replay import parse_rules
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
 from referee.store.tables import Tournament, User
-from referee.text import name_key
+from referee.text import name_key, some_names
 
 
 def rules_of(tournament: Tournament) -> Rules:
@@ -32,11 +33,28 @@ def find_tournament(session: Session, name: str) -> Tournament:
     raise _missing(f"There is no tournament {name!r:.80}.", name, known, "arena tournament list")
 
 
+def require_open(tournament: Tournament) -> None:
+    if tournament.deleted:
+        raise NotFound("The tournament was deleted or started again meanwhile.")
+    if tournament.closed:
+        raise InputError(f"{tournament.name} is closed, so its entries are fixed.")
+
+
 def find_user(session: Session, name: str) -> User:
+    """By their name here, or else by their login, id, email or name in a roster."""
     if user := users.find_by_name(session, name):
         return user
-    known = [user.name for user in users.list_all(session)]
-    raise _missing(f"There is no user {name!r:.80}.", name, known, "arena users list")
+    everyone = users.list_all(session)
+    found = Directory((user, user.name, users.person_of(user)) for user in everyone).find(name)
+    if len(found) > 1:
+        raise InputError(
+            f"{name!r:.80} could be {some_names([user.name for user in found], separator=' or ')}. "
+            "Give one of those, or a login, an id or an email."
+        )
+    if not found:
+        known = [user.name for user in everyone]
+        raise _missing(f"There is no user {name!r:.80}.", name, known, "arena users list")
+    return found[0]
 
 
 def find_version(session: Session, spec: str) -> BotVersion:

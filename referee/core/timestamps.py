@@ -3,5 +3,9 @@
 from datetime import UTC, datetime
 
 
-def to_datetime(seconds: int | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+def to_datetime(seconds: int) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def in_words(seconds: int) -> str:
+    return f"{to_datetime(seconds):%Y-%m-%d %H:%M} UTC"

@@ -44,6 +44,8 @@ class MatchJob:
             if not match or match.state != WAITING:
                 return None
             tournament = session.get_one(Tournament, match.tournament_id)
+            if tournament.deleted:
+                return None
             lineup = lineup_of(session, match)
             model = tournaments.luck_model(session, tournament)
         self._tournament_id, self._log_size = tournament.id, limits_of(tournament).log_size

@@ -7,17 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import InputError, NotFound
+from referee.limits import MAX_LIMIT, check_limit
 from referee.replay.files import named_in, read_replays
 from referee.replay.replay import Replay
 from referee.results.reports import Forfeit, GameFilter, Games, GameSummary
 from referee.text import name_key
-
-MAX_LIMIT = 100_000
-
-
-def check_limit(limit: int) -> None:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise InputError(f"--limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
 
 
 def check_filter(wanted: GameFilter) -> None:

@@ -27,7 +27,7 @@ def record_if_finished(arena: Arena, tournament_id: int) -> None:
     """Call it after a match is committed, so that of two that end together, one sees both."""
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, tournament_id)
-        if matches.any_waiting(session, tournament):
+        if tournament.deleted or matches.any_waiting(session, tournament):
             return
         ratings = _new_ratings(session, tournament)
     with arena.database.write(shared_lock=True) as session:

@@ -33,6 +33,7 @@ class Standing(BaseModel):
     )
     rank_low: int | None = Field(default=None, description="Its best place, within 95%.")
     rank_high: int | None = Field(default=None, description="Its worst place, within 95%.")
+    team: str | None = Field(default=None, description="Its owner's. Null unless `owner` is given.")
 
     @property
     def places(self) -> str:
@@ -181,6 +182,7 @@ class BotReport(BaseModel):
     standing: Standing | None = Field(description="Null if it was withdrawn.")
     versions: list[VersionReport]
     opponents: list[Meeting] = Field(description="From the easiest to the hardest.")
+    team: str | None = None
 
 
 class Problem(BaseModel):

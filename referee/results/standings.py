@@ -21,7 +21,7 @@ from referee.results.reports import (
     Standings,
     VersionReport,
 )
-from referee.store import bots, results, tournaments
+from referee.store import actions, bots, results, tournaments
 from referee.store.bots import BotVersion
 from referee.store.tables import Rating, Tournament
 from referee.tournament import planning
@@ -37,7 +37,7 @@ _SECONDS_BEHIND = 2
 
 @dataclass(frozen=True)
 class Snapshot:
-    revision: int
+    revision: tuple[int, int]
     progress: Progress
     tally: Tally
     head_to_head: list[Meeting]
@@ -50,7 +50,8 @@ class Snapshot:
         top = set(list(tally.standings)[:HEAD_TO_HEAD])
         progress = planning.progress(session, tournament)
         meetings, precision = tally.meetings(top, top), precision_report(tournament, tally)
-        return cls(tournament.revision, progress, tally, meetings, precision, time.monotonic())
+        revision = _revision(session, tournament)
+        return cls(revision, progress, tally, meetings, precision, time.monotonic())
 
 
 class Snapshots:
@@ -61,14 +62,14 @@ class Snapshots:
         self._lock = threading.Lock()
 
     def of(self, session: Session, tournament: Tournament) -> Snapshot:
-        progress = planning.progress(session, tournament)
+        progress, revision = planning.progress(session, tournament), _revision(session, tournament)
         latest = self._latest.get(tournament.id)
-        passable = latest and latest.revision == tournament.revision and progress.waiting
+        passable = latest and latest.revision == revision and progress.waiting
         if latest and passable and self._lock.locked():
             return latest
         with self._lock:
             latest = self._latest.get(tournament.id)
-            if latest and latest.revision == tournament.revision:
+            if latest and latest.revision == revision:
                 is_recent = progress.waiting and time.monotonic() < latest.taken + _SECONDS_BEHIND
                 if is_recent or latest.progress == progress:
                     return latest
@@ -106,6 +107,7 @@ def bot_report(
         name=bot.name,
         house=bot.house,
         owner=bot.owner if caller.is_authenticated else None,
+        team=bot.team if caller.is_authenticated else None,
         yours=yours,
         standing=_as_seen(current[active[0]], caller) if active else None,
         versions=[
@@ -120,7 +122,7 @@ def fit_tally(session: Session, tournament: Tournament) -> Tally:
     from referee.results.tally import Entrant, Tally
 
     entrants = {
-        entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner)
+        entry.id: Entrant(entry.name, entry.number, entry.house, entry.owner, entry.team)
         for entry in tournaments.entries(session, tournament)
     }
     return Tally(rules_of(tournament), entrants, results.scores(session, tournament))
@@ -132,8 +134,14 @@ def ranking(session: Session, tournament: Tournament) -> list[int]:
     return [id for id, standing in everyone.items() if standing.elo is not None]
 
 
+def _revision(session: Session, tournament: Tournament) -> tuple[int, int]:
+    """It changes with the entries, and with the names and teams of their owners."""
+    return tournament.revision, actions.newest_id(session)
+
+
 def _as_seen(standing: Standing, caller: Caller) -> Standing:
-    return standing if caller.is_authenticated else standing.model_copy(update={"owner": None})
+    hidden = {"owner": None, "team": None}
+    return standing if caller.is_authenticated else standing.model_copy(update=hidden)
 
 
 def _version(

@@ -12,6 +12,7 @@ from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import ANONYMOUS, Caller
 from referee.core.lookup import entered_versions, find_entry, rules_of
 from referee.errors import InputError, NotFound
+from referee.limits import check_limit
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 from referee.results import game_list
@@ -59,10 +60,11 @@ def replays_of(
 def find_replay(session: Session, game: str, reader: Caller) -> Replay:
     match_id, number = _parse_id(game)
     match = session.get(Match, match_id)
-    if not match or match.state != DONE or not 0 <= number - match.first < match.games:
-        raise NotFound(f"There is no game {game}. To see what there is: arena games")
-    tournament = session.get_one(Tournament, match.tournament_id)
-    return replays_of(session, tournament, match_id, reader)[number - match.first]
+    if match and match.state == DONE and 0 <= number - match.first < match.games:
+        tournament = session.get_one(Tournament, match.tournament_id)
+        if not tournament.deleted:
+            return replays_of(session, tournament, match_id, reader)[number - match.first]
+    raise NotFound(f"There is no game {game}. To see what there is: arena games")
 
 
 def list_games(
@@ -109,7 +111,7 @@ def logs(
     after: int | None,
     caller: Caller,
 ) -> Logs:
-    game_list.check_limit(limit)
+    check_limit(limit)
     if after is not None and after < 1:
         raise InputError(f"--after must be the number of a match, not {after}.")
     limit = min(limit, PAGE_LOGS)

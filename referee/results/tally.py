@@ -24,6 +24,7 @@ class Entrant(NamedTuple):
     version: int
     house: bool = False
     owner: str | None = None
+    team: str | None = None
 
 
 class Tally:
@@ -47,7 +48,17 @@ class Tally:
         self._faults: dict[int, Counter[str]] = {id: Counter() for id in entrants}
         for id, faults in scores.faults:
             self._faults[id].update(faults)
+        # The fit behind the ratings, and each rated entrant's number in it.
+        self._fit: elo.Fit | None = None
+        self._numbers: Mapping[int, int] = {}
         self.standings = self._rank(rules)
+
+    def is_better(self, bot: int, other: int) -> bool | None:
+        """By their ratings, at 95%. None if the games do not tell the two apart."""
+        one, two = self._numbers.get(bot), self._numbers.get(other)
+        if not self._fit or one is None or two is None or not self._fit.tells_apart(one, two):
+            return None
+        return bool(self._fit.abilities[one] > self._fit.abilities[two])
 
     def meetings(self, bots: Collection[int], opponents: Collection[int]) -> list[Meeting]:
         """The head-to-head record of each of `bots` against each of `opponents` that it has met."""
@@ -134,6 +145,7 @@ class Tally:
             adjusted = luck.fit(raw, lineups, wins, self._luck_sums[is_decided])
             shares = adjusted.lucky_wins / [games[id] for id in number]
             fit, columns["luck"] = adjusted.fit, [round(share, 5) for share in shares.tolist()]
+        self._fit, self._numbers = fit, number
         rating, margin = fit.elo, elo.Z95 * fit.elo_errors
         ratings = {"elo": rating, "low": rating - margin, "high": rating + margin}
         for name, values in (ratings | {"raw_elo": raw.elo}).items():

@@ -1,28 +1,28 @@
-"""Adding a whole class, through either form of the service."""
+"""Importing a roster, through either form of the service."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
+from referee.accounts.reports import RosterReport
+from referee.accounts.roster_file import RosterFile
 from referee.accounts.tokens import hash_token, new_token
 from referee.errors import ArenaError
 from referee.service.interface import Service
-from referee.text import name_key
 
 
 def import_users(
-    service: Service, names: Iterable[str], deliver: Callable[[dict[str, str]], None]
-) -> int:
-    """Add those who are not users yet, and say how many that was.
+    service: Service, file: RosterFile, deliver: Callable[[RosterReport, dict[str, str]], None]
+) -> RosterReport:
+    """`deliver` gets what is about to happen, and the new users' tokens by name.
 
     A token cannot be shown again, so they are all delivered first. If that fails, nobody is added.
     """
-    taken = {name_key(user.name) for user in service.users(None).users}
-    tokens = {name: new_token() for name in names if name_key(name) not in taken}
-    deliver(tokens)
+    planned = service.import_roster(file, token_hashes=None)
+    tokens = {user.name: new_token() for user in planned.added}
+    deliver(planned.model_copy(update={"dry_run": False}), tokens)
     try:
-        service.add_users({name: hash_token(token) for name, token in tokens.items()})
+        return service.import_roster(file, {name: hash_token(t) for name, t in tokens.items()})
     except ArenaError as error:
         raise type(error)(
             f"{error}\nThe import did not finish, so the tokens that were written may not work. "
             "To see who is a user: arena users list"
         ) from None
-    return len(tokens)

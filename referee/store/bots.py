@@ -33,11 +33,12 @@ class BotVersion:
     house: bool
     owner_id: int | None
     owner: str | None
+    team: str | None
 
 
 def select_versions() -> Select[*tuple[Any, ...]]:
     version = (Version.id, Version.number, Version.digest, Version.pins, Version.created)
-    bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name)
+    bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name, User.team)
     return select_columns(*map(col, (*version, *bot))).join_from(Version, Bot).outerjoin(User)
 
 
@@ -53,6 +54,12 @@ def find_by_name(session: Session, name: str) -> Bot | None:
 
 def names(session: Session) -> Sequence[str]:
     return session.exec(select(Bot.name)).all()
+
+
+def owned_by(session: Session, user_ids: Collection[int]) -> Sequence[Bot]:
+    """Oldest first."""
+    query = select(Bot).where(col(Bot.owner_id).in_(user_ids))
+    return session.exec(query.order_by(col(Bot.id))).all()
 
 
 def versions_of(session: Session, name: str) -> list[BotVersion]:

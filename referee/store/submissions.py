@@ -1,9 +1,10 @@
 """Queries on uploads."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
+from referee.store import users
 from referee.store.tables import FAILED, WAITING, Submission
 from referee.text import name_key
 
@@ -16,11 +17,36 @@ def waiting(session: Session) -> Sequence[Submission]:
     return session.exec(query.order_by(col(Submission.id))).all()
 
 
-def times_since(session: Session, user_id: int | None, since: int) -> list[int]:
+def times_since(session: Session, user_id: int | None, since: int, refused: bool) -> list[int]:
     """When the user sent each upload. Those that an organiser sent for them are left out."""
-    query = select(Submission.created).where(Submission.user_id == user_id)
+    query = select(Submission.created).where(
+        Submission.user_id == user_id, Submission.refused == refused
+    )
     query = query.where(Submission.created > since, ~col(Submission.by_organiser))
     return sorted(session.exec(query))
+
+
+def newest(
+    session: Session, tournament_id: int | None, user_ids: Collection[int] | None, most: int
+) -> Sequence[Submission]:
+    """Newest first."""
+    query = select(Submission).order_by(col(Submission.id).desc()).limit(most)
+    query = query if tournament_id is None else query.where(Submission.tournament_id == tournament_id)
+    query = query if user_ids is None else query.where(col(Submission.user_id).in_(user_ids))
+    return session.exec(query).all()
+
+
+def states(
+    session: Session, tournament_ids: Collection[int]
+) -> Sequence[tuple[int | None, str]]:
+    """The user's id and the state of each attempt."""
+    query = select(Submission.user_id, Submission.state)
+    return session.exec(query.where(col(Submission.tournament_id).in_(tournament_ids))).all()
+
+
+def unfinished(session: Session) -> Sequence[Submission]:
+    """Those that wait or were set aside."""
+    return session.exec(select(Submission).where(MAY_BE_CHECKED)).all()
 
 
 def set_aside(session: Session) -> Sequence[Submission]:
@@ -31,9 +57,8 @@ def set_aside(session: Session) -> Sequence[Submission]:
 def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
     """The earlier uploads of the same bot to the same tournament that wait or were set aside."""
     query = select(Submission).where(
-        Submission.tournament_id == newer.tournament_id,
-        Submission.user_id == newer.user_id,
-        Submission.id < newer.id,
-        MAY_BE_CHECKED,
+        Submission.tournament_id == newer.tournament_id, Submission.id < newer.id, MAY_BE_CHECKED
     )
-    return [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]
+    same_bot = [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]
+    owners = {newer.user_id, *users.team_ids(session, newer.user_id)} if same_bot else set()
+    return [each for each in same_bot if each.user_id in owners]

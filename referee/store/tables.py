@@ -33,6 +33,11 @@ class User(SQLModel, table=True):
     token_hash: str | None = Field(default=None, unique=True)
     organiser: bool = False
     created: int = _now()
+    # A `referee.people.Person`, if a roster has listed them.
+    person_json: str | None = None
+    # Users of one team share their bots.
+    team: str | None = Field(default=None, index=True)
+    removed: bool = False
 
 
 class Bot(SQLModel, table=True):
@@ -93,6 +98,18 @@ class Tournament(SQLModel, table=True):
     settled_revision: int = 0
     # `games_per_lineup` was once lowered, so some lineups may have played more.
     uneven: bool = False
+    # The tournament that it was copied from.
+    source_id: int | None = None
+    deleted: bool = False
+
+
+class Extension(SQLModel, table=True):
+    """A later deadline for one user and their team."""
+
+    __tablename__ = "extensions"
+    tournament_id: int = Field(foreign_key="tournaments.id", primary_key=True)
+    user_id: int = Field(foreign_key="users.id", primary_key=True)
+    deadline: int = Field(sa_type=BigInteger)
 
 
 class StoredLuckModel(SQLModel, table=True):
@@ -114,6 +131,8 @@ class Entry(SQLModel, table=True):
     entered: int = _now()
     # The tournament's revision when this entry last came to need more matches.
     revision: int = 0
+    # The upload that first entered it, here or in the tournament that it was copied from.
+    submission_id: int | None = None
 
 
 class Match(SQLModel, table=True):
@@ -193,7 +212,7 @@ class Rating(SQLModel, table=True):
 
 
 class Submission(SQLModel, table=True):
-    """An upload that waits for its check, or has had it."""
+    """An attempt to enter a bot, whatever came of it."""
 
     __tablename__ = "submissions"
     id: int = _id()
@@ -210,6 +229,26 @@ class Submission(SQLModel, table=True):
     created: int = _now()
     # For the version that it becomes.
     note: str | None = None
+    # The name of whoever sent it with a token.
+    sender: str | None = None
+    # It was turned down before any file was taken, so it does not count towards the rate.
+    refused: bool = False
+    # The SHA-256 of its files in a course system's download, if it came from one.
+    hand_in: str | None = None
+    # By that course system.
+    marked_late: bool = False
+
+
+class Action(SQLModel, table=True):
+    """Something that an organiser did."""
+
+    __tablename__ = "actions"
+    id: int = _id()
+    created: int = _now()
+    # Their name at the time, if they used a token.
+    organiser: str | None = None
+    tournament_id: int | None = Field(default=None, foreign_key="tournaments.id")
+    text: str
 
 
 class Worker(SQLModel, table=True):

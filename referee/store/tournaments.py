@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import func, insert, update
 from sqlmodel import Session, col, select
 
-from referee.store import matches
+from referee.store import matches, users
 from referee.store.bots import BotVersion, load_versions, select_versions
 from referee.store.tables import Bot, Entry, Rating, StoredLuckModel, Tournament, Version, now
 from referee.text import name_key
@@ -16,7 +16,17 @@ def find_by_name(session: Session, name: str) -> Tournament | None:
 
 
 def list_all(session: Session) -> Sequence[Tournament]:
-    return session.exec(select(Tournament).order_by(col(Tournament.id))).all()
+    query = select(Tournament).where(~col(Tournament.deleted))
+    return session.exec(query.order_by(col(Tournament.created), col(Tournament.id))).all()
+
+
+def lineage(session: Session, tournament: Tournament) -> list[int]:
+    """Its id, and those of the tournaments that it was copied from, at any remove."""
+    ids = [tournament.id]
+    while tournament.source_id:
+        tournament = session.get_one(Tournament, tournament.source_id)
+        ids.append(tournament.id)
+    return ids
 
 
 def luck_model(session: Session, tournament: Tournament) -> bytes | None:
@@ -39,7 +49,7 @@ def is_barred(session: Session, tournament: Tournament, bot_id: int) -> bool:
 
 
 def is_banned(session: Session, tournament: Tournament, owner_id: int | None) -> bool:
-    """Whether the organiser has withdrawn any of the user's bots."""
+    """Whether the organiser has withdrawn any bot of the user or their team."""
     return bool(_bans_of(session, tournament, owner_id))
 
 
@@ -49,19 +59,30 @@ def entered_ids(session: Session, tournament: Tournament, after_revision: int = 
     return set(session.exec(query.where(Entry.revision > after_revision)))
 
 
-def enter(session: Session, tournament: Tournament, version: BotVersion) -> None:
+def enter(
+    session: Session, tournament: Tournament, version: BotVersion, submission_id: int | None = None
+) -> None:
     """Make the version its bot's entry. Any games that it played here before count again.
 
     While its owner is banned only an organiser can do this, and it lifts the ban.
     """
-    for entry in _bans_of(session, tournament, version.owner_id):
-        entry.barred = False
+    for banned in _bans_of(session, tournament, version.owner_id):
+        banned.barred = False
     withdraw(session, tournament, version.bot_id, bar=False)
     tournament.revision += 1
-    entry = Entry(tournament_id=tournament.id, version_id=version.id, revision=tournament.revision)
-    session.merge(entry)
+    entry = session.get(Entry, (tournament.id, version.id)) or Entry(
+        tournament_id=tournament.id, version_id=version.id, submission_id=submission_id
+    )
+    entry.active, entry.entered, entry.revision = True, now(), tournament.revision
+    session.add(entry)
     session.flush()
     matches.refresh_active(session, tournament, version.id)
+
+
+def submission_ids(session: Session, tournament: Tournament) -> dict[int, int | None]:
+    """The upload behind each active entry, by version id."""
+    query = select(Entry.version_id, Entry.submission_id).where(Entry.active)
+    return dict(session.exec(query.where(Entry.tournament_id == tournament.id)).all())
 
 
 def copy_entries(
@@ -71,11 +92,12 @@ def copy_entries(
     new.revision += 1
     common = {"tournament_id": new.id, "entered": now(), "revision": new.revision}
     carries_ban = col(Entry.barred) & col(Bot.owner_id).is_not(None)
-    query = select(Entry.version_id, Entry.active, Entry.barred).join(Version).join(Bot)
+    query = select(Entry.version_id, Entry.active, Entry.barred, Entry.submission_id)
+    query = query.join(Version).join(Bot)
     query = query.where(Entry.tournament_id == source.id, col(Entry.active) | carries_ban)
     rows = [
-        common | {"version_id": id, "active": active, "barred": barred}
-        for id, active, barred in session.exec(query)
+        common | {"version_id": id, "active": active, "barred": barred, "submission_id": upload}
+        for id, active, barred, upload in session.exec(query)
         if only is None or id in only or not active
     ]
     if rows:
@@ -118,7 +140,7 @@ def last_ratings(
 
 def _bans_of(session: Session, tournament: Tournament, owner_id: int | None) -> Sequence[Entry]:
     query = select(Entry).join(Version).join(Bot).where(Entry.tournament_id == tournament.id)
-    is_theirs = col(Bot.owner_id).is_not(None) & (col(Bot.owner_id) == owner_id)
+    is_theirs = col(Bot.owner_id).in_(users.team_ids(session, owner_id))
     return session.exec(query.where(is_theirs, Entry.barred)).all()
 
 

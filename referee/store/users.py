@@ -1,24 +1,30 @@
-"""Queries on users."""
+"""Queries on users and their teams. Users who were removed are left out of all of them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import insert, text
+from sqlalchemy import bindparam, insert, text, update
 from sqlmodel import Session, col, select
 
+from referee.people import Person
 from referee.store.tables import User, now
 from referee.text import name_key
 
+_PRESENT = ~col(User.removed)
 _INSERT_COLUMNS = text(
-    "INSERT INTO users (name, key, token_hash, organiser, created) SELECT *, :organiser, :created "
-    "FROM unnest(CAST(:name AS text[]), CAST(:key AS text[]), CAST(:token_hash AS text[]))"
+    "INSERT INTO users (name, key, token_hash, person_json, team, organiser, removed, created) "
+    "SELECT *, :organiser, false, :created FROM unnest(CAST(:name AS text[]), "
+    "CAST(:key AS text[]), CAST(:token_hash AS text[]), CAST(:person_json AS text[]), "
+    "CAST(:team AS text[]))"
 )
 
 
-class Credentials(NamedTuple):
+class NewUser(NamedTuple):
     name: str
     key: str
-    token_hash: str | None
+    token_hash: str
+    person_json: str | None = None
+    team: str | None = None
 
 
 def find_by_name(session: Session, name: str) -> User | None:
@@ -30,25 +36,61 @@ def find_by_token(session: Session, token_hash: str) -> User | None:
 
 
 def list_all(session: Session) -> Sequence[User]:
-    return session.exec(select(User).order_by(col(User.id))).all()
+    return session.exec(select(User).where(_PRESENT).order_by(col(User.id))).all()
 
 
-def names(session: Session, but: int | None = None) -> Sequence[str]:
-    """Of all the users but the one with that id."""
-    return session.exec(select(User.name).where(User.id != but)).all()
+def names(session: Session, but: frozenset[int] = frozenset()) -> Sequence[str]:
+    """Of all the users but those with these ids."""
+    return session.exec(select(User.name).where(_PRESENT, col(User.id).not_in(but))).all()
 
 
-def credentials(session: Session) -> list[Credentials]:
-    return [Credentials(*row) for row in session.exec(select(User.name, User.key, User.token_hash))]
+def token_holders(session: Session) -> dict[str | None, str]:
+    """Users' names, by the hashes of their tokens."""
+    return dict(session.exec(select(User.token_hash, User.name)).all())
 
 
-def add(session: Session, new: Sequence[Credentials], organiser: bool) -> None:
+def person_of(user: User) -> Person | None:
+    return Person.model_validate_json(user.person_json) if user.person_json else None
+
+
+def team_names(session: Session) -> list[str]:
+    return list(filter(None, session.exec(select(User.team).distinct())))
+
+
+def member_names(session: Session, team: str) -> Sequence[str]:
+    return session.exec(select(User.name).where(User.team == team).order_by(col(User.id))).all()
+
+
+def team_ids(session: Session, user_id: int | None) -> frozenset[int]:
+    """The ids of a user and of their team-mates."""
+    if user_id is None:
+        return frozenset()
+    team = select(User.team).where(User.id == user_id).scalar_subquery()
+    return frozenset([user_id, *session.exec(select(User.id).where(User.team == team))])
+
+
+def add(session: Session, new: Sequence[NewUser], organiser: bool) -> None:
     if not new:
         return
     connection, common = session.connection(), {"organiser": organiser, "created": now()}
     if connection.dialect.name == "postgresql":
-        # As three arrays, which takes less time under the write lock than a row for each user.
-        columns = dict(zip(Credentials._fields, map(list, zip(*new, strict=True)), strict=True))
+        # As arrays, which takes less time under the write lock than a row for each user.
+        columns = dict(zip(NewUser._fields, map(list, zip(*new, strict=True)), strict=True))
         connection.execute(_INSERT_COLUMNS, {**columns, **common})
     else:
         connection.execute(insert(User), [user._asdict() | common for user in new])
+
+
+def change(session: Session, values: Mapping[int, Mapping[str, Any]]) -> None:
+    """`values` has the same columns for each user's id."""
+    if values:
+        rows = [{"user_id": id, **columns} for id, columns in values.items()]
+        session.connection().execute(update(User).where(col(User.id) == bindparam("user_id")), rows)
+
+
+def remove(user: User) -> None:
+    """The row stays, since stored games and attempts refer to it."""
+    user.removed, user.organiser = True, False
+    user.token_hash = user.person_json = user.team = None
+    # No name has a key in capitals, so the name is free again.
+    user.name, user.key = f"{user.name} (removed)", f"REMOVED {user.id}"

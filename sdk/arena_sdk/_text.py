@@ -15,6 +15,11 @@ class NotText(ValueError):
 
 def decode_text(data: bytes) -> str:
     """UTF-8 or UTF-16, with or without a BOM, or else Windows-1252; any line ending."""
+    return decode_with_encoding(data)[0]
+
+
+def decode_with_encoding(data: bytes) -> tuple[str, str]:
+    """The text as `decode_text` gives it, and the encoding that it was read in."""
     from charset_normalizer import from_bytes
 
     matches = from_bytes(
@@ -24,7 +29,8 @@ def decode_text(data: bytes) -> str:
     if not readings:
         raise NotText("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     best = min(readings, key=lambda match: (_PREFERENCE[match.encoding], len(match.output())))
-    return str(best).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = str(best).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return text, best.encoding
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -1,0 +1,145 @@
+"""From a roster's bytes to its rows of cells."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena_sdk._text import NotText, decode_with_encoding, suggest
+from referee.accounts.headings import TITLE_ROWS, count_known
+from referee.accounts.roster_file import MAX_COLUMNS, MAX_ROWS, RosterFile, check_size
+from referee.accounts.workbook import is_workbook, read_workbook
+from referee.errors import InputError
+from referee.text import name_key
+
+_SEPARATORS = ",;\t|"
+_ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "latin_1": "Latin-1"}
+# Characters that show as nothing or control a terminal. Joiners are part of some scripts' names.
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_LAST_LINE = "the end of the file"
+
+
+class Row(NamedTuple):
+    line: int
+    # Trimmed, and with no empty ones at the end.
+    cells: list[str]
+
+    def cell(self, index: int | None) -> str:
+        return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    # Those that are not blank.
+    rows: list[Row]
+    # Of a text file.
+    encoding: str | None = None
+    is_encoding_guessed: bool = False
+    # Of a workbook.
+    name: str | None = None
+    other_rosters: list[str] = field(default_factory=list)
+
+
+def read_sheet(file: RosterFile) -> Sheet:
+    check_size(file.data, file.filename)
+    if is_workbook(file.data):
+        return _choose_sheet(file)
+    text, encoding = _decode(file)
+    rows = _split_best(text, file.filename)
+    _check_shape(rows, file.filename)
+    if file.encoding:
+        return Sheet(rows, file.encoding)
+    return Sheet(rows, _ENCODINGS.get(encoding, "UTF-16"), not encoding.startswith("utf"))
+
+
+def _choose_sheet(file: RosterFile) -> Sheet:
+    """The first that has a roster's headings, or else the first that has anything."""
+    sheets = {
+        name: _tidy(enumerate(rows, start=1))
+        for name, rows in read_workbook(file.data, file.filename).items()
+    }
+    if file.sheet:
+        names = [name for name in sheets if name_key(name) == name_key(file.sheet)]
+        if not names:
+            hint = suggest(file.sheet, sheets)
+            raise InputError(f"{file.filename} has no sheet {file.sheet!r:.60}. {hint}")
+    else:
+        names = [name for name, rows in sheets.items() if _known_headings(rows)]
+        names = names or [name for name, rows in sheets.items() if rows]
+    if not names:
+        return Sheet([])
+    _check_shape(sheets[names[0]], file.filename)
+    return Sheet(sheets[names[0]], name=names[0], other_rosters=names[1:])
+
+
+def _decode(file: RosterFile) -> tuple[str, str]:
+    try:
+        if file.encoding:
+            return file.data.decode(file.encoding).removeprefix("\ufeff"), file.encoding
+        return decode_with_encoding(file.data)
+    except NotText as error:
+        raise InputError(f"{file.filename} {error}") from None
+    except UnicodeError:
+        raise InputError(f"{file.filename} is not in the encoding {file.encoding}.") from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding {file.encoding!r:.40}. Some are: utf-8, cp1250, cp1251, gbk."
+        ) from None
+
+
+def _split_best(text: str, filename: str) -> list[Row]:
+    """By the separator that gives the most headings, and then the most rows of several cells."""
+    separators = _SEPARATORS
+    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):
+        separators, text = hint[1], text[hint.end() :]
+    try:
+        splits = [_split(text, separator) for separator in separators]
+    except (csv.Error, ValueError) as error:
+        raise InputError(
+            f"{filename} cannot be read as CSV: {error}. Look for a stray quote."
+        ) from None
+    rows = max(splits, key=lambda r: (_known_headings(r), sum(len(row.cells) > 1 for row in r)))
+    if len(rows) <= MAX_ROWS + TITLE_ROWS and (last := rows.pop()).cells != [_LAST_LINE]:
+        raise InputError(f"{filename}, line {last.line} has a quote that is never closed.")
+    return rows
+
+
+def _split(text: str, separator: str) -> list[Row]:
+    """An extra last line shows whether a quote has swallowed the end of the text."""
+    lines = io.StringIO(f"{text}\n{_LAST_LINE}", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first_lines = iter(lambda: reader.line_num + 1, None)
+    return _tidy(zip(first_lines, reader, strict=False))
+
+
+def _tidy(numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    rows: list[Row] = []
+    for line, raw in numbered:
+        cells = [cell and _tidy_cell(cell) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, cells))
+        if len(rows) > MAX_ROWS + TITLE_ROWS:
+            break
+    return rows
+
+
+def _tidy_cell(cell: str) -> str:
+    """Some systems write an id as ="007", to keep its zeros."""
+    cell = " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", cell)).split())
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+
+
+def _known_headings(rows: list[Row]) -> int:
+    return max((count_known(row.cells[:MAX_COLUMNS]) for row in rows[:TITLE_ROWS]), default=0)
+
+
+def _check_shape(rows: list[Row], filename: str) -> None:
+    if len(rows) > MAX_ROWS + TITLE_ROWS:
+        raise InputError(f"{filename} has more than {MAX_ROWS:,} rows.")
+    if any(len(row.cells) > MAX_COLUMNS for row in rows):
+        raise InputError(f"{filename} has more than {MAX_COLUMNS:,} columns.")

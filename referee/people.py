@@ -1,0 +1,83 @@
+"""What a roster says of a person, and finding someone by any of it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, Field
+
+from referee.text import name_key
+
+T = TypeVar("T")
+
+IDENTIFIERS = {"login": "login", "email": "email", "student_id": "id", "canvas_id": "Canvas id"}
+
+
+class Person(BaseModel):
+    """Public JSON. What the roster does not give is empty."""
+
+    name: str = ""
+    login: str = ""
+    email: str = ""
+    student_id: str = ""
+    canvas_id: str = ""
+    staff: bool = Field(default=False, description="The roster gives them a teaching role.")
+    columns: dict[str, str] = Field(default_factory=dict, description="Their row, by heading.")
+
+    def identifiers(self) -> dict[str, str]:
+        """By field, in the form in which they are compared."""
+        values = {field: getattr(self, field) for field in IDENTIFIERS}
+        return {field: identifier_key(value) for field, value in values.items() if value}
+
+    def updated_by(self, newer: "Person") -> "Person":
+        """What the newer row leaves empty stays as it was."""
+        fields = {field: getattr(newer, field) for field in ("name", *IDENTIFIERS)}
+        given = {field: value for field, value in fields.items() if value}
+        return self.model_copy(
+            update=given | {"staff": newer.staff, "columns": self.columns | newer.columns}
+        )
+
+
+class Directory(Generic[T]):
+    """Users of any type, each given with their name and what a roster said of them."""
+
+    def __init__(self, users: Iterable[tuple[T, str, Person | None]]) -> None:
+        self._by_identifier: dict[str, list[T]] = {}
+        self._by_name: dict[tuple[str, ...], list[T]] = {}
+        for user, name, person in users:
+            for key in set(person.identifiers().values()) if person else ():
+                self._by_identifier.setdefault(key, []).append(user)
+            for words in {name_words(name), name_words(person.name if person else "")} - {()}:
+                self._by_name.setdefault(words, []).append(user)
+
+    def with_identifier(self, text: str) -> list[T]:
+        return self._by_identifier.get(identifier_key(text), [])
+
+    def with_name(self, text: str) -> list[T]:
+        return self._by_name.get(name_words(text), [])
+
+    def find(self, text: str) -> list[T]:
+        return self.with_identifier(text) or self.with_name(text)
+
+
+def identifier_key(text: str) -> str:
+    """A spreadsheet drops the leading zeros of a number."""
+    key = name_key(text)
+    return key.lstrip("0") or key if key.isdecimal() else key
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """The same for "O'Neil, Zoë" and "Zoe ONeil"."""
+    return tuple(sorted(re.findall(r"[^\W_]+", without_accents(re.sub("['’]", "", name)))))
+
+
+def without_accents(text: str) -> str:
+    """Also in lower case."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return re.sub(r"[\u0300-\u036f]", "", decomposed)
+
+
+def first_name_first(name: str) -> str:
+    last, comma, first = name.partition(",")
+    return f"{first.strip()} {last}" if comma else name
