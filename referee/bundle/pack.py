@@ -26,7 +26,7 @@ _MAX_ZIP_NAME_CHARACTERS = 5_000_000
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _IGNORE_ADVICE = f"List what the bot does not need in {IGNORE_FILE}."
 _PROGRAM_STARTS = (b"#!", b"\x7fELF")
-_BROKEN_ZIP = (
+BROKEN_ZIP = (
     zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, NotImplementedError,
     OSError, OverflowError, ValueError,
 )  # fmt: skip
@@ -67,7 +67,7 @@ def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
 def read_stored_zip(data: bytes, name: str) -> Bundle:
     """One that the arena made of a bot that it accepted. Nothing more is left out of it."""
     with _open_zip(data, MAX_LIMITS) as archive:
-        return Bundle(_read_entries(archive, _list_entries(archive, frozenset()), MAX_LIMITS), name)
+        return Bundle(_read_entries(archive, list_entries(archive, frozenset()), MAX_LIMITS), name)
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def _open_zip(data: bytes, limits: Limits) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             yield archive
-    except _BROKEN_ZIP as error:
+    except BROKEN_ZIP as error:
         raise Rejected(f"The zip is broken: {str(error)[:200]}. Make it again.") from None
 
 
@@ -159,11 +159,11 @@ def _check_ordinary(path: str, source: Path, top: Path) -> None:
 
 def _wanted_entries(archive: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.ZipInfo]]:
     def read_rules(info: zipfile.ZipInfo) -> bytes:
-        return _read_entry(archive, info, ignore.MAX_BYTES + 1)
+        return read_entry(archive, info, ignore.MAX_BYTES + 1)
 
     if sum(map(len, archive.namelist())) > _MAX_ZIP_NAME_CHARACTERS:
         raise TooLarge(f"The zip's paths have over {_MAX_ZIP_NAME_CHARACTERS:,} characters in all.")
-    entries = _list_entries(archive, layout.EXCLUDED)
+    entries = list_entries(archive, layout.EXCLUDED)
     entries = layout.without_environments(layout.inside(entries, layout.enclosing_folder(entries)))
     return layout.find_bot(layout.without_ignored(entries, read_rules), read_rules)
 
@@ -185,11 +185,11 @@ def _read_entries(
 
 def _read_file(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
     """A zip that was made on Windows has no modes, so its programs are known by their start."""
-    data, mode = _read_entry(archive, info, info.file_size), info.external_attr >> 16
+    data, mode = read_entry(archive, info, info.file_size), info.external_attr >> 16
     return File(data, bool(mode & stat.S_IXUSR) if mode else data.startswith(_PROGRAM_STARTS))
 
 
-def _list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[str, zipfile.ZipInfo]:
+def list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[str, zipfile.ZipInfo]:
     entries: dict[str, zipfile.ZipInfo] = {}
     for info in archive.infolist():
         name = info.filename
@@ -206,7 +206,7 @@ def _list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[st
     return entries
 
 
-def _read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:
+def read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:
     if info.flag_bits & 1:
         raise Rejected("The zip has a password. Make it again without one.")
     # Only these two methods can be decompressed in bounded memory.

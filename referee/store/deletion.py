@@ -52,12 +52,12 @@ def delete_all_but_matches(session: Session, tournament: Tournament) -> None:
         session.execute(delete(table).where(col(table.tournament_id) == tournament.id))
 
 
-def delete_some_matches(session: Session, most: int) -> bool:
-    """Of any deleted tournament, with their games. Says whether there were any."""
+def delete_some_matches(session: Session, most: int) -> int:
+    """Of any deleted tournament, with their games. Says how many that was."""
     deleted = select(Tournament.id).where(Tournament.deleted)
     query = select(Match.id).where(col(Match.tournament_id).in_(deleted))
     ids = session.exec(query.limit(most)).all()
     for table in (MatchNotes, Log, Record):
         session.execute(delete(table).where(col(table.match_id).in_(ids)))
     session.execute(delete(Match).where(col(Match.id).in_(ids)))
-    return bool(ids)
+    return len(ids)

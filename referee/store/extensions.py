@@ -1,6 +1,6 @@
 """Queries on users' own deadlines."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import func
 from sqlmodel import Session, col, select
@@ -17,7 +17,7 @@ def latest(session: Session, tournament: Tournament, user_ids: Collection[int]) 
     return session.exec(query.where(col(Extension.user_id).in_(user_ids))).one()
 
 
-def by_name(session: Session, tournament: Tournament) -> dict[str, int]:
-    query = select(User.name, Extension.deadline).join(Extension).order_by(col(User.id))
+def list_all(session: Session, tournament: Tournament) -> Sequence[tuple[User, int]]:
+    query = select(User, Extension.deadline).join(Extension).order_by(col(User.id))
     query = query.where(Extension.tournament_id == tournament.id, ~col(User.removed))
-    return dict(session.exec(query).all())
+    return session.exec(query).all()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlmodel import Session, col, select
 
 from referee.store import users
-from referee.store.tables import FAILED, WAITING, Submission
+from referee.store.tables import FAILED, WAITING, Submission, Tournament, User
 from referee.text import name_key
 
 # Its archive must be kept.
@@ -28,9 +28,10 @@ def times_since(session: Session, user_id: int | None, since: int, refused: bool
 
 def newest(
     session: Session, tournament_id: int | None, user_ids: Collection[int] | None, most: int
-) -> Sequence[Submission]:
-    """Newest first."""
-    query = select(Submission).order_by(col(Submission.id).desc()).limit(most)
+) -> Sequence[tuple[Submission, Tournament, str | None]]:
+    """Newest first, each with its tournament and its user's name."""
+    query = select(Submission, Tournament, User.name).join_from(Submission, Tournament)
+    query = query.outerjoin(User).order_by(col(Submission.id).desc()).limit(most)
     query = query if tournament_id is None else query.where(Submission.tournament_id == tournament_id)
     query = query if user_ids is None else query.where(col(Submission.user_id).in_(user_ids))
     return session.exec(query).all()

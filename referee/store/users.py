@@ -39,9 +39,9 @@ def list_all(session: Session) -> Sequence[User]:
     return session.exec(select(User).where(_PRESENT).order_by(col(User.id))).all()
 
 
-def names(session: Session, but: frozenset[int] = frozenset()) -> Sequence[str]:
-    """Of all the users but those with these ids."""
-    return session.exec(select(User.name).where(_PRESENT, col(User.id).not_in(but))).all()
+def names(session: Session, but: int | None = None) -> Sequence[str]:
+    """Of all the users but the one with that id."""
+    return session.exec(select(User.name).where(_PRESENT, User.id != but)).all()
 
 
 def token_holders(session: Session) -> dict[str | None, str]:

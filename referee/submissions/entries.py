@@ -12,40 +12,61 @@ from referee.core.lookup import (
     entered_versions,
     find_entry,
     find_tournament,
+    require_open,
     split_version,
 )
-from referee.core.timestamps import to_datetime
+from referee.core.actions import record_action
+from referee.core.timestamps import in_words
 from referee.errors import Forbidden, InputError
 from referee.lookalikes import KnownNames
 from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
-from referee.store.tables import Bot, Rating, Tournament, now
+from referee.store.tables import Bot, Rating, Submission, Tournament, User, now
 from referee.submissions.reports import SubmissionReport
 from referee.text import clean_name, name_key, plural
 from referee.tournament import planning
-from referee.tournament.lifecycle import require_open
+from referee.tournament.deadlines import missed_deadline
 
 _RESERVED = (*HOUSE_BOTS, "me")
 
 
+def on_behalf_of(session: Session, owner_id: int | None, by_organiser: bool) -> Caller:
+    """It has the bots of the owner, and the rights of whoever sends for them."""
+    return Caller(owner_id, organiser=by_organiser, team_ids=users.team_ids(session, owner_id))
+
+
 def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
     """The bot that the caller may enter under this name. A new one is not yet stored."""
-    _require_in_time(tournament, caller, at)
+    _require_in_time(session, tournament, caller, at)
+    bot = bot_named(session, name, caller)
+    _require_room(session, tournament, bot, caller)
+    return bot
+
+
+def readmit(session: Session, submission: Submission) -> Bot:
+    """What was allowed when it began may not be any more: another user may have the name."""
+    tournament = session.get_one(Tournament, submission.tournament_id)
+    if submission.user_id and session.get_one(User, submission.user_id).removed:
+        raise Forbidden("Its owner was removed.")
+    sender = on_behalf_of(session, submission.user_id, submission.by_organiser)
+    return admit(session, tournament, submission.name, sender, submission.created)
+
+
+def bot_named(session: Session, name: str, caller: Caller) -> Bot:
+    """The caller's own bot of that name, or a new one if the name is free."""
     name = clean_name(name, "bot")
     if name_key(name) in _RESERVED:
         raise InputError(f"The name {name} is the arena's own. Choose another with --name.")
     bot = bots.find_by_name(session, name)
     namesake = None if bot else users.find_by_name(session, name)
-    if (bot and bot.owner_id != caller.user_id) or (namesake and namesake.id != caller.user_id):
+    if (bot and not caller.owns(bot.owner_id)) or (namesake and namesake.id != caller.user_id):
         or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
         raise Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
     if not bot:
         others = users.names(session, but=caller.user_id)
         KnownNames([*_RESERVED, *bots.names(session), *others]).require_distinct(name, "bot")
-    bot = bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
-    _require_room(session, tournament, bot, caller)
-    return bot
+    return bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
 
 
 def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> SubmissionReport:
@@ -57,6 +78,7 @@ def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> 
         ratings = ratings_before_leaving(session, tournament, current)
     with arena.database.write() as session:
         tournament, version = _version_to_restore(session, caller, tournament_name, spec)
+        record_action(session, caller, f"Entered {version.name}@{version.number} again.", tournament)
         return enter(session, tournament, version, ratings)
 
 
@@ -74,16 +96,18 @@ def withdraw(arena: Arena, caller: Caller, tournament_name: str, name: str) -> N
         bar = caller.organiser or tournaments.is_barred(session, tournament, version.bot_id)
         tournaments.add_ratings(session, ratings)
         tournaments.withdraw(session, tournament, version.bot_id, bar)
+        ban = f", which bans {version.team or version.owner}" * bool(version.owner)
+        record_action(session, caller, f"Withdrew {version.name}{ban}.", tournament)
 
 
 def enter(
-    session: Session, tournament: Tournament, version: BotVersion, ratings: Sequence[Rating]
+    session: Session, tournament: Tournament, version: BotVersion, ratings: Sequence[Rating], submission_id: int | None = None
 ) -> SubmissionReport:
     """`ratings` are from `ratings_before_leaving`, for the entry that this one replaces."""
     current = current_entry(session, tournament, version.name)
     if current != version:
         tournaments.add_ratings(session, ratings)
-        tournaments.enter(session, tournament, version)
+        tournaments.enter(session, tournament, version, submission_id)
     return SubmissionReport(
         tournament=tournament.name,
         name=version.name,
@@ -99,7 +123,7 @@ def _version_to_restore(
     tournament = find_tournament(session, tournament_name)
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
-    _require_in_time(tournament, caller, now())
+    _require_in_time(session, tournament, caller, now())
     _require_room(session, tournament, session.get_one(Bot, version.bot_id), caller)
     if split_version(spec)[1] is None and current_entry(session, tournament, version.name):
         versions = entered_versions(session, tournament, version.name)
@@ -116,15 +140,15 @@ def _bot_to_withdraw(
     tournament = find_tournament(session, tournament_name)
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)
-    _require_in_time(tournament, caller, now())
+    _require_in_time(session, tournament, caller, now())
     return tournament, version
 
 
-def _require_in_time(tournament: Tournament, caller: Caller, at: int) -> None:
+def _require_in_time(session: Session, tournament: Tournament, caller: Caller, at: int) -> None:
     require_open(tournament)
-    if tournament.deadline and at > tournament.deadline and not caller.organiser:
-        deadline = f"{to_datetime(tournament.deadline):%Y-%m-%d %H:%M} UTC"
-        raise Forbidden(f"The deadline of {tournament.name} passed at {deadline}.")
+    if not caller.organiser and (due := missed_deadline(session, tournament, caller.user_id, at)):
+        what = "The deadline of" if due == tournament.deadline else "Your extension in"
+        raise Forbidden(f"{what} {tournament.name} passed at {in_words(due)}.")
 
 
 def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
@@ -133,11 +157,16 @@ def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Ca
             f"The organiser withdrew a bot of yours from {tournament.name}, so only they can "
             "enter one for you there."
         )
-    others = [entry for entry in tournaments.entries(session, tournament) if entry.bot_id != bot.id]
-    planning.check_size(tournament, len(others) + 1)
-    own = [entry.name for entry in others if entry.owner_id == bot.owner_id]
-    if bot.owner_id is not None and len(own) >= tournament.bots_per_user:
+    entered = tournaments.entries(session, tournament)
+    # A new version takes no more room, even in a team that was formed with too many bots.
+    if any(entry.bot_id == bot.id for entry in entered):
+        return
+    planning.check_size(tournament, len(entered) + 1)
+    team_ids = users.team_ids(session, bot.owner_id)
+    own = [entry.name for entry in entered if entry.owner_id in team_ids]
+    if len(own) >= tournament.bots_per_user:
+        whom, who = ("team", "yours has") if len(team_ids) > 1 else ("user", "you have")
         raise Forbidden(
-            f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per user, and you "
-            f"have {', '.join(own)}. Replace one by giving its name as --name, or withdraw it."
+            f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per {whom}, and "
+            f"{who} {', '.join(own)}. Replace one by giving its name as --name, or withdraw it."
         )

@@ -34,18 +34,16 @@ def accept(
 ) -> SubmissionReport:
     """Enter the version, and skip the bot's older uploads, which could otherwise replace it."""
     tournament = session.get_one(Tournament, submission.tournament_id)
-    entered = entries.enter(session, tournament, version, ratings)
+    entered = entries.enter(session, tournament, version, ratings, submission.id)
     entered.warnings, entered.note = list(map(printable, warnings)), submission.note
     if submission.note is not None:
         bots.set_note(session, version.id, submission.note)
     for older in submissions.unfinished_before(session, submission):
-        if older.set_aside:
-            _forget(session, older)
-        elif older.digest == submission.digest:
+        if older.digest == submission.digest and not older.set_aside:
             _finish(session, older, entered.model_copy(update={"state": "unchanged"}))
         else:
             skipped = "It was skipped, because a newer upload of the same bot passed its check."
-            refuse(session, older, CheckResult(refusal=skipped))
+            cancel(session, older, skipped)
     return _finish(session, submission, entered)
 
 
@@ -64,6 +62,14 @@ def fail(session: Session, submission_id: int, reason: str, keep: bool) -> None:
             _forget(session, older)
     submission.set_aside = keep
     _finish_without_entry(session, submission, state="failed", reason=reason[:_MAX_REASON])
+
+
+def cancel(session: Session, submission: Submission, reason: str) -> None:
+    """For one that waits or was set aside. It will never be checked."""
+    if submission.set_aside:
+        _forget(session, submission)
+    else:
+        refuse(session, submission, CheckResult(refusal=reason))
 
 
 def retry_set_aside(session: Session, tournament: Tournament) -> int:

@@ -3,7 +3,6 @@
 from sqlmodel import Session
 
 from referee.bundle.bundle import Bundle
-from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry
 from referee.errors import Forbidden, InputError
@@ -40,7 +39,7 @@ def record_check(
         if submission.state != WAITING:
             return
         try:
-            bot = _admit(session, submission)
+            bot = entries.readmit(session, submission)
         except (InputError, Forbidden) as error:
             checked = CheckResult(refusal=str(error))
         if checked.refusal is None:
@@ -48,10 +47,3 @@ def record_check(
             outcomes.accept(session, submission, version, ratings, checked.warnings)
         else:
             outcomes.refuse(session, submission, checked)
-
-
-def _admit(session: Session, submission: Submission) -> Bot:
-    """What was allowed when it was sent may not be any more: another user may have the name."""
-    tournament = session.get_one(Tournament, submission.tournament_id)
-    sender = Caller(submission.user_id, organiser=submission.by_organiser)
-    return entries.admit(session, tournament, submission.name, sender, submission.created)

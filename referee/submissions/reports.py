@@ -1,5 +1,7 @@
-"""The outcome of a submission, as public JSON: add fields, and never change one."""
+"""Submissions and their outcomes, as public JSON: add fields, and never change one."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -17,6 +19,19 @@ class Source(NamedTuple):
     owner: str | None
 
 
+@dataclass(frozen=True)
+class Upload:
+    """What is sent with a bot's files."""
+
+    name: str
+    # For organisers: the user whose bot it is.
+    owner: str | None = None
+    note: str | None = None
+    # For organisers: the SHA-256 of a hand-in from a course system. `name` is then only a wish.
+    hand_in: str | None = None
+    marked_late: bool = False
+
+
 class SubmissionReport(BaseModel):
     id: int | None = None
     tournament: str
@@ -32,3 +47,19 @@ class SubmissionReport(BaseModel):
         default=[], description="About a bot that was entered. A rejected one's are in its reason."
     )
     note: str | None = Field(default=None, description="The one that this upload gave its version.")
+
+
+class Attempt(SubmissionReport):
+    id: int
+    time: datetime = Field(description="When its last byte arrived, or when it was turned down.")
+    user: str | None = Field(description="Whose attempt it is.")
+    sender: str | None = Field(description="Who sent it, if they used a token.")
+    by_organiser: bool
+    late: bool = Field(description="It came after the user's deadline, or was marked as late.")
+    in_extension: bool = Field(description="It came after everyone's deadline, and is not late.")
+    hand_in: str | None = Field(description="The SHA-256 of its files in a course's download.")
+
+
+class Attempts(BaseModel):
+    submissions: list[Attempt] = Field(description="Oldest first. Their logs are left out.")
+    has_earlier: bool = Field(description="Whether the limit left some out.")

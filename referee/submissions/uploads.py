@@ -1,5 +1,6 @@
 """Taking an upload in. It is stored first and checked later, perhaps on another machine."""
 
+import re
 from dataclasses import dataclass
 
 from sqlmodel import Session
@@ -7,19 +8,23 @@ from sqlmodel import Session
 from referee.bundle.bundle import Bundle
 from referee.bundle.pack import read_zip
 from referee.core.access import Caller
+from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry, find_user, limits_of
 from referee.errors import Forbidden, InputError, NotFound, Rejected, TooOften
 from referee.limits import Limits
-from referee.store import bots, submissions
-from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, now
-from referee.submissions import entries, outcomes
+from referee.store import bots, submissions, tournaments
+from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, User, now
+from referee.submissions import bot_names, entries, outcomes
 from referee.submissions.check import CheckResult
-from referee.submissions.reports import SubmissionReport
-from referee.text import clean_name, clean_note, duration
+from referee.submissions.reports import SubmissionReport, Upload
+from referee.text import MAX_NAME, clean_name, clean_note, duration, printable
 from referee.tournament.lifecycle import open_tournament
 
+# Of one user. Any more are answered, and left out of the record.
+REFUSALS_KEPT_PER_HOUR = 60
 _HOUR = 3600
+_MAX_REASON = 2000
 
 
 @dataclass(frozen=True)
@@ -27,54 +32,54 @@ class Permit:
     """Permission to send one upload."""
 
     submission_id: int
-    tournament: Tournament
     name: str
-    # Has the id of the bot's owner, and the rights of whoever sends it.
-    sender: Caller
-
-    @property
-    def limits(self) -> Limits:
-        return limits_of(self.tournament)
+    limits: Limits
 
 
 def allow(
     arena: Arena,
     caller: Caller,
     tournament_name: str,
-    name: str,
-    owner: str | None,
+    upload: Upload,
     per_hour: int | None,
     arrived: int,
-    note: str | None = None,
 ) -> Permit:
     """Refuse whatever can be refused before the upload is read. `arrived` is when it began.
 
     It is recorded at once, so that it counts towards the rate even if it never comes in whole.
     """
-    caller.require_authenticated()
-    if owner:
-        caller.require_organiser()
-    tournament = open_tournament(arena, caller, tournament_name)
-    with arena.database.read() as session:
-        owner_id = find_user(session, owner).id if owner else caller.user_id
-        sender = Caller(owner_id, organiser=caller.organiser)
-        if not caller.organiser:
-            _require_secret_seed(tournament)
-            _require_within_rate(session, caller, per_hour)
-        entries.admit(session, tournament, name, sender, arrived)
-    submission = Submission(
-        tournament_id=tournament.id,
-        user_id=sender.user_id,
-        by_organiser=sender.organiser,
-        name=clean_name(name, "bot"),
-        created=arrived,
-        note=None if note is None else clean_note(note),
-    )
+    tournament, submission = _new_attempt(arena, caller, tournament_name, upload, arrived)
+    try:
+        with arena.database.read() as session:
+            _vet(session, tournament, submission, upload, per_hour)
+    except (InputError, Forbidden, TooOften) as error:
+        _record_refusal(arena, submission, str(error))
+        raise
     with arena.database.write() as session:
         session.add(submission)
         session.flush()
         outcomes.fail(session, submission.id, "The upload was not received.", keep=False)
-    return Permit(submission.id, tournament, name, sender)
+        if upload.owner:
+            owner = session.get_one(User, submission.user_id).name
+            record_action(session, caller, f"Submitted {submission.name} for {owner}.", tournament)
+    return Permit(submission.id, submission.name, limits_of(tournament))
+
+
+def record_rejection(
+    arena: Arena, caller: Caller, tournament_name: str, upload: Upload, reason: str
+) -> None:
+    """Of files that the sender's own machine found to be no bot, and did not send."""
+    _, submission = _new_attempt(arena, caller, tournament_name, upload, now())
+    # Nothing shows that a user's reason is true.
+    source = "" if caller.organiser else "Nothing was sent. The sender's machine said: "
+    _record_refusal(arena, submission, source + reason)
+
+
+def abandon(arena: Arena, permit: Permit, reason: str) -> None:
+    """Record why the upload never came in whole."""
+    with arena.database.write() as session:
+        _mark_received(session, permit, None, now())
+        outcomes.fail(session, permit.submission_id, reason, keep=False)
 
 
 def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
@@ -93,9 +98,12 @@ def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> Submission
     archive = bundle.to_zip()
     arena.database.require_space(len(archive))
     with arena.database.write() as session:
-        tournament = session.get_one(Tournament, permit.tournament.id)
-        entries.admit(session, tournament, permit.name, permit.sender, sent)
         submission = _mark_received(session, permit, bundle.digest, sent)
+        tournament = session.get_one(Tournament, submission.tournament_id)
+        try:
+            entries.readmit(session, submission)
+        except (InputError, Forbidden) as error:
+            return outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
         current = current_entry(session, tournament, permit.name)
         if current and current.digest == bundle.digest:
             return outcomes.accept(session, submission, current, ratings=[])
@@ -113,6 +121,62 @@ def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionRepor
         return outcomes.report(session, submission)
 
 
+def _new_attempt(
+    arena: Arena, caller: Caller, tournament_name: str, upload: Upload, arrived: int
+) -> tuple[Tournament, Submission]:
+    """It is not stored yet."""
+    caller.require_authenticated()
+    if upload.owner or upload.hand_in or upload.marked_late:
+        caller.require_organiser()
+    if upload.hand_in is not None and not re.fullmatch("[0-9a-f]{64}", upload.hand_in):
+        raise InputError("A hand-in is known by its SHA-256, in hex.")
+    tournament = open_tournament(arena, caller, tournament_name)
+    with arena.database.read() as session:
+        owner_id = find_user(session, upload.owner).id if upload.owner else caller.user_id
+    return tournament, Submission(
+        tournament_id=tournament.id,
+        user_id=owner_id,
+        sender=caller.name,
+        by_organiser=caller.organiser,
+        name=printable(upload.name[:MAX_NAME]),
+        created=arrived,
+        hand_in=upload.hand_in,
+        marked_late=upload.marked_late,
+    )
+
+
+def _vet(
+    session: Session,
+    tournament: Tournament,
+    submission: Submission,
+    upload: Upload,
+    per_hour: int | None,
+) -> None:
+    """Raises the reason to refuse it, or else gives it its name and its note."""
+    sender, name = entries.on_behalf_of(session, submission.user_id, submission.by_organiser), upload.name
+    if not sender.organiser:
+        _require_secret_seed(tournament)
+        _require_within_rate(session, sender, per_hour)
+    if upload.hand_in:
+        if tournaments.is_banned(session, tournament, sender.user_id):
+            raise Forbidden("They are banned here. To lift that: arena submit PATH --owner USER")
+        name = bot_names.choose_name(session, tournament, sender, wish=name)
+    entries.admit(session, tournament, name, sender, submission.created)
+    submission.name = clean_name(name, "bot")
+    submission.note = None if upload.note is None else clean_note(upload.note)
+
+
+def _record_refusal(arena: Arena, submission: Submission, reason: str) -> None:
+    with arena.database.read() as session:
+        recent = submissions.times_since(session, submission.user_id, now() - _HOUR, refused=True)
+    if submission.by_organiser or len(recent) < REFUSALS_KEPT_PER_HOUR:
+        with arena.database.write() as session:
+            submission.refused = True
+            session.add(submission)
+            session.flush()
+            outcomes.refuse(session, submission, CheckResult(refusal=reason[:_MAX_REASON]))
+
+
 def _require_secret_seed(tournament: Tournament) -> None:
     if tournament.practice:
         raise Forbidden(
@@ -122,7 +186,7 @@ def _require_secret_seed(tournament: Tournament) -> None:
 
 
 def _require_within_rate(session: Session, caller: Caller, per_hour: int | None) -> None:
-    times = submissions.times_since(session, caller.user_id, now() - _HOUR)
+    times = submissions.times_since(session, caller.user_id, now() - _HOUR, refused=False)
     if per_hour and len(times) >= per_hour:
         wait = duration(times[-per_hour] + _HOUR - now())
         raise TooOften(f"You may submit {per_hour} times an hour. Try again in {wait}.")

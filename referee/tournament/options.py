@@ -1,4 +1,4 @@
-"""What an organiser chooses for a new tournament. As JSON this is public."""
+"""What an organiser chooses for a tournament. As JSON this is public."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,16 +8,12 @@ from pydantic import AwareDatetime, ConfigDict, with_config
 from referee.tournament.reports import Scoring
 
 
-@with_config(ConfigDict(extra="forbid"))
-@dataclass(frozen=True)
-class TournamentOptions:
-    """What is left out comes from the tournament that is copied, or else is the default.
-
-    `rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
     `precision`, `games` is a cap. `luck_model` is the file from `arena model fit`, in base64.
     """
 
-    name: str
     rules: dict[str, Any] | None = None
     seats: int | None = None
     games: int | None = None
@@ -31,3 +27,23 @@ class TournamentOptions:
     luck_model: str | None = None
     top: int | None = None
     precision: float | None = None
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True)
+class TournamentOptions(Settings):
+    """What is left out comes from the tournament that is copied, or else is the default.
+
+    `rules` is what `arena rules --json` prints, and `limits` are in seconds and bytes.
+    """
+
+    name: str
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True, kw_only=True)
+class TournamentChanges(Settings):
+    """What is left out stays as it is. `copy_of` adds the entries of another tournament."""
+
+    name: str | None = None
+    no_deadline: bool = False

@@ -26,7 +26,7 @@ _MATCHES_PER_INSERT = 200
 _MATCHES_PER_DELETE = 2000
 _LOCK_SECONDS = 0.25
 # A writer that waits for SQLite's lock tries again only every 100 ms.
-_UNLOCKED_SECONDS = 0.12
+UNLOCKED_SECONDS = 0.12
 # Past this many unplanned matches, `progress` estimates them, so that no reader waits for a plan.
 _MAX_COUNTED = 2000
 
@@ -68,12 +68,12 @@ def plan(arena: Arena, tournament_id: int, sleep: Callable[[float], None] = time
             newest: int | None = None if has_surplus else matches.newest_id(session)
             missing = deque(() if has_surplus else _unplanned(session, tournament))
         while has_surplus and _delete_some(arena, tournament_id):
-            sleep(_UNLOCKED_SECONDS)
+            sleep(UNLOCKED_SECONDS)
         while newest is not None:
             with arena.database.write() as session:
                 newest = _store_some(session, tournament, missing, newest)
             if missing:
-                sleep(_UNLOCKED_SECONDS)
+                sleep(UNLOCKED_SECONDS)
 
 
 def _delete_some(arena: Arena, tournament_id: int) -> bool:

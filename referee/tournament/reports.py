@@ -58,6 +58,9 @@ class TournamentReport(BaseModel):
         description="Whether a precision has lowered `games_per_lineup`, so that some lineups "
         "may have played more.",
     )
+    extensions: dict[str, datetime] = Field(
+        default={}, description="Users' own deadlines: the caller's team's, or all for an organiser."
+    )
 
     @property
     def state(self) -> str:
@@ -68,3 +71,8 @@ class TournamentReport(BaseModel):
 
 class Tournaments(BaseModel):
     tournaments: list[TournamentReport]
+
+
+class DeletedTournament(BaseModel):
+    deleted: str
+    games: int = Field(description="How many stored games went with it.")

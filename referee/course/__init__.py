@@ -1,0 +1,1 @@
+"""What a course needs around its matches: hand-ins, corrections and grades."""

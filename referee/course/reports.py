@@ -1,0 +1,61 @@
+"""Hand-ins and grades, as public JSON: add fields, and never change one."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+Verdict: TypeAlias = Literal["yes", "no", "unsure"]
+Status: TypeAlias = Literal["entered", "waiting", "rejected", "not entered", "never tried"]
+
+
+class HandInReport(BaseModel):
+    path: str = Field(description="Its first file or folder in the download.")
+    user: str | None = None
+    bot: str | None = None
+    late: bool
+    reason: str | None = None
+    repeated: bool = Field(default=False, description="An earlier run dealt with these very files.")
+
+
+class HandIns(BaseModel):
+    tournament: str
+    entered: list[HandInReport] = []
+    rejected: list[HandInReport] = []
+    unmatched: list[HandInReport] = []
+    missing: list[str] = Field(default=[], description="Students with no hand-in and no entry.")
+
+
+class Grade(BaseModel):
+    user: str
+    roster: dict[str, str] = Field(description="Their row of the roster, by heading.")
+    bot: str | None = Field(default=None, description="Their own or their team's best entry.")
+    team: str | None
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+    rank: int | None = None
+    late: bool = False
+    beats: dict[str, Verdict] = Field(description="By house bot: whether the ratings show it.")
+    status: Status
+    attempts: int = Field(description="Here, and in the tournaments that this was copied from.")
+
+
+class Grades(BaseModel):
+    tournament: str
+    columns: list[str] = Field(description="The rosters' headings, in order.")
+    mark_columns: list[str] = Field(description="Those of them that hold a gradebook's marks.")
+    house_bots: list[str]
+    matches_left: int
+    students: list[Grade]
+
+
+class WrittenSource(BaseModel):
+    bot: str
+    version: int
+    owner: str | None
+    folder: str
+
+
+class WrittenSources(BaseModel):
+    tournament: str
+    sources: list[WrittenSource]

@@ -1,0 +1,33 @@
+"""Each entry's code in a folder of its own, through either form of the service."""
+
+import os
+from pathlib import Path
+
+from referee.bundle.bundle import unpack
+from referee.bundle.pack import read_stored_zip
+from referee.course.reports import WrittenSource, WrittenSources
+from referee.errors import InputError
+from referee.service.interface import Service
+from referee.text import clean_name
+
+
+def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:
+    """The house bots are left out. It overwrites nothing."""
+    report = service.tournament(tournament)
+    entries = [entry for entry in report.entries if not entry.house]
+    for entry in entries:
+        # The name comes from the server, and becomes a path.
+        if os.path.lexists(target := folder / clean_name(entry.name, "bot")):
+            raise InputError(f"{target} exists already, and was left as it is. Name a new folder.")
+    written = WrittenSources(tournament=report.name, sources=[])
+    for entry in entries:
+        archive = service.source(f"{entry.name}@{entry.version}").archive
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            unpack(read_stored_zip(archive, entry.name).files, target := folder / entry.name)
+        except OSError as error:
+            raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
+        written.sources.append(
+            WrittenSource(bot=entry.name, version=entry.version, owner=entry.owner, folder=str(target))
+        )
+    return written

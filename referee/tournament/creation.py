@@ -1,0 +1,150 @@
+"""Creating a tournament from what an organiser chose."""
+
+import json
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import TypeAlias
+
+from sqlmodel import Session
+
+from arena_sdk import load_rules
+from arena_sdk._rulefile import rules_json
+from referee.bundle.examples import HOUSE_BOTS, example
+from referee.core.access import Caller
+from referee.core.arena import Arena
+from referee.core.lookup import find_tournament, limits_of, rules_of
+from referee.core.timestamps import to_datetime
+from referee.errors import InputError
+from referee.limits import Limits, check_games, check_precision
+from referee.lookalikes import KnownNames
+from referee.match.deals import SHUFFLE, make_seed, seed_hash
+from referee.match.sizing import games_per_match
+from referee.replay.replay import parse_rules
+from referee.settings import DEFAULT_TOURNAMENT
+from referee.store import bots, submissions, tournaments
+from referee.store.tables import Bot, StoredLuckModel, Tournament, now
+from referee.text import clean_name, name_key, plural
+from referee.tournament import planning, scoring
+from referee.core.actions import record_action
+from referee.tournament.deadlines import in_future
+from referee.tournament.options import Settings, TournamentOptions
+from referee.tournament.reports import EntryReport, TournamentReport
+
+DEFAULT_GAMES = 1000
+
+# Gives the version ids of a tournament's rated entries, best first.
+Ranking: TypeAlias = Callable[[Session, Tournament], list[int]]
+
+
+class NameTaken(InputError):
+    pass
+
+
+def create(
+    arena: Arena, caller: Caller, options: TournamentOptions, ranking: Ranking = lambda *_: []
+) -> int:
+    """Returns its id. Only `options.top` needs a `ranking`."""
+    caller.require_organiser()
+    name = clean_name(options.name, "tournament")
+    with arena.database.read() as session:
+        require_unused(session, name)
+        other = find_tournament(session, options.copy_of) if options.copy_of else None
+        tournament = new_tournament(name, options, other)
+        model = scoring.choose_model(session, tournament, options, other)
+        best = best_entries(session, options.top, other, ranking)
+    tournament.source_id = other.id if other else None
+    tournament.model_hash = scoring.model_hash(model) if model else None
+    with arena.database.write() as session:
+        require_unused(session, name)
+        session.add(tournament)
+        session.flush()
+        if model:
+            session.add(StoredLuckModel(tournament_id=tournament.id, network=model))
+        if other:
+            tournaments.copy_entries(session, other, tournament, best)
+        if options.house_bots:
+            enter_house_bots(session, tournament)
+        planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+        source = f" from {other.name}" if other else ""
+        text = f"Created it{source}. Its seed's hash is {seed_hash(tournament.seed)}."
+        record_action(session, caller, text, tournament)
+    return tournament.id
+
+
+def enter_house_bots(session: Session, tournament: Tournament) -> None:
+    entered = {entry.name for entry in tournaments.entries(session, tournament)}
+    for house in (name for name in HOUSE_BOTS if name not in entered):
+        bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
+        tournaments.enter(session, tournament, bots.add_version(session, bot, example(house), ()))
+
+
+def require_unused(session: Session, name: str, renamed_id: int | None = None) -> None:
+    if (taken := tournaments.find_by_name(session, name)) and taken.id != renamed_id:
+        raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
+    # The default one is made on first use, which a look-alike must not be able to prevent.
+    if name_key(name) != DEFAULT_TOURNAMENT:
+        known = [each.name for each in tournaments.list_all(session) if each.id != renamed_id]
+        KnownNames(known, trusts_ascii=True).require_distinct(name, "tournament")
+
+
+def new_tournament(name: str, options: Settings, other: Tournament | None) -> Tournament:
+    """Not yet stored. What the options leave out is as `other` has it, or else the default."""
+    rules, limits = (
+        (rules_of(other), limits_of(other)) if other else (load_rules("classic"), Limits())
+    )
+    seats, games, bots_per_user = (
+        (other.seats, other.games_per_lineup, other.bots_per_user)
+        if other
+        else (2, DEFAULT_GAMES, 1)
+    )
+    bots_per_user = bots_per_user if options.bots_per_user is None else options.bots_per_user
+    rules = rules if options.rules is None else parse_rules(options.rules)
+    seats = seats if options.seats is None else options.seats
+    games = games if options.games is None else options.games
+    rules.check_seats(seats)
+    check_games(games)
+    precision = options.precision
+    if other and precision is None and options.games is None:
+        precision = other.precision
+    if precision is not None:
+        check_precision(precision)
+    if not 1 <= bots_per_user <= planning.MAX_ENTRIES:
+        raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
+    return Tournament(
+        name=name,
+        key=name_key(name),
+        rules_json=json.dumps(rules_json(rules)),
+        limits_json=json.dumps(asdict(limits.override(options.limits))),
+        seats=seats,
+        games_per_lineup=games,
+        games_per_match=games_per_match(rules, seats),
+        seed=make_seed(options.seed),
+        practice=options.seed is not None,
+        bots_per_user=bots_per_user,
+        deadline=in_future(options.deadline) if options.deadline else None,
+        precision=precision,
+        games_cap=None if precision is None else options.games,
+    )
+
+
+def best_entries(
+    session: Session, top: int | None, other: Tournament | None, ranking: Ranking
+) -> set[int] | None:
+    if top is None:
+        return None
+    if other is None:
+        raise InputError("--top needs --from, the tournament whose best entries it copies.")
+    if not 1 <= top <= planning.MAX_ENTRIES:
+        raise InputError(f"--top must be from 1 to {planning.MAX_ENTRIES:,}, not {top:,}.")
+    rated, entered = ranking(session, other), tournaments.entered_ids(session, other)
+    if unrated := len(entered) - len(rated):
+        raise InputError(
+            f"{other.name} has {plural(unrated, 'entry', 'entries')} with no rating yet, so its "
+            f"best {top} are not known. First: arena run -t {shlex.quote(other.name)}"
+        )
+    return set(rated[:top])
+
+

@@ -1,0 +1,84 @@
+"""A tournament's deadline, and users' extensions of it."""
+
+from datetime import UTC, datetime
+
+from sqlmodel import Session
+
+from referee.core.access import Caller
+from referee.core.actions import record_action
+from referee.core.arena import Arena
+from referee.core.lookup import find_tournament, find_user, require_open
+from referee.core.timestamps import in_words, to_datetime
+from referee.errors import InputError
+from referee.store import extensions, users
+from referee.store.tables import Tournament, now
+
+_LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
+
+
+def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) -> int:
+    """Returns the tournament's id."""
+    caller.require_organiser()
+    with arena.database.write() as session:
+        require_open(tournament := find_tournament(session, name))
+        tournament.deadline = in_future(deadline)
+        text = f"Set its deadline to {in_words(tournament.deadline)}."
+        record_action(session, caller, text, tournament)
+    return tournament.id
+
+
+def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_name: str) -> int:
+    """A time that has passed will do, to excuse what came late. Returns the tournament's id."""
+    caller.require_organiser()
+    seconds = _in_seconds(deadline)
+    with arena.database.write() as session:
+        tournament, user = find_tournament(session, name), find_user(session, user_name)
+        if seconds > now():
+            require_open(tournament)
+        if not tournament.deadline:
+            raise InputError(f"{tournament.name} has no deadline, so nobody needs an extension.")
+        if seconds < tournament.deadline:
+            raise InputError(
+                f"An extension cannot end before everyone's deadline, "
+                f"{in_words(tournament.deadline)}."
+            )
+        extensions.grant(session, tournament, user.id, seconds)
+        text = f"Gave {user.name} an extension until {in_words(seconds)}."
+        record_action(session, caller, text, tournament)
+    return tournament.id
+
+
+def missed_deadline(
+    session: Session, tournament: Tournament, user_id: int | None, at: int
+) -> int | None:
+    """The user's own deadline, if that time is past it. A team has its members' latest."""
+    if not tournament.deadline or at <= tournament.deadline:
+        return None
+    extension = extensions.latest(session, tournament, users.team_ids(session, user_id))
+    deadline = max(tournament.deadline, extension or 0)
+    return deadline if at > deadline else None
+
+
+def extensions_seen_by(
+    session: Session, tournament: Tournament, caller: Caller
+) -> dict[str, datetime]:
+    """By the user's name. One that everyone's deadline has caught up with is left out."""
+    if not (tournament.deadline and caller.is_authenticated):
+        return {}
+    return {
+        user.name: to_datetime(deadline)
+        for user, deadline in extensions.list_all(session, tournament)
+        if deadline > tournament.deadline and caller.may_manage(user.id)
+    }
+
+
+def in_future(deadline: datetime) -> int:
+    if deadline.timestamp() <= now():
+        raise InputError(f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.")
+    return _in_seconds(deadline)
+
+
+def _in_seconds(deadline: datetime) -> int:
+    if deadline > _LAST_DEADLINE:
+        raise InputError("A deadline must be before the end of the year 9999.")
+    return int(deadline.timestamp())
