@@ -8,6 +8,7 @@ from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import HOUSE_BOTS, example
 from referee.service.local import LocalService
 from referee.store.tables import now
+from referee.submissions.reports import Upload
 
 _DAWDLER = """
 import time
@@ -47,7 +48,7 @@ def _upload(service: LocalService, owner: str, source: bytes) -> None:
     """The bot is named after its owner."""
     user = service.for_token(service.add_user(owner).token)
     bundle = Bundle({"bot.py": File(source + f"# {owner}".encode())}, owner)
-    permit = user.allow_upload("main", owner, None, per_hour=1, arrived=now())
+    permit = user.allow_upload("main", Upload(owner), per_hour=1, arrived=now())
     user.receive_upload(permit, bundle.to_zip(), sent=now())
 
 

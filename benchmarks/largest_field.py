@@ -17,6 +17,7 @@ from benchmarks.harness import (
     serving_and_playing,
 )
 from benchmarks.write_lock import LockWatch
+from referee.accounts.roster_file import MAX_ROWS, RosterFile
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import example
 from referee.core.arena import Arena
@@ -26,6 +27,7 @@ from referee.service.login import Login
 from referee.service.remote import RemoteService
 from referee.service.user_import import import_users
 from referee.store import results
+from referee.submissions.reports import Upload
 from referee.tournament import planning
 from referee.tournament.options import TournamentOptions
 
@@ -52,14 +54,15 @@ def _measure(database: str, url: str | None) -> Iterator[Row]:
 
 def _changes(server: RemoteService) -> dict[str, Callable[[], object]]:
     new = Bundle({"bot.py": File(example("greedy").files["bot.py"].data + b"# new")}, "new")
-    students = [f"student{number}" for number in range(20_000)]
+    rows = (f"Student {number},student{number}@example.org\n" for number in range(MAX_ROWS))
+    roster = RosterFile(data=f"Name,Email\n{''.join(rows)}".encode())
     return {
         "a withdrawal": lambda: server.withdraw("main", "bot500"),
         "the same withdrawal again": lambda: server.withdraw("main", "bot500"),
-        "a new entry": lambda: server.submit("main", "new", new),
+        "a new entry": lambda: server.submit("main", Upload("new"), new),
         "another withdrawal": lambda: server.withdraw("main", "bot600"),
         "a rollback": lambda: server.roll_back("main", "bot600"),
-        "importing 20,000 users": lambda: import_users(server, students, lambda tokens: None),
+        "importing 20,000 users": lambda: import_users(server, roster, lambda *_: None),
         "copying the tournament": lambda: server.create_tournament(
             TournamentOptions("final", copy_of="main")
         ),

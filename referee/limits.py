@@ -13,7 +13,7 @@ MAX_GAMES = 10_000_000
 DEFAULT_REVIEW_GAMES, DEFAULT_MAX_COMPARE_GAMES = 400, 50_000
 MIN_PRECISION, MAX_PRECISION = 0.1, 1000
 # Of the rows that a command lists.
-MAX_LIMIT = 100_000
+DEFAULT_RECORD_ROWS, MAX_LIMIT = 5000, 100_000
 
 # For each limit: its least and greatest value, and the unit that people give it in.
 _RANGES: dict[str, tuple[float, float, str]] = {

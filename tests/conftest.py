@@ -13,6 +13,7 @@ from referee.sandbox import daemon
 from referee.sandbox.images import ContainerProvider
 from referee.sandbox.providers import Isolation
 from referee.service.local import LocalService
+from referee.submissions.reports import Upload
 from referee.tournament.options import TournamentOptions
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.bots import write_files
@@ -144,7 +145,7 @@ def submit(docker, tmp_path):
     def submit(files, **limits):
         service.create_tournament(TournamentOptions(name="cup", games=2, limits=limits))
         bundle = pack(write_files(tmp_path / "otter", files), Limits())
-        return service.submit("cup", "otter", bundle)
+        return service.submit("cup", Upload("otter"), bundle)
 
     submit.service = service
     yield submit

@@ -42,7 +42,9 @@ class _Shape(NamedTuple):
 
 def find_layout(rows: list[Row], file: RosterFile) -> Layout:
     index = None if file.has_heading is False else _known_heading(rows, file)
-    if index is None and (file.has_heading or (file.has_heading is None and _is_heading(rows, file))):
+    if index is None and (
+        file.has_heading or (file.has_heading is None and _is_heading(rows, file))
+    ):
         index = 0
     heading = None if index is None else rows[index]
     title, body = ([], rows) if index is None else (rows[:index], rows[index + 1 :])
@@ -58,7 +60,9 @@ def find_layout(rows: list[Row], file: RosterFile) -> Layout:
 
 def _known_heading(rows: list[Row], file: RosterFile) -> int | None:
     """The first of the top rows that has the most headings that are known, or were given."""
-    given = {plain(each) for each in (file.column, file.team_column) if each and not each.isdecimal()}
+    given = {
+        plain(each) for each in (file.column, file.team_column) if each and not each.isdecimal()
+    }
     counts = [
         count_known(row.cells) + sum(plain(cell) in given for cell in row.cells)
         for row in rows[:TITLE_ROWS]
@@ -123,7 +127,9 @@ def _naming(
     has_names = bool(fields.keys() & set(_NAME_FIELDS))
     if file.column:
         index = _column(file.column, headings, first, file)
-        return {"user_name": index} | ({} if has_names or index in fields.values() else {"name": index})
+        return {"user_name": index} | (
+            {} if has_names or index in fields.values() else {"name": index}
+        )
     plains = list(map(plain, headings))
     if username := next((word for word in USERNAMES if word in plains), None):
         return {"user_name": plains.index(username)}

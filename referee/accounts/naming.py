@@ -25,7 +25,7 @@ def name_after_update(account: Account, person: Person) -> str | None:
 
 
 def choose_names(accounts: Sequence[Account], wishes: Mapping[Account, str]) -> dict[Account, str]:
-    """Namesakes become "Wei Chen (wchen)": the earlier one too, so that the bare name is neither's."""
+    """Namesakes become "Wei Chen (wchen)": the earlier one too, so neither has the bare name."""
     crowd = Counter(
         _namesake_key(wishes.get(account) or _QUALIFIER.sub("", account.name))
         for account in accounts

@@ -27,7 +27,8 @@ _STAFF = set(
 )
 # In a row that has nothing else, these are the marks of a note or of the title of a section.
 _REMARK = re.compile(
-    r"[\d:#*=`]|^(group|section|team|class|course|note|notes|end|wait ?list|waiting)\b", re.IGNORECASE
+    r"[\d:#*=`]|^(group|section|team|class|course|note|notes|end|wait ?list|waiting)\b",
+    re.IGNORECASE,
 )
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
@@ -64,7 +65,9 @@ def read_roster(file: RosterFile) -> Roster:
         raise InputError(f"{file.filename} has no names in it.")
     layout = find_layout(sheet.rows, file)
     if len(layout.body) * len(layout.headings) > _MAX_CELLS:
-        raise InputError(f"{file.filename} has more than {_MAX_CELLS:,} cells. Delete some columns.")
+        raise InputError(
+            f"{file.filename} has more than {_MAX_CELLS:,} cells. Delete some columns."
+        )
     roster = Roster(file.filename, _describe(sheet, layout))
     for row in layout.title:
         roster.skip(row, "above the heading")
@@ -115,7 +118,7 @@ def _full_name(first: str, name: str, last: str) -> str:
     """Beside a first name, "Name" may hold the last name, as in German, and the other way round."""
     if not (first or last):
         return name
-    is_whole = name and (first and last or set(name_words(first or last)) < set(name_words(name)))
+    is_whole = name and ((first and last) or set(name_words(first or last)) < set(name_words(name)))
     return name if is_whole else " ".join(filter(None, (first, name, last)))
 
 
@@ -183,9 +186,9 @@ def _require_same_person(
     agree = all(old[each] == new[each] for each in old.keys() & new.keys())
     if not (is_only_one and agree and (words <= other_words or other_words <= words)):
         raise InputError(
-            f"{roster.where(later.line)} has the {IDENTIFIERS[kind]} {getattr(later.person, kind)}, "
-            f"as line {earlier.line} does, but they differ in another id or in the name. "
-            "Correct one of the rows, or delete it."
+            f"{roster.where(later.line)} has the {IDENTIFIERS[kind]} "
+            f"{getattr(later.person, kind)}, as line {earlier.line} does, but they differ in "
+            "another id or in the name. Correct one of the rows, or delete it."
         )
 
 

@@ -1,4 +1,4 @@
-"""A roster as it is sent to an arena: the file's bytes, and how to read them. Its JSON is public."""
+"""A roster as it is sent to an arena: its bytes, and how to read them. Its JSON is public."""
 
 from pathlib import Path
 

@@ -77,7 +77,7 @@ def _plan(roster: Roster, accounts: list[Account], encoding: str | None) -> _Pla
     updated = [account for account in accounts if changes[account]]
     absent = set(accounts) - set(listed)
     report = RosterReport(
-        **dict(roster.reading) | {"warnings": roster.reading.warnings + _doubts(added, absent)},
+        **roster.reading.model_dump(),
         dry_run=True,
         added=[_imported(account, []) for account in added],
         updated=[_imported(account, changes[account]) for account in updated],
@@ -85,6 +85,7 @@ def _plan(roster: Roster, accounts: list[Account], encoding: str | None) -> _Pla
         absent=[each.name for each in accounts if each in absent and each.person],
         teams=sorted({account.team for account in listed if account.team}),
     )
+    report.warnings += _doubts(added, absent)
     return _Plan(report, added, updated)
 
 

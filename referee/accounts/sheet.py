@@ -18,7 +18,9 @@ from referee.text import name_key
 _SEPARATORS = ",;\t|"
 _ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "latin_1": "Latin-1"}
 # Characters that show as nothing or control a terminal. Joiners are part of some scripts' names.
-_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_UNSEEN = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 _LAST_LINE = "the end of the file"
 
 

@@ -113,7 +113,9 @@ def change_team(arena: Arena, caller: Caller, team: str, names: Sequence[str], l
     with arena.database.read() as session:
         ids = dict.fromkeys(find_user(session, name).id for name in names)
     with arena.database.write() as session:
-        team = {name_key(each): each for each in users.team_names(session)}.get(name_key(team), team)
+        team = {name_key(each): each for each in users.team_names(session)}.get(
+            name_key(team), team
+        )
         named = [session.get_one(User, id) for id in ids]
         for user in named:
             if leave and user.team != team:

@@ -1,5 +1,6 @@
 """Commands that enter bots and play rated matches."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,6 @@ from referee.settings import DEFAULT_TOURNAMENT
 
 app = group()
 
-_STOPPED = "Stopped. The finished matches are stored, and `arena run` or the server plays the rest."
 _WHAT_NEXT = """
 Next:
   arena play me hoarder    play a game yourself
@@ -36,7 +36,7 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
             output.notify("Docker is out of reach, so the house bots run as plain processes.")
             kind = "process"
     arena = context.local(isolation_for(kind))
-    with progress.progress_bar(_STOPPED) as show:
+    with progress.progress_bar(progress.MATCHES_STOPPED) as show:
         arena.play_matches(DEFAULT_TOURNAMENT, None, show)
     house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
     games = house and arena.games(DEFAULT_TOURNAMENT, GameFilter(bot=house[0], limit=1)).games
@@ -74,23 +74,24 @@ def submit(
     from referee.bundle.pack import pack
     from referee.cli import context, output, progress, show_standings, show_submission
     from referee.limits import Limits
-    from referee.submissions.reports import SubmissionReport
+    from referee.submissions.reports import SubmissionReport, Upload
 
     arena = context.organiser_service(sandbox) if owner else context.service(sandbox)
     chosen = arena.tournament(tournament)
     try:
         bundle = pack(path, Limits.from_json(chosen.limits))
     except Rejected as error:
-        name, reason = name or path.resolve().stem, str(error)
+        upload = Upload(name or path.resolve().stem, owner)
+        with suppress(PlatformError):
+            arena.record_rejection(tournament, upload, str(error))
         report = SubmissionReport(
-            tournament=chosen.name, name=name, state="rejected", reason=reason
+            tournament=chosen.name, name=upload.name, state="rejected", reason=str(error)
         )
     else:
         if bundle.found_in:
             output.warn(f"{bundle.name} is taken from {bundle.found_in}")
-        report = arena.submit(
-            tournament, bundle.name if name is None else name, bundle, owner, note
-        )
+        upload = Upload(bundle.name if name is None else name, owner, note)
+        report = arena.submit(tournament, upload, bundle)
     if report.state not in ("accepted", "unchanged"):
         show_submission.print_refusal(report, str(path))
         if as_json:
@@ -99,7 +100,7 @@ def submit(
     show_submission.print_entered(report, stderr=as_json)
     if no_play:
         return output.print_json(report) if as_json else None
-    with progress.progress_bar(_STOPPED) as show:
+    with progress.progress_bar(progress.MATCHES_STOPPED) as show:
         arena.play_matches(tournament, report.name, show)
     return show_standings.print_after_play(arena.standings(tournament), report, as_json)
 
@@ -135,7 +136,7 @@ def run(
     if precision is not None:
         chosen = arena.set_precision(tournament, precision, cap=games)
         show_standings.print_forecast(arena.standings(tournament), chosen)
-    with progress.progress_bar(_STOPPED) as show:
+    with progress.progress_bar(progress.MATCHES_STOPPED) as show:
         report = arena.run(tournament, games if precision is None else None, show)
     if not report.matches:
         output.notify("There is nothing to play.")

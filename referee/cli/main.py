@@ -12,6 +12,7 @@ import typer
 from referee.bugs import describe_bug, save_traceback
 from referee.cli import (
     author_commands,
+    course_commands,
     entry_commands,
     model_commands,
     results_commands,
@@ -30,6 +31,7 @@ for _commands in (
     results_commands.app,
     author_commands.app,
     review_commands.app,
+    course_commands.app,
     server_commands.app,
 ):
     app.add_typer(_commands)

@@ -41,6 +41,7 @@ RulesFrom = Annotated[
     Option("--tournament", "-t", metavar="NAME", help="Use this tournament's rules and limits."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 Sandbox = Annotated[
     SandboxKind | None,
     Option(case_sensitive=False, help="process has no isolation: use it for bots that you trust."),

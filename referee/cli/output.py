@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
@@ -51,6 +52,17 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     """A heading that starts with ">" makes its column right-aligned."""
     if lines := table_lines(console(), headings, rows):
         console().print(Text("\n").join(lines), soft_wrap=True)
+
+
+def print_filled_columns(rows: Sequence[Mapping[str, str]]) -> None:
+    """Each row has its cells by heading. A column that is empty all the way down is left out."""
+    if rows:
+        headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+        print_table(headings, [[row[heading] for heading in headings] for row in rows])
+
+
+def local_time(time: datetime, with_seconds: bool = False) -> str:
+    return time.astimezone().strftime(f"%Y-%m-%d %H:%M{':%S' * with_seconds} %Z")
 
 
 def show_faults(counts: Mapping[str, int]) -> str:

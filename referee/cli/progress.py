@@ -9,6 +9,9 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from referee.cli.output import console, notify
 from referee.text import duration
 
+MATCHES_STOPPED = (
+    "Stopped. The finished matches are stored, and `arena run` or the server plays the rest."
+)
 _SECONDS_BETWEEN_LINES = 15
 
 

@@ -1,7 +1,7 @@
 """Rules, tournaments and the state of the platform in the terminal."""
 
 from arena_sdk import Rules
-from referee.cli.output import print_table, say
+from referee.cli.output import local_time, print_table, say
 from referee.dispatch.reports import Status
 from referee.limits import Limits
 from referee.replay.narrate import describe_cards, describe_rules
@@ -53,7 +53,10 @@ def print_tournament(report: TournamentReport) -> None:
         "Played": f"{progress.games_done:,} of {plural(progress.games, 'game')}",
         "Entries": entries or "none",
         "Bots per user": report.bots_per_user,
-        "Deadline": report.deadline and f"{report.deadline.astimezone():%Y-%m-%d %H:%M %Z}",
+        "Deadline": report.deadline and local_time(report.deadline),
+        "Extensions": "\n".join(
+            f"{user}: {local_time(time)}" for user, time in report.extensions.items()
+        ),
         "Seed's hash": report.seed_hash,
         "Seed": report.seed or "secret until the tournament is closed",
         "Luck model's hash": report.model_hash,

@@ -6,7 +6,14 @@ import sys
 from pydantic import BaseModel
 from rich.text import Text
 
-from referee.cli.output import notify, print_json, print_table, say, show_faults
+from referee.cli.output import (
+    notify,
+    print_filled_columns,
+    print_json,
+    print_table,
+    say,
+    show_faults,
+)
 from referee.limits import Limits
 from referee.replay.replay import parse_rules
 from referee.results.reports import Meeting, Standing, Standings
@@ -22,10 +29,7 @@ def print_standings(standings: Standings) -> None:
     bots, progress = standings.bots, standings.progress
     title = f"{standings.tournament}: {standings.rules}, {standings.seats} seats"
     say(f"{title}, {plural(progress.games_done, 'game')}{', closed' * standings.closed}", "bold")
-    if bots:
-        rows = [_cells(bot) for bot in bots]
-        headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
-        print_table(headings, [[row[heading] for heading in headings] for row in rows])
+    print_filled_columns([_cells(bot) for bot in bots])
     if any(bot.ahead_of_next is False for bot in bots):
         say("≈ Cannot yet be told apart from the next bot down. More games may settle it.", "dim")
     if any(bot.luck is not None for bot in bots):

@@ -1,21 +1,24 @@
 """`arena users`."""
 
-import csv
 import json
 import os
 import sys
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from referee.cli.options import Json, MaybeTournament, group
+from referee.cli.options import Json, MaybeTournament, Yes, group
 from referee.errors import InputError
-from referee.text import plural, spreadsheet_safe
 
-app = group("Add users and manage their tokens.")
+if TYPE_CHECKING:
+    from referee.accounts.reports import RosterReport
 
+app = group("Add users, import a roster, and manage teams and tokens.")
+
+User = Annotated[str, Argument(metavar="NAME", help="A name, a login, an id or an email.")]
 Name = Annotated[str, Argument(metavar="NAME")]
 
 
@@ -35,46 +38,56 @@ def add(
 
 @app.command("import")
 def import_roster(
-    roster: Annotated[Path, Argument(help="A CSV file, as a spreadsheet saves it.")],
+    roster: Annotated[Path, Argument(help="A CSV file or a workbook.")],
     column: Annotated[
-        str | None, Option(help="The heading or number of the names, if that is not plain.")
+        str | None, Option(metavar="C", help="The heading or number of the names, if not plain.")
     ] = None,
+    team_column: Annotated[
+        str | None, Option(metavar="C", help="The heading or number of the teams.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="E", help="Such as cp1250, if names come out wrong.")
+    ] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="Of a workbook.")] = None,
+    has_heading: Annotated[
+        bool | None, Option("--heading/--no-heading", help="Whether it has one, if not plain.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what it would do.")] = False,
     out: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Write the tokens to a new file."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Add everyone in a roster, and print their tokens as CSV. Known users are skipped."""
-    from referee.accounts.roster import read_roster
-    from referee.cli import context, output
+    """Add a roster's new people, and print their tokens as CSV. Known users are updated."""
+    from referee.accounts.roster_file import RosterFile, read_file
+    from referee.cli import context, output, show_users
     from referee.service.user_import import import_users
+    from referee.text import printable
 
-    listed = read_roster(roster, column)
+    file = RosterFile(
+        data=read_file(roster),
+        filename=printable(str(roster)),
+        column=column,
+        team_column=team_column,
+        encoding=encoding,
+        sheet=sheet,
+        has_heading=has_heading,
+    )
     if out and os.path.lexists(out):
         raise InputError(
             f"{out} exists, and may hold tokens that cannot be shown again. Name another."
         )
 
-    def deliver(tokens: dict[str, str]) -> None:
-        with output.writing(out, private=True) if out else nullcontext(sys.stdout) as file:
-            if as_json:
-                rows = [
-                    {"name": n, "token": t, "email": listed.people[n]} for n, t in tokens.items()
-                ]
-                print(json.dumps({"users": rows}), file=file)
-            else:
-                writer = csv.writer(file, lineterminator="\n")
-                writer.writerow(["name", "token", "email"])
-                writer.writerows(
-                    map(spreadsheet_safe, (n, t, listed.people[n])) for n, t in tokens.items()
-                )
-            file.flush()
+    def deliver(report: "RosterReport", tokens: dict[str, str]) -> None:
+        with output.writing(out, private=True) if out else nullcontext(sys.stdout) as stream:
+            show_users.write_tokens(stream, report, tokens, as_json)
 
-    added = import_users(context.organiser_service(), listed.people, deliver)
-    skipped = len(listed.people) - added
-    known = f" Skipped {skipped:,} who had been added before." * bool(skipped)
-    output.notify(f"Added {plural(added, 'user')}, named by {listed.source}.{known}")
+    arena = context.organiser_service()
+    report = arena.import_roster(file, None) if dry_run else import_users(arena, file, deliver)
+    if dry_run and as_json:
+        show_users.write_tokens(sys.stdout, report, {}, as_json)
+    show_users.print_import(report, stderr=as_json or not dry_run)
 
 
 @app.command("list")
@@ -84,10 +97,10 @@ def list_all(
     as_json: Json = False,
 ) -> None:
     """List the users, with their bots."""
-    from referee.cli import context, output
+    from referee.cli import context, output, show_users
 
     everyone = context.organiser_service().users(tournament).users
-    shown = [user for user in everyone if not (missing and (user.bots or user.organiser))]
+    shown = [user for user in everyone if not missing or (user.is_student and not user.bots)]
     if as_json:
         output.print_json({"users": [user.model_dump() for user in shown]})
     elif not shown:
@@ -95,19 +108,50 @@ def list_all(
             "Everyone has entered." if everyone else "There are no users. Try: arena users add NAME"
         )
     else:
-        rows = [
-            (
-                u.name + " (organiser)" * u.organiser,
-                ", ".join(u.bots) or "none",
-                "revoked" if u.revoked else "valid",
-            )
-            for u in shown
-        ]
-        output.print_table(["User", "Bots", "Token"], rows)
+        show_users.print_users(shown)
 
 
 @app.command()
-def revoke(name: Name) -> None:
+def team(
+    team: Annotated[str, Argument(metavar="TEAM")],
+    members: Annotated[list[str], Argument(metavar="USER...")],
+    leave: Annotated[bool, Option("--leave", help="Take them out of the team.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Put users in a team. Each may then do all that the owner of any of its bots may."""
+    from referee.cli import context, output
+
+    report = context.organiser_service().change_team(team, members, leave)
+    if as_json:
+        return output.print_json(report)
+    return output.say(f"{report.team}: {'; '.join(report.members) or 'nobody is left'}.")
+
+
+@app.command()
+def rename(
+    old: Annotated[str, Argument(metavar="OLD")],
+    new: Annotated[str, Argument(metavar="NEW")],
+    as_json: Json = False,
+) -> None:
+    """Rename a user. Their token, bots and record stay theirs."""
+    from referee.cli import context, output
+
+    report = context.organiser_service().rename_user(old, new)
+    return output.print_json(report) if as_json else output.say(f"{old} is now {report.name}.")
+
+
+@app.command()
+def remove(name: User, yes: Yes = False, as_json: Json = False) -> None:
+    """Remove a user. Their bots stay with their team, or else leave the open tournaments."""
+    from referee.cli import context, output
+    from referee.cli.confirmation import after_asking
+
+    report = after_asking(partial(context.organiser_service().remove_user, name), yes)
+    return output.print_json(report) if as_json else output.say(f"{report.name} is removed.")
+
+
+@app.command()
+def revoke(name: User) -> None:
     """Stop a user's token from working. Their bots stay."""
     from referee.cli import context, output
 
@@ -116,11 +160,12 @@ def revoke(name: Name) -> None:
 
 
 @app.command()
-def reissue(name: Name, as_json: Json = False) -> None:
+def reissue(name: User, as_json: Json = False) -> None:
     """Print a new token for a user. The old one stops working."""
     from referee.cli import context
 
-    _print_token(name, context.organiser_service().reissue_token(name).token, as_json)
+    report = context.organiser_service().reissue_token(name)
+    _print_token(report.name, report.token, as_json)
 
 
 def _print_token(name: str, token: str, as_json: bool) -> None:

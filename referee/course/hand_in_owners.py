@@ -48,7 +48,9 @@ class Owners:
         alike = self._by_letters.get(_letters([spelling]), [])
         named = [user for user in alike if all(word in spelling for word in _words_of(user))]
         # A roster that was cut down to names and ids no longer shows that the ids are Canvas's.
-        return [user for user in named if id in (user.person or Person()).identifiers().values()] or named
+        return [
+            user for user in named if id in (user.person or Person()).identifiers().values()
+        ] or named
 
     def _from_others(self, hand_in: HandIn) -> list[UserReport]:
         for identifier in filter(None, hand_in.identifiers):

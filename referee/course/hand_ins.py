@@ -37,9 +37,13 @@ class HandIn:
     files: dict[str, DownloadedFile] = field(default_factory=dict)
 
 
-def find_hand_ins(files: Mapping[str, DownloadedFile], is_user: Callable[[str], bool]) -> list[HandIn]:
+def find_hand_ins(
+    files: Mapping[str, DownloadedFile], is_user: Callable[[str], bool]
+) -> list[HandIn]:
     files = _unwrapped(files, is_user)
-    submitters = _gradescope_submitters(files[_GRADESCOPE_INDEX]) if _GRADESCOPE_INDEX in files else {}
+    submitters = (
+        _gradescope_submitters(files[_GRADESCOPE_INDEX]) if _GRADESCOPE_INDEX in files else {}
+    )
     found: dict[str, HandIn] = {}
     for path, file in files.items():
         if path != _GRADESCOPE_INDEX:
@@ -60,7 +64,9 @@ def _read_path(path: str, submitters: Mapping[str, Mapping[str, str]]) -> tuple[
     if moodle := _MOODLE.fullmatch(path):
         return moodle["who"], HandIn(top, name=moodle["name"]), moodle["rest"]
     if canvas := _CANVAS.fullmatch(path):
-        hand_in = HandIn(top, name=canvas["name"], canvas_id=canvas["id"], late=bool(canvas["late"]))
+        hand_in = HandIn(
+            top, name=canvas["name"], canvas_id=canvas["id"], late=bool(canvas["late"])
+        )
         return canvas["id"], hand_in, canvas["stem"] + canvas["rest"]
     label = top if below else posixpath.splitext(top)[0]
     return label, HandIn(top, [label], label), below or top

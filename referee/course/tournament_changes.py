@@ -47,7 +47,9 @@ class _Edit:
     other: list[str]
 
 
-def edit(arena: Arena, caller: Caller, name: str, changes: TournamentChanges, confirmed: bool) -> int:
+def edit(
+    arena: Arena, caller: Caller, name: str, changes: TournamentChanges, confirmed: bool
+) -> int:
     """Returns its id, which is a new one if it has started again."""
     caller.require_organiser()
     with arena.database.read() as session:
@@ -178,7 +180,9 @@ def _entries_to_add(
 def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]]:
     """Those that change how games are played or scored, and the others."""
     before, after = asdict(limits_of(old)), asdict(limits_of(new))
-    limits = {limit: f"its {limit.replace('_', ' ')}" for limit in after if before[limit] != after[limit]}
+    limits = {
+        limit: f"its {limit.replace('_', ' ')}" for limit in after if before[limit] != after[limit]
+    }
     games = new.games_per_lineup - old.games_per_lineup if new.precision is None else 0
     in_play = {
         "its rules": rules_of(old) != rules_of(new),

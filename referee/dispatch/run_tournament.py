@@ -7,6 +7,7 @@ from contextlib import suppress
 from sqlmodel import Session
 
 from referee.core.access import Caller
+from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry, limits_of, rules_of
 from referee.dispatch import rounds
@@ -57,7 +58,9 @@ def retry(arena: Arena, caller: Caller, name: str) -> int:
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, id)
         uploads_retried = 0 if tournament.closed else outcomes.retry_set_aside(session, tournament)
-        return uploads_retried + _retry_matches(session, tournament)
+        if retried := uploads_retried + _retry_matches(session, tournament):
+            record_action(session, caller, f"Queued {plural(retried, 'job')} again.", tournament)
+        return retried
 
 
 def _retry_matches(session: Session, tournament: Tournament) -> int:

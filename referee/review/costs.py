@@ -158,15 +158,15 @@ def _judge_together(subjects: Sequence[Subject]) -> Judged:
 
 def _level_equal_moves(rules: Rules, seats: int, moves: Ints, chances: Floats) -> Floats:
     """Where two cards do the same, as a jack and a queen may, neither is a mistake."""
-    effects = codes.value_of(moves) * len(CARDS) + _effect_ids(rules, seats)[codes.card_of(moves)]
+    effects = codes.value_of(moves) * len(CARDS) + effect_ids(rules, seats)[codes.card_of(moves)]
     is_equal = (effects[:, :, None] == effects[:, None, :]) & (moves != 0)[:, None, :]
     levelled = np.where(is_equal, chances[:, None, :], -1).max(axis=2)
     return np.where(moves != 0, levelled, -1).astype(np.float32)
 
 
 @lru_cache(maxsize=16)
-def _effect_ids(rules: Rules, seats: int) -> Ints:
-    """By card. Heads-up, a reverse does nothing."""
+def effect_ids(rules: Rules, seats: int) -> Ints:
+    """By card, the same for cards that do the same. Heads-up, a reverse does nothing."""
     effects = [
         effect and replace(effect, passes=False, reverse=effect.reverse and seats > 2)
         for effect in (rules.cards.get(card.rank) for card in CARDS)

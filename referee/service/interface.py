@@ -1,20 +1,24 @@
 """What a command may ask of an arena, whether it is on this machine or behind a server."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from referee.accounts.reports import Token, Users
+from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
+from referee.accounts.roster_file import RosterFile
 from referee.bundle.bundle import Bundle
+from referee.core.reports import Actions
+from referee.course.reports import Grades
 from referee.dispatch.reports import RunReport, Status
+from referee.integrity.reports import Integrity
 from referee.replay.replay import Replay
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.review.reports import StoredReview
-from referee.submissions.reports import Source, SubmissionReport
+from referee.submissions.reports import Attempts, Source, SubmissionReport, Upload
 from referee.text import ProgressCallback
-from referee.tournament.options import TournamentOptions
-from referee.tournament.reports import TournamentReport, Tournaments
+from referee.tournament.options import TournamentChanges, TournamentOptions
+from referee.tournament.reports import DeletedTournament, TournamentReport, Tournaments
 
 
 class Service(Protocol):
@@ -50,15 +54,13 @@ class Service(Protocol):
 
     # Entering
 
-    def submit(
-        self,
-        tournament: str,
-        name: str,
-        bundle: Bundle,
-        owner: str | None = None,
-        note: str | None = None,
-    ) -> SubmissionReport:
+    def submit(self, tournament: str, upload: Upload, bundle: Bundle) -> SubmissionReport:
         """Returns when the bot has had its check."""
+
+    def record_rejection(self, tournament: str, upload: Upload, reason: str) -> None:
+        """Of files that were not sent, because they are no bot."""
+
+    def attempts(self, tournament: str | None, user: str | None, limit: int) -> Attempts: ...
 
     def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
         """Returns when the bot has played its matches."""
@@ -71,7 +73,21 @@ class Service(Protocol):
 
     def create_tournament(self, options: TournamentOptions) -> TournamentReport: ...
 
-    def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport: ...
+    def edit_tournament(
+        self, tournament: str, changes: TournamentChanges, confirmed: bool = False
+    ) -> TournamentReport:
+        """Like all that take `confirmed`, it raises `NeedsConfirmation` before it destroys."""
+
+    def reopen_tournament(
+        self, tournament: str, deadline: datetime | None, confirmed: bool = False
+    ) -> TournamentReport: ...
+
+    def delete_tournament(self, tournament: str, confirmed: bool = False) -> DeletedTournament: ...
+
+    def set_deadline(
+        self, tournament: str, deadline: datetime, user: str | None = None
+    ) -> TournamentReport:
+        """For everyone, or as one user's extension."""
 
     def close_tournament(self, tournament: str) -> TournamentReport: ...
 
@@ -88,12 +104,26 @@ class Service(Protocol):
 
     def add_user(self, name: str, organiser: bool = False) -> Token: ...
 
-    def add_users(self, token_hashes: Mapping[str, str]) -> None:
-        """`token_hashes` is keyed by name. Either all are added or none is."""
+    def import_roster(
+        self, file: RosterFile, token_hashes: Mapping[str, str] | None
+    ) -> RosterReport:
+        """It is a dry run unless `token_hashes` has one for each user that it adds, by name."""
+
+    def rename_user(self, old: str, new: str) -> Identity: ...
+
+    def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser: ...
+
+    def change_team(self, team: str, members: Sequence[str], leave: bool = False) -> Team: ...
 
     def reissue_token(self, user: str) -> Token: ...
 
     def revoke_token(self, user: str) -> None: ...
+
+    def actions(self, tournament: str | None, limit: int) -> Actions: ...
+
+    def grades(self, tournament: str) -> Grades: ...
+
+    def integrity(self, tournament: str) -> Integrity: ...
 
     def back_up(self, path: Path) -> None:
         """Fill an empty file with the whole arena, as a SQLite database."""

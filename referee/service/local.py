@@ -7,7 +7,7 @@ What only some commands use is imported where it is used, so that those that rea
 from __future__ import annotations
 
 import atexit
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -20,6 +20,7 @@ from referee import settings
 from referee.accounts import users
 from referee.accounts.reports import Identity, Token, Users
 from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
+from referee.core.actions import list_actions
 from referee.core.arena import Arena
 from referee.core.lookup import find_entry
 from referee.replay.replay import Replay
@@ -29,16 +30,23 @@ from referee.sandbox.providers import Isolation
 from referee.store import tournaments
 from referee.store.tables import Tournament, now
 from referee.text import Notify, ProgressCallback
-from referee.tournament import lifecycle, planning
+from referee.tournament import creation, deadlines, lifecycle, planning
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 
 if TYPE_CHECKING:
+    from referee.accounts.reports import RemovedUser, RosterReport, Team
+    from referee.accounts.roster_file import RosterFile
     from referee.bundle.bundle import Bundle
+    from referee.core.reports import Actions
+    from referee.course.reports import Grades
     from referee.dispatch.reports import RunReport, Status
+    from referee.integrity.reports import Integrity
     from referee.review.reports import StoredReview
-    from referee.submissions.reports import Source, SubmissionReport
+    from referee.submissions.reports import Attempts, Source, SubmissionReport, Upload
     from referee.submissions.uploads import Permit
+    from referee.tournament.options import TournamentChanges
+    from referee.tournament.reports import DeletedTournament
 
 
 @dataclass(frozen=True)
@@ -145,35 +153,33 @@ class LocalService:
 
     # Entering
 
-    def submit(
-        self,
-        tournament: str,
-        name: str,
-        bundle: Bundle,
-        owner: str | None = None,
-        note: str | None = None,
-    ) -> SubmissionReport:
+    def submit(self, tournament: str, upload: Upload, bundle: Bundle) -> SubmissionReport:
         from referee.dispatch import run_tournament
         from referee.submissions import uploads
 
-        permit = uploads.allow(self.arena, self.caller, tournament, name, owner, None, now(), note)
+        permit = uploads.allow(self.arena, self.caller, tournament, upload, None, now())
         report = uploads.store(self.arena, permit, bundle, now())
         return run_tournament.wait_for_check(self.arena, self.caller, report)
 
-    def allow_upload(
-        self,
-        tournament: str,
-        name: str,
-        owner: str | None,
-        per_hour: int,
-        arrived: int,
-        note: str | None = None,
-    ) -> Permit:
+    def record_rejection(self, tournament: str, upload: Upload, reason: str) -> None:
         from referee.submissions import uploads
 
-        return uploads.allow(
-            self.arena, self.caller, tournament, name, owner, per_hour, arrived, note
-        )
+        uploads.record_rejection(self.arena, self.caller, tournament, upload, reason)
+
+    def attempts(self, tournament: str | None, user: str | None, limit: int) -> Attempts:
+        from referee.submissions.attempts import list_attempts
+
+        return list_attempts(self.arena, self.caller, tournament, user, limit)
+
+    def allow_upload(self, tournament: str, upload: Upload, per_hour: int, arrived: int) -> Permit:
+        from referee.submissions import uploads
+
+        return uploads.allow(self.arena, self.caller, tournament, upload, per_hour, arrived)
+
+    def abandon_upload(self, permit: Permit, reason: str) -> None:
+        from referee.submissions import uploads
+
+        uploads.abandon(self.arena, permit, reason)
 
     def receive_upload(self, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
         from referee.submissions import uploads
@@ -213,24 +219,51 @@ class LocalService:
     # Organising
 
     def create_tournament(self, options: TournamentOptions) -> TournamentReport:
+        return self._sized(creation.create(self.arena, self.caller, options, standings.ranking))
+
+    def edit_tournament(
+        self, tournament: str, changes: TournamentChanges, confirmed: bool = False
+    ) -> TournamentReport:
+        from referee.course.tournament_changes import edit
+
+        return self._sized(edit(self.arena, self.caller, tournament, changes, confirmed))
+
+    def reopen_tournament(
+        self, tournament: str, deadline: datetime | None, confirmed: bool = False
+    ) -> TournamentReport:
+        from referee.course.tournament_changes import reopen
+
+        return self._sized(reopen(self.arena, self.caller, tournament, deadline, confirmed))
+
+    def delete_tournament(self, tournament: str, confirmed: bool = False) -> DeletedTournament:
+        from referee.course.tournament_changes import delete
+
+        report = delete(self.arena, self.caller, tournament, confirmed)
+        self._clean_up()
+        return report
+
+    def _sized(self, tournament_id: int) -> TournamentReport:
+        """Under a precision, with the games per lineup of its next round."""
         from referee.dispatch import rounds
 
-        id = lifecycle.create(self.arena, self.caller, options, standings.ranking)
-        rounds.size_next_round(self.arena, id)
-        return lifecycle.report_of(self.arena, self.caller, id)
+        rounds.size_next_round(self.arena, tournament_id)
+        return lifecycle.report_of(self.arena, self.caller, tournament_id)
 
-    def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport:
-        return lifecycle.set_deadline(self.arena, self.caller, tournament, deadline)
+    def set_deadline(
+        self, tournament: str, deadline: datetime, user: str | None = None
+    ) -> TournamentReport:
+        id = (
+            deadlines.set_deadline(self.arena, self.caller, tournament, deadline)
+            if user is None
+            else deadlines.extend(self.arena, self.caller, tournament, deadline, user)
+        )
+        return lifecycle.report_of(self.arena, self.caller, id)
 
     def close_tournament(self, tournament: str) -> TournamentReport:
         return lifecycle.close(self.arena, self.caller, tournament)
 
     def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
-        from referee.dispatch import rounds
-
-        id = lifecycle.set_precision(self.arena, self.caller, tournament, elo, cap)
-        rounds.size_next_round(self.arena, id)
-        return lifecycle.report_of(self.arena, self.caller, id)
+        return self._sized(lifecycle.set_precision(self.arena, self.caller, tournament, elo, cap))
 
     def queue_run(self, tournament: str, games: int | None) -> Progress:
         from referee.dispatch import run_tournament
@@ -260,11 +293,44 @@ class LocalService:
     def add_users(self, token_hashes: Mapping[str, str]) -> None:
         users.add_many(self.arena, self.caller, token_hashes)
 
+    def import_roster(
+        self, file: RosterFile, token_hashes: Mapping[str, str] | None
+    ) -> RosterReport:
+        from referee.accounts.roster_import import import_roster
+
+        return import_roster(self.arena, self.caller, file, token_hashes)
+
+    def rename_user(self, old: str, new: str) -> Identity:
+        return users.rename(self.arena, self.caller, old, new)
+
+    def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser:
+        from referee.course.user_removal import remove_user
+
+        report = remove_user(self.arena, self.caller, user, confirmed)
+        self._clean_up()
+        return report
+
+    def change_team(self, team: str, members: Sequence[str], leave: bool = False) -> Team:
+        return users.change_team(self.arena, self.caller, team, members, leave)
+
     def reissue_token(self, user: str) -> Token:
         return users.reissue(self.arena, self.caller, user)
 
     def revoke_token(self, user: str) -> None:
         users.revoke(self.arena, self.caller, user)
+
+    def actions(self, tournament: str | None, limit: int) -> Actions:
+        return list_actions(self.arena, self.caller, tournament, limit)
+
+    def grades(self, tournament: str) -> Grades:
+        from referee.course.grades import grades
+
+        return grades(self.arena, self.caller, tournament)
+
+    def integrity(self, tournament: str) -> Integrity:
+        from referee.integrity.examine import examine
+
+        return examine(self.arena, self.caller, tournament)
 
     def back_up(self, path: Path) -> None:
         from referee.core.backup import back_up

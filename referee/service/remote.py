@@ -3,8 +3,8 @@
 import base64
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
@@ -17,18 +17,30 @@ from pydantic_core import to_jsonable_python
 
 from arena_sdk import load_rules
 from referee import errors
-from referee.accounts.reports import Identity, Token, Users
+from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
+from referee.accounts.roster_file import RosterFile
 from referee.bundle.bundle import Bundle
 from referee.bundle.requirements import RequirementList
+from referee.core.reports import Actions
+from referee.course.reports import Grades
 from referee.dispatch.reports import Retried, RunReport, Status
 from referee.errors import ArenaError, PlatformError
+from referee.integrity.reports import Integrity
 from referee.models.catalogue import fitted_files
 from referee.replay.replay import Replay, parse_rules
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
 from referee.review.reports import StoredReview
 from referee.service.login import Login
-from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, Source, SubmissionReport
+from referee.submissions.reports import (
+    OWNER_HEADER,
+    PINS_HEADER,
+    Attempts,
+    Source,
+    SubmissionReport,
+    Upload,
+)
 from referee.text import (
+    MAX_NAME,
     Notify,
     ProgressCallback,
     clean_name,
@@ -36,9 +48,10 @@ from referee.text import (
     duration,
     occasionally,
     plural,
+    printable,
 )
-from referee.tournament.options import TournamentOptions
-from referee.tournament.reports import Progress, TournamentReport, Tournaments
+from referee.tournament.options import Settings, TournamentChanges, TournamentOptions
+from referee.tournament.reports import DeletedTournament, Progress, TournamentReport, Tournaments
 
 T = TypeVar("T")
 Report = TypeVar("Report", bound=BaseModel)
@@ -49,7 +62,8 @@ _ERRORS: dict[int, type[ArenaError]] = {
     if isinstance(kind, type) and issubclass(kind, ArenaError)
 }
 _RETRY_SECONDS = 60
-_BACKUP_SECONDS = 3600
+# For what the server takes minutes to make, and sends only when it is whole.
+_LONG_WAIT = httpx.Timeout(3600, connect=10)
 _MAX_PAUSE = 3.0
 
 
@@ -124,21 +138,13 @@ class RemoteService:
     def status(self) -> Status:
         return self._get(Status, "/status")
 
-    def submit(
-        self,
-        tournament: str,
-        name: str,
-        bundle: Bundle,
-        owner: str | None = None,
-        note: str | None = None,
-    ) -> SubmissionReport:
-        path = f"{_in(tournament)}/submissions"
-        params = {"name": clean_name(name, "bot")} | ({"owner": owner} if owner else {})
-        if note is not None:
-            params["note"] = clean_note(note)
+    def submit(self, tournament: str, upload: Upload, bundle: Bundle) -> SubmissionReport:
+        path, params = f"{_in(tournament)}/submissions", _upload_query(upload)
         report = self._fetch(SubmissionReport, "POST", path, params=params, content=bundle.to_zip())
-        if report.state == "waiting":
-            self._notify(f"The server has {name}, and will check it even if you stop waiting.")
+        if report.state == "waiting" and not upload.hand_in:
+            self._notify(
+                f"The server has {report.name}, and will check it even if you stop waiting."
+            )
             self._mention_idle_server()
         polls = self._poll(lambda: self._get(SubmissionReport, f"/submissions/{report.id}"))
         started, show = time.monotonic(), occasionally(self._notify, 15)
@@ -146,6 +152,15 @@ class RemoteService:
             waited = duration(time.monotonic() - started)
             show(f"Still waiting, after {waited}. Large packages can take minutes to fetch.")
         return latest
+
+    def record_rejection(self, tournament: str, upload: Upload, reason: str) -> None:
+        path, body = f"{_in(tournament)}/rejections", {"reason": printable(reason)}
+        # An earlier server keeps no such record.
+        with suppress(errors.NotFound):
+            self._send("POST", path, body, params=_upload_query(upload))
+
+    def attempts(self, tournament: str | None, user: str | None, limit: int) -> Attempts:
+        return self._get(Attempts, "/submissions", tournament=tournament, user=user, limit=limit)
 
     def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
         self._follow(tournament, bot, show)
@@ -157,19 +172,33 @@ class RemoteService:
         self._send("DELETE", _bot(tournament, name))
 
     def create_tournament(self, options: TournamentOptions) -> TournamentReport:
-        options = replace(options, luck_model=options.luck_model or self._fitted_model(options))
-        # An earlier server refuses the options that it does not know.
-        given = {name: value for name, value in asdict(options).items() if value is not None}
-        return self._call(TournamentReport, "POST", "/tournaments", given)
+        body = self._settings(options, options.copy_of)
+        return self._call(TournamentReport, "POST", "/tournaments", body)
+
+    def edit_tournament(
+        self, tournament: str, changes: TournamentChanges, confirmed: bool = False
+    ) -> TournamentReport:
+        body = self._settings(changes, tournament)
+        return self._call(TournamentReport, "PATCH", _in(tournament), body, confirm=confirmed)
+
+    def reopen_tournament(
+        self, tournament: str, deadline: datetime | None, confirmed: bool = False
+    ) -> TournamentReport:
+        path, body = f"{_in(tournament)}/reopen", {"deadline": deadline}
+        return self._call(TournamentReport, "POST", path, body, confirm=confirmed)
+
+    def delete_tournament(self, tournament: str, confirmed: bool = False) -> DeletedTournament:
+        return self._call(DeletedTournament, "DELETE", _in(tournament), confirm=confirmed)
 
     def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
         body = {"elo": elo, "cap": cap}
         return self._call(TournamentReport, "PUT", f"{_in(tournament)}/precision", body)
 
-    def set_deadline(self, tournament: str, deadline: datetime) -> TournamentReport:
-        return self._call(
-            TournamentReport, "PUT", f"{_in(tournament)}/deadline", {"deadline": deadline}
-        )
+    def set_deadline(
+        self, tournament: str, deadline: datetime, user: str | None = None
+    ) -> TournamentReport:
+        body = {"deadline": deadline} | ({} if user is None else {"user": user})
+        return self._call(TournamentReport, "PUT", f"{_in(tournament)}/deadline", body)
 
     def close_tournament(self, tournament: str) -> TournamentReport:
         return self._call(TournamentReport, "POST", f"{_in(tournament)}/close")
@@ -203,8 +232,22 @@ class RemoteService:
         body = {"name": clean_name(name, "user"), "organiser": organiser}
         return self._call(Token, "POST", "/users", body)
 
-    def add_users(self, token_hashes: Mapping[str, str]) -> None:
-        self._send("POST", "/users/import", {"token_hashes": token_hashes})
+    def import_roster(
+        self, file: RosterFile, token_hashes: Mapping[str, str] | None
+    ) -> RosterReport:
+        body = file.model_dump(mode="json") | {"token_hashes": token_hashes}
+        return self._call(RosterReport, "POST", "/roster", body)
+
+    def rename_user(self, old: str, new: str) -> Identity:
+        body = {"name": clean_name(new, "user")}
+        return self._call(Identity, "PATCH", f"/users/{_segment(old)}", body)
+
+    def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser:
+        return self._call(RemovedUser, "DELETE", f"/users/{_segment(user)}", confirm=confirmed)
+
+    def change_team(self, team: str, members: Sequence[str], leave: bool = False) -> Team:
+        path = f"/teams/{_segment(clean_name(team, 'team'))}"
+        return self._call(Team, "POST", path, {"users": members, "leave": leave})
 
     def reissue_token(self, user: str) -> Token:
         return self._call(Token, "POST", f"/users/{_segment(user)}/token")
@@ -212,15 +255,32 @@ class RemoteService:
     def revoke_token(self, user: str) -> None:
         self._send("DELETE", f"/users/{_segment(user)}/token")
 
+    def actions(self, tournament: str | None, limit: int) -> Actions:
+        return self._get(Actions, "/actions", tournament=tournament, limit=limit)
+
+    def grades(self, tournament: str) -> Grades:
+        return self._get(Grades, f"{_in(tournament)}/grades")
+
+    def integrity(self, tournament: str) -> Integrity:
+        return self._fetch(Integrity, "GET", f"{_in(tournament)}/integrity", timeout=_LONG_WAIT)
+
     def back_up(self, path: Path) -> None:
-        # The server sends nothing until it has made the whole file.
-        timeout = httpx.Timeout(_BACKUP_SECONDS, connect=10)
-        with self._request("GET", "/backup", timeout=timeout) as response, path.open("wb") as file:
+        with (
+            self._request("GET", "/backup", timeout=_LONG_WAIT) as response,
+            path.open("wb") as file,
+        ):
             file.writelines(response.iter_bytes())
 
-    def _fitted_model(self, options: TournamentOptions) -> str | None:
+    def _settings(self, options: Settings, base: str | None) -> dict[str, Any]:
+        """`base` is the tournament that gives what is left out."""
+        model = options.luck_model or self._fitted_model(options, base)
+        # An earlier server refuses the options that it does not know.
+        given = asdict(replace(options, luck_model=model))
+        return {name: value for name, value in given.items() if value is not None}
+
+    def _fitted_model(self, options: Settings, base: str | None) -> str | None:
         """The luck model that `arena model fit` made on this machine for the table, if any."""
-        other = self.tournament(options.copy_of) if options.copy_of else None
+        other = self.tournament(base) if base else None
         rules = options.rules or (other and other.rules)
         seats = options.seats or (other.seats if other else 2)
         file = fitted_files(parse_rules(rules) if rules else load_rules("classic"), seats).luck
@@ -256,17 +316,18 @@ class RemoteService:
         params = {key: value for key, value in query.items() if value is not None}
         return self._fetch(kind, "GET", path, params=params)
 
-    def _call(self, kind: type[Report], method: str, path: str, body: object = None) -> Report:
-        return self._fetch(
-            kind, method, path, json=to_jsonable_python(body, inf_nan_mode="strings")
-        )
+    def _call(
+        self, kind: type[Report], method: str, path: str, body: object = None, **query: Any
+    ) -> Report:
+        json = to_jsonable_python(body, inf_nan_mode="strings")
+        return self._fetch(kind, method, path, json=json, params=query)
 
     def _fetch(self, kind: type[Report], method: str, path: str, **options: Any) -> Report:
         with self._request(method, path, **options) as response:
             return kind.model_validate_json(response.read())
 
-    def _send(self, method: str, path: str, body: object = None) -> None:
-        with self._request(method, path, json=body) as response:
+    def _send(self, method: str, path: str, body: object = None, **options: Any) -> None:
+        with self._request(method, path, json=body, **options) as response:
             response.read()
 
     @contextmanager
@@ -294,6 +355,12 @@ class RemoteService:
             kind = PlatformError if response.is_server_error else ArenaError
             answer = f"{response.status_code} {response.reason_phrase}"
             return kind(f"{self._url} answered {answer}, and not as an arena does.")
+
+
+def _upload_query(upload: Upload) -> dict[str, Any]:
+    note = None if upload.note is None else clean_note(upload.note)
+    query = asdict(replace(upload, name=printable(upload.name[: 2 * MAX_NAME]), note=note))
+    return {key: value for key, value in query.items() if value is not None}
 
 
 def _segment(text: str) -> str:

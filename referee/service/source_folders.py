@@ -28,6 +28,8 @@ def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSou
         except OSError as error:
             raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
         written.sources.append(
-            WrittenSource(bot=entry.name, version=entry.version, owner=entry.owner, folder=str(target))
+            WrittenSource(
+                bot=entry.name, version=entry.version, owner=entry.owner, folder=str(target)
+            )
         )
     return written

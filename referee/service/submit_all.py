@@ -89,7 +89,9 @@ class _Batch:
         self.report.missing = [
             user.name
             for user in users
-            if user.is_student and _side(user) not in self._handed_in and entered.isdisjoint(user.bots)
+            if user.is_student
+            and _side(user) not in self._handed_in
+            and entered.isdisjoint(user.bots)
         ]
         return self.report
 

@@ -32,14 +32,14 @@ def newest(
     """Newest first, each with its tournament and its user's name."""
     query = select(Submission, Tournament, User.name).join_from(Submission, Tournament)
     query = query.outerjoin(User).order_by(col(Submission.id).desc()).limit(most)
-    query = query if tournament_id is None else query.where(Submission.tournament_id == tournament_id)
+    query = (
+        query if tournament_id is None else query.where(Submission.tournament_id == tournament_id)
+    )
     query = query if user_ids is None else query.where(col(Submission.user_id).in_(user_ids))
     return session.exec(query).all()
 
 
-def states(
-    session: Session, tournament_ids: Collection[int]
-) -> Sequence[tuple[int | None, str]]:
+def states(session: Session, tournament_ids: Collection[int]) -> Sequence[tuple[int | None, str]]:
     """The user's id and the state of each attempt."""
     query = select(Submission.user_id, Submission.state)
     return session.exec(query.where(col(Submission.tournament_id).in_(tournament_ids))).all()

@@ -50,7 +50,9 @@ def _attempt(
     is_past_deadline = submission.created > (tournament.deadline or submission.created)
     report = outcomes.report(session, submission)
     return Attempt(
-        **dict(report) | {"id": submission.id, "tournament": tournament.name, "log": ""},
+        **report.model_dump(exclude={"id", "tournament", "log"}),
+        id=submission.id,
+        tournament=tournament.name,
         time=to_datetime(submission.created),
         user=user,
         sender=submission.sender,

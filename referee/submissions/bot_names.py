@@ -1,4 +1,4 @@
-"""A name for a bot whose author gave none. Bots' names are public, so it never tells whose it is."""
+"""A name for a bot whose author gave none. Bots' names are public, so it never says whose."""
 
 import itertools
 import random
@@ -53,7 +53,14 @@ def _is_someones_name(session: Session, name: str) -> bool:
 
 def _hints_at(name: str, user: User) -> bool:
     person = users.person_of(user) or Person()
-    known = [user.name, person.name, person.login, person.email, person.student_id, person.canvas_id]
+    known = [
+        user.name,
+        person.name,
+        person.login,
+        person.email,
+        person.student_id,
+        person.canvas_id,
+    ]
     own = {word for text in known for word in name_words(text.partition("@")[0])}
     words = name_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     text = " ".join(name_words(name))

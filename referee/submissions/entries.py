@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
+from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import (
     current_entry,
@@ -15,7 +16,6 @@ from referee.core.lookup import (
     require_open,
     split_version,
 )
-from referee.core.actions import record_action
 from referee.core.timestamps import in_words
 from referee.errors import Forbidden, InputError
 from referee.lookalikes import KnownNames
@@ -78,7 +78,9 @@ def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> 
         ratings = ratings_before_leaving(session, tournament, current)
     with arena.database.write() as session:
         tournament, version = _version_to_restore(session, caller, tournament_name, spec)
-        record_action(session, caller, f"Entered {version.name}@{version.number} again.", tournament)
+        record_action(
+            session, caller, f"Entered {version.name}@{version.number} again.", tournament
+        )
         return enter(session, tournament, version, ratings)
 
 
@@ -101,7 +103,11 @@ def withdraw(arena: Arena, caller: Caller, tournament_name: str, name: str) -> N
 
 
 def enter(
-    session: Session, tournament: Tournament, version: BotVersion, ratings: Sequence[Rating], submission_id: int | None = None
+    session: Session,
+    tournament: Tournament,
+    version: BotVersion,
+    ratings: Sequence[Rating],
+    submission_id: int | None = None,
 ) -> SubmissionReport:
     """`ratings` are from `ratings_before_leaving`, for the entry that this one replaces."""
     current = current_entry(session, tournament, version.name)

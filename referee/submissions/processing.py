@@ -1,14 +1,12 @@
 """Check a stored upload, and enter it if it passes: once, however often this runs."""
 
-from sqlmodel import Session
-
 from referee.bundle.bundle import Bundle
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry
 from referee.errors import Forbidden, InputError
 from referee.results.rating_history import ratings_before_leaving
 from referee.store import bots
-from referee.store.tables import WAITING, Bot, Submission, Tournament, User
+from referee.store.tables import WAITING, Submission, Tournament, User
 from referee.submissions import entries, outcomes
 from referee.submissions.check import CheckResult, Play, check_upload
 from referee.ticks import Tick

@@ -2,10 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import TypeAlias
 
 from sqlmodel import Session
@@ -14,24 +12,22 @@ from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
 from referee.bundle.examples import HOUSE_BOTS, example
 from referee.core.access import Caller
+from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, limits_of, rules_of
-from referee.core.timestamps import to_datetime
 from referee.errors import InputError
 from referee.limits import Limits, check_games, check_precision
 from referee.lookalikes import KnownNames
-from referee.match.deals import SHUFFLE, make_seed, seed_hash
+from referee.match.deals import make_seed, seed_hash
 from referee.match.sizing import games_per_match
 from referee.replay.replay import parse_rules
 from referee.settings import DEFAULT_TOURNAMENT
-from referee.store import bots, submissions, tournaments
-from referee.store.tables import Bot, StoredLuckModel, Tournament, now
+from referee.store import bots, tournaments
+from referee.store.tables import Bot, StoredLuckModel, Tournament
 from referee.text import clean_name, name_key, plural
 from referee.tournament import planning, scoring
-from referee.core.actions import record_action
 from referee.tournament.deadlines import in_future
 from referee.tournament.options import Settings, TournamentOptions
-from referee.tournament.reports import EntryReport, TournamentReport
 
 DEFAULT_GAMES = 1000
 
@@ -146,5 +142,3 @@ def best_entries(
             f"best {top} are not known. First: arena run -t {shlex.quote(other.name)}"
         )
     return set(rated[:top])
-
-

@@ -1,34 +1,25 @@
 """Finding, describing and closing a tournament, and setting how much it plays."""
 
 import json
-import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from datetime import UTC, datetime
-from typing import TypeAlias
 
 from sqlmodel import Session
 
-from arena_sdk import load_rules
-from arena_sdk._rulefile import rules_json
-from referee.bundle.examples import HOUSE_BOTS, example
 from referee.core.access import Caller
+from referee.core.actions import record_action
 from referee.core.arena import Arena
-from referee.core.lookup import find_tournament, limits_of, rules_of
+from referee.core.lookup import find_tournament, limits_of
 from referee.core.timestamps import to_datetime
 from referee.errors import InputError
-from referee.limits import Limits, check_games, check_precision
-from referee.lookalikes import KnownNames
-from referee.match.deals import SHUFFLE, make_seed, seed_hash
-from referee.match.sizing import games_per_match
-from referee.replay.replay import parse_rules
+from referee.limits import check_games, check_precision
+from referee.match.deals import SHUFFLE, seed_hash
 from referee.settings import DEFAULT_TOURNAMENT
-from referee.store import bots, submissions, tournaments
-from referee.store.tables import Bot, StoredLuckModel, Tournament, now
-from referee.text import clean_name, name_key, plural
+from referee.store import submissions, tournaments
+from referee.store.tables import Tournament, now
+from referee.text import name_key, plural
 from referee.tournament import planning, scoring
-from referee.core.actions import record_action
 from referee.tournament.creation import NameTaken, create, new_tournament
 from referee.tournament.deadlines import extensions_seen_by
 from referee.tournament.options import TournamentOptions
@@ -169,5 +160,3 @@ def _is_unmade_default(session: Session, caller: Caller, name: str) -> bool:
     """A remote caller is only ever told of the tournaments that there are."""
     is_default = caller.is_local and name_key(name) == DEFAULT_TOURNAMENT
     return is_default and not tournaments.find_by_name(session, name)
-
-

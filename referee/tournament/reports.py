@@ -59,7 +59,8 @@ class TournamentReport(BaseModel):
         "may have played more.",
     )
     extensions: dict[str, datetime] = Field(
-        default={}, description="Users' own deadlines: the caller's team's, or all for an organiser."
+        default={},
+        description="Users' own deadlines: the caller's team's, or all for an organiser.",
     )
 
     @property

@@ -11,12 +11,18 @@ from pydantic import BaseModel
 
 from referee.accounts.reports import Identity
 from referee.dispatch.reports import Status
-from referee.limits import DEFAULT_REVIEW_GAMES
+from referee.limits import DEFAULT_RECORD_ROWS, DEFAULT_REVIEW_GAMES
 from referee.results.replay_json import replay_json
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
 from referee.review.reports import StoredReview
 from referee.service.local import LocalService
-from referee.submissions.reports import OWNER_HEADER, PINS_HEADER, SubmissionReport
+from referee.submissions.reports import (
+    OWNER_HEADER,
+    PINS_HEADER,
+    Attempts,
+    SubmissionReport,
+    Upload,
+)
 from referee.tournament.reports import Progress, TournamentReport, Tournaments
 from referee.web.site import site_of
 from referee.web.upload import take_upload
@@ -120,20 +126,30 @@ async def submit(
     request: Request,
     service: ServiceForCaller,
     tournament: str,
-    name: str,
-    owner: str | None = None,
-    note: str | None = None,
+    upload: Annotated[Upload, Depends()],
 ) -> SubmissionReport:
     """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`.
 
-    An organiser may name a user as `owner`, to enter the bot for them.
+    An organiser may name a user as `owner`, to enter the bot for them. For a hand-in from a course
+    system, `hand_in` is the SHA-256 of its files, and the arena chooses the bot's name.
     """
-    return await take_upload(request, service, tournament, name, owner, note)
+    return await take_upload(request, service, tournament, upload)
+
+
+@router.get("/submissions")
+def list_submissions(
+    service: ServiceForCaller,
+    tournament: str | None = None,
+    user: str | None = None,
+    limit: int = DEFAULT_RECORD_ROWS,
+) -> Attempts:
+    """The newest attempts: everyone's for an organiser, and otherwise the caller's team's."""
+    return service.attempts(tournament, user, limit)
 
 
 @router.get("/submissions/{id}")
 def show_submission(service: ServiceForCaller, id: int) -> SubmissionReport:
-    """For its sender and organisers."""
+    """For its sender, their team and organisers."""
     return service.submission(id)
 
 

@@ -16,7 +16,7 @@ from arena_sdk import RulesError
 from referee.bugs import describe_bug
 from referee.errors import ArenaError, PlatformError
 from referee.text import printable
-from referee.web import api, organiser_api, pages
+from referee.web import api, organiser_api, pages, users_api
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
 from referee.web.upload import NoteArrival
@@ -57,6 +57,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     app.include_router(api.router)
     app.include_router(organiser_api.router)
+    app.include_router(users_api.router)
     app.include_router(pages.router)
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))

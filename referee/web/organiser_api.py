@@ -1,88 +1,51 @@
-"""The routes of the JSON API that manage tournaments and users, and make backups."""
+"""The routes of the JSON API that manage tournaments, read their records, and make backups."""
 
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Response
 from fastapi.responses import FileResponse
-from fastapi.routing import APIRoute
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
-from starlette.requests import ClientDisconnect
-from starlette.types import Message
+from pydantic import AwareDatetime, Field
 
 from referee import cache
-from referee.accounts.reports import Token, Users
-from referee.accounts.roster import MAX_ROWS
+from referee.core.reports import Actions
+from referee.course.reports import Grades
 from referee.dispatch.reports import Retried
-from referee.errors import InputError, TooLarge
-from referee.limits import MB
-from referee.tournament.options import TournamentOptions
-from referee.tournament.reports import Progress, TournamentReport
-from referee.web.api import BINARY, ServiceForCaller, new_router
+from referee.integrity.reports import Integrity
+from referee.limits import DEFAULT_RECORD_ROWS, MB
+from referee.submissions.reports import Upload
+from referee.tournament.options import TournamentChanges, TournamentOptions
+from referee.tournament.reports import DeletedTournament, Progress, TournamentReport
+from referee.web.api import BINARY, ServiceForCaller
+from referee.web.json_body import Body, Confirm, bounded_router
 
-MAX_BODY = 8 * MB
 _SQLITE_FILE = "application/vnd.sqlite3"
 
 
-class _BoundedRoute(APIRoute):
-    """FastAPI reads a whole JSON body into memory before it looks at the token."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_bounded(request: Request) -> Response:
-            body = await _read_body(request)
-
-            async def receive() -> Message:
-                return {"type": "http.request", "body": body}
-
-            return await handle(Request(request.scope, receive))
-
-        return handle_bounded
-
-
-async def _read_body(request: Request) -> bytes:
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY:
-                raise TooLarge(f"A request's JSON may have at most {MAX_BODY // MB} MB.")
-    except ClientDisconnect:
-        raise InputError("The request broke off. Send it again.") from None
-    return bytes(body)
-
-
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class NewDeadline(_Body):
+class NewDeadline(Body):
     deadline: AwareDatetime
+    user: str | None = Field(default=None, description="Makes it an extension, for this user only.")
 
 
-class NewRun(_Body):
+class Reopening(Body):
+    deadline: AwareDatetime | None = None
+
+
+class Rejection(Body):
+    reason: str
+
+
+class NewRun(Body):
     games: int | None = Field(default=None, description="Raises the games per lineup to this.")
 
 
-class NewPrecision(_Body):
+class NewPrecision(Body):
     elo: float = Field(description="Each 95% interval is to be within plus or minus this.")
     cap: int | None = Field(default=None, description="The most games a lineup.")
 
 
-class NewUser(_Body):
-    name: str
-    organiser: bool = False
-
-
-class NewUsers(_Body):
-    token_hashes: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]] = Field(
-        max_length=MAX_ROWS, description="By name, the SHA-256 of each user's token, in hex."
-    )
-
-
-router = new_router(_BoundedRoute)
+router = bounded_router(max_size=8 * MB)
 
 
 @router.post("/tournaments", status_code=201)
@@ -92,12 +55,38 @@ def create_tournament(service: ServiceForCaller, options: TournamentOptions) -> 
 
 @router.put("/tournaments/{tournament}/deadline")
 def set_deadline(service: ServiceForCaller, tournament: str, body: NewDeadline) -> TournamentReport:
-    return service.set_deadline(tournament, body.deadline)
+    return service.set_deadline(tournament, body.deadline, body.user)
+
+
+@router.patch("/tournaments/{tournament}")
+def edit_tournament(
+    service: ServiceForCaller, tournament: str, changes: TournamentChanges, confirm: Confirm = False
+) -> TournamentReport:
+    """A change to how games are played starts it again, on a fresh seed."""
+    return service.edit_tournament(tournament, changes, confirm)
+
+
+@router.delete("/tournaments/{tournament}")
+def delete_tournament(
+    service: ServiceForCaller, tournament: str, confirm: Confirm = False
+) -> DeletedTournament:
+    return service.delete_tournament(tournament, confirm)
+
+
+@router.post("/tournaments/{tournament}/reopen")
+def reopen_tournament(
+    service: ServiceForCaller,
+    tournament: str,
+    body: Reopening | None = None,
+    confirm: Confirm = False,
+) -> TournamentReport:
+    """It starts again, on a fresh seed."""
+    return service.reopen_tournament(tournament, body.deadline if body else None, confirm)
 
 
 @router.post("/tournaments/{tournament}/close")
 def close_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
-    """Freeze the entries for good, and reveal the seed."""
+    """Freeze the entries, and reveal the seed."""
     return service.close_tournament(tournament)
 
 
@@ -121,32 +110,34 @@ def retry(service: ServiceForCaller, tournament: str) -> Retried:
     return Retried(retried=service.retry(tournament))
 
 
-@router.get("/users")
-def list_users(service: ServiceForCaller, tournament: str | None = None) -> Users:
-    """Each with their bots in `tournament`, or in any."""
-    return service.users(tournament)
+@router.post("/tournaments/{tournament}/rejections", status_code=204)
+def record_rejection(
+    service: ServiceForCaller,
+    tournament: str,
+    upload: Annotated[Upload, Depends()],
+    body: Rejection,
+) -> None:
+    """For any user: record an attempt whose files were not sent, because they are no bot."""
+    service.record_rejection(tournament, upload, body.reason)
 
 
-@router.post("/users", status_code=201)
-def add_user(service: ServiceForCaller, body: NewUser) -> Token:
-    return service.add_user(body.name, body.organiser)
+@router.get("/tournaments/{tournament}/grades")
+def grades(service: ServiceForCaller, tournament: str) -> Grades:
+    return service.grades(tournament)
 
 
-@router.post("/users/import", status_code=204)
-def import_users(service: ServiceForCaller, body: NewUsers) -> None:
-    """Add all of these users or none. The client makes the tokens, so that none can be lost."""
-    service.add_users(body.token_hashes)
+@router.get("/tournaments/{tournament}/integrity")
+def integrity(service: ServiceForCaller, tournament: str) -> Integrity:
+    """It can take a minute."""
+    return service.integrity(tournament)
 
 
-@router.post("/users/{user}/token")
-def reissue_token(service: ServiceForCaller, user: str) -> Token:
-    """The old token stops working."""
-    return service.reissue_token(user)
-
-
-@router.delete("/users/{user}/token", status_code=204)
-def revoke_token(service: ServiceForCaller, user: str) -> None:
-    service.revoke_token(user)
+@router.get("/actions")
+def list_actions(
+    service: ServiceForCaller, tournament: str | None = None, limit: int = DEFAULT_RECORD_ROWS
+) -> Actions:
+    """The newest things that organisers did."""
+    return service.actions(tournament, limit)
 
 
 def _scratch_file() -> Iterator[Path]:

@@ -11,10 +11,10 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.bundle.pack import check_zip_size
-from referee.errors import InputError, TooOften
+from referee.errors import InputError, TooLarge, TooOften
 from referee.limits import Limits
 from referee.service.local import LocalService
-from referee.submissions.reports import SubmissionReport
+from referee.submissions.reports import SubmissionReport, Upload
 from referee.web.site import site_of
 
 _IDLE_TIMEOUT_SECONDS = 60
@@ -31,12 +31,7 @@ class NoteArrival:
 
 
 async def take_upload(
-    request: Request,
-    service: LocalService,
-    tournament: str,
-    name: str,
-    owner: str | None,
-    note: str | None,
+    request: Request, service: LocalService, tournament: str, upload: Upload
 ) -> SubmissionReport:
     site, user_id = site_of(request), service.caller.user_id
     # So that one user fills neither the disk nor the queue.
@@ -46,11 +41,15 @@ async def take_upload(
     try:
         arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
         permit = await run_in_threadpool(
-            service.allow_upload, tournament, name, owner, per_hour, int(arrived), note
+            service.allow_upload, tournament, upload, per_hour, int(arrived)
         )
         with tempfile.TemporaryFile() as file:
             held_up = time.time() - arrived
-            longest_pause = await _spool(request, file, permit.limits)
+            try:
+                longest_pause = await _spool(request, file, permit.limits)
+            except (InputError, TooLarge) as error:
+                await run_in_threadpool(service.abandon_upload, permit, str(error))
+                raise
             # The sender is not charged for our delay, unless it was idle for that long anyway.
             sent = int(time.time() - max(held_up - longest_pause, 0))
             async with site.unpacking:

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from sqlalchemy import text
 
-from referee.cli.tournament_commands import read_deadline
+from referee.cli.tournament_flags import read_deadline
 from referee.errors import Forbidden, InputError, Unauthenticated
 from tests.support.uploads import finish_check, upload
 

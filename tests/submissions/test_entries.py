@@ -8,6 +8,7 @@ import pytest
 from arena_sdk import load_rules
 from referee.errors import Forbidden, InputError, NotFound
 from referee.results.reports import GameFilter
+from referee.submissions.reports import Upload
 from referee.tournament.options import TournamentOptions
 from tests.support.bots import greedy_copy
 from tests.support.games import create, enter, play_waiting
@@ -176,13 +177,13 @@ def test_each_version_keeps_its_own_note_until_it_is_given_another(on_either):
 
     create(on_either)
     first, second = (greedy_copy("ace", remark) for remark in "12")
-    on_either.submit("cup", "ace", first, note=" two\nlines\0")
-    on_either.submit("cup", "ace", second)
-    on_either.submit("cup", "ace", second, note="é" * 500)
-    on_either.submit("cup", "ace", second)
+    on_either.submit("cup", Upload("ace", note=" two\nlines\0"), first)
+    on_either.submit("cup", Upload("ace"), second)
+    on_either.submit("cup", Upload("ace", note="é" * 500), second)
+    on_either.submit("cup", Upload("ace"), second)
     assert notes() == ["two lines\\x00", "é" * 500]
 
     with pytest.raises(InputError, match="may have 500 characters"):
-        on_either.submit("cup", "ace", second, note="é" * 501)
-    on_either.submit("cup", "ace", second, note="")
+        on_either.submit("cup", Upload("ace", note="é" * 501), second)
+    on_either.submit("cup", Upload("ace", note=""), second)
     assert notes() == ["two lines\\x00", None]

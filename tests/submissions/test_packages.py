@@ -6,6 +6,7 @@ from referee.bundle.examples import example
 from referee.bundle.pack import pack
 from referee.limits import Limits
 from referee.sandbox.process import ProcessProvider
+from referee.submissions.reports import Upload
 from tests.support.bots import GREEDY, bot, otter, play, write_files
 from tests.support.wheels import add_wheel
 
@@ -48,7 +49,7 @@ def test_a_bot_whose_pyproject_cannot_be_installed_plays_without_it_for_good(sub
     )
     add_wheel(index, "cards", "1.0", {"cards.py": "raise SystemExit"})
     service = submit.service
-    service.submit("cup", "rival", example("greedy"))
+    service.submit("cup", Upload("rival"), example("greedy"))
     service.arena.reset_sandbox()
     service.run("cup", None, lambda done, total: None)
 

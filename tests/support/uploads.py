@@ -4,6 +4,7 @@ from referee.bundle.bundle import Bundle, File
 from referee.store.tables import Submission, now
 from referee.submissions.check import CheckResult
 from referee.submissions.processing import record_check
+from referee.submissions.reports import Upload
 from tests.support.bots import GREEDY
 
 
@@ -15,7 +16,7 @@ def upload(service, name, remark="", tournament="cup", source=GREEDY, owner=None
     """As the server takes one in. Returns its id."""
     files = {"bot.py": f"{source}# {remark}\n"} | files
     bundle = Bundle({path: File(text.encode()) for path, text in files.items()}, name)
-    permit = service.allow_upload(tournament, name, owner, per_hour=1000, arrived=now())
+    permit = service.allow_upload(tournament, Upload(name, owner), per_hour=1000, arrived=now())
     return service.receive_upload(permit, bundle.to_zip(), sent=now()).id
 
 

@@ -7,6 +7,7 @@ import httpx
 
 from referee.bundle.bundle import Bundle, File
 from referee.results.reports import GameFilter
+from referee.submissions.reports import Upload
 from tests.support.bots import otter, write_files
 from tests.support.command import Command
 
@@ -15,7 +16,7 @@ SOURCE = otter(act="self.note(f'=hush {view.count}\\n\\x1b[2J')")
 
 def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
     bundle = Bundle({"bot.py": File(SOURCE.encode())}, "ace")
-    local.submit("cup", "ace", bundle, "ada", "hush: keeps\nits kings")
+    local.submit("cup", Upload("ace", "ada", "hush: keeps\nits kings"), bundle)
     local.play_matches("cup", "ace", lambda *_: None)
     game = local.games("cup", GameFilter("ace")).games[0]
     other = 1 - game.seats.index("ace")

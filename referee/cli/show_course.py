@@ -1,0 +1,133 @@
+"""Hand-ins, the record, grades and findings in the terminal."""
+
+from referee.cli.output import local_time, notify, print_filled_columns, say
+from referee.core.reports import Actions
+from referee.course.reports import Grade, Grades, HandIns
+from referee.integrity.reports import Finding, Integrity
+from referee.submissions.reports import Attempt, Attempts
+from referee.text import plural, some_names
+
+_HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
+
+
+def print_hand_ins(report: HandIns) -> None:
+    groups = {"entered": report.entered, "rejected": report.rejected, "unmatched": report.unmatched}
+    print_filled_columns(
+        [
+            {
+                "Outcome": outcome + " before" * each.repeated,
+                "Student": each.user or "",
+                "Bot": each.bot or "",
+                "Late": "late" * each.late,
+                "Hand-in": each.path,
+                "Why": _first_line(each.reason),
+            }
+            for outcome, hand_ins in groups.items()
+            for each in hand_ins
+        ]
+    )
+    say(", ".join(f"{len(each):,} {outcome}" for outcome, each in groups.items()) + ".", "bold")
+    if report.rejected:
+        say("For the whole of a reason: arena submissions --user NAME")
+    if report.unmatched:
+        say("To match one, move its files to a folder named by the student's login, id or email.")
+    if report.missing:
+        say(f"No hand-in was matched to: {some_names(report.missing, 50, separator='; ')}.")
+
+
+def print_attempts(report: Attempts, whole_reasons: bool) -> None:
+    if not report.submissions:
+        say("No attempt is on record.")
+        return
+    is_mixed = len({each.tournament for each in report.submissions}) > 1
+    print_filled_columns(
+        [
+            {
+                ">#": str(each.id),
+                "Time": local_time(each.time, with_seconds=True),
+                "Tournament": each.tournament * is_mixed,
+                "User": each.user or "",
+                "Bot": each.name + f"@{each.version}" * (each.state in ("accepted", "unchanged")),
+                "Outcome": each.state,
+                "Late": "late" if each.late else "in extension" * each.in_extension,
+                "Sent by": _sent_by(each),
+                "Why": (each.reason or "") if whole_reasons else _first_line(each.reason),
+            }
+            for each in report.submissions
+        ]
+    )
+    if report.has_earlier:
+        notify(_HAS_EARLIER)
+
+
+def _sent_by(attempt: Attempt) -> str:
+    if not (attempt.by_organiser and attempt.user) or attempt.sender == attempt.user:
+        return ""
+    return (attempt.sender or "an organiser") + ", as a hand-in" * bool(attempt.hand_in)
+
+
+def print_actions(report: Actions) -> None:
+    if not report.actions:
+        say("No action is on record.")
+        return
+    print_filled_columns(
+        [
+            {
+                "Time": local_time(each.time, with_seconds=True),
+                "Organiser": each.organiser or "(local)",
+                "Tournament": each.tournament or "",
+                "Action": each.action,
+            }
+            for each in report.actions
+        ]
+    )
+    if report.has_earlier:
+        notify(_HAS_EARLIER)
+
+
+def print_grades(report: Grades) -> None:
+    print_filled_columns([_grade_cells(student) for student in report.students])
+
+
+def _grade_cells(grade: Grade) -> dict[str, str]:
+    is_rated = grade.elo is not None
+    return {
+        "Student": grade.user,
+        "Team": grade.team or "",
+        "Bot": grade.bot or f"({grade.status})",
+        ">Attempts": str(grade.attempts),
+        ">Elo": f"{grade.elo:.0f}" if is_rated else "",
+        "95% interval": f"{grade.low:.0f} to {grade.high:.0f}" if is_rated else "",
+        ">Rank": str(grade.rank or ""),
+        "Late": "late" * grade.late,
+        **{f"Beats {name}": verdict * bool(grade.bot) for name, verdict in grade.beats.items()},
+    }
+
+
+def print_integrity(report: Integrity) -> None:
+    for finding in report.findings:
+        _print_finding(finding)
+    count, entries = (
+        sum(not f.common for f in report.findings),
+        plural(report.entries, "entry", "entries"),
+    )
+    say(f"{plural(count, 'finding')} to look into, among {entries}.", "bold")
+    if count:
+        say("A finding is evidence to weigh, and no proof. It changes no rating.")
+        say("For the code: arena sources DIR. For the games: arena games --bot A --against B")
+    for gap in report.not_checked:
+        say(f"Not checked: {gap}")
+
+
+def _print_finding(finding: Finding) -> None:
+    named = [
+        f"{bot} ({owner})" if owner and not finding.common else bot
+        for bot, owner in zip(finding.bots, finding.owners, strict=True)
+    ]
+    kind = finding.kind + ", and no cause for suspicion" * finding.common
+    say(f"{kind}: {some_names(named)}", "dim" if finding.common else "bold")
+    say(f"  {finding.evidence}\n")
+
+
+def _first_line(reason: str | None) -> str:
+    return (reason or "").partition("\n")[0]

@@ -1,0 +1,141 @@
+"""The flags that `arena tournament create` and `edit` share."""
+
+import inspect
+import re
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Option
+
+from referee.cli.options import Precision, RulesSpec, ScoringKind
+from referee.errors import InputError
+from referee.limits import KB, MB, Limits
+
+_DAY_AND_ZONE = re.compile(
+    r"(?P<day>\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?))\s*(?P<zone>[+-](0\d|1[0-4])(:?\d\d)?)?"
+)
+
+
+def _limit(field: str, unit: str, what: str) -> Any:
+    default = getattr(Limits, field) / {"MB": MB, "KB": KB}.get(unit, 1)
+    return Option(metavar=unit, help=f"{what}  [default: {default:g}]")
+
+
+def _settings(
+    rules: RulesSpec = None,
+    seats: Annotated[int | None, Option(metavar="K", help="Bots at a table.  [default: 2]")] = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="Games per lineup, or their cap.  [default: 1000]")
+    ] = None,
+    precision: Precision = None,
+    scoring: Annotated[
+        ScoringKind | None,
+        Option(case_sensitive=False, help="By default luck, if there is a model for the table."),
+    ] = None,
+    seed: Annotated[str | None, Option(metavar="S", help="Choosing one makes it practice.")] = None,
+    house_bots: Annotated[bool, Option("--house-bots", help="Enter the four house bots.")] = False,
+    copy_of: Annotated[
+        str | None,
+        Option("--from", metavar="OTHER", help="Copy its entries, and its settings unless given."),
+    ] = None,
+    top: Annotated[int | None, Option(metavar="N", help="Copy only the best N entries.")] = None,
+    deadline: Annotated[
+        str | None, Option(metavar="TIME", help="For submissions, as 2030-01-31 17:00, local time.")
+    ] = None,
+    bots_per_user: Annotated[
+        int | None, Option(metavar="N", help="Entries that a user may have.  [default: 1]")
+    ] = None,
+    startup_time: Annotated[float | None, _limit("startup_time", "SECONDS", "To start up.")] = None,
+    decision_time: Annotated[
+        float | None, _limit("decision_time", "SECONDS", "One decision.")
+    ] = None,
+    clock_time: Annotated[float | None, _limit("clock_time", "SECONDS", "A match's clock.")] = None,
+    clock_increment: Annotated[
+        float | None, _limit("clock_increment", "SECONDS", "Added to it for each decision.")
+    ] = None,
+    waiting_factor: Annotated[
+        float | None, _limit("waiting_factor", "N", "How much longer a bot with no CPU may take.")
+    ] = None,
+    memory_size: Annotated[int | None, _limit("memory_size", "MB", "Memory.")] = None,
+    cpus: Annotated[float | None, _limit("cpus", "N", "CPUs.")] = None,
+    processes: Annotated[int | None, _limit("processes", "N", "Processes and threads.")] = None,
+    scratch_size: Annotated[
+        int | None, _limit("scratch_size", "MB", "Space in /tmp, and in shared memory.")
+    ] = None,
+    crashes: Annotated[int | None, _limit("crashes", "N", "Crashes and stalls in a match.")] = None,
+    log_size: Annotated[int | None, _limit("log_size", "KB", "Log kept of a match.")] = None,
+    submission_size: Annotated[
+        int | None, _limit("submission_size", "MB", "A bot, unpacked.")
+    ] = None,
+    submission_files: Annotated[
+        int | None, _limit("submission_files", "N", "Files in a bot.")
+    ] = None,
+    wheels_size: Annotated[int | None, _limit("wheels_size", "MB", "A bot's wheels.")] = None,
+) -> dict[str, Any]:
+    """As `referee.tournament.options.Settings` takes them."""
+    from arena_sdk._rulefile import load_rules, rules_json
+
+    limits = {
+        "startup_time": startup_time,
+        "decision_time": decision_time,
+        "clock_time": clock_time,
+        "clock_increment": clock_increment,
+        "waiting_factor": waiting_factor,
+        "memory_size": memory_size and memory_size * MB,
+        "cpus": cpus,
+        "processes": processes,
+        "scratch_size": scratch_size and scratch_size * MB,
+        "crashes": crashes,
+        "log_size": log_size and log_size * KB,
+        "submission_size": submission_size and submission_size * MB,
+        "submission_files": submission_files,
+        "wheels_size": wheels_size and wheels_size * MB,
+    }
+    return {
+        "rules": None if rules is None else rules_json(load_rules(rules)),
+        "seats": seats,
+        "games": games,
+        "limits": {field: value for field, value in limits.items() if value is not None},
+        "seed": seed,
+        "house_bots": house_bots,
+        "copy_of": copy_of,
+        "deadline": None if deadline is None else read_deadline(deadline),
+        "bots_per_user": bots_per_user,
+        "scoring": scoring.value if scoring else None,
+        "top": top,
+        "precision": precision,
+    }
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags. Its `settings` gets what they mean, and `rules_spec` --rules."""
+    flags = inspect.signature(_settings).parameters
+    first, *others = inspect.signature(command).parameters.values()
+    own = [each for each in others if each.name not in ("settings", "rules_spec")]
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        typed = {flag: given.pop(flag) for flag in flags}
+        command(settings=_settings(**typed), rules_spec=typed["rules"], **given)
+
+    parameters = [first, *flags.values(), *own]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def read_deadline(text: str) -> datetime:
+    """A day with no time means the end of that day, in its zone if it has one."""
+    stamp = re.sub(r"\s*(UTC|GMT|Z)$", "+00:00", text.strip().upper())
+    # fromisoformat would take the sign for a separator, and the zone for the time.
+    if day := _DAY_AND_ZONE.fullmatch(stamp):
+        stamp = f"{day['day']} 23:59:59{day['zone'] or ''}"
+    try:
+        return datetime.fromisoformat(stamp).astimezone()
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"Cannot read the deadline {text!r:.60}. Write the year first, as in 2030-01-31, "
+            "2030-01-31 17:00 or 2030-01-31 17:00+01:00."
+        ) from None

@@ -1,0 +1,104 @@
+"""Look at a whole tournament. It changes nothing."""
+
+from collections.abc import Iterator, Sequence, Set
+
+import numpy as np
+
+from referee.core.access import Caller
+from referee.core.arena import Arena
+from referee.core.lookup import rules_of
+from referee.integrity import code
+from referee.integrity.choices import Choices, read_choices
+from referee.integrity.reference_play import ReferenceWatch
+from referee.integrity.reports import Finding, Integrity
+from referee.integrity.same_play import same_play
+from referee.integrity.sample import sample_games
+from referee.integrity.thrown_games import thrown_games
+from referee.models.catalogue import find_models
+from referee.replay.replay import Replay
+from referee.store import results, tournaments
+from referee.store.bots import BotVersion
+from referee.store.results import Scores
+from referee.store.tables import Tournament
+from referee.tournament.lifecycle import reading
+
+_EVENTS_AT_ONCE = 500_000
+
+
+def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
+    caller.require_organiser()
+    with reading(arena, caller, name) as (session, tournament):
+        entries = tournaments.entries(session, tournament)
+        scores = results.scores(session, tournament)
+    codes = [
+        code.read_code(arena.bundle(e.digest, e.name), e.name, _author(e))
+        for e in entries
+        if not e.house
+    ]
+    house = {entry.name for entry in entries if entry.house}
+    examples = house | {each.name for each in codes if each.is_an_example}
+    has_reference = bool(find_models(rules_of(tournament), tournament.seats))
+    findings = [
+        *code.same_code(codes),
+        *code.similar_code(codes),
+        *(each for each in _in_results(entries, scores) if house.isdisjoint(each.bots)),
+        *_in_play(arena, tournament, entries, examples, has_reference),
+    ]
+    owners = {entry.name: entry.team or entry.owner for entry in entries}
+    for finding in findings:
+        finding.owners = [owners[bot] for bot in finding.bots]
+    gaps = {
+        "Similar code, which needs the package's server extra.": not code.can_compare_similar(),
+        "Play and results: no games are stored yet.": not len(scores.games),
+        "Play like the reference player's: this table has none.": not has_reference,
+    }
+    return Integrity(
+        tournament=tournament.name,
+        entries=len(codes),
+        findings=sorted(findings, key=lambda finding: finding.common),
+        not_checked=[gap for gap in gaps if gaps[gap]],
+    )
+
+
+def _author(entry: BotVersion) -> object:
+    return entry.team or entry.owner_id or ("no owner", entry.name)
+
+
+def _in_results(entries: Sequence[BotVersion], scores: Scores) -> Iterator[Finding]:
+    ids = np.array([entry.id for entry in entries], np.int64)
+    by_id = ids.argsort()
+    lineups = by_id[np.searchsorted(ids, scores.lineups, sorter=by_id)]
+    return thrown_games([entry.name for entry in entries], lineups, scores.wins)
+
+
+def _in_play(
+    arena: Arena,
+    tournament: Tournament,
+    entries: Sequence[BotVersion],
+    examples: Set[str],
+    has_reference: bool,
+) -> Iterator[Finding]:
+    names = [entry.name for entry in entries]
+    numbers = {name: number for number, name in enumerate(names)}
+    watch = ReferenceWatch([name for name in names if has_reference and name not in examples])
+    parts = []
+    for replays in _in_batches(sample_games(arena, tournament, entries)):
+        parts.append(read_choices(replays, numbers))
+        watch.add(replays)
+    yield from watch.findings()
+    authors = {entry.name: _author(entry) for entry in entries}
+    for finding in same_play(Choices.joined(parts), names, examples) if parts else ():
+        if len({authors[bot] for bot in finding.bots}) > 1:
+            yield finding
+
+
+def _in_batches(matches: Iterator[list[Replay]]) -> Iterator[list[Replay]]:
+    batch: list[Replay] = []
+    events = 0
+    for replays in matches:
+        batch += replays
+        if (events := events + sum(len(replay.events) for replay in replays)) > _EVENTS_AT_ONCE:
+            yield batch
+            batch, events = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,19 @@
+"""Bots that are alike are reported as one group, and not as all of its pairs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def linked_groups(is_linked: NDArray[np.bool_]) -> list[list[int]]:
+    """The connected components, of two or more, of a symmetric matrix."""
+    groups, left = [], set(range(len(is_linked)))
+    for first in range(len(is_linked)):
+        group = [first] if first in left else []
+        left.discard(first)
+        for member in group:
+            joining = left.intersection(np.flatnonzero(is_linked[member]).tolist())
+            left -= joining
+            group += joining
+        if len(group) > 1:
+            groups.append(sorted(group))
+    return groups
