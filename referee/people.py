@@ -31,9 +31,12 @@ class Person(BaseModel):
         return {field: identifier_key(value) for field, value in values.items() if value}
 
     def updated_by(self, newer: "Person") -> "Person":
-        """What the newer row leaves empty stays as it was."""
-        fields = {field: getattr(newer, field) for field in ("name", *IDENTIFIERS)}
-        given = {field: value for field, value in fields.items() if value}
+        """What the newer row leaves empty, or only writes another way, stays as it was."""
+        old = self.identifiers()
+        changed = [field for field, key in newer.identifiers().items() if old.get(field) != key]
+        if newer.name and full_name_key(newer.name) != full_name_key(self.name):
+            changed.append("name")
+        given = {field: getattr(newer, field) for field in changed}
         return self.model_copy(
             update=given | {"staff": newer.staff, "columns": self.columns | newer.columns}
         )
@@ -78,6 +81,7 @@ def without_accents(text: str) -> str:
     return re.sub(r"[\u0300-\u036f]", "", decomposed)
 
 
-def first_name_first(name: str) -> str:
-    last, comma, first = name.partition(",")
-    return f"{first.strip()} {last}" if comma else name
+def full_name_key(name: str) -> str:
+    """The same for "Chen, Wei" and "Wei Chen", and not for "Chen Wei"."""
+    last, _, first = name.partition(",")
+    return name_key(f"{first} {last}")

@@ -49,7 +49,9 @@ def find_layout(rows: list[Row], file: RosterFile) -> Layout:
     heading = None if index is None else rows[index]
     title, body = ([], rows) if index is None else (rows[:index], rows[index + 1 :])
     headings = _distinct(heading, max(len(row.cells) for row in [heading or body[0], *body]))
-    fields = _without_row_numbers(find_fields(heading.cells if heading else []), body)
+    fields = find_fields(heading.cells if heading else [])
+    if _counts_rows(body, fields.get("student_id")):
+        headings[fields.pop("student_id")] += " (row number)"
     if file.team_column:
         fields["team"] = _column(file.team_column, headings, rows[index or 0], file)
     if not fields.keys() & {*_NAME_FIELDS, *_ID_FIELDS}:
@@ -106,12 +108,10 @@ def _distinct(heading: Row | None, width: int) -> list[str]:
     return headings
 
 
-def _without_row_numbers(fields: dict[str, int], body: list[Row]) -> dict[str, int]:
+def _counts_rows(body: list[Row], index: int | None) -> bool:
     """Ids that run 1, 2, 3 would be other people's in the next file."""
-    ids = [cell for row in body if (cell := row.cell(fields.get("student_id"))).isdecimal()]
-    if ids and ids == [str(number) for number in range(1, len(ids) + 1)]:
-        return {field: index for field, index in fields.items() if field != "student_id"}
-    return fields
+    ids = [cell for row in body if (cell := row.cell(index)).isdecimal()]
+    return bool(ids) and ids == [str(number) for number in range(1, len(ids) + 1)]
 
 
 def _emails(body: list[Row], width: int) -> dict[str, int]:

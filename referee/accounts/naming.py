@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from referee.accounts.matching import Account
 from referee.lookalikes import KnownNames
-from referee.people import Person, first_name_first, identifier_key
+from referee.people import Person, full_name_key, identifier_key
 from referee.text import MAX_NAME, as_name, name_key
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -19,7 +19,7 @@ def name_after_update(account: Account, person: Person) -> str | None:
     for field in ("name", "login", "email") if account.person else ():
         old, new = as_name(getattr(account.person, field)), as_name(getattr(person, field))
         is_named_by_it = old in (account.name, _QUALIFIER.sub("", account.name))
-        if old and is_named_by_it and _namesake_key(old) != _namesake_key(new):
+        if old and is_named_by_it and old != new:
             return new
     return None
 
@@ -27,11 +27,11 @@ def name_after_update(account: Account, person: Person) -> str | None:
 def choose_names(accounts: Sequence[Account], wishes: Mapping[Account, str]) -> dict[Account, str]:
     """Namesakes become "Wei Chen (wchen)": the earlier one too, so neither has the bare name."""
     crowd = Counter(
-        _namesake_key(wishes.get(account) or _QUALIFIER.sub("", account.name))
+        full_name_key(wishes.get(account) or _QUALIFIER.sub("", account.name))
         for account in accounts
     )
-    shared = {key for key in map(_namesake_key, wishes.values()) if crowd[key] > 1}
-    earlier = {a: a.name for a in accounts if a.identifiers and _namesake_key(a.name) in shared}
+    shared = {key for key in map(full_name_key, wishes.values()) if crowd[key] > 1}
+    earlier = {a: a.name for a in accounts if a.identifiers and full_name_key(a.name) in shared}
     holders = {key: account for account in accounts for key in account.identifiers.values()}
     # Names that are given up stay taken, so that no two rows ever have one name.
     taken = {name_key(account.name): account for account in accounts if account.name}
@@ -45,7 +45,7 @@ def choose_names(accounts: Sequence[Account], wishes: Mapping[Account, str]) -> 
 
     names = {}
     for account, wish in (earlier | dict(wishes)).items():
-        is_shared = _namesake_key(wish) in shared and bool(account.identifiers)
+        is_shared = full_name_key(wish) in shared and bool(account.identifiers)
         options = _options(wish, account.person, is_shared, numbers[name_key(wish)])
         name = names[account] = next(each for each in options if is_free(each, account))
         taken[name_key(name)] = account
@@ -63,7 +63,3 @@ def _options(
     for qualifier in itertools.chain(filter(None, map(as_name, logins)), map(str, numbers)):
         suffix = f" ({qualifier[:_MAX_QUALIFIER]})"
         yield wish[: MAX_NAME - len(suffix)].rstrip() + suffix
-
-
-def _namesake_key(name: str) -> str:
-    return name_key(first_name_first(name))

@@ -127,10 +127,14 @@ def _why_no_person(row: Row, layout: Layout, name: str, given: dict[str, str]) -
         return "no name"
     if layout.heading and row.cells == layout.heading.cells:
         return "the heading again"
-    first_cell = next(filter(None, row.cells))
-    if "email" not in given and {plain(name), plain(first_cell)} & _NOT_PEOPLE:
+    # A label may be followed by a number, or stand in a first column that is not the names'.
+    labels = [
+        re.sub(r" [\d.,]+$", "", name[:100]),
+        *([] if 0 in layout.fields.values() else row.cells[:1]),
+    ]
+    if "email" not in given and not _NOT_PEOPLE.isdisjoint(map(plain, labels)):
         return "not a person"
-    is_alone = sum(map(bool, row.cells)) == 1 and len(layout.headings) > 1 and "email" not in given
+    is_alone = len(layout.headings) > 1 and sum(map(bool, row.cells)) == 1 and " " in name
     if name.startswith(("#", "`")) or (is_alone and (_REMARK.search(name) or name.count(" ") > 5)):
         return "a remark"
     return None

@@ -106,7 +106,7 @@ def _changes(old: Account, new: Account) -> list[str]:
         if getattr(old.person, field) != value and value != new.name:
             changes.append(f"{word} {value}")
     columns = [h for h, cell in new.person.columns.items() if old.person.columns.get(h) != cell]
-    return changes or [some_names(columns, 3) or "role"]
+    return changes or [f"new values in {some_names(columns, 3)}" if columns else "another role"]
 
 
 def _doubts(added: Sequence[Account], absent: set[Account]) -> list[str]:

@@ -15,16 +15,19 @@ import arena99
 import arena_sdk
 from arena_sdk import env, learning, testing, vector
 from arena_sdk._proto import bot_pb2
-from referee.accounts.reports import Identity, Token, Users
+from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
 from referee.cli.main import app
+from referee.core.reports import Actions
+from referee.course.reports import Grades, HandIns, WrittenSources
 from referee.dispatch.reports import Retried, RunReport, Status
+from referee.integrity.reports import Integrity
 from referee.replay.decisions import Row
 from referee.results.export import Header
 from referee.results.reports import BotReport, Games, Logs, Standings, Verification
 from referee.review.reports import GameReview, StoredReview
-from referee.submissions.reports import SubmissionReport
-from referee.tournament.reports import TournamentReport, Tournaments
-from referee.web import api, organiser_api, pages
+from referee.submissions.reports import Attempts, SubmissionReport
+from referee.tournament.reports import DeletedTournament, TournamentReport, Tournaments
+from referee.web import api, organiser_api, pages, users_api
 from referee.web.app import create_app
 from referee.web.site import Site
 from referee.workbench.compare import CompareReport
@@ -39,33 +42,46 @@ RECORDED = Path(__file__).with_name("surface.txt")
 
 # The reports that each command merges into its JSON. For `export`, into its first line.
 PRINTS = {
+    "actions": [Actions],
     "compare": [CompareReport],
     "debug": [DebugReport],
     "demo": [Standings],
     "doctor": [Diagnosis],
     "export": [Header],
     "games": [Games],
+    "grades": [Grades],
+    "integrity": [Integrity],
     "login": [Identity],
     "logs": [Logs],
     "model fit": [ModelReport],
     "play": [PlayReport],
-    "retry": [Retried],
     "replay --review": [GameReview],
-    "review": [ReviewReport],
+    "retry": [Retried],
     "review --stored": [StoredReview],
+    "review": [ReviewReport],
     "rollback": [SubmissionReport],
     "run": [Standings, RunReport],
+    "sources": [WrittenSources],
     "standings": [Standings],
     "status": [Status],
+    "submissions": [Attempts],
     "submit": [Standings, SubmissionReport],
+    "submit-all": [HandIns],
     "tournament close": [TournamentReport],
     "tournament create": [TournamentReport],
+    "tournament delete": [DeletedTournament],
+    "tournament edit": [TournamentReport],
     "tournament extend": [TournamentReport],
     "tournament list": [Tournaments],
+    "tournament reopen": [TournamentReport],
     "tournament show": [TournamentReport],
     "users add": [Token],
-    "users reissue": [Token],
+    "users import": [RosterReport],
     "users list": [Users],
+    "users reissue": [Token],
+    "users remove": [RemovedUser],
+    "users rename": [Identity],
+    "users team": [Team],
     "verify": [Verification],
     "versions": [BotReport],
 }
@@ -136,7 +152,9 @@ def request_keys(operation, schemas):
 
 
 def routes():
-    for route in (*api.router.routes, *organiser_api.router.routes, *pages.router.routes):
+    for route in (
+        r for module in (api, organiser_api, users_api, pages) for r in module.router.routes
+    ):
         name = f"{min(route.methods)} {route.path}"
         yield line("route", name, json_keys(route.response_model))
     schema = create_app(Site(service=None)).openapi()

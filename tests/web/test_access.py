@@ -1,10 +1,12 @@
 """Every route, for every kind of caller."""
 
+import base64
+
 import httpx
 import pytest
 from sqlalchemy import text
 
-from referee.web import api, organiser_api, pages
+from referee.web import api, organiser_api, pages, users_api
 from tests.support.bots import greedy_copy
 from tests.support.games import create, enter
 
@@ -29,6 +31,11 @@ ROUTES = {
     f"POST {T}/submissions": (401, 401, 403, 202, 403),
     f"POST {T}/submissions?owner=ada": (*OTHERS_REFUSED, 202),
     "GET /api/v1/submissions/{id}": OWNER,
+    "GET /api/v1/submissions": KNOWN,
+    "GET /api/v1/submissions?user=ada": OWNER,
+    f"POST {T}/rejections?name=ace": (401, 401, 204, 204, 204),
+    f"POST {T}/rejections?name=ace&owner=ada": (*OTHERS_REFUSED, 204),
+    f"POST {T}/submissions?hand_in={'0' * 64}": (*OTHERS_REFUSED, 202),
     f"GET {BOT}": OPEN_API,
     f"GET {BOT}/logs": OWNER,
     f"GET {BOT}/review": OWNER,
@@ -54,19 +61,37 @@ ROUTES = {
     f"PUT {T}/precision": (*OTHERS_REFUSED, 200),
     f"POST {T}/retry": (*OTHERS_REFUSED, 200),
     "POST /api/v1/tournaments/{other}/close": (*OTHERS_REFUSED, 200),
+    "POST /api/v1/tournaments/{other}/reopen": (*OTHERS_REFUSED, 409),
+    "POST /api/v1/tournaments/{other}/reopen?confirm=true": (*OTHERS_REFUSED, 200),
+    "PATCH /api/v1/tournaments/{other}": (*OTHERS_REFUSED, 200),
+    "DELETE /api/v1/tournaments/{other}": (*OTHERS_REFUSED, 409),
+    "DELETE /api/v1/tournaments/{other}?confirm=true": (*OTHERS_REFUSED, 200),
+    f"GET {T}/grades": (*OTHERS_REFUSED, 200),
+    f"GET {T}/integrity": (*OTHERS_REFUSED, 200),
+    "GET /api/v1/actions": (*OTHERS_REFUSED, 200),
     "GET /api/v1/backup": (*OTHERS_REFUSED, 200),
     "GET /api/v1/users": (*OTHERS_REFUSED, 200),
     "POST /api/v1/users": (*OTHERS_REFUSED, 201),
     "POST /api/v1/users/import": (*OTHERS_REFUSED, 204),
     f"POST {USER}/token": (*OTHERS_REFUSED, 200),
     f"DELETE {USER}/token": (*OTHERS_REFUSED, 204),
+    "POST /api/v1/roster": (*OTHERS_REFUSED, 200),
+    "POST /api/v1/teams/{team}": (*OTHERS_REFUSED, 200),
+    f"PATCH {USER}": (*OTHERS_REFUSED, 200),
+    f"DELETE {USER}": (*OTHERS_REFUSED, 409),
+    f"DELETE {USER}?confirm=true": (*OTHERS_REFUSED, 200),
 }
 BODIES = {
     "POST /api/v1/tournaments": {"name": "final"},
     f"PUT {T}/deadline": {"deadline": "2099-01-01T00:00:00Z"},
     f"PUT {T}/precision": {"elo": 50},
     f"POST {T}/run": {"games": 20},
+    f"POST {T}/rejections": {"reason": "There is no bot.py."},
+    "PATCH /api/v1/tournaments/{other}": {"bots_per_user": 2},
     "POST /api/v1/users": {"name": "cy"},
+    "POST /api/v1/roster": {"data": base64.b64encode(b"name\nEd").decode()},
+    "POST /api/v1/teams/{team}": {"users": ["cy", "di"]},
+    f"PATCH {USER}": {"name": "Cy"},
     "POST /api/v1/users/import": {"token_hashes": {"di": "0" * 64}},
 }
 
@@ -74,12 +99,14 @@ BODIES = {
 def call(site, route, token, tournament="cup", content=ZIP, body=None):
     method, path = route.split()
     bot = "ace@1" if path.endswith("rollback") else "ace"
-    names = {"bot": bot, "name": "ace", "game": "1-1", "id": 1, "user": "cy", "other": "final"}
+    names = {"bot": bot, "name": "ace", "game": "1-1", "user": "cy", "other": "final"}
+    # The first attempt is the other user's, which is refused.
+    names |= {"id": 2, "team": "red"}
     url = httpx.URL(site.url + path.format(tournament=tournament, **names))
     headers = (
         {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"} if token else {}
     )
-    options = {"json": body or BODIES.get(route)}
+    options = {"json": body or BODIES.get(route.partition("?")[0])}
     if path == "/login":
         options = {"content": f"token={token}"}
     elif method == "POST" and "/submissions" in path:
@@ -88,7 +115,7 @@ def call(site, route, token, tournament="cup", content=ZIP, body=None):
 
 
 def test_the_table_has_every_route():
-    routes = [*api.router.routes, *organiser_api.router.routes, *pages.router.routes]
+    routes = [r for module in (api, organiser_api, users_api, pages) for r in module.router.routes]
     listed = {route.partition("?")[0].replace("{other}", "{tournament}") for route in ROUTES}
     assert {f"{method} {r.path}" for r in routes for method in r.methods} == listed
 
