@@ -128,10 +128,8 @@ def _why_no_person(row: Row, layout: Layout, name: str, given: dict[str, str]) -
     if layout.heading and row.cells == layout.heading.cells:
         return "the heading again"
     # A label may be followed by a number, or stand in a first column that is not the names'.
-    labels = [
-        re.sub(r" [\d.,]+$", "", name[:100]),
-        *([] if 0 in layout.fields.values() else row.cells[:1]),
-    ]
+    first_cell = "" if 0 in layout.fields.values() else row.cell(0)
+    labels = (re.sub(r" [\d.,]+$", "", name[:100]), first_cell)
     if "email" not in given and not _NOT_PEOPLE.isdisjoint(map(plain, labels)):
         return "not a person"
     is_alone = len(layout.headings) > 1 and sum(map(bool, row.cells)) == 1 and " " in name

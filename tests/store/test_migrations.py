@@ -1,5 +1,6 @@
 """A database that 0.1.0 left in the middle of its work, on SQLite and on PostgreSQL."""
 
+import hashlib
 import math
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +18,7 @@ from referee.service.local import LocalService
 from referee.store import schema
 from referee.store.database import parse_url
 from referee.store.tables import Submission
+from tests.support.rosters import enrol
 
 RELEASED = Path(__file__).parent.parent / "released/0.1.0/arena.db"
 
@@ -56,7 +58,8 @@ def leave_work_undone(connection, tables):
     digest = connection.execute(select(tables["versions"].c.digest)).scalars().first()
     for id, organiser in ((101, False), (102, True)):
         user = {"id": id, "name": f"user{id}", "key": f"user{id}", "organiser": organiser}
-        connection.execute(insert(tables["users"]).values(**user, created=1))
+        token_hash = hashlib.sha256(f"a99_{id}".encode()).hexdigest()
+        connection.execute(insert(tables["users"]).values(**user, token_hash=token_hash, created=1))
         upload = {"id": id, "user_id": id, "name": f"bot{id}", "digest": digest, "state": "waiting"}
         connection.execute(
             insert(tables["submissions"]).values(**upload, tournament_id=1, created=1)
@@ -69,6 +72,21 @@ def test_it_gets_the_tables_of_a_new_database_and_no_others(migrated):
         assert compare_metadata(MigrationContext.configure(connection), Submission.metadata) == []
         assert not any("procrastinate" in name for name in inspect(connection).get_table_names())
         assert [session.get(Submission, id).by_organiser for id in (101, 102)] == [False, True]
+
+
+def test_its_users_are_matched_to_a_roster_by_name_and_their_tokens_still_work(migrated):
+    report, tokens = enrol(migrated, "Name,Email\nUser101,u@example.org\nBo Li,b@example.org")
+
+    assert ([user.name for user in report.updated], list(tokens)) == (["user101"], ["Bo Li"])
+    assert [migrated.for_token(f"a99_{id}").identity().organiser for id in (101, 102)] == [
+        False,
+        True,
+    ]
+    assert migrated.attempts("main", "u@example.org", 10).submissions[0].name == "bot101"
+    assert [each.status for each in migrated.grades("main").students][-2:] == [
+        "waiting",
+        "never tried",
+    ]
 
 
 def test_what_waited_is_checked_and_played(migrated, arena, database_url):

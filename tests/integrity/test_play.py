@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from arena_sdk import load_rules
+from referee.integrity.reference_play import ReferenceWatch
+from referee.limits import Limits
+from referee.match.reference_player import ReferencePlayer
+from referee.match.runner import play_among
+from referee.match.spec import MatchSpec
+from referee.models.catalogue import require_models
+from referee.replay.record import decode_games
+from referee.replay.replay import Replay
+from tests.support.bots import KEY
+from tests.support.games import create, play_waiting
+from tests.support.styles import Style, StyledPlayer
+
+ODD = Style(jumps_with=2, pushes_from=50, hoards_from=30)
+STYLES = {
+    "random": Style(slips=1),
+    "greedy": Style(hoards_from=999),
+    **dict.fromkeys(["hoarder", "counter", "h1", "h2", "h3"], Style()),
+    "odd": ODD,
+    "odd-copy": ODD,
+    "jumper": Style(jumps_with=2),
+    "low": Style(pushes_from=70),
+    "late": Style(hoards_from=60),
+}
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_shared_odd_choices_are_found_and_hoarders_are_one_group(local, seats):
+    students = [name for name in STYLES if name not in ("random", "greedy", "hoarder", "counter")]
+    create(
+        local,
+        *students,
+        house_bots=True,
+        seats=seats,
+        games=60 if seats == 2 else 8,
+        seed="1",
+        scoring="wins",
+    )
+    rng = np.random.default_rng(0)
+    play_waiting(local, player=lambda name: StyledPlayer(STYLES[name], rng))
+    before = local.standings("cup")
+
+    report = local.integrity("cup")
+
+    assert [(each.kind, each.bots, each.common) for each in report.findings] == [
+        ("same-play", ["odd", "odd-copy"], False),
+        ("same-play", ["h1", "h2", "h3"], True),
+    ]
+    assert (report.entries, report.not_checked, local.standings("cup")) == (8, [], before)
+
+
+def test_a_bot_that_asks_the_reference_player_is_found_and_a_good_bot_is_not():
+    rules = load_rules("classic")
+    network = require_models(rules, 2).reference.read_bytes()
+    players = [
+        ReferencePlayer(network),
+        StyledPlayer(Style(jumps_with=3), np.random.default_rng(0)),
+    ]
+    result = play_among(players, MatchSpec(rules, Limits(), (), KEY, 1, 40, reference=network))
+    watch, lineup = ReferenceWatch(["thief", "good"]), [("thief", 1), ("good", 1)]
+
+    watch.add([Replay.of(game, 1, rules, lineup) for game in decode_games(result.record)])
+
+    assert [(each.bots, "is 100%" in each.evidence) for each in watch.findings()] == [
+        (["thief"], True)
+    ]
