@@ -99,16 +99,20 @@ def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> Submission
     arena.database.require_space(len(archive))
     with arena.database.write() as session:
         submission = _mark_received(session, permit, bundle.digest, sent)
-        tournament = session.get_one(Tournament, submission.tournament_id)
         try:
             entries.readmit(session, submission)
         except (InputError, Forbidden) as error:
-            return outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
-        current = current_entry(session, tournament, permit.name)
-        if current and current.digest == bundle.digest:
-            return outcomes.accept(session, submission, current, ratings=[])
-        bots.add_archive(session, bundle.digest, archive)
-        return outcomes.report(session, submission)
+            refusal = error
+            outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
+        else:
+            tournament = session.get_one(Tournament, submission.tournament_id)
+            current = current_entry(session, tournament, permit.name)
+            if current and current.digest == bundle.digest:
+                return outcomes.accept(session, submission, current, ratings=[])
+            bots.add_archive(session, bundle.digest, archive)
+            return outcomes.report(session, submission)
+    # Only now, so that the record of it is committed.
+    raise refusal
 
 
 def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionReport:

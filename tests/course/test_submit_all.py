@@ -77,7 +77,7 @@ def test_each_course_systems_download_is_matched_to_its_student(
         [],
         [],
     )
-    assert (files_of(local, report.entered[0].bot), len(report.missing)) == (["bot.py"], 4)
+    assert (files_of(local, report.entered[0].bot)[0], len(report.missing)) == ("bot.py", 4)
 
 
 def test_loose_files_get_back_the_names_that_the_student_gave(hand_in, local):

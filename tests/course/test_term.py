@@ -38,6 +38,7 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, docker, tmp_path
     )
     lecturer("login", url, "--token", token, "--organiser")
 
+    lecturer("tournament", "delete", "main", "--yes")
     lecturer("tournament", "create", "main", "--games", 2, "--deadline", "2099-05-01", "--seats", 4)
     tokens = {
         row["login"]: row["token"]

@@ -11,7 +11,7 @@ from referee.models.catalogue import require_models
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 from tests.support.bots import KEY
-from tests.support.games import create, play_waiting
+from tests.support.games import create, enter, play_waiting
 from tests.support.styles import Style, StyledPlayer
 
 ODD = Style(jumps_with=2, pushes_from=50, hoards_from=30)
@@ -32,13 +32,14 @@ def test_shared_odd_choices_are_found_and_hoarders_are_one_group(local, seats):
     students = [name for name in STYLES if name not in ("random", "greedy", "hoarder", "counter")]
     create(
         local,
-        *students,
         house_bots=True,
         seats=seats,
         games=60 if seats == 2 else 8,
         seed="1",
         scoring="wins",
     )
+    for name in students:
+        enter(local, name, remark=name)
     rng = np.random.default_rng(0)
     play_waiting(local, player=lambda name: StyledPlayer(STYLES[name], rng))
     before = local.standings("cup")

@@ -83,10 +83,8 @@ def test_its_users_are_matched_to_a_roster_by_name_and_their_tokens_still_work(m
         True,
     ]
     assert migrated.attempts("main", "u@example.org", 10).submissions[0].name == "bot101"
-    assert [each.status for each in migrated.grades("main").students][-2:] == [
-        "waiting",
-        "never tried",
-    ]
+    statuses = {each.user: each.status for each in migrated.grades("main").students}
+    assert (statuses["user101"], statuses["Bo Li"]) == ("waiting", "never tried")
 
 
 def test_what_waited_is_checked_and_played(migrated, arena, database_url):

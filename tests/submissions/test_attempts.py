@@ -36,7 +36,8 @@ def test_every_attempt_is_kept_with_its_time_and_how_it_ended(on_either, set_clo
     finish_check(bob, upload(bob, "best"))
     slow = ada.allow_upload("cup", Upload("ace"), 20, now())
     set_clock(DEADLINE + HOUR)
-    ada.receive_upload(slow, greedy_copy("ace").to_zip(), now())
+    with pytest.raises(Forbidden):
+        ada.receive_upload(slow, greedy_copy("ace").to_zip(), now())
     with pytest.raises(Forbidden):
         upload(ada, "ace")
 

@@ -48,7 +48,7 @@ def change_at_random(service, rng):
 def one_match_at_a_time(monkeypatch):
     monkeypatch.setattr(planning, "_MATCHES_PER_INSERT", 1)
     monkeypatch.setattr(planning, "_LOCK_SECONDS", 0)
-    monkeypatch.setattr(planning, "_UNLOCKED_SECONDS", 0)
+    monkeypatch.setattr(planning, "UNLOCKED_SECONDS", 0)
 
 
 @pytest.mark.parametrize("seats", [2, 3])

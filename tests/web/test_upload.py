@@ -42,7 +42,7 @@ def deadline_soon(local):
 def test_an_upload_that_breaks_off_counts_towards_the_rate(site, local):
     def count():
         with local.arena.database.read() as session:
-            return len(submissions.times_since(session, 1, 0))
+            return len(submissions.times_since(session, 1, 0, refused=False))
 
     def break_one_off():
         with begin(site) as link:
