@@ -3,7 +3,7 @@
 import random
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -15,10 +15,10 @@ from referee.dispatch.run_job import run_job
 from referee.match.pool import MatchPool
 from referee.service.local import LocalService
 from referee.store import matches, results
-from referee.store.tables import Match
+from referee.store.tables import Match, Tournament
 from referee.tournament import planning
 
-_BOTS, _GAMES = 200, 200
+BOTS, GAMES = 200, 200
 _READERS, _SECONDS = 50, 20
 _PAGES = (
     "/",
@@ -35,7 +35,7 @@ _PAGES = (
 
 def measure() -> Iterator[Row]:
     with scratch_arena() as arena:
-        _fill(arena)
+        fill_with_copies(arena, field_of(arena, BOTS, GAMES))
         seconds = median_of(3, lambda: run("standings").seconds)
         yield Row("arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s")
         seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
@@ -45,26 +45,32 @@ def measure() -> Iterator[Row]:
                 first, *later = (1000 * load(client, page) for _ in range(6))
                 result = f"{first:.0f} ms the first time, then {statistics.median(later):.0f} ms"
                 yield Row(f"GET {page}", result)
-            LocalService(arena).queue_run("main", 2 * _GAMES)
+            LocalService(arena).queue_run("main", 2 * GAMES)
             yield _crowd(client)
 
 
-def _fill(arena: Arena) -> None:
-    """One match is played. The others get a copy of its games and luck, and random scores."""
-    tournament, rng = field_of(arena, _BOTS, _GAMES), random.Random(0)
+def fill_with_copies(
+    arena: Arena, tournament: Tournament, thrown: Container[tuple[int, ...]] = ()
+) -> None:
+    """One match is played. The others get a copy of its games and luck, and random scores.
+
+    In a lineup that is `thrown`, the first bot wins nothing.
+    """
+    rng = random.Random(0)
     planning.plan(arena, tournament.id)
     with MatchPool(jobs=1, budget=0) as pool:
         run_job(arena, pool, Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE))))
-    strength = [rng.lognormvariate(0, 0.3) for _ in range(_BOTS + 1)]
+    strength = [rng.lognormvariate(0, 0.3) for _ in range(BOTS + 1)]
     with arena.database.write() as session:
         record, luck_sums = results.record(session, 1), session.get_one(Match, 1).luck_sums
         for id, match in matches.active(session, tournament).items():
             one, other = (strength[version] for version in match.lineup)
-            wins = sum(rng.random() < one / (one + other) for _ in range(_GAMES))
+            wins = sum(rng.random() < one / (one + other) for _ in range(GAMES))
+            wins *= match.lineup not in thrown
             results.commit(
                 session,
                 id,
-                [results.ParticipantResult(wins), results.ParticipantResult(_GAMES - wins)],
+                [results.ParticipantResult(wins), results.ParticipantResult(GAMES - wins)],
                 record,
                 luck_sums,
             )

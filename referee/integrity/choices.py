@@ -1,8 +1,7 @@
-"""What each bot chose in each situation. A situation is a count and a hand, without suits."""
+"""What each bot chose in each situation, which is a count and a hand."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,25 +20,31 @@ PLAIN_STRATEGIES = (
     "keep their safe cards and otherwise play for the lowest count",
     "play for the lowest count",
 )
-# Keys are hashes: an overflow does no harm.
-_PRIME = 1_000_003
+_MULTIPLIER = 0x5851F42D4C957F2D
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(NamedTuple):
     """A row for each decision between moves that do different things."""
 
     bot: Ints
+    # These three are hashes. Only in the exact situation do cards that do the same differ.
     situation: Ints
-    # Its key also holds the situation.
-    choice: Ints
+    exact_situation: Ints
+    move: Ints
     # A column for each plain strategy.
     follows: Bools
 
     @classmethod
     def joined(cls, parts: Sequence["Choices"]) -> "Choices":
-        columns = zip(*((p.bot, p.situation, p.choice, p.follows) for p in parts), strict=True)
-        return cls(*map(np.concatenate, columns))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def joint_key(first: Ints, *others: Ints) -> Ints:
+    """A hash of each row of these columns."""
+    key = first
+    for column in others:
+        key = (key ^ key >> 29) * _MULTIPLIER + column
+    return key
 
 
 class _NoRecorder:
@@ -58,20 +63,22 @@ def read_choices(replays: Sequence[Replay], numbers: Mapping[str, int]) -> Choic
     is_safe = rank_table(rules).is_safe
     recorded, nothing = RecordedGames(replays, _NoRecorder()), np.zeros(0, np.int64)
     engine = recorded.engine
-    parts = [Choices(nothing, nothing, nothing, np.zeros((0, len(PLAIN_STRATEGIES)), bool))]
+    parts = [
+        Choices(nothing, nothing, nothing, nothing, np.zeros((0, len(PLAIN_STRATEGIES)), bool))
+    ]
     for games, played, _ in recorded.turns():
         moves = engine.moves[games]
-        options = codes.value_of(moves) * _PRIME + effects[codes.card_of(moves)]
-        chosen = codes.value_of(played) * _PRIME + effects[codes.card_of(played)]
+        options, chosen = (
+            joint_key(codes.value_of(each), effects[codes.card_of(each)])
+            for each in (moves, played)
+        )
         had_choice = (played != 0) & ((moves != 0) & (options != chosen[:, None])).any(axis=1)
         games, moves, played = games[had_choice], moves[had_choice], played[had_choice]
-        seat, situation = engine.turn[games], engine.count[games].astype(np.int64)
-        for effect in np.sort(effects[engine.hands[games, seat]], axis=1).T:
-            situation = situation * _PRIME + effect
-        choice = situation * _PRIME**2 + chosen[had_choice]
-        parts.append(
-            Choices(bots[games, seat], situation, choice, _follows(moves, played, is_safe))
-        )
+        seat, count = engine.turn[games], engine.count[games]
+        hands = engine.hands[games, seat]
+        situation, exact = (joint_key(count, *np.sort(each).T) for each in (effects[hands], hands))
+        follows = _follows(moves, played, is_safe)
+        parts.append(Choices(bots[games, seat], situation, exact, chosen[had_choice], follows))
     return Choices.joined(parts)
 
 

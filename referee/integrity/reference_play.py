@@ -10,7 +10,7 @@ from referee.replay.replay import Replay
 from referee.review.costs import Subject, judge
 
 _GAMES_EACH = 40
-_LEAST_DECISIONS, _CLOSE_SHARE = 200, 0.93
+_LEAST_DECISIONS, _CLOSE_SHARE = 200, 0.9
 
 
 class ReferenceWatch:

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence, Set
 from itertools import compress
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arena_sdk._engine.vector import Bools, Ints
-from referee.integrity.choices import PLAIN_STRATEGIES, Choices
+from referee.integrity.choices import PLAIN_STRATEGIES, Choices, joint_key
 from referee.integrity.groups import linked_groups
 from referee.integrity.reports import Finding
+
+# A count for each pair of bots.
+ByPair: TypeAlias = NDArray[np.float32]
 
 _LEAST_DECISIONS, _PLAIN_SHARE = 200, 0.99
 # Two bots are alike if they share this many unusual choices, and this much of all of either's.
@@ -31,55 +35,70 @@ def same_play(choices: Choices, names: Sequence[str], examples: Set[str]) -> Ite
             evidence = f"These {len(group)} {strategy}. Many authors find that for themselves."
             yield Finding(kind="same-play", bots=group, evidence=evidence, common=True)
 
-    shared, either = _unusual_choices(choices, len(names))
-    is_alike = (shared >= _LEAST_SHARED) & (shared >= _ALIKE_SHARE * either)
-    is_alike &= ~np.logical_or.outer(is_plain, is_plain) & ~np.eye(len(names), dtype=bool)
-    for numbers in linked_groups(is_alike):
+    shared, either = _alike_pairs(choices, len(names))
+    shared *= ~np.logical_or.outer(is_plain, is_plain) & ~np.eye(len(names), dtype=bool)
+    for numbers in linked_groups(shared > 0):
         if len(group := [names[n] for n in numbers if names[n] not in examples]) > 1:
-            among = np.ix_(numbers, numbers)
-            one, other = np.unravel_index(
-                (shared * is_alike)[among].argmax(), is_alike[among].shape
-            )
-            pair = numbers[one], numbers[other]
+            closest = int(shared[np.ix_(numbers, numbers)].argmax())
+            one, other = (numbers[index] for index in divmod(closest, len(numbers)))
             evidence = (
-                f"In {either[pair]:,.0f} situations that both met, {names[pair[0]]} or "
-                f"{names[pair[1]]} made a choice that most others did not. In {shared[pair]:,.0f} "
-                "of them both made the same one."
+                f"In {either[one, other]:,.0f} situations that both met, {names[one]} or "
+                f"{names[other]} made a choice that most others did not. In "
+                f"{shared[one, other]:,.0f} of them both made the same one."
             )
             is_common = len(group) < len(numbers) or len(group) >= _COMMON_BOTS
             yield Finding(kind="same-play", bots=group, evidence=evidence, common=is_common)
 
 
-def _unusual_choices(
-    choices: Choices, bots: int
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """For each pair, of the situations that both met: in how many both made one unusual choice,
-    and in how many either made any. A bot's first choice in a situation is the one that counts.
+def _alike_pairs(choices: Choices, bots: int) -> tuple[ByPair, ByPair]:
+    """Of the situations that both met: those in which both made the same unusual choice, and those
+    in which either made any. Both are 0 unless the two are alike.
     """
-    _, situation = np.unique(choices.situation, return_inverse=True)
-    _, first = np.unique(situation * bots + choices.bot, return_index=True)
-    bot, situation = choices.bot[first], situation[first]
-    _, choice, votes = np.unique(choices.choice[first], return_inverse=True, return_counts=True)
-    # Leaving a pair out, at most half of the others agree.
-    is_unusual: Bools = 2 * votes[choice] <= np.bincount(situation)[situation] + 2
-    is_unusual &= ~choices.follows[first, 0]
-    unusual = bot[is_unusual], situation[is_unusual]
-    with_any = _in_common(bots, unusual, (bot, situation))
-    same = bot[is_unusual], choice[is_unusual]
-    return _in_common(bots, same, same), with_any + with_any.T - _in_common(bots, unusual, unusual)
+    is_unusual = _is_unusual(choices)
+    shared, either = np.zeros((2, bots, bots), np.float32)
+    # The same cards come up far more rarely, but only they show bots that go by suits.
+    for situation in (choices.exact_situation, choices.situation):
+        first = _first_meetings(choices.bot, situation)
+        rows = first[is_unusual[first]]
+        met, unusual = ((choices.bot[each], situation[each]) for each in (first, rows))
+        chosen = choices.bot[rows], joint_key(situation[rows], choices.move[rows])
+        same, with_any = _in_common(bots, chosen, chosen), _in_common(bots, unusual, met)
+        total = with_any + with_any.T - _in_common(bots, unusual, unusual)
+        is_alike = (same >= _LEAST_SHARED) & (same >= _ALIKE_SHARE * total)
+        shared[is_alike], either[is_alike] = same[is_alike], total[is_alike]
+    return shared, either
 
 
-def _in_common(
-    bots: int, ones: tuple[Ints, Ints], others: tuple[Ints, Ints]
-) -> NDArray[np.float32]:
-    """Each argument has bots and their items. By pair: the items that are one's and the other's."""
-    items = np.unique(ones[1])
+def _is_unusual(choices: Choices) -> Bools:
+    """By decision: hoarder would not do so, and beside a pair, at most half of the others did."""
+    voters = _first_meetings(choices.bot, choices.situation)
+    met, agreed = (
+        np.bincount(numbers[voters], minlength=len(numbers))[numbers]
+        for keys in (choices.situation, joint_key(choices.situation, choices.move))
+        for numbers in [np.unique(keys, return_inverse=True)[1]]
+    )
+    is_unusual: Bools = (2 * (agreed - 2) <= met - 2) & ~choices.follows[:, 0]
+    return is_unusual
+
+
+def _first_meetings(bot: Ints, situation: Ints) -> Ints:
+    """The rows in which a bot is in a situation for the first time."""
+    return np.unique(joint_key(situation, bot), return_index=True)[1]
+
+
+def _in_common(bots: int, ones: tuple[Ints, Ints], others: tuple[Ints, Ints]) -> ByPair:
+    """Each argument has bots and their items. It counts those that are one's and the other's."""
+    items, holders = np.unique(others[1], return_counts=True)
+    items = np.intersect1d(items[holders > 1], ones[1])
+    sides = []
+    for bot, item in (ones, others):
+        is_wanted = np.isin(item, items)
+        sides.append((bot[is_wanted], np.searchsorted(items, item[is_wanted])))
     total = np.zeros((bots, bots), np.float32)
     for start in range(0, len(items), _COLUMNS_AT_ONCE):
-        some = items[start : start + _COLUMNS_AT_ONCE]
-        tables = np.zeros((2, bots, len(some)), np.float32)
-        for table, (bot, item) in zip(tables, (ones, others), strict=True):
-            is_here = np.isin(item, some)
-            table[bot[is_here], np.searchsorted(some, item[is_here])] = 1
+        tables = np.zeros((2, bots, _COLUMNS_AT_ONCE), np.float32)
+        for table, (bot, column) in zip(tables, sides, strict=True):
+            is_here = (start <= column) & (column < start + _COLUMNS_AT_ONCE)
+            table[bot[is_here], column[is_here] - start] = 1
         total += tables[0] @ tables[1].T
     return total

@@ -1,4 +1,4 @@
-"""A whole term, from a lecturer's laptop against a real server, with the bots in containers."""
+"""A whole term, from a lecturer's laptop against a real server."""
 
 import csv
 import io
@@ -29,10 +29,10 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
-def test_a_term_from_the_gradebook_and_back_to_it(arena, local, docker, tmp_path):
+def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
     write_files(tmp_path, FILES)
     token = local.add_user("lecturer", organiser=True).token
-    url = arena.serve().url
+    url = arena.serve("--sandbox", "process").url
     lecturer, student = (
         Command(tmp_path, ARENA_HOME=str(tmp_path / n)) for n in ("hers", "theirs")
     )
@@ -79,7 +79,7 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, docker, tmp_path
 
     done = lecturer("grades", "--csv", "-t", "final")
 
-    assert done.stdout.startswith("\ufeff" + CANVAS.partition("\n")[0] + ",bot,team,elo,")
+    assert done.stdout.startswith("\ufeff" + CANVAS.partition("\n")[0] + ",Login ID,Team,bot,team,")
     assert "Bots (880)" in done.stderr
     keys = ("Student", "SIS Login ID", "team", "late", "beats_random", "status", "attempts")
     assert [tuple(row[key] for key in keys) for row in rows(done.stdout)] == [

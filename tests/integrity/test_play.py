@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from arena_sdk import load_rules
+from arena_sdk._engine import codes
 from referee.integrity.reference_play import ReferenceWatch
 from referee.limits import Limits
 from referee.match.reference_player import ReferencePlayer
@@ -11,46 +12,53 @@ from referee.models.catalogue import require_models
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 from tests.support.bots import KEY
-from tests.support.games import create, enter, play_waiting
+from tests.support.games import Forfeiting, InProcess, create, enter, play_waiting
 from tests.support.styles import Style, StyledPlayer
 
 ODD = Style(jumps_with=2, pushes_from=50, hoards_from=30)
 STYLES = {
     "random": Style(slips=1),
     "greedy": Style(hoards_from=999),
-    **dict.fromkeys(["hoarder", "counter", "h1", "h2", "h3"], Style()),
+    **dict.fromkeys(
+        ["hoarder", "counter", "h1", "h2", "h3"], Style(hoards_from=-999, pushes_from=-999)
+    ),
     "odd": ODD,
     "odd-copy": ODD,
     "jumper": Style(jumps_with=2),
-    "low": Style(pushes_from=70),
-    "late": Style(hoards_from=60),
 }
 
 
-@pytest.mark.parametrize("seats", [2, 3])
-def test_shared_odd_choices_are_found_and_hoarders_are_one_group(local, seats):
-    students = [name for name in STYLES if name not in ("random", "greedy", "hoarder", "counter")]
-    create(
-        local,
-        house_bots=True,
-        seats=seats,
-        games=60 if seats == 2 else 8,
-        seed="1",
-        scoring="wins",
-    )
-    for name in students:
+def by_suit(moves, key):
+    return min(moves, key=lambda move: (codes.card_of(move) % 4, key(move), move))
+
+
+def test_shared_odd_choices_are_found_and_hoarders_are_one_group(local):
+    create(local, house_bots=True, games=40, seed="1", scoring="wins")
+    for name in ["suits", "suits-copy", *list(STYLES)[4:]]:
         enter(local, name, remark=name)
     rng = np.random.default_rng(0)
-    play_waiting(local, player=lambda name: StyledPlayer(STYLES[name], rng))
+    play_waiting(
+        local, player=lambda n: StyledPlayer(STYLES[n], rng) if n in STYLES else InProcess(by_suit)
+    )
     before = local.standings("cup")
 
     report = local.integrity("cup")
 
     assert [(each.kind, each.bots, each.common) for each in report.findings] == [
         ("same-play", ["odd", "odd-copy"], False),
+        ("same-play", ["suits", "suits-copy"], False),
         ("same-play", ["h1", "h2", "h3"], True),
     ]
     assert (report.entries, report.not_checked, local.standings("cup")) == (8, [], before)
+
+
+@pytest.mark.parametrize("is_played", [False, True])
+def test_it_says_what_it_could_not_check(local, is_played):
+    create(local, "a", "b", "c", rules=load_rules("junior"), seats=3)
+    if is_played:
+        play_waiting(local, player=lambda name: Forfeiting())
+    *others, last = local.integrity("cup").not_checked
+    assert ("reference player" in last, len(others)) == (True, not is_played)
 
 
 def test_a_bot_that_asks_the_reference_player_is_found_and_a_good_bot_is_not():

@@ -1,0 +1,42 @@
+"""`arena integrity` on a class of 200, with a renamed copy and a thrower planted in it."""
+
+import json
+import random
+import re
+import subprocess
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.class_size import BOTS, GAMES, fill_with_copies
+from benchmarks.harness import ARENA, Row, run, scratch_arena, tournament_of
+from referee.bundle.bundle import Bundle, File
+from referee.bundle.examples import example
+from referee.limits import KB, MB
+from referee.tournament.options import TournamentOptions
+
+_SOURCE_SIZE = 10 * KB
+
+
+def measure() -> Iterator[Row]:
+    sources = _sources()
+    sources[1] = re.sub(r"\b(self|value|name|result)\b", r"my_\1", sources[0])
+    bundles = [
+        Bundle(example("random").files | {"helper.py": File(source.encode())}, "")
+        for source in sources
+    ]
+    with scratch_arena() as arena:
+        tournament = tournament_of(arena, TournamentOptions("main", games=GAMES), bundles)
+        fill_with_copies(arena, tournament, thrown={(3, 4)})
+        cost = run("integrity")
+        printed = subprocess.run([ARENA, "integrity", "--json"], capture_output=True, check=True)
+    yield Row("arena integrity, 200 bots", f"{cost.seconds:.1f} s, {cost.memory // MB} MB")
+    for finding in json.loads(printed.stdout)["findings"]:
+        yield Row(f"  {finding['kind']}", f"{len(finding['bots'])} bots. {finding['evidence']}")
+
+
+def _sources() -> list[str]:
+    """Real Python by many hands: modules of the installed packages."""
+    paths = sorted(Path(sysconfig.get_path("purelib")).rglob("*.py"))
+    fitting = [path for path in paths if _SOURCE_SIZE / 2 < path.stat().st_size < 3 * _SOURCE_SIZE]
+    return [path.read_text("utf-8") for path in random.Random(0).sample(fitting, BOTS)]
