@@ -3,7 +3,7 @@
 import random
 import statistics
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -35,7 +35,7 @@ _PAGES = (
 
 def measure() -> Iterator[Row]:
     with scratch_arena() as arena:
-        fill_with_copies(arena, field_of(arena, BOTS, GAMES))
+        _fill(arena)
         seconds = median_of(3, lambda: run("standings").seconds)
         yield Row("arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s")
         seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
@@ -49,20 +49,31 @@ def measure() -> Iterator[Row]:
             yield _crowd(client)
 
 
-def fill_with_copies(
-    arena: Arena, tournament: Tournament, thrown: Container[tuple[int, ...]] = ()
-) -> None:
-    """One match is played. The others get a copy of its games and luck, and random scores.
-
-    In a lineup that is `thrown`, the first bot wins nothing.
-    """
-    rng = random.Random(0)
+def _fill(arena: Arena) -> None:
+    """One match is played. The others get a copy of its games and luck."""
+    tournament = field_of(arena, BOTS, GAMES)
     planning.plan(arena, tournament.id)
     with MatchPool(jobs=1, budget=0) as pool:
         run_job(arena, pool, Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE))))
+    with arena.database.read() as session:
+        played = results.record(session, 1), session.get_one(Match, 1).luck_sums
+    store_scores(arena, tournament, [played])
+
+
+def store_scores(
+    arena: Arena,
+    tournament: Tournament,
+    records: Sequence[tuple[bytes, bytes | None]],
+    thrown: Container[tuple[int, ...]] = (),
+) -> None:
+    """Each match gets a random score, and one of the `records` of games with its sums of luck.
+
+    In a lineup that is `thrown`, the first bot wins nothing.
+    """
+    planning.plan(arena, tournament.id)
+    rng = random.Random(0)
     strength = [rng.lognormvariate(0, 0.3) for _ in range(BOTS + 1)]
     with arena.database.write() as session:
-        record, luck_sums = results.record(session, 1), session.get_one(Match, 1).luck_sums
         for id, match in matches.active(session, tournament).items():
             one, other = (strength[version] for version in match.lineup)
             wins = sum(rng.random() < one / (one + other) for _ in range(GAMES))
@@ -71,8 +82,7 @@ def fill_with_copies(
                 session,
                 id,
                 [results.ParticipantResult(wins), results.ParticipantResult(GAMES - wins)],
-                record,
-                luck_sums,
+                *records[id % len(records)],
             )
             session.flush()
     arena.database.close()

@@ -8,14 +8,20 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.class_size import BOTS, GAMES, fill_with_copies
+from arena_sdk import load_rules
+from benchmarks.class_size import BOTS, GAMES, store_scores
 from benchmarks.harness import ARENA, Row, run, scratch_arena, tournament_of
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import example
-from referee.limits import KB, MB
+from referee.core.arena import Arena
+from referee.limits import KB, MB, Limits
+from referee.match.deals import deal_key, make_seed
+from referee.match.pool import MatchPool
+from referee.match.spec import MatchBot, MatchSpec
 from referee.tournament.options import TournamentOptions
 
 _SOURCE_SIZE = 10 * KB
+_MATCHES_PLAYED = 400
 
 
 def measure() -> Iterator[Row]:
@@ -26,13 +32,25 @@ def measure() -> Iterator[Row]:
         for source in sources
     ]
     with scratch_arena() as arena:
-        tournament = tournament_of(arena, TournamentOptions("main", games=GAMES), bundles)
-        fill_with_copies(arena, tournament, thrown={(3, 4)})
+        options = TournamentOptions("main", games=GAMES, scoring="wins")
+        store_scores(arena, tournament_of(arena, options, bundles), _records(arena), {(3, 4)})
         cost = run("integrity")
         printed = subprocess.run([ARENA, "integrity", "--json"], capture_output=True, check=True)
     yield Row("arena integrity, 200 bots", f"{cost.seconds:.1f} s, {cost.memory // MB} MB")
     for finding in json.loads(printed.stdout)["findings"]:
         yield Row(f"  {finding['kind']}", f"{len(finding['bots'])} bots. {finding['evidence']}")
+
+
+def _records(arena: Arena) -> list[tuple[bytes, None]]:
+    """Of random play, which has the most situations to compare."""
+    rules, limits = load_rules("classic"), Limits()
+    prepared = arena.providers.default().prepare(example("random"), limits)
+    lineup, key = (MatchBot("one", prepared), MatchBot("other", prepared)), deal_key(make_seed("0"))
+    with MatchPool(jobs=1, budget=2 * limits.memory_size) as pool:
+        return [
+            (pool.play(MatchSpec(rules, limits, lineup, key, 1 + n * GAMES, GAMES)).record, None)
+            for n in range(_MATCHES_PLAYED)
+        ]
 
 
 def _sources() -> list[str]:
