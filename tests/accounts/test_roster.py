@@ -191,6 +191,7 @@ def test_a_heading_in_an_unknown_language_is_never_taken_for_a_person():
         (CLEAN.replace("z@", '"z@'), {}, "line 2 has a quote that is never closed"),
         (CLEAN.replace("Zoë", '"Zoë').replace("Li", 'Li"'), {}, "Check its quotes"),
         ("name,id\nBo Li,2.03E+11", {}, "a spreadsheet has rounded"),
+        ("name\nBo Li\0\n", {}, "is not text"),
         (b"PK\x03\x04", {}, "cannot be read as a workbook"),
         pytest.param("".join(f"u{n}\n" for n in range(20_001)), {}, "20,000 rows", id="long"),
         pytest.param("name" + ",x" * 2000, {}, "2,000 columns", id="wide"),
