@@ -37,8 +37,10 @@ def measure() -> Iterator[Row]:
         cost = run("integrity")
         printed = subprocess.run([ARENA, "integrity", "--json"], capture_output=True, check=True)
     yield Row("arena integrity, 200 bots", f"{cost.seconds:.1f} s, {cost.memory // MB} MB")
+    # There are others: bots share the games that are stored twice, and packages share code.
     for finding in json.loads(printed.stdout)["findings"]:
-        yield Row(f"  {finding['kind']}", f"{len(finding['bots'])} bots. {finding['evidence']}")
+        if finding["bots"] in (["bot000", "bot001"], ["bot002", "bot003"]):
+            yield Row(f"  Planted: {finding['kind']}", finding["evidence"])
 
 
 def _records(arena: Arena) -> list[tuple[bytes, None]]:

@@ -26,8 +26,9 @@ def decode_with_encoding(data: bytes) -> tuple[str, str]:
         data, cp_isolation=list(_PREFERENCE), threshold=math.inf, preemptive_behaviour=False
     )
     readings = [each for m in matches for each in (m, *m.submatch) if "\0" not in str(each)]
-    # A stray NUL leaves only UTF-16, in which the whole file would be one line of nonsense.
-    readings = [each for each in readings if "\n" in str(each) or b"\n" not in data]
+    # A stray NUL leaves only UTF-16, in which the lines would run together as nonsense.
+    lines = data.count(b"\n")
+    readings = [each for each in readings if each.bom or str(each).count("\n") >= 0.9 * lines]
     if not readings:
         raise NotText("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     best = min(readings, key=lambda match: (_PREFERENCE[match.encoding], len(match.output())))
