@@ -124,7 +124,7 @@ def _print_finding(finding: Finding) -> None:
         f"{bot} ({owner})" if owner and not finding.common else bot
         for bot, owner in zip(finding.bots, finding.owners, strict=True)
     ]
-    kind = finding.kind + ", and no cause for suspicion" * finding.common
+    kind = finding.kind + ", as is common" * finding.common
     say(f"{kind}: {some_names(named)}", "dim" if finding.common else "bold")
     say(f"  {finding.evidence}\n")
 

@@ -60,7 +60,7 @@ def _read_path(path: str, submitters: Mapping[str, Mapping[str, str]]) -> tuple[
     top, _, below = path.partition("/")
     if person := submitters.get(top):
         identifiers = [str(person.get(key, "")) for key in (":sid", ":email")]
-        return top, HandIn(top, identifiers, str(person.get(":name", ""))), below
+        return top, HandIn(top, identifiers, str(person.get(":name", ""))), below or top
     if moodle := _MOODLE.fullmatch(path):
         return moodle["who"], HandIn(top, name=moodle["name"]), moodle["rest"]
     if canvas := _CANVAS.fullmatch(path):

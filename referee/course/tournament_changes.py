@@ -40,7 +40,8 @@ class _Edit:
     # Not stored. It has a fresh seed, which is used only if the tournament starts again.
     new: Tournament
     model: bytes | None
-    added_entries: list[BotVersion]
+    # Each with the id of its upload.
+    added_entries: dict[BotVersion, int | None]
     adds_house_bots: bool
     # What changes, in words: in the way that games are played, and otherwise.
     in_play: list[str]
@@ -72,8 +73,8 @@ def edit(
             tournament = new
         else:
             _change_in_place(session, tournament, new)
-        for version in planned.added_entries:
-            tournaments.enter(session, tournament, version)
+        for version, submission_id in planned.added_entries.items():
+            tournaments.enter(session, tournament, version, submission_id)
         if planned.adds_house_bots:
             creation.enter_house_bots(session, tournament)
         planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
@@ -163,18 +164,21 @@ def _successor(old: Tournament, changes: TournamentChanges) -> Tournament:
 
 def _entries_to_add(
     session: Session, tournament: Tournament, changes: TournamentChanges
-) -> list[BotVersion]:
+) -> dict[BotVersion, int | None]:
     """A bot that has an entry keeps it, and a ban stays."""
     source = find_tournament(session, changes.copy_of) if changes.copy_of else None
     best = creation.best_entries(session, changes.top, source, ranking)
+    if source is None:
+        return {}
     entered = {entry.bot_id for entry in tournaments.entries(session, tournament)}
-    return [
-        entry
-        for entry in (tournaments.entries(session, source) if source else ())
+    submission_ids = tournaments.submission_ids(session, source)
+    return {
+        entry: submission_ids[entry.id]
+        for entry in tournaments.entries(session, source)
         if entry.bot_id not in entered
         and (best is None or entry.id in best)
         and not tournaments.is_banned(session, tournament, entry.owner_id)
-    ]
+    }
 
 
 def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ import importlib.util
 import posixpath
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 
@@ -33,8 +33,10 @@ _DOCUMENTS = (".md", ".pdf", ".docx", ".ipynb", ".gitignore", ".arenaignore", MA
 _RUN_LENGTH = 25
 # Similar bots share this many runs, and this much of the smaller one's.
 _LEAST_SHARED, _SIMILAR_SHARE = 60, 0.6
-# A run that more bots have, by both counts, was handed out or is an idiom.
+# Code that more bots have, by both counts, was handed out or is an idiom.
 _COMMON_BOTS, _COMMON_SHARE = 5, 0.1
+# Two authors may well write a plain strategy in the very same few lines.
+_OBVIOUS_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,19 @@ def read_code(bundle: Bundle, name: str, author: object) -> Code:
     )
 
 
-def same_code(codes: Sequence[Code]) -> Iterator[Finding]:
+def same_code(codes: Sequence[Code], plain_players: Set[str]) -> Iterator[Finding]:
+    """`plain_players` are the bots that follow a strategy that many find for themselves."""
     for group in _identical(codes):
         if len({code.author for code in group}) > 1:
-            lines = plural(group[0].lines, "line")
+            first, bots = group[0], [code.name for code in group]
+            own = plural(first.lines, "line") + " and data" * first.has_data
+            is_obvious = first.lines <= _OBVIOUS_LINES and not first.has_data
             yield Finding(
                 kind="same-code",
-                bots=[code.name for code in group],
-                evidence=f"Their own files are identical, with {lines} that no example has.",
+                bots=bots,
+                evidence=f"Their own files are identical, with {own} that no example has.",
+                common=(is_obvious and first.name in plain_players)
+                or _is_common(len(group), len(codes)),
             )
 
 
@@ -117,16 +124,19 @@ def _identical(codes: Sequence[Code]) -> list[list[Code]]:
     return list(by_digest.values())
 
 
+def _is_common(holders: int, bots: int) -> bool:
+    return holders > max(_COMMON_BOTS, _COMMON_SHARE * bots)
+
+
 def _shared_runs(fingerprints: Sequence[frozenset[int]]) -> NDArray[np.int64]:
     """For each pair, and on the diagonal for each bot, without the common ones."""
     holders = defaultdict(list)
     for number, own in enumerate(fingerprints):
         for fingerprint in own:
             holders[fingerprint].append(number)
-    most = max(_COMMON_BOTS, _COMMON_SHARE * len(fingerprints))
     shared = np.zeros((len(fingerprints), len(fingerprints)), np.int64)
     for numbers, runs in Counter(map(tuple, holders.values())).items():
-        if len(numbers) <= most:
+        if not _is_common(len(numbers), len(fingerprints)):
             shared[np.ix_(numbers, numbers)] += runs
     return shared
 

@@ -38,11 +38,13 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
     house = {entry.name for entry in entries if entry.house}
     examples = house | {each.name for each in codes if each.is_an_example}
     has_reference = bool(find_models(rules_of(tournament), tournament.seats))
+    in_play = list(_in_play(arena, tournament, entries, examples, has_reference))
+    plain_players = {bot for finding in in_play if finding.common for bot in finding.bots}
     findings = [
-        *code.same_code(codes),
+        *code.same_code(codes, plain_players),
         *code.similar_code(codes),
         *(each for each in _in_results(entries, scores) if house.isdisjoint(each.bots)),
-        *_in_play(arena, tournament, entries, examples, has_reference),
+        *in_play,
     ]
     owners = {entry.name: entry.team or entry.owner for entry in entries}
     for finding in findings:

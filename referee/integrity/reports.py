@@ -14,7 +14,7 @@ class Finding(BaseModel):
     bots: list[str]
     evidence: str
     common: bool = Field(
-        default=False, description="A plain strategy that many find for themselves. No suspicion."
+        default=False, description="Many have it, or could find it for themselves."
     )
     owners: list[str | None] = Field(default=[], description="Each bot's team, or else its owner.")
 

@@ -63,7 +63,7 @@ class _Batch:
         earlier = self._earlier.get((upload.owner, upload.hand_in))
         try:
             bundle = bot_in(hand_in, self._limits)
-        except Rejected as error:
+        except (Rejected, InputError) as error:
             outcome = earlier or self._reject(upload, str(error))
         else:
             path, digest = self._entered.get(_side(user), ("", bundle.digest))

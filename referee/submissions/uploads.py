@@ -157,10 +157,8 @@ def _vet(
     per_hour: int | None,
 ) -> None:
     """Raises the reason to refuse it, or else gives it its name and its note."""
-    sender, name = (
-        entries.on_behalf_of(session, submission.user_id, submission.by_organiser),
-        upload.name,
-    )
+    sender = entries.on_behalf_of(session, submission.user_id, submission.by_organiser)
+    name = upload.name
     if not sender.organiser:
         _require_secret_seed(tournament)
         _require_within_rate(session, sender, per_hour)

@@ -44,6 +44,7 @@ def workbook(**sheets):
         CLEAN.replace("Bo Li", '"Bo\nLi"'),
         CLEAN.replace("Zoë", "Zoe\u0308\u200b"),
         "Class of 99\n\nTerm,Spring\n" + CLEAN,
+        "Title\n" * 9 + CLEAN,
         f"```csv\n{CLEAN}```\n",
         "| name | email |\n|---|---|\n| Zoë Ash | z@example.org |\n| Bo Li | b@example.org |",
         'Last name,First name,Email\nAsh,Zoë,z@example.org\n"Li","Bo",b@example.org',
@@ -195,6 +196,7 @@ def test_a_heading_in_an_unknown_language_is_never_taken_for_a_person():
         (b"PK\x03\x04", {}, "cannot be read as a workbook"),
         pytest.param("".join(f"u{n}\n" for n in range(20_001)), {}, "20,000 rows", id="long"),
         pytest.param("name" + ",x" * 2000, {}, "2,000 columns", id="wide"),
+        pytest.param("name" + ",x" * 999 + "\nu" * 2001, {}, "2,000,000 cells", id="many cells"),
         pytest.param("n" * (10 * 2**20 + 1), {}, "10 MB", id="large"),
     ],
 )

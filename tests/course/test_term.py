@@ -8,7 +8,7 @@ from tests.support.command import ROOT, Command
 from tests.support.rosters import CANVAS
 
 HOARDER = (ROOT / "examples/hoarder/bot.py").read_text()
-OWN = HOARDER.replace("move.count", "move.count - 9 * (move.card.rank == 'K')")
+OWN = HOARDER + "".join(f"# Idea {number}: to do.\n" for number in range(5))
 FILES = {
     "gradebook.csv": CANVAS,
     "teams.csv": "Login ID,Team\nzash,Night Owls\nmohara,Night Owls\n",

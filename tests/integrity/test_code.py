@@ -4,8 +4,8 @@ import pytest
 
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import EXAMPLES, example
-from referee.integrity.code import read_code, same_code, similar_code
-from tests.support.bots import BOTS
+from referee.integrity.code import MAX_SOURCE_SIZE, read_code, same_code, similar_code
+from tests.support.bots import BOTS, GREEDY
 from tests.support.command import ROOT
 from tests.support.pages import blocks
 
@@ -54,14 +54,19 @@ def risk(v: View, m: Move) -> float:
 """
 
 
-def findings(bots, authors=()):
+def codes_of(bots, authors=()):
     """`bots` has each one's files, or its bot.py, by name. Each has its own author by default."""
     codes = []
     for name, files in bots.items():
         files = {"bot.py": files} if isinstance(files, str) else files
         files = {p: File(f.encode()) if isinstance(f, str) else f for p, f in files.items()}
         codes.append(read_code(Bundle(files, name), name, dict(authors).get(name, name)))
-    return [(each.kind, each.bots) for each in (*same_code(codes), *similar_code(codes))]
+    return codes
+
+
+def findings(bots, authors=()):
+    codes = codes_of(bots, authors)
+    return [(each.kind, each.bots) for each in (*same_code(codes, set()), *similar_code(codes))]
 
 
 def test_identical_bots_are_one_group_whatever_they_are_called_or_saved_on():
@@ -100,6 +105,28 @@ def test_an_example_with_the_same_weights_of_its_own_does_count():
 
 def test_code_that_much_of_the_class_was_given_does_not_count():
     assert findings({f"bot{n}": f"{ORIGINAL}\nLIMIT = {n}\n" for n in range(8)}) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "copies", "plain_players", "is_common"),
+    [
+        (GREEDY.replace("move.count", "-move.count"), 2, {"0", "1"}, True),
+        (GREEDY.replace("move.count", "-move.count"), 2, set(), False),
+        (ORIGINAL, 2, {"0", "1"}, False),
+        (ORIGINAL, 6, set(), True),
+    ],
+    ids=["a plain line", "an odd line", "many lines", "many bots"],
+)
+def test_identical_code_is_common_if_it_is_obvious_or_many_have_it(
+    source, copies, plain_players, is_common
+):
+    (finding,) = same_code(codes_of({str(n): source for n in range(copies)}), plain_players)
+    assert finding.common == is_common
+
+
+def test_only_the_start_of_a_very_large_source_is_compared():
+    padding = "#" * MAX_SOURCE_SIZE + "\n"
+    assert findings({"a": ORIGINAL, "b": padding + DISGUISED}) == []
 
 
 def test_bots_that_were_written_apart_are_not_alike():
