@@ -18,7 +18,7 @@ from referee.models.catalogue import find_models
 from referee.replay.replay import Replay
 from referee.store import results, tournaments
 from referee.store.bots import BotVersion
-from referee.store.results import Scores
+from referee.store.results import PlayedMatch
 from referee.store.tables import Tournament
 from referee.tournament.lifecycle import reading
 
@@ -29,7 +29,8 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
     caller.require_organiser()
     with reading(arena, caller, name) as (session, tournament):
         entries = tournaments.entries(session, tournament)
-        scores = results.scores(session, tournament)
+        ids = {entry.id for entry in entries}
+        played = [m for m in results.played(session, tournament) if ids.issuperset(m.lineup)]
     codes = [
         code.read_code(arena.bundle(e.digest, e.name), e.name, _author(e))
         for e in entries
@@ -43,7 +44,7 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
     findings = [
         *code.same_code(codes, plain_players),
         *code.similar_code(codes),
-        *(each for each in _in_results(entries, scores) if house.isdisjoint(each.bots)),
+        *(each for each in _in_results(entries, played) if house.isdisjoint(each.bots)),
         *in_play,
     ]
     owners = {entry.name: entry.team or entry.owner for entry in entries}
@@ -51,7 +52,7 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
         finding.owners = [owners[bot] for bot in finding.bots]
     gaps = {
         "Similar code, which needs the package's server extra.": not code.can_compare_similar(),
-        "Play and results: no games are stored yet.": not len(scores.games),
+        "Play and results: no games are stored yet.": not played,
         "Play like the reference player's: this table has none.": not has_reference,
     }
     return Integrity(
@@ -66,11 +67,17 @@ def _author(entry: BotVersion) -> object:
     return entry.team or entry.owner_id or ("no owner", entry.name)
 
 
-def _in_results(entries: Sequence[BotVersion], scores: Scores) -> Iterator[Finding]:
-    ids = np.array([entry.id for entry in entries], np.int64)
-    by_id = ids.argsort()
-    lineups = by_id[np.searchsorted(ids, scores.lineups, sorter=by_id)]
-    return thrown_games([entry.name for entry in entries], lineups, scores.wins)
+def _in_results(entries: Sequence[BotVersion], played: Sequence[PlayedMatch]) -> Iterator[Finding]:
+    if not played:
+        return
+    numbers = {entry.id: number for number, entry in enumerate(entries)}
+    lineups = np.array([[numbers[id] for id in match.lineup] for match in played])
+    forfeits = np.zeros_like(lineups)
+    for row, match in enumerate(played):
+        for position, counts in match.faults.items():
+            forfeits[row, position] = sum(counts.values())
+    wins = np.array([match.wins for match in played])
+    yield from thrown_games([entry.name for entry in entries], lineups, wins, forfeits)
 
 
 def _in_play(

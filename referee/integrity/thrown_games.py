@@ -16,13 +16,18 @@ from referee.ratings.elo import Floats, Integers
 
 # The chance of any finding at all, if every pair is within the tolerance.
 _FALSE_ALARM = 0.02
-# Some honest styles do better against each other than their ratings say.
-_TOLERANCE_ELO = 60
+# Some honest styles do worse against each other than their ratings say: by so many Elo, and then
+# by this share of the games, which matters where one of them hardly ever wins.
+_TOLERANCE_ELO, _TOLERANCE_SHARE = 110, 0.02
+# Against one opponent, a bot may forfeit this many times as often as it does in all.
+_USUAL_FORFEITS = 1.5
 MAX_FINDINGS = 50
 
 
-def thrown_games(names: Sequence[str], lineups: Integers, wins: Integers) -> Iterator[Finding]:
-    """Each row has a match's bots, as indexes into `names`, and the games that each of them won.
+def thrown_games(
+    names: Sequence[str], lineups: Integers, wins: Integers, forfeits: Integers
+) -> Iterator[Finding]:
+    """Each row has a match's bots, as indexes into `names`, and each one's wins and forfeits.
 
     Thrown games also bend the two ratings, so each pair that is found is left out of the next fit.
     """
@@ -30,17 +35,22 @@ def thrown_games(names: Sequence[str], lineups: Integers, wins: Integers) -> Ite
     won = _wins_by_pair(bots, lineups, wins)
     if not (tests := np.count_nonzero(won + won.T)):
         return
-    abilities = elo.fit(bots, lineups, wins).abilities
+    earned = _without_usual_forfeits(bots, lineups, wins, forfeits)
+    decided = _wins_by_pair(bots, lineups, earned)
+    decided += decided.T.copy()
+    abilities = elo.fit(bots, lineups, earned).abilities
     for _ in range(MAX_FINDINGS):
-        surprise = _surprise(_wins_by_pair(bots, lineups, wins), abilities)
+        surprise = _surprise(_wins_by_pair(bots, lineups, earned), abilities)
         loser, winner = divmod(int(surprise.argmax()), bots)
         if surprise[loser, winner] < math.log(tests / _FALSE_ALARM):
             return
         has_both = (lineups == loser).any(axis=1) & (lineups == winner).any(axis=1)
-        lineups, wins = lineups[~has_both], wins[~has_both]
-        abilities = elo.fit(bots, lineups, wins, start=abilities).abilities
+        handed_over = won[loser, winner] - _wins_by_pair(bots, lineups, earned)[loser, winner]
+        lineups, earned = lineups[~has_both], earned[~has_both]
+        abilities = elo.fit(bots, lineups, earned, start=abilities).abilities
         games = won[loser, winner] + won[winner, loser]
-        expected = games / (1 + math.exp(abilities[winner] - abilities[loser]))
+        chance = 1 / (1 + math.exp(abilities[winner] - abilities[loser]))
+        expected = handed_over + chance * decided[loser, winner]
         yield Finding(
             kind="thrown-games",
             bots=[names[loser], names[winner]],
@@ -49,7 +59,21 @@ def thrown_games(names: Sequence[str], lineups: Integers, wins: Integers) -> Ite
         )
 
 
-def _wins_by_pair(bots: int, lineups: Integers, wins: Integers) -> Floats:
+def _without_usual_forfeits(
+    bots: int, lineups: Integers, wins: Integers, forfeits: Integers
+) -> Floats:
+    """A bot that often crashes loses to the weakest too, which no rating predicts."""
+    games = np.broadcast_to(wins.sum(axis=1, keepdims=True), wins.shape)
+    forfeited, played = (elo.sum_by_bot(bots, lineups, n.astype(float)) for n in (forfeits, games))
+    rates = forfeited / np.maximum(played, 1)
+    usual = np.minimum(forfeits, _USUAL_FORFEITS * rates[lineups] * games)
+    # Each bot's forfeits come off the others' wins, in proportion.
+    shares = usual / np.maximum(games - wins, 1)
+    earned: Floats = wins * np.maximum(1 - (shares.sum(axis=1, keepdims=True) - shares), 0)
+    return earned
+
+
+def _wins_by_pair(bots: int, lineups: Integers, wins: Integers | Floats) -> Floats:
     """What the bot of the row won with that of the column at the table."""
     seats = lineups.shape[1]
     return elo.sum_by_pair(bots, lineups, wins[:, :, None] * (1 - np.eye(seats)))
@@ -59,8 +83,8 @@ def _surprise(won: Floats, abilities: Floats) -> Floats:
     """By pair: minus the log of the bound on the chance that the row's bot wins so few."""
     games = won + won.T
     lead = np.subtract.outer(abilities, abilities) - _TOLERANCE_ELO / elo.ELO_PER_ABILITY
-    expected = np.clip(1 / (1 + np.exp(-lead)), 1e-9, 1 - 1e-9)
-    share = np.clip(won / np.maximum(games, 1), 1e-12, expected)
+    expected = np.maximum(1 / (1 + np.exp(-lead)) - _TOLERANCE_SHARE, 1e-9)
+    share = np.clip(won / np.maximum(games, 1e-9), 1e-12, expected)
     divergence = share * np.log(share / expected) + (1 - share) * np.log(
         (1 - share) / (1 - expected)
     )
