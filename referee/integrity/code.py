@@ -36,7 +36,7 @@ _LEAST_SHARED, _SIMILAR_SHARE = 60, 0.6
 # Code that more bots have, by both counts, was handed out or is an idiom.
 _COMMON_BOTS, _COMMON_SHARE = 5, 0.1
 # Two authors may well write a plain strategy in the very same few lines.
-_OBVIOUS_LINES = 3
+_OBVIOUS_LINES, _OBVIOUS_RUNS = 3, 200
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,15 @@ def same_code(codes: Sequence[Code], plain_players: Set[str]) -> Iterator[Findin
             )
 
 
-def similar_code(codes: Sequence[Code]) -> Iterator[Finding]:
+def similar_code(codes: Sequence[Code], plain_players: Set[str]) -> Iterator[Finding]:
     """Identical bots count as one."""
     sets = _identical(codes)
     shared = _shared_runs([each[0].fingerprints for each in sets])
     sizes = shared.diagonal()
     shares = shared / np.maximum(np.minimum.outer(sizes, sizes), 1)
-    is_similar = (shared >= _LEAST_SHARED) & (shares >= _SIMILAR_SHARE)
+    is_plain = np.array([each[0].name in plain_players for each in sets], bool)
+    least = np.where(np.logical_and.outer(is_plain, is_plain), _OBVIOUS_RUNS, _LEAST_SHARED)
+    is_similar = (shared >= least) & (shares >= _SIMILAR_SHARE)
     np.fill_diagonal(is_similar, False)
     for numbers in linked_groups(is_similar):
         group = [code for number in numbers for code in sets[number]]

@@ -43,7 +43,7 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
     plain_players = {bot for finding in in_play if finding.common for bot in finding.bots}
     findings = [
         *code.same_code(codes, plain_players),
-        *code.similar_code(codes),
+        *code.similar_code(codes, plain_players),
         *(each for each in _in_results(entries, played) if house.isdisjoint(each.bots)),
         *in_play,
     ]

@@ -5,7 +5,7 @@ import pytest
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.examples import EXAMPLES, example
 from referee.integrity.code import MAX_SOURCE_SIZE, read_code, same_code, similar_code
-from tests.support.bots import BOTS, GREEDY
+from tests.support.bots import BOTS, GREEDY, otter
 from tests.support.command import ROOT
 from tests.support.pages import blocks
 
@@ -64,9 +64,11 @@ def codes_of(bots, authors=()):
     return codes
 
 
-def findings(bots, authors=()):
+def findings(bots, authors=(), plain=frozenset()):
     codes = codes_of(bots, authors)
-    return [(each.kind, each.bots) for each in (*same_code(codes, set()), *similar_code(codes))]
+    return [
+        (each.kind, each.bots) for each in (*same_code(codes, plain), *similar_code(codes, plain))
+    ]
 
 
 def test_identical_bots_are_one_group_whatever_they_are_called_or_saved_on():
@@ -122,6 +124,21 @@ def test_identical_code_is_common_if_it_is_obvious_or_many_have_it(
 ):
     (finding,) = same_code(codes_of({str(n): source for n in range(copies)}), plain_players)
     assert finding.common == is_common
+
+
+def test_two_who_write_hoarder_in_much_the_same_words_are_not_a_pair():
+    one = otter(
+        act="""
+        spare = [move for move in view.moves if move.card.rank not in ("4", "9", "10", "K")]
+        if len(spare) > 0:
+            return sorted(spare, key=lambda move: move.count, reverse=True)[0]"""
+    )
+    bots = {"a": one, "b": one.replace("spare", "options")}
+    assert (findings(bots), findings(bots, plain={"a", "b"})) == (
+        [("similar-code", ["a", "b"])],
+        [],
+    )
+    assert findings({"a": ORIGINAL, "b": DISGUISED}, plain={"a", "b"})
 
 
 def test_only_the_start_of_a_very_large_source_is_compared():
