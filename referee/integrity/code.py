@@ -36,7 +36,7 @@ _LEAST_SHARED, _SIMILAR_SHARE = 60, 0.6
 # Code that more bots have, by both counts, was handed out or is an idiom.
 _COMMON_BOTS, _COMMON_SHARE = 5, 0.1
 # Two authors may well write a plain strategy in the very same few lines.
-_OBVIOUS_LINES, _OBVIOUS_RUNS = 3, 200
+_OBVIOUS_LINES, _OBVIOUS_RUNS = 3, 150
 
 
 @dataclass(frozen=True)
