@@ -1,5 +1,6 @@
 """Queries on users and their teams. Users who were removed are left out of all of them."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,11 +12,10 @@ from referee.store.tables import User, now
 from referee.text import name_key
 
 _PRESENT = ~col(User.removed)
-_INSERT_COLUMNS = text(
+_INSERT_FROM_JSON = text(
     "INSERT INTO users (name, key, token_hash, person_json, team, organiser, removed, created) "
-    "SELECT *, :organiser, false, :created FROM unnest(CAST(:name AS text[]), "
-    "CAST(:key AS text[]), CAST(:token_hash AS text[]), CAST(:person_json AS text[]), "
-    "CAST(:team AS text[]))"
+    "SELECT one->>0, one->>1, one->>2, one->>3, one->>4, :organiser, false, :created "
+    "FROM jsonb_array_elements(CAST(:rows AS jsonb)) AS one"
 )
 
 
@@ -74,9 +74,8 @@ def add(session: Session, new: Sequence[NewUser], organiser: bool) -> None:
         return
     connection, common = session.connection(), {"organiser": organiser, "created": now()}
     if connection.dialect.name == "postgresql":
-        # As arrays, which takes less time under the write lock than a row for each user.
-        columns = dict(zip(NewUser._fields, map(list, zip(*new, strict=True)), strict=True))
-        connection.execute(_INSERT_COLUMNS, {**columns, **common})
+        # As one value, which takes less time under the write lock than a row for each user.
+        connection.execute(_INSERT_FROM_JSON, {"rows": json.dumps(new), **common})
     else:
         connection.execute(insert(User), [user._asdict() | common for user in new])
 
