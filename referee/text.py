@@ -94,6 +94,11 @@ def some_names(names: Sequence[str], most: int = 20, separator: str = ", ") -> s
     return separator.join(names[:most]) + f" and {more:,} more" * (more > 0)
 
 
+def some_people(names: Sequence[str], most: int = 20) -> str:
+    """A person's name may have a comma in it."""
+    return some_names(names, most, separator="; ")
+
+
 def duration(seconds: float) -> str:
     for size, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
         if seconds >= 2 * size:

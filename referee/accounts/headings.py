@@ -1,4 +1,4 @@
-"""What the headings of a roster mean, as course systems write them in the larger languages."""
+"""What the headings of a roster mean, as course systems write them in widely used languages."""
 
 import re
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ _KNOWN = frozenset(word for words in _WORDS.values() for word in words)
 
 
 def count_known(cells: Sequence[str]) -> int:
-    return sum(_gist(cell) in _KNOWN for cell in cells)
+    return sum(_heading_key(cell) in _KNOWN for cell in cells)
 
 
 def holds_marks(heading: str) -> bool:
@@ -60,31 +60,31 @@ def holds_marks(heading: str) -> bool:
 
 def find_fields(headings: Sequence[str]) -> dict[str, int]:
     """The column of each field that the file has."""
-    gists = list(map(_gist, headings))
+    keys = list(map(_heading_key, headings))
     fields = {
-        field: gists.index(word)
+        field: keys.index(word)
         for field, words in _WORDS.items()
         for word in reversed(words)
-        if word in gists
+        if word in keys
     }
     # Canvas has an id of its own, and its list of groups calls the student's id a user id.
-    if "id" in gists and {"sisloginid", "sisuserid"} & set(gists):
-        fields["canvas_id"] = gists.index("id")
+    if "id" in keys and {"sisloginid", "sisuserid"} & set(keys):
+        fields["canvas_id"] = keys.index("id")
         if fields["student_id"] == fields["canvas_id"]:
             del fields["student_id"]
-    if {"canvasuserid", "userid"} <= set(gists):
-        fields["student_id"] = gists.index("userid")
-    if {"canvasuserid", "groupname"} <= set(gists):
-        fields["team"] = gists.index("groupname")
+    if {"canvasuserid", "userid"} <= set(keys):
+        fields["student_id"] = keys.index("userid")
+    if {"canvasuserid", "groupname"} <= set(keys):
+        fields["team"] = keys.index("groupname")
     return fields
 
 
 def find_team_column(headings: Sequence[str]) -> str | None:
     """One that may hold teams."""
-    return next((each for each in headings if _gist(each) in ("team", "teamname")), None)
+    return next((each for each in headings if _heading_key(each) in ("team", "teamname")), None)
 
 
-def _gist(heading: str) -> str:
+def _heading_key(heading: str) -> str:
     """The same for "Email" and "What is your email (at school)?"."""
     if holds_marks(heading):
         return ""

@@ -9,9 +9,9 @@ from referee.accounts.headings import TITLE_ROWS, USERNAMES, count_known, find_f
 from referee.accounts.roster_file import RosterFile
 from referee.accounts.sheet import Row
 from referee.errors import InputError
+from referee.people import IDENTIFIERS
 
 _NAME_FIELDS = ("name", "first_name", "last_name")
-_ID_FIELDS = ("login", "email", "student_id", "canvas_id")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def find_layout(rows: list[Row], file: RosterFile) -> Layout:
         headings[fields.pop("student_id")] += " (row number)"
     if file.team_column:
         fields["team"] = _column(file.team_column, headings, rows[index or 0], file)
-    if not fields.keys() & {*_NAME_FIELDS, *_ID_FIELDS}:
+    if not fields.keys() & {*_NAME_FIELDS, *IDENTIFIERS}:
         fields |= _emails(body, len(headings))
     fields |= _naming(fields, headings, rows[index or 0], file)
     return Layout(title, heading, body, headings, fields)
@@ -72,7 +72,7 @@ def _known_heading(rows: list[Row], file: RosterFile) -> int | None:
     index = counts.index(max(counts))
     # A single such word lower down in a table is a value, such as the role Student.
     is_in_table = any(len(row.cells) >= max(len(rows[index].cells), 2) for row in rows[:index])
-    return index if counts[index] > is_in_table else None
+    return index if counts[index] >= (2 if is_in_table else 1) else None
 
 
 def _is_heading(rows: list[Row], file: RosterFile) -> bool:
@@ -133,10 +133,10 @@ def _naming(
     plains = list(map(plain, headings))
     if username := next((word for word in USERNAMES if word in plains), None):
         return {"user_name": plains.index(username)}
-    if has_names or (count_known(headings) and fields.keys() & set(_ID_FIELDS)):
+    if has_names or (count_known(headings) and fields.keys() & IDENTIFIERS.keys()):
         return {}
     if len(headings) == 1:
-        return {} if fields.keys() & set(_ID_FIELDS) else {"name": 0}
+        return {} if fields.keys() & IDENTIFIERS.keys() else {"name": 0}
     raise InputError(
         f"{file.filename} does not say which column holds the names. It begins: {_begins(first)}. "
         "Give a heading or a number as --column."

@@ -10,7 +10,7 @@ from referee.accounts.roster_file import MAX_ROWS, RosterFile
 from referee.accounts.sheet import Row, Sheet, read_sheet
 from referee.errors import InputError
 from referee.people import IDENTIFIERS, Person, name_words
-from referee.text import name_key, some_names
+from referee.text import name_key, some_names, some_people
 
 _MAX_IDENTIFIER = 320
 _MAX_CELLS = 2_000_000
@@ -79,7 +79,7 @@ def read_roster(file: RosterFile) -> Roster:
     roster.listings = _merge_repeats(listings, layout, roster)
     names = (listing.person.name or listing.user_name for listing in roster.listings)
     roster.reading.accented = [name for name in names if not name.isascii()]
-    roster.reading.warnings += _doubts(roster.listings, sheet, layout)
+    roster.reading.warnings += _warnings(roster.listings, sheet, layout)
     return roster
 
 
@@ -194,22 +194,22 @@ def _require_same_person(
         )
 
 
-def _doubts(listings: list[Listing], sheet: Sheet, layout: Layout) -> list[str]:
-    doubts = []
+def _warnings(listings: list[Listing], sheet: Sheet, layout: Layout) -> list[str]:
+    warnings = []
     if sheet.other_rosters:
         others = some_names(sheet.other_rosters)
-        doubts.append(f"Only the sheet {sheet.name} was read. For {others}, give --sheet.")
+        warnings.append(f"Only the sheet {sheet.name} was read. For {others}, give --sheet.")
     if not layout.heading:
-        doubts.append(
+        warnings.append(
             f"No heading was found, so the first row, {listings[0].user_name}, is taken for a "
             "person. If it is a heading, give --heading."
         )
     bare = [listing.user_name for listing in listings if not listing.person.identifiers()]
     if 0 < len(bare) < len(listings):
-        doubts.append(
+        warnings.append(
             "These have no id, login or email, so they are known by name alone. Check that they "
-            f"are people: {some_names(bare, separator='; ')}."
+            f"are people: {some_people(bare)}."
         )
     if "team" not in layout.fields and (column := find_team_column(layout.headings)):
-        doubts.append(f'No teams were made. To make them, give --team-column "{column}".')
-    return doubts
+        warnings.append(f'No teams were made. To make them, give --team-column "{column}".')
+    return warnings

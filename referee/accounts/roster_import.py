@@ -18,7 +18,7 @@ from referee.core.arena import Arena
 from referee.errors import InputError
 from referee.people import IDENTIFIERS, Directory, Person
 from referee.store import actions, users
-from referee.text import as_name, name_key, plural, some_names
+from referee.text import as_name, name_key, plural, some_names, some_people
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def import_roster(
     roster = read_roster(file)
     while True:
         with arena.database.read() as session:
-            newest_action = actions.newest_id(session)
+            users_revision = actions.users_revision(session)
             accounts = [
                 Account(user.id, user.name, users.person_of(user), user.team)
                 for user in users.list_all(session)
@@ -47,7 +47,7 @@ def import_roster(
         if token_hashes.keys() != {account.name for account in plan.added}:
             raise InputError("The tokens are not for the users that it adds. Import it again.")
         if not (plan.added or plan.updated) or _store(
-            arena, caller, plan, token_hashes, newest_action
+            arena, caller, plan, token_hashes, users_revision
         ):
             return plan.report.model_copy(update={"dry_run": False})
 
@@ -85,7 +85,7 @@ def _plan(roster: Roster, accounts: list[Account], encoding: str | None) -> _Pla
         absent=[each.name for each in accounts if each in absent and each.person],
         teams=sorted({account.team for account in listed if account.team}),
     )
-    report.warnings += _doubts(added, absent)
+    report.warnings += _warnings(added, absent)
     return _Plan(report, added, updated)
 
 
@@ -109,7 +109,7 @@ def _changes(old: Account, new: Account) -> list[str]:
     return changes or [f"new values in {some_names(columns, 3)}" if columns else "another role"]
 
 
-def _doubts(added: Sequence[Account], absent: set[Account]) -> list[str]:
+def _warnings(added: Sequence[Account], absent: set[Account]) -> list[str]:
     """Of new users who may be known ones, by ids of another kind."""
     directory = Directory((account, account.name, account.person) for account in absent)
     unclear = [
@@ -125,7 +125,7 @@ def _doubts(added: Sequence[Account], absent: set[Account]) -> list[str]:
         return []
     return [
         "These are new users, though each has the name of an earlier one. The two rosters have no "
-        f"kind of id in common to tell by: {some_names(unclear, separator='; ')}."
+        f"kind of id in common to tell by: {some_people(unclear)}."
     ]
 
 
@@ -141,13 +141,13 @@ def _imported(account: Account, changes: list[str]) -> ImportedUser:
 
 
 def _store(
-    arena: Arena, caller: Caller, plan: _Plan, token_hashes: Mapping[str, str], newest_action: int
+    arena: Arena, caller: Caller, plan: _Plan, token_hashes: Mapping[str, str], users_revision: int
 ) -> bool:
     """False if the users may have changed since the plan was made."""
     new = [users.NewUser(token_hash=token_hashes[a.name], **_columns(a)) for a in plan.added]
     changed = {account.id: _columns(account) for account in plan.updated if account.id}
     with arena.database.write() as session:
-        if actions.newest_id(session) != newest_action:
+        if actions.users_revision(session) != users_revision:
             return False
         require_unused_tokens(session, list(token_hashes.values()))
         users.change(session, changed)
@@ -167,6 +167,6 @@ def _columns(account: Account) -> dict[str, Any]:
 
 def _record(session: Session, caller: Caller, plan: _Plan) -> None:
     added = plural(len(plan.added), "user")
-    updated = some_names([account.name for account in plan.updated], separator="; ")
+    updated = some_people([account.name for account in plan.updated])
     text = f"Imported a roster, which added {added}" + f" and updated {updated}" * bool(updated)
     record_action(session, caller, f"{text}.")

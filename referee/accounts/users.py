@@ -12,10 +12,9 @@ from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, find_user
 from referee.errors import InputError, Unauthenticated
 from referee.lookalikes import KnownNames
-from referee.people import Directory
 from referee.store import tournaments, users
 from referee.store.tables import Tournament, User
-from referee.text import clean_name, name_key, some_names
+from referee.text import clean_name, name_key, some_names, some_people
 
 MAX_NAMED_MEMBERS = 100
 
@@ -113,15 +112,14 @@ def change_team(arena: Arena, caller: Caller, team: str, names: Sequence[str], l
     with arena.database.read() as session:
         ids = dict.fromkeys(find_user(session, name).id for name in names)
     with arena.database.write() as session:
-        team = {name_key(each): each for each in users.team_names(session)}.get(
-            name_key(team), team
-        )
+        known = {name_key(each): each for each in users.team_names(session)}
+        team = known.get(name_key(team), team)
         named = [session.get_one(User, id) for id in ids]
         for user in named:
             if leave and user.team != team:
                 raise InputError(f"{user.name} is not in {team}.")
             user.team = None if leave else team
-        who = some_names([user.name for user in named], separator="; ")
+        who = some_people([user.name for user in named])
         text = f"Took {who} out of {team}." if leave else f"Put {who} in the team {team}."
         record_action(session, caller, text)
         return Team(team=team, members=list(users.member_names(session, team)))
@@ -158,9 +156,9 @@ def user_reports(session: Session, chosen: Sequence[Tournament]) -> dict[int, Us
 def _require_distinct(names: Sequence[str], others: Sequence[User]) -> None:
     """No name may look like another user's, or be their login, id or email."""
     known = KnownNames([user.name for user in others], trusts_ascii=True)
-    directory = Directory((user.name, user.name, users.person_of(user)) for user in others)
+    directory = users.directory_of(others)
     for name in names:
         if holders := directory.with_identifier(name):
-            raise InputError(f"{name} is the login, id or email of the user {holders[0]}.")
+            raise InputError(f"{name} is the login, id or email of the user {holders[0].name}.")
         known.require_distinct(name, "user")
         known.add(name)

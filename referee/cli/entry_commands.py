@@ -92,7 +92,7 @@ def submit(
             output.warn(f"{bundle.name} is taken from {bundle.found_in}")
         upload = Upload(bundle.name if name is None else name, owner, note)
         report = arena.submit(tournament, upload, bundle)
-    if report.state not in ("accepted", "unchanged"):
+    if not report.is_entered:
         show_submission.print_refusal(report, str(path))
         if as_json:
             output.print_json(report)

@@ -5,7 +5,7 @@ from referee.core.reports import Actions
 from referee.course.reports import Grade, Grades, HandIns
 from referee.integrity.reports import Finding, Integrity
 from referee.submissions.reports import Attempt, Attempts
-from referee.text import plural, some_names
+from referee.text import plural, some_names, some_people
 
 _HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
 
@@ -32,7 +32,7 @@ def print_hand_ins(report: HandIns) -> None:
     if report.unmatched:
         say("To match one, move its files to a folder named by the student's login, id or email.")
     if report.missing:
-        say(f"No hand-in was matched to: {some_names(report.missing, 50, separator='; ')}.")
+        say(f"No hand-in was matched to: {some_people(report.missing, 50)}.")
 
 
 def print_attempts(report: Attempts, whole_reasons: bool) -> None:
@@ -47,7 +47,7 @@ def print_attempts(report: Attempts, whole_reasons: bool) -> None:
                 "Time": local_time(each.time, with_seconds=True),
                 "Tournament": each.tournament * is_mixed,
                 "User": each.user or "",
-                "Bot": each.name + f"@{each.version}" * (each.state in ("accepted", "unchanged")),
+                "Bot": each.name + f"@{each.version}" * each.is_entered,
                 "Outcome": each.state,
                 "Late": "late" if each.late else "in extension" * each.in_extension,
                 "Sent by": _sent_by(each),
@@ -107,10 +107,8 @@ def _grade_cells(grade: Grade) -> dict[str, str]:
 def print_integrity(report: Integrity) -> None:
     for finding in report.findings:
         _print_finding(finding)
-    count, entries = (
-        sum(not f.common for f in report.findings),
-        plural(report.entries, "entry", "entries"),
-    )
+    count = sum(not finding.common for finding in report.findings)
+    entries = plural(report.entries, "entry", "entries")
     say(f"{plural(count, 'finding')} to look into, among {entries}.", "bold")
     if count:
         say("A finding is evidence to weigh, and no proof. It changes no rating.")

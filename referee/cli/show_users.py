@@ -8,7 +8,7 @@ from typing import TextIO
 from referee.accounts.reports import RosterReport, UserReport
 from referee.cli.output import print_filled_columns, say, warn
 from referee.people import Person
-from referee.text import plural, some_names, spreadsheet_safe
+from referee.text import plural, some_names, some_people, spreadsheet_safe
 
 _FIELDS = {
     "user_name": "Users' names",
@@ -80,7 +80,7 @@ def _understood(report: RosterReport) -> Iterator[str]:
     if others := [column for column in report.columns if column not in report.fields.values()]:
         yield f"  Also kept: {some_names(others, 8)}"
     if report.accented:
-        yield f"Names with accents: {_listed(report.accented)}."
+        yield f"Names with accents: {some_people(report.accented)}."
     for row in report.skipped[:_ROWS_SHOWN]:
         yield f"Left out line {row.line} ({row.reason}): {row.text}"
     if (more := len(report.skipped) - _ROWS_SHOWN) > 0:
@@ -89,7 +89,7 @@ def _understood(report: RosterReport) -> Iterator[str]:
 
 def _done(report: RosterReport) -> Iterator[str]:
     added, updated = ("Would add", "Would update") if report.dry_run else ("Added", "Updated")
-    names = f": {_listed([user.name for user in report.added])}" if report.added else ""
+    names = f": {some_people([user.name for user in report.added])}" if report.added else ""
     yield f"{added} {plural(len(report.added), 'user')}{names}."
     if report.updated:
         yield f"{updated} {plural(len(report.updated), 'user')}:"
@@ -97,13 +97,8 @@ def _done(report: RosterReport) -> Iterator[str]:
     if report.unchanged:
         yield f"Unchanged: {plural(len(report.unchanged), 'user')}."
     if report.teams:
-        yield f"{plural(len(report.teams), 'team')}: {_listed(report.teams)}."
+        yield f"{plural(len(report.teams), 'team')}: {some_people(report.teams)}."
     if report.absent:
-        yield f"Not in this roster, and still users: {_listed(report.absent)}."
+        yield f"Not in this roster, and still users: {some_people(report.absent)}."
     if report.dry_run:
         yield "Nothing was changed."
-
-
-def _listed(names: Sequence[str]) -> str:
-    """A name may have a comma in it."""
-    return some_names(names, separator="; ")

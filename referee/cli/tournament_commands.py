@@ -110,7 +110,7 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
             "games would have to be deleted."
         )
     report = arena.close_tournament(name)
-    if left := report.progress.matches - report.progress.matches_done:
+    if left := report.progress.unplayed:
         output.notify(f"{plural(left, 'match', 'matches')} can still be played: arena run")
     if as_json:
         return output.print_json(report)

@@ -74,7 +74,7 @@ def _settings(
     ] = None,
     wheels_size: Annotated[int | None, _limit("wheels_size", "MB", "A bot's wheels.")] = None,
 ) -> dict[str, Any]:
-    """As `referee.tournament.options.Settings` takes them."""
+    """As `referee.tournament.options.TournamentSettings` takes them."""
     from arena_sdk._rulefile import load_rules, rules_json
 
     limits = {

@@ -10,7 +10,6 @@ from arena_sdk import Rules
 from arena_sdk._text import suggest
 from referee.errors import InputError, NotFound
 from referee.limits import Limits
-from referee.people import Directory
 from referee.replay.replay import parse_rules
 from referee.store import bots, tournaments, users
 from referee.store.bots import BotVersion
@@ -45,7 +44,7 @@ def find_user(session: Session, name: str) -> User:
     if user := users.find_by_name(session, name):
         return user
     everyone = users.list_all(session)
-    found = Directory((user, user.name, users.person_of(user)) for user in everyone).find(name)
+    found = users.directory_of(everyone).find(name)
     if len(found) > 1:
         raise InputError(
             f"{name!r:.80} could be {some_names([user.name for user in found], separator=' or ')}. "

@@ -7,5 +7,5 @@ def to_datetime(seconds: int) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
-def in_words(seconds: int) -> str:
+def format_utc(seconds: int) -> str:
     return f"{to_datetime(seconds):%Y-%m-%d %H:%M} UTC"

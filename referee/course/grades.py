@@ -33,7 +33,7 @@ def grades(arena: Arena, caller: Caller, name: str) -> Grades:
         columns=columns,
         mark_columns=list(filter(holds_marks, columns)),
         house_bots=list(book.house_ids),
-        matches_left=progress.matches - progress.matches_done,
+        matches_left=progress.unplayed,
         students=students,
     )
 
@@ -67,9 +67,8 @@ class _Gradebook:
         standings = self._tally.standings
         best = min((self._ids[name] for name in user.bots), key=lambda id: standings[id].rank)
         standing, submission_id = standings[best], self._submission_ids[best]
-        grade.bot, grade.elo, grade.low, grade.high = (
-            standing.name, standing.elo, standing.low, standing.high,
-        )  # fmt: skip
+        grade.bot = standing.name
+        grade.elo, grade.low, grade.high = standing.elo, standing.low, standing.high
         grade.rank = None if standing.elo is None else standing.rank
         if submission_id:
             grade.late = is_late(self._session, self._session.get_one(Submission, submission_id))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from referee.accounts.reports import UserReport
 from referee.course.hand_ins import HandIn
-from referee.people import Directory, Person, identifier_key, name_words
+from referee.people import Directory, identifier_key, name_words
 from referee.text import some_names
 
 # Moodle joins the name of a group and that of a student with a dash, which either may have too.
@@ -47,10 +47,9 @@ class Owners:
             return [self._by_canvas_id[id]]
         alike = self._by_letters.get(_letters([spelling]), [])
         named = [user for user in alike if all(word in spelling for word in _words_of(user))]
-        # A roster that was cut down to names and ids no longer shows that the ids are Canvas's.
-        return [
-            user for user in named if id in (user.person or Person()).identifiers().values()
-        ] or named
+        # A roster may have Canvas's ids under a plain "ID", and that tells namesakes apart.
+        with_id = [u for u in named if u.person and id in u.person.identifiers().values()]
+        return with_id or named
 
     def _from_others(self, hand_in: HandIn) -> list[UserReport]:
         for identifier in filter(None, hand_in.identifiers):

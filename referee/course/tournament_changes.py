@@ -15,7 +15,7 @@ from referee.core.access import Caller
 from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, limits_of, require_open, rules_of
-from referee.core.timestamps import in_words
+from referee.core.timestamps import format_utc
 from referee.errors import InputError, NeedsConfirmation
 from referee.match.deals import seed_hash
 from referee.results.standings import ranking
@@ -195,7 +195,7 @@ def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]
         f"its games to {new.games_per_lineup:,} a lineup, which is fewer": games < 0,
         **{words: limit not in _OUTSIDE_PLAY for limit, words in limits.items()},
     }
-    deadline = in_words(new.deadline) if new.deadline else "none"
+    deadline = format_utc(new.deadline) if new.deadline else "none"
     other = {
         f"its name from {old.name}": old.name != new.name,
         f"its deadline to {deadline}": old.deadline != new.deadline,

@@ -61,18 +61,18 @@ def can_compare_similar() -> bool:
 
 
 def read_code(bundle: Bundle, name: str, author: object) -> Code:
-    given = _given()
+    examples = _example_code()
     files = {p: f for p, f in bundle.files.items() if not p.lower().endswith(_DOCUMENTS)}
     hashes = {path: _hash(file) for path, file in files.items()}
-    own = {path: file for path, file in files.items() if hashes[path] not in given.hashes}
+    own = {path: file for path, file in files.items() if hashes[path] not in examples.hashes}
     sources = _sources(own, bundle.manifest.entry)
     return Code(
         name,
         author,
         digest=hashlib.sha256(b"".join(sorted(hashes[path] for path in own))).hexdigest(),
-        lines=len(_lines(sources) - given.lines),
+        lines=len(_lines(sources) - examples.lines),
         has_data=any(not p.lower().endswith((*_SOURCES, ".txt", ".toml")) for p in own),
-        fingerprints=_fingerprints(sources) - given.fingerprints,
+        fingerprints=_fingerprints(sources) - examples.fingerprints,
     )
 
 
@@ -144,18 +144,18 @@ def _shared_runs(fingerprints: Sequence[frozenset[int]]) -> NDArray[np.int64]:
 
 
 @dataclass(frozen=True)
-class _Given:
+class _ExampleCode:
     hashes: frozenset[bytes]
     lines: frozenset[str]
     fingerprints: frozenset[int]
 
 
 @cache
-def _given() -> _Given:
+def _example_code() -> _ExampleCode:
     projects = [rust_project(), *(example(name).files for name in ("starter", *EXAMPLES))]
     sources = [source for files in projects for source in _sources(files, "")]
     hashes = frozenset(_hash(file) for files in projects for file in files.values())
-    return _Given(hashes, _lines(sources), _fingerprints(sources))
+    return _ExampleCode(hashes, _lines(sources), _fingerprints(sources))
 
 
 def _hash(file: File) -> bytes:

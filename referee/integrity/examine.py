@@ -9,7 +9,7 @@ from referee.core.arena import Arena
 from referee.core.lookup import rules_of
 from referee.integrity import code
 from referee.integrity.choices import Choices, read_choices
-from referee.integrity.reference_play import ReferenceWatch
+from referee.integrity.reference_play import ReferenceSample
 from referee.integrity.reports import Finding, Integrity
 from referee.integrity.same_play import same_play
 from referee.integrity.sample import sample_games
@@ -19,7 +19,6 @@ from referee.replay.replay import Replay
 from referee.store import results, tournaments
 from referee.store.bots import BotVersion
 from referee.store.results import PlayedMatch
-from referee.store.tables import Tournament
 from referee.tournament.lifecycle import reading
 
 _EVENTS_AT_ONCE = 500_000
@@ -38,8 +37,10 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
     ]
     house = {entry.name for entry in entries if entry.house}
     examples = house | {each.name for each in codes if each.is_an_example}
-    has_reference = bool(find_models(rules_of(tournament), tournament.seats))
-    in_play = list(_in_play(arena, tournament, entries, examples, has_reference))
+    rules = rules_of(tournament)
+    has_reference = bool(find_models(rules, tournament.seats))
+    sample = sample_games(arena, rules, entries, played)
+    in_play = list(_in_play(sample, entries, examples, has_reference))
     plain_players = {bot for finding in in_play if finding.common for bot in finding.bots}
     findings = [
         *code.same_code(codes, plain_players),
@@ -81,20 +82,19 @@ def _in_results(entries: Sequence[BotVersion], played: Sequence[PlayedMatch]) ->
 
 
 def _in_play(
-    arena: Arena,
-    tournament: Tournament,
+    sample: Iterator[list[Replay]],
     entries: Sequence[BotVersion],
     examples: Set[str],
     has_reference: bool,
 ) -> Iterator[Finding]:
     names = [entry.name for entry in entries]
     numbers = {name: number for number, name in enumerate(names)}
-    watch = ReferenceWatch([name for name in names if has_reference and name not in examples])
+    reference = ReferenceSample([name for name in names if has_reference and name not in examples])
     parts = []
-    for replays in _in_batches(sample_games(arena, tournament, entries)):
+    for replays in _in_batches(sample):
         parts.append(read_choices(replays, numbers))
-        watch.add(replays)
-    yield from watch.findings()
+        reference.add(replays)
+    yield from reference.findings()
     authors = {entry.name: _author(entry) for entry in entries}
     for finding in same_play(Choices.joined(parts), names, examples) if parts else ():
         if len({authors[bot] for bot in finding.bots}) > 1:

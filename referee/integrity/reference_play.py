@@ -13,7 +13,7 @@ _GAMES_EACH = 40
 _LEAST_DECISIONS, _CLOSE_SHARE = 200, 0.9
 
 
-class ReferenceWatch:
+class ReferenceSample:
     """Keeps a few games of each of the named bots."""
 
     def __init__(self, names: Sequence[str]) -> None:

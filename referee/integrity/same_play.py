@@ -72,11 +72,13 @@ def _alike_pairs(choices: Choices, bots: int) -> tuple[ByPair, ByPair]:
 def _is_unusual(choices: Choices) -> Bools:
     """By decision: hoarder would not do so, and beside a pair, at most half of the others did."""
     voters = _first_meetings(choices.bot, choices.situation)
-    met, agreed = (
-        np.bincount(numbers[voters], minlength=len(numbers))[numbers]
-        for keys in (choices.situation, joint_key(choices.situation, choices.move))
-        for numbers in [np.unique(keys, return_inverse=True)[1]]
-    )
+
+    def votes(keys: Ints) -> Ints:
+        """By decision: how many bots share its key."""
+        numbers = np.unique(keys, return_inverse=True)[1]
+        return np.bincount(numbers[voters], minlength=len(numbers))[numbers]
+
+    met, agreed = votes(choices.situation), votes(joint_key(choices.situation, choices.move))
     is_unusual: Bools = (2 * (agreed - 2) <= met - 2) & ~choices.follows[:, 0]
     return is_unusual
 

@@ -36,17 +36,18 @@ def thrown_games(
     if not (tests := np.count_nonzero(won + won.T)):
         return
     earned = _without_usual_forfeits(bots, lineups, wins, forfeits)
-    decided = _wins_by_pair(bots, lineups, earned)
-    decided += decided.T.copy()
+    earned_by_pair = _wins_by_pair(bots, lineups, earned)
+    decided = earned_by_pair + earned_by_pair.T
     abilities = elo.fit(bots, lineups, earned).abilities
     for _ in range(MAX_FINDINGS):
-        surprise = _surprise(_wins_by_pair(bots, lineups, earned), abilities)
+        surprise = _surprise(earned_by_pair, abilities)
         loser, winner = divmod(int(surprise.argmax()), bots)
         if surprise[loser, winner] < math.log(tests / _FALSE_ALARM):
             return
         has_both = (lineups == loser).any(axis=1) & (lineups == winner).any(axis=1)
-        handed_over = won[loser, winner] - _wins_by_pair(bots, lineups, earned)[loser, winner]
+        handed_over = won[loser, winner] - earned_by_pair[loser, winner]
         lineups, earned = lineups[~has_both], earned[~has_both]
+        earned_by_pair = _wins_by_pair(bots, lineups, earned)
         abilities = elo.fit(bots, lineups, earned, start=abilities).abilities
         games = won[loser, winner] + won[winner, loser]
         chance = 1 / (1 + math.exp(abilities[winner] - abilities[loser]))

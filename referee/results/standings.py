@@ -136,7 +136,7 @@ def ranking(session: Session, tournament: Tournament) -> list[int]:
 
 def _revision(session: Session, tournament: Tournament) -> tuple[int, int]:
     """It changes with the entries, and with the names and teams of their owners."""
-    return tournament.revision, actions.newest_id(session)
+    return tournament.revision, actions.users_revision(session)
 
 
 def _as_seen(standing: Standing, caller: Caller) -> Standing:

@@ -219,21 +219,27 @@ class LocalService:
     # Organising
 
     def create_tournament(self, options: TournamentOptions) -> TournamentReport:
-        return self._sized(creation.create(self.arena, self.caller, options, standings.ranking))
+        return self._size_round_and_report(
+            creation.create(self.arena, self.caller, options, standings.ranking)
+        )
 
     def edit_tournament(
         self, tournament: str, changes: TournamentChanges, confirmed: bool = False
     ) -> TournamentReport:
         from referee.course.tournament_changes import edit
 
-        return self._sized(edit(self.arena, self.caller, tournament, changes, confirmed))
+        return self._size_round_and_report(
+            edit(self.arena, self.caller, tournament, changes, confirmed)
+        )
 
     def reopen_tournament(
         self, tournament: str, deadline: datetime | None, confirmed: bool = False
     ) -> TournamentReport:
         from referee.course.tournament_changes import reopen
 
-        return self._sized(reopen(self.arena, self.caller, tournament, deadline, confirmed))
+        return self._size_round_and_report(
+            reopen(self.arena, self.caller, tournament, deadline, confirmed)
+        )
 
     def delete_tournament(self, tournament: str, confirmed: bool = False) -> DeletedTournament:
         from referee.course.tournament_changes import delete
@@ -242,8 +248,8 @@ class LocalService:
         self._clean_up()
         return report
 
-    def _sized(self, tournament_id: int) -> TournamentReport:
-        """Under a precision, with the games per lineup of its next round."""
+    def _size_round_and_report(self, tournament_id: int) -> TournamentReport:
+        """Under a precision, the report has the games per lineup of the next round."""
         from referee.dispatch import rounds
 
         rounds.size_next_round(self.arena, tournament_id)
@@ -263,7 +269,9 @@ class LocalService:
         return lifecycle.close(self.arena, self.caller, tournament)
 
     def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
-        return self._sized(lifecycle.set_precision(self.arena, self.caller, tournament, elo, cap))
+        return self._size_round_and_report(
+            lifecycle.set_precision(self.arena, self.caller, tournament, elo, cap)
+        )
 
     def queue_run(self, tournament: str, games: int | None) -> Progress:
         from referee.dispatch import run_tournament

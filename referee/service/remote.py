@@ -49,7 +49,7 @@ from referee.text import (
     plural,
     printable,
 )
-from referee.tournament.options import Settings, TournamentChanges, TournamentOptions
+from referee.tournament.options import TournamentChanges, TournamentOptions, TournamentSettings
 from referee.tournament.reports import DeletedTournament, Progress, TournamentReport, Tournaments
 
 # For what the server takes minutes to make, and sends only when it is whole.
@@ -259,14 +259,14 @@ class RemoteService:
         ):
             file.writelines(response.iter_bytes())
 
-    def _settings(self, options: Settings, base: str | None) -> dict[str, Any]:
+    def _settings(self, options: TournamentSettings, base: str | None) -> dict[str, Any]:
         """`base` is the tournament that gives what is left out."""
         model = options.luck_model or self._fitted_model(options, base)
         # An earlier server refuses the options that it does not know.
         given = asdict(replace(options, luck_model=model))
         return {name: value for name, value in given.items() if value is not None}
 
-    def _fitted_model(self, options: Settings, base: str | None) -> str | None:
+    def _fitted_model(self, options: TournamentSettings, base: str | None) -> str | None:
         """The luck model that `arena model fit` made on this machine for the table, if any."""
         other = self.tournament(base) if base else None
         rules = options.rules or (other and other.rules)

@@ -16,8 +16,6 @@ from referee.service.interface import Service
 from referee.submissions.reports import SubmissionReport, Upload
 from referee.text import ProgressCallback
 
-_ENTERED = ("accepted", "unchanged")
-
 
 def submit_all(
     service: Service, tournament: str, path: Path, retry: bool, show: ProgressCallback
@@ -46,11 +44,10 @@ class _Batch:
         self._tournament = service.tournament(tournament)
         self._limits = Limits.from_json(self._tournament.limits)
         self.report = HandIns(tournament=self._tournament.name)
-        final_states = _ENTERED if retry else (*_ENTERED, "rejected")
         self._earlier = {
             (attempt.user, attempt.hand_in): attempt
             for attempt in service.attempts(tournament, None, MAX_LIMIT).submissions
-            if attempt.state in final_states
+            if attempt.is_entered or (attempt.state == "rejected" and not retry)
         }
         # For each team, or user in none: the path of the hand-in that it has entered, and its bot.
         self._entered: dict[tuple[str, str], tuple[str, str]] = {}
@@ -58,7 +55,7 @@ class _Batch:
 
     def enter(self, hand_in: HandIn, user: UserReport) -> None:
         """Raises `Unmatched` if their team has entered another bot from this download."""
-        self._handed_in.add(_side(user))
+        self._handed_in.add(_team_or_user(user))
         upload = Upload("", user.name, None, digest_of(hand_in, self._limits), hand_in.late)
         earlier = self._earlier.get((upload.owner, upload.hand_in))
         try:
@@ -66,18 +63,17 @@ class _Batch:
         except (Rejected, InputError) as error:
             outcome = earlier or self._reject(upload, str(error))
         else:
-            path, digest = self._entered.get(_side(user), ("", bundle.digest))
+            path, digest = self._entered.get(_team_or_user(user), ("", bundle.digest))
             if digest != bundle.digest:
                 raise Unmatched(f"{user.team or user.name} also handed in {path}, which differs.")
             outcome = earlier or self._submit(replace(upload, name=bundle.name), bundle)
-            if outcome.state in _ENTERED:
-                self._entered.setdefault(_side(user), (hand_in.path, digest))
-        is_entered = outcome.state in _ENTERED
-        (self.report.entered if is_entered else self.report.rejected).append(
+            if outcome.is_entered:
+                self._entered.setdefault(_team_or_user(user), (hand_in.path, digest))
+        (self.report.entered if outcome.is_entered else self.report.rejected).append(
             HandInReport(
                 path=hand_in.path,
                 user=user.name,
-                bot=outcome.name if is_entered else None,
+                bot=outcome.name if outcome.is_entered else None,
                 late=hand_in.late,
                 reason=outcome.reason,
                 repeated=earlier is not None,
@@ -90,7 +86,7 @@ class _Batch:
             user.name
             for user in users
             if user.is_student
-            and _side(user) not in self._handed_in
+            and _team_or_user(user) not in self._handed_in
             and entered.isdisjoint(user.bots)
         ]
         return self.report
@@ -116,5 +112,5 @@ class _Batch:
             raise InputError(f"{self._tournament.name} is closed, so its entries are fixed.")
 
 
-def _side(user: UserReport) -> tuple[str, str]:
+def _team_or_user(user: UserReport) -> tuple[str, str]:
     return ("team", user.team) if user.team else ("user", user.name)

@@ -8,9 +8,10 @@ from sqlmodel import Session, col, select
 from referee.store.tables import Action, Tournament
 
 
-def newest_id(session: Session) -> int:
-    """It goes up with every change to users or teams."""
-    return session.exec(select(func.max(Action.id))).one() or 0
+def users_revision(session: Session) -> int:
+    """It goes up with every change to users or teams, which are the actions with no tournament."""
+    query = select(func.max(Action.id)).where(col(Action.tournament_id).is_(None))
+    return session.exec(query).one() or 0
 
 
 def newest(

@@ -1,13 +1,13 @@
 """Queries on users and their teams. Users who were removed are left out of all of them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, insert, text, update
 from sqlmodel import Session, col, select
 
-from referee.people import Person
+from referee.people import Directory, Person
 from referee.store.tables import User, now
 from referee.text import name_key
 
@@ -51,6 +51,10 @@ def token_holders(session: Session) -> dict[str | None, str]:
 
 def person_of(user: User) -> Person | None:
     return Person.model_validate_json(user.person_json) if user.person_json else None
+
+
+def directory_of(users: Iterable[User]) -> Directory[User]:
+    return Directory((user, user.name, person_of(user)) for user in users)
 
 
 def team_names(session: Session) -> list[str]:

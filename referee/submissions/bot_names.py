@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from referee.core.access import Caller
 from referee.errors import Forbidden, InputError
-from referee.people import Directory, Person, name_words
+from referee.people import IDENTIFIERS, Person, name_words
 from referee.store import bots, tournaments, users
 from referee.store.tables import Tournament, User
 from referee.submissions.entries import bot_named
@@ -47,20 +47,12 @@ def _invented() -> Iterator[str]:
 
 
 def _is_someones_name(session: Session, name: str) -> bool:
-    everyone = users.list_all(session)
-    return bool(Directory((user, user.name, users.person_of(user)) for user in everyone).find(name))
+    return bool(users.directory_of(users.list_all(session)).find(name))
 
 
 def _hints_at(name: str, user: User) -> bool:
     person = users.person_of(user) or Person()
-    known = [
-        user.name,
-        person.name,
-        person.login,
-        person.email,
-        person.student_id,
-        person.canvas_id,
-    ]
+    known = [user.name, person.name, *(getattr(person, field) for field in IDENTIFIERS)]
     own = {word for text in known for word in name_words(text.partition("@")[0])}
     words = name_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     text = " ".join(name_words(name))

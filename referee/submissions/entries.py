@@ -16,7 +16,7 @@ from referee.core.lookup import (
     require_open,
     split_version,
 )
-from referee.core.timestamps import in_words
+from referee.core.timestamps import format_utc
 from referee.errors import Forbidden, InputError
 from referee.lookalikes import KnownNames
 from referee.results.rating_history import ratings_before_leaving
@@ -154,7 +154,7 @@ def _require_in_time(session: Session, tournament: Tournament, caller: Caller, a
     require_open(tournament)
     if not caller.organiser and (due := missed_deadline(session, tournament, caller.user_id, at)):
         what = "The deadline of" if due == tournament.deadline else "Your extension in"
-        raise Forbidden(f"{what} {tournament.name} passed at {in_words(due)}.")
+        raise Forbidden(f"{what} {tournament.name} passed at {format_utc(due)}.")
 
 
 def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:

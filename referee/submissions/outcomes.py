@@ -13,7 +13,7 @@ from referee.submissions.check import CheckResult
 from referee.submissions.reports import SubmissionReport
 from referee.text import printable
 
-_MAX_REASON = 2000
+MAX_REASON = 2000
 
 
 def report(session: Session, submission: Submission) -> SubmissionReport:
@@ -61,7 +61,7 @@ def fail(session: Session, submission_id: int, reason: str, keep: bool) -> None:
         if keep and older.set_aside:
             _forget(session, older)
     submission.set_aside = keep
-    _finish_without_entry(session, submission, state="failed", reason=reason[:_MAX_REASON])
+    _finish_without_entry(session, submission, state="failed", reason=reason[:MAX_REASON])
 
 
 def cancel(session: Session, submission: Submission, reason: str) -> None:

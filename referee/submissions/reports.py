@@ -48,6 +48,10 @@ class SubmissionReport(BaseModel):
     )
     note: str | None = Field(default=None, description="The one that this upload gave its version.")
 
+    @property
+    def is_entered(self) -> bool:
+        return self.state in ("accepted", "unchanged")
+
 
 class Attempt(SubmissionReport):
     id: int

@@ -24,7 +24,6 @@ from referee.tournament.lifecycle import open_tournament
 # Of one user. Any more are answered, and left out of the record.
 REFUSALS_KEPT_PER_HOUR = 60
 _HOUR = 3600
-_MAX_REASON = 2000
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def allow(
     tournament, submission = _new_attempt(arena, caller, tournament_name, upload, arrived)
     try:
         with arena.database.read() as session:
-            _vet(session, tournament, submission, upload, per_hour)
+            _check_attempt(session, tournament, submission, upload, per_hour)
     except (InputError, Forbidden, TooOften) as error:
         _record_refusal(arena, submission, str(error))
         raise
@@ -149,7 +148,7 @@ def _new_attempt(
     )
 
 
-def _vet(
+def _check_attempt(
     session: Session,
     tournament: Tournament,
     submission: Submission,
@@ -179,7 +178,7 @@ def _record_refusal(arena: Arena, submission: Submission, reason: str) -> None:
             submission.refused = True
             session.add(submission)
             session.flush()
-            outcomes.refuse(session, submission, CheckResult(refusal=reason[:_MAX_REASON]))
+            outcomes.refuse(session, submission, CheckResult(refusal=reason[: outcomes.MAX_REASON]))
 
 
 def _require_secret_seed(tournament: Tournament) -> None:

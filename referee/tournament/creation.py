@@ -27,7 +27,7 @@ from referee.store.tables import Bot, StoredLuckModel, Tournament
 from referee.text import clean_name, name_key, plural
 from referee.tournament import planning, scoring
 from referee.tournament.deadlines import in_future
-from referee.tournament.options import Settings, TournamentOptions
+from referee.tournament.options import TournamentOptions, TournamentSettings
 
 DEFAULT_GAMES = 1000
 
@@ -86,7 +86,7 @@ def require_unused(session: Session, name: str, renamed_id: int | None = None) -
         KnownNames(known, trusts_ascii=True).require_distinct(name, "tournament")
 
 
-def new_tournament(name: str, options: Settings, other: Tournament | None) -> Tournament:
+def new_tournament(name: str, options: TournamentSettings, other: Tournament | None) -> Tournament:
     """Not yet stored. What the options leave out is as `other` has it, or else the default."""
     rules, limits = (
         (rules_of(other), limits_of(other)) if other else (load_rules("classic"), Limits())

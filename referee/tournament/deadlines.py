@@ -8,7 +8,7 @@ from referee.core.access import Caller
 from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, find_user, require_open
-from referee.core.timestamps import in_words, to_datetime
+from referee.core.timestamps import format_utc, to_datetime
 from referee.errors import InputError
 from referee.store import extensions, users
 from referee.store.tables import Tournament, now
@@ -22,7 +22,7 @@ def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) ->
     with arena.database.write() as session:
         require_open(tournament := find_tournament(session, name))
         tournament.deadline = in_future(deadline)
-        text = f"Set its deadline to {in_words(tournament.deadline)}."
+        text = f"Set its deadline to {format_utc(tournament.deadline)}."
         record_action(session, caller, text, tournament)
     return tournament.id
 
@@ -40,10 +40,10 @@ def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_nam
         if seconds < tournament.deadline:
             raise InputError(
                 f"An extension cannot end before everyone's deadline, "
-                f"{in_words(tournament.deadline)}."
+                f"{format_utc(tournament.deadline)}."
             )
         extensions.grant(session, tournament, user.id, seconds)
-        text = f"Gave {user.name} an extension until {in_words(seconds)}."
+        text = f"Gave {user.name} an extension until {format_utc(seconds)}."
         record_action(session, caller, text, tournament)
     return tournament.id
 

@@ -9,7 +9,7 @@ from referee.tournament.reports import Scoring
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class TournamentSettings:
     """`rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
     `precision`, `games` is a cap. `luck_model` is the file from `arena model fit`, in base64.
     """
@@ -31,7 +31,7 @@ class Settings:
 
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
-class TournamentOptions(Settings):
+class TournamentOptions(TournamentSettings):
     """What is left out comes from the tournament that is copied, or else is the default.
 
     `rules` is what `arena rules --json` prints, and `limits` are in seconds and bytes.
@@ -42,7 +42,7 @@ class TournamentOptions(Settings):
 
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, kw_only=True)
-class TournamentChanges(Settings):
+class TournamentChanges(TournamentSettings):
     """What is left out stays as it is. `copy_of` adds the entries of another tournament."""
 
     name: str | None = None

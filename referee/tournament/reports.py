@@ -19,8 +19,12 @@ class Progress(BaseModel):
     )
 
     @property
+    def unplayed(self) -> int:
+        return self.matches - self.matches_done
+
+    @property
     def waiting(self) -> int:
-        return self.matches - self.matches_done - self.matches_failed
+        return self.unplayed - self.matches_failed
 
 
 class EntryReport(BaseModel):

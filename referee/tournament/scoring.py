@@ -11,7 +11,7 @@ from referee.errors import InputError
 from referee.models import catalogue
 from referee.store import tournaments
 from referee.store.tables import Tournament
-from referee.tournament.options import Settings
+from referee.tournament.options import TournamentSettings
 from referee.tournament.reports import Scoring
 
 
@@ -24,7 +24,7 @@ def model_hash(model: bytes) -> str:
 
 
 def choose_model(
-    session: Session, new: Tournament, options: Settings, other: Tournament | None
+    session: Session, new: Tournament, options: TournamentSettings, other: Tournament | None
 ) -> bytes | None:
     """None if it is to be scored by wins, by choice or for want of a model."""
     if (options.scoring or (scoring_of(other) if other else "luck")) == "wins":

@@ -3,7 +3,7 @@ import pytest
 
 from arena_sdk import load_rules
 from arena_sdk._engine import codes
-from referee.integrity.reference_play import ReferenceWatch
+from referee.integrity.reference_play import ReferenceSample
 from referee.limits import Limits
 from referee.match.reference_player import ReferencePlayer
 from referee.match.runner import play_among
@@ -69,10 +69,10 @@ def test_a_bot_that_asks_the_reference_player_is_found_and_a_good_bot_is_not():
         StyledPlayer(Style(jumps_with=3), np.random.default_rng(0)),
     ]
     result = play_among(players, MatchSpec(rules, Limits(), (), KEY, 1, 40, reference=network))
-    watch, lineup = ReferenceWatch(["thief", "good"]), [("thief", 1), ("good", 1)]
+    reference, lineup = ReferenceSample(["thief", "good"]), [("thief", 1), ("good", 1)]
 
-    watch.add([Replay.of(game, 1, rules, lineup) for game in decode_games(result.record)])
+    reference.add([Replay.of(game, 1, rules, lineup) for game in decode_games(result.record)])
 
-    assert [(each.bots, "is 100%" in each.evidence) for each in watch.findings()] == [
+    assert [(each.bots, "is 100%" in each.evidence) for each in reference.findings()] == [
         (["thief"], True)
     ]
