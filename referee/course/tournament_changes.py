@@ -10,7 +10,8 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from referee.bundle.examples import HOUSE_BOTS
+from referee.bundle.bundle import Bundle
+from referee.bundle.examples import HOUSE_BOTS, example
 from referee.core.access import Caller
 from referee.core.actions import record_action
 from referee.core.arena import Arena
@@ -42,7 +43,7 @@ class _Edit:
     model: bytes | None
     # Each with the id of its upload.
     added_entries: dict[BotVersion, int | None]
-    adds_house_bots: bool
+    added_house_bots: dict[str, Bundle]
     # What changes, in words: in the way that games are played, and otherwise.
     in_play: list[str]
     other: list[str]
@@ -75,8 +76,7 @@ def edit(
             _change_in_place(session, tournament, new)
         for version, submission_id in planned.added_entries.items():
             tournaments.enter(session, tournament, version, submission_id)
-        if planned.adds_house_bots:
-            creation.enter_house_bots(session, tournament)
+        creation.enter_house_bots(session, tournament, planned.added_house_bots)
         planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
         record_action(session, caller, text, tournament)
     _delete_old_matches(arena)
@@ -141,14 +141,15 @@ def _plan(session: Session, old: Tournament, changes: TournamentChanges) -> _Edi
     model = scoring.choose_model(session, new, chosen, old)
     new.model_hash = scoring.model_hash(model) if model else None
     added = _entries_to_add(session, old, changes)
-    entered = {entry.name for entry in tournaments.entries(session, old)}
-    adds_house_bots = changes.house_bots and not entered.issuperset(HOUSE_BOTS)
+    entered = {entry.name for entry in [*tournaments.entries(session, old), *added]}
+    missing = [house for house in HOUSE_BOTS if house not in entered]
+    house_bots = {house: example(house) for house in missing if changes.house_bots}
     in_play, other = _differences(old, new)
     if new.practice and new.seed != old.seed:
         in_play.append("its seed")
-    if added or adds_house_bots:
+    if added or house_bots:
         other.append("its entries")
-    return _Edit(old, new, model, added, adds_house_bots, in_play, other)
+    return _Edit(old, new, model, added, house_bots, in_play, other)
 
 
 def _successor(old: Tournament, changes: TournamentChanges) -> Tournament:

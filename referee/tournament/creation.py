@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
+from referee.bundle.bundle import Bundle
 from referee.bundle.examples import HOUSE_BOTS, example
 from referee.core.access import Caller
 from referee.core.actions import record_action
@@ -53,6 +54,7 @@ def create(
         best = best_entries(session, options.top, other, ranking)
     tournament.source_id = other.id if other else None
     tournament.model_hash = scoring.model_hash(model) if model else None
+    house_bots = {house: example(house) for house in HOUSE_BOTS if options.house_bots}
     with arena.database.write() as session:
         require_unused(session, name)
         session.add(tournament)
@@ -61,8 +63,7 @@ def create(
             session.add(StoredLuckModel(tournament_id=tournament.id, network=model))
         if other:
             tournaments.copy_entries(session, other, tournament, best)
-        if options.house_bots:
-            enter_house_bots(session, tournament)
+        enter_house_bots(session, tournament, house_bots)
         planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
         source = f" from {other.name}" if other else ""
         text = f"Created it{source}. Its seed's hash is {seed_hash(tournament.seed)}."
@@ -70,11 +71,10 @@ def create(
     return tournament.id
 
 
-def enter_house_bots(session: Session, tournament: Tournament) -> None:
-    entered = {entry.name for entry in tournaments.entries(session, tournament)}
-    for house in (name for name in HOUSE_BOTS if name not in entered):
+def enter_house_bots(session: Session, tournament: Tournament, bundles: dict[str, Bundle]) -> None:
+    for house, bundle in bundles.items():
         bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
-        tournaments.enter(session, tournament, bots.add_version(session, bot, example(house), ()))
+        tournaments.enter(session, tournament, bots.add_version(session, bot, bundle, ()))
 
 
 def require_unused(session: Session, name: str, renamed_id: int | None = None) -> None:

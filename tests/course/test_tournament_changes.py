@@ -144,6 +144,18 @@ def test_a_reopened_tournament_has_no_game_from_the_seed_that_was_revealed(local
     assert (opened.entries, opened.model_hash) == (closed.entries, closed.model_hash)
 
 
+def test_a_copy_gets_todays_house_bots_and_an_edit_adds_only_those_that_are_missing(local):
+    def versions(name):
+        return {entry.name: entry.version for entry in local.tournament(name).entries}
+
+    create(local, "hoarder")
+    create(local, tournament="final", copy_of="cup", house_bots=True)
+    edit(local, house_bots=True)
+
+    assert versions("final") == {"random": 1, "greedy": 1, "hoarder": 2, "counter": 1}
+    assert versions("cup") == versions("final") | {"hoarder": 1}
+
+
 def test_no_edit_lets_a_bot_into_a_closed_tournament(local):
     create(local, "a", "b")
     local.close_tournament("cup")
