@@ -97,12 +97,15 @@ def _split_best(text: str, filename: str) -> list[Row]:
     separators = _SEPARATORS
     if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):
         separators, text = hint[1], text[hint.end() :]
-    try:
-        splits = [_split(text, separator) for separator in separators]
-    except (csv.Error, ValueError) as error:
-        raise InputError(
-            f"{filename} cannot be read as CSV: {error}. Look for a stray quote."
-        ) from None
+    splits, failure = [], None
+    for separator in separators:
+        try:
+            splits.append(_split(text, separator))
+        except (csv.Error, ValueError) as error:
+            failure = error
+    # The separator that failed may be the right one, unless another gives a roster's headings.
+    if failure and not any(map(_known_headings, splits)):
+        raise InputError(f"{filename} cannot be read as CSV: {failure}. Look for a stray quote.")
     rows = max(splits, key=lambda r: (_known_headings(r), sum(len(row.cells) > 1 for row in r)))
     if len(rows) <= MAX_ROWS + TITLE_ROWS and (last := rows.pop()).cells != [_LAST_LINE]:
         raise InputError(f"{filename}, line {last.line} has a quote that is never closed.")

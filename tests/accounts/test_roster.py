@@ -107,6 +107,11 @@ def test_gradescope_tells_staff_from_students():
     ]
 
 
+def test_a_long_file_is_read_though_another_separator_would_leave_a_quote_open():
+    rows = "".join(f"Student {n};s{n}@example.org\n" for n in range(6000))
+    assert len(read(f'name;email;screen\nBo Li;b@example.org;wide, "27\n{rows}').listings) == 6001
+
+
 def test_of_two_answers_to_a_form_the_later_counts():
     form = """Timestamp,Email Address,Your name,Team,Teammate's email
         1/2/2030 9:00,b@example.org,Bo,Red,z@example.org
@@ -195,6 +200,12 @@ def test_a_heading_in_an_unknown_language_is_never_taken_for_a_person():
         ("name\nBo Li\0\n", {}, "is not text"),
         (b"PK\x03\x04", {}, "cannot be read as a workbook"),
         pytest.param("".join(f"u{n}\n" for n in range(20_001)), {}, "20,000 rows", id="long"),
+        pytest.param(
+            'name,email\n"Bo Li,b@example.org' + "\nAda; Countess,a@example.org" * 6000,
+            {},
+            "Look for a stray quote",
+            id="quote in a long file",
+        ),
         pytest.param("name" + ",x" * 2000, {}, "2,000 columns", id="wide"),
         pytest.param("name" + ",x" * 999 + "\nu" * 2001, {}, "2,000,000 cells", id="many cells"),
         pytest.param("n" * (10 * 2**20 + 1), {}, "10 MB", id="large"),
