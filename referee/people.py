@@ -22,7 +22,7 @@ class Person(BaseModel):
     email: str = ""
     student_id: str = ""
     canvas_id: str = ""
-    staff: bool = Field(default=False, description="The roster gives them a teaching role.")
+    staff: bool | None = Field(default=None, description="Whether their role is a teaching one.")
     columns: dict[str, str] = Field(default_factory=dict, description="Their row, by heading.")
 
     def identifiers(self) -> dict[str, str]:
@@ -36,10 +36,10 @@ class Person(BaseModel):
         changed = [field for field, key in newer.identifiers().items() if old.get(field) != key]
         if newer.name and full_name_key(newer.name) != full_name_key(self.name):
             changed.append("name")
+        if newer.staff is not None:
+            changed.append("staff")
         given = {field: getattr(newer, field) for field in changed}
-        return self.model_copy(
-            update=given | {"staff": newer.staff, "columns": self.columns | newer.columns}
-        )
+        return self.model_copy(update=given | {"columns": self.columns | newer.columns})
 
 
 class Directory(Generic[T]):

@@ -105,7 +105,8 @@ def _read_row(row: Row, layout: Layout, roster: Roster) -> Listing | None:
         return None
     _check_whole(row, layout, name, given, roster.where(row.line))
     columns = {heading: row.cell(index) for index, heading in enumerate(layout.headings)}
-    person = Person(name=name, **given, staff=plain(cell("role")) in _STAFF, columns=columns)
+    staff = plain(cell("role")) in _STAFF if cell("role") else None
+    person = Person(name=name, **given, staff=staff, columns=columns)
     team = cell("team") if plain(cell("team")) not in _NO_VALUE else ""
     return Listing(row.line, person, user_name, team if "team" in layout.fields else None)
 

@@ -30,7 +30,7 @@ def print_users(users: Sequence[UserReport]) -> None:
 
 
 def _cells(user: UserReport, person: Person) -> dict[str, str]:
-    role = " (organiser)" if user.organiser else " (staff)" * person.staff
+    role = " (organiser)" if user.organiser else " (staff)" * bool(person.staff)
     return {
         "User": user.name + role,
         "Login or email": person.login or person.email,

@@ -77,6 +77,20 @@ def test_a_name_that_the_organiser_gave_outlasts_the_next_import(local):
     assert local.reissue_token("Zoë Birch").name == "Zo"
 
 
+@pytest.mark.parametrize(
+    ("later", "staff"),
+    [
+        ("Name,SID\nBo Li,71", True),
+        ("Name,SID,Role\nBo Li,71,", True),
+        ("Name,SID,Role\nBo Li,71,Student", False),
+    ],
+)
+def test_staff_stay_staff_until_a_roster_gives_them_another_role(local, later, staff):
+    enrol(local, "Name,SID,Role\nBo Li,71,TA")
+    enrol(local, later)
+    assert local.users(None).users[0].person.staff is staff
+
+
 def test_the_right_encoding_mends_the_names_of_an_import_in_the_wrong_one(local):
     saved = "Name\nŁucja Żak\n".encode("cp1250")
     enrol(local, saved)
