@@ -68,6 +68,18 @@ def test_a_team_made_by_hand_keeps_its_bots_and_whoever_leaves_takes_their_own(c
         course.user("cy").source("ace")
 
 
+def test_an_empty_cell_takes_someone_out_of_their_team_and_no_column_does_not(local):
+    enrol(local, ROSTER, team_column="Team")
+    enrol(local, ROSTER.replace("RED", ""), team_column="Team")
+    enrol(local, "Name\nada\nbob")
+    assert [user.team for user in local.users(None).users] == ["Red", None, None]
+
+
+def test_at_most_a_hundred_users_are_named_at_once(local):
+    with pytest.raises(InputError, match="from 1 to 100 users"):
+        local.change_team("Red", [f"user{number}" for number in range(101)])
+
+
 def test_standings_follow_a_new_name_at_once_and_tell_strangers_no_team(course):
     def ace(service):
         return next(

@@ -80,3 +80,11 @@ def test_a_bot_beats_a_house_bot_only_if_the_ratings_show_it(local):
         ("never tried", 0, None),
     ]
     assert set(cy.beats.values()) == {"no"}
+
+
+def test_a_student_whose_bot_was_withdrawn_is_not_entered(local):
+    create(local)
+    enrol(local, "name\nada")
+    finish_check(local, upload(local, "ace", owner="ada"))
+    local.withdraw("cup", "ace")
+    assert [each.status for each in local.grades("cup").students] == ["not entered"]

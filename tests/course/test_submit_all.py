@@ -1,5 +1,6 @@
 import pytest
 
+from referee.bundle import layout
 from referee.dispatch import run_tournament
 from referee.errors import InputError
 from referee.service.source_folders import write_sources
@@ -168,6 +169,13 @@ def test_a_team_gets_one_entry_and_a_hand_in_that_differs_is_pointed_out(hand_in
     for report in (hand_in(files), hand_in(files)):
         assert (len(report.entered), len({each.bot for each in report.entered})) == (2, 1)
         assert report.unmatched[0].reason.startswith("Red also handed in Red-Iker Núñez_1_")
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_a_download_with_too_many_files_is_refused(hand_in, monkeypatch, as_zip):
+    monkeypatch.setattr(layout, "MAX_ENTRIES", 2)
+    with pytest.raises(InputError, match="more than 2 files"):
+        hand_in({f"{login}/bot.py": GREEDY for login in ("zash", "bli", "bli2")}, as_zip)
 
 
 def test_it_lifts_no_ban_and_leaves_a_closed_tournament_alone(hand_in, local):

@@ -14,6 +14,7 @@ from referee.replay.replay import Replay
 from tests.support.bots import KEY
 from tests.support.games import Forfeiting, InProcess, create, enter, play_waiting
 from tests.support.styles import Style, StyledPlayer
+from tests.support.uploads import finish_check, upload
 
 ODD = Style(jumps_with=2, pushes_from=50, hoards_from=30)
 STYLES = {
@@ -50,6 +51,23 @@ def test_shared_odd_choices_are_found_and_hoarders_are_one_group(local):
         ("same-play", ["h1", "h2", "h3"], True),
     ]
     assert (report.entries, report.not_checked, local.standings("cup")) == (8, [], before)
+
+
+def test_one_teams_bots_may_play_alike(local):
+    create(local, house_bots=True, games=40, seed="1", scoring="wins", bots_per_user=2)
+    for user, bot in {"ada": "odd", "bob": "odd-copy"}.items():
+        local.add_user(user)
+        finish_check(local, upload(local, bot, bot, owner=user))
+    enter(local, "h1", "h2", "h3")
+    rng = np.random.default_rng(0)
+    play_waiting(local, player=lambda name: StyledPlayer(STYLES[name], rng))
+
+    def groups():
+        return [each.bots for each in local.integrity("cup").findings if each.kind == "same-play"]
+
+    assert ["odd", "odd-copy"] in groups()
+    local.change_team("Red", ["ada", "bob"])
+    assert ["odd", "odd-copy"] not in groups()
 
 
 @pytest.mark.parametrize("is_played", [False, True])

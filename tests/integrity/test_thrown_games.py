@@ -73,3 +73,9 @@ def test_in_a_small_field_a_thrower_brings_no_suspicion_on_anyone_else(seats):
     wins[(lineups[:, :2] == (0, 1)).all(axis=1), :2] = 0, 2000
     found = thrown_games(NAMES[:6], lineups, wins, np.zeros_like(wins))
     assert [each.bots for each in found] == [["bot0", "bot1"]]
+
+
+def test_at_most_fifty_pairs_are_listed():
+    wins = np.full(PAIRS.shape, 500)
+    wins[(PAIRS[:, 0] % 2 == 0) & (PAIRS[:, 1] == PAIRS[:, 0] + 1)] = 0, 1000
+    assert len(list(thrown_games(NAMES, PAIRS, wins, np.zeros_like(wins)))) == 50

@@ -152,6 +152,11 @@ def test_a_bad_request_names_its_cause_and_creates_nothing(site, local, body, ca
     assert [each.name for each in local.tournaments().tournaments] == ["cup"]
 
 
+def test_a_roster_has_its_own_limit_on_a_requests_size(site):
+    answer = call(site, "POST /api/v1/roster", site.tokens["boss"], body={"data": "x" * 20 * 2**20})
+    assert (answer.status_code, "at most 20 MB" in answer.json()["error"]) == (413, True)
+
+
 def test_what_an_organiser_sends_for_a_user_counts_towards_nobodys_rate(site):
     for_ada = f"POST {T}/submissions?owner=ada"
     assert {call(site, for_ada, site.tokens["boss"]).status_code for _ in range(5)} == {202}
