@@ -45,13 +45,13 @@ def thrown_games(
         if surprise[loser, winner] < math.log(tests / _FALSE_ALARM):
             return
         has_both = (lineups == loser).any(axis=1) & (lineups == winner).any(axis=1)
-        handed_over = won[loser, winner] - earned_by_pair[loser, winner]
+        won_by_forfeit = won[loser, winner] - earned_by_pair[loser, winner]
         lineups, earned = lineups[~has_both], earned[~has_both]
         earned_by_pair = _wins_by_pair(bots, lineups, earned)
         abilities = elo.fit(bots, lineups, earned, start=abilities).abilities
         games = won[loser, winner] + won[winner, loser]
         chance = 1 / (1 + math.exp(abilities[winner] - abilities[loser]))
-        expected = handed_over + chance * decided[loser, winner]
+        expected = won_by_forfeit + chance * decided[loser, winner]
         yield Finding(
             kind="thrown-games",
             bots=[names[loser], names[winner]],
