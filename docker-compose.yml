@@ -56,7 +56,7 @@ services:
 
   site:
     <<: *arena
-    command: [arena, serve, --host=0.0.0.0, "--install-from=${ARENA_INSTALL_FROM:-arena99}"]
+    command: [arena, serve, --host=0.0.0.0, "--install-from=${ARENA_INSTALL_FROM:-}"]
     ports: ["${ARENA_BIND:-127.0.0.1}:${ARENA_PORT:-8099}:8099"]
     volumes: [secrets:/secrets:ro]
     cap_drop: [ALL]

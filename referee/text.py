@@ -15,6 +15,7 @@ ProgressCallback: TypeAlias = Callable[[float, int | None], None]
 
 MAX_NAME = 64
 MAX_NOTE = 500
+MAX_TITLE, MAX_DESCRIPTION = 120, 20_000
 # Control characters, the marks that reorder text or end a line, and lone surrogates.
 _CONTROL_CHARACTERS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -70,9 +71,22 @@ def as_name(text: str) -> str:
 
 def clean_note(note: str) -> str:
     """A version's note as it is stored: one line of text."""
-    if len(note) > MAX_NOTE:
-        raise InputError(f"A note may have {MAX_NOTE} characters, not {len(note):,}.")
-    return printable(" ".join(note.split()))
+    return printable(" ".join(_within(MAX_NOTE, note, "note").split()))
+
+
+def clean_title(title: str) -> str:
+    return printable(" ".join(_within(MAX_TITLE, title, "title").split()))
+
+
+def clean_description(description: str) -> str:
+    text = description.replace("\r\n", "\n").strip("\n").rstrip()
+    return printable(_within(MAX_DESCRIPTION, text, "description"))
+
+
+def _within(most: int, text: str, what: str) -> str:
+    if len(text) > most:
+        raise InputError(f"A {what} may have {most:,} characters, not {len(text):,}.")
+    return text
 
 
 def name_key(name: str) -> str:

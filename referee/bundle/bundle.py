@@ -68,13 +68,17 @@ class Bundle:
         return total.hexdigest()
 
     def to_zip(self) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for path, file in self.files.items():
-                info = zipfile.ZipInfo(path)
-                info.external_attr = (0o100000 | file.mode) << 16
-                archive.writestr(info, file.data, zipfile.ZIP_DEFLATED)
-        return buffer.getvalue()
+        return zip_of(self.files)
+
+
+def zip_of(files: Mapping[str, File]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, file in files.items():
+            info = zipfile.ZipInfo(path)
+            info.external_attr = (0o100000 | file.mode) << 16
+            archive.writestr(info, file.data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def unpack(files: Mapping[str, File], folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The example bots, which ship inside the package."""
+"""The example bots, the protocol and the manual, which ship inside the package."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ HOUSE_BOTS = ("random", "greedy", "hoarder", "counter")
 EXAMPLES = (*HOUSE_BOTS, "searcher", "learner")
 
 _PACKAGE = Path(__file__).parent.parent
-# It has examples/ and protos/, in an installed package and in a checkout.
+# It has docs/, examples/ and protos/, in an installed package and in a checkout.
 _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+_LEFT_BEHIND = {"__pycache__", ".pytest_cache", "target"}
 _RUST_FILES = (
     ".arenaignore", ".gitignore", "Cargo.toml", "README.md", "bot.toml", "build.rs", "build.sh",
     "src/bot.rs", "src/main.rs",
@@ -26,6 +27,20 @@ def example(name: str) -> Bundle:
     from referee.bundle.pack import pack
 
     return pack(_BUNDLED / "examples" / name, Limits())
+
+
+def bundled_files() -> dict[str, Path]:
+    """By their paths in a checkout, without what running or building an example leaves."""
+    files = (
+        (path.relative_to(_BUNDLED), path)
+        for folder in ("docs", "examples", "protos")
+        for path in sorted((_BUNDLED / folder).rglob("*"))
+    )
+    return {
+        name.as_posix(): path
+        for name, path in files
+        if path.is_file() and not _LEFT_BEHIND.intersection(name.parts)
+    }
 
 
 def rust_project() -> dict[str, File]:

@@ -53,9 +53,24 @@ def pack(path: Path, limits: Limits) -> Bundle:
             return Bundle({"bot.py": File(file.read_bytes())}, name, file)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    if path.suffix.lower() == ".ipynb":
-        raise InputError(NOTEBOOK_ADVICE)
-    raise InputError(f"{path} is not a bot. Give a folder, a .py file or a .zip.")
+    raise _not_a_bot(str(path), "a folder, a .py file or a .zip")
+
+
+def read_file(filename: str, data: bytes, name: str, limits: Limits) -> Bundle:
+    """A .py file or a zip that is in memory already."""
+    if filename.lower().endswith(".zip"):
+        return read_zip(data, name, limits)
+    if filename.lower().endswith(".py"):
+        _SizeLimit(limits).spend(filename[:200], len(data))
+        return Bundle({"bot.py": File(data)}, name)
+    raise _not_a_bot(filename[:200], "a .py file or a .zip")
+
+
+def _not_a_bot(filename: str, wanted: str) -> InputError:
+    is_notebook = filename.lower().endswith(".ipynb")
+    return InputError(
+        NOTEBOOK_ADVICE if is_notebook else f"{filename} is not a bot. Give {wanted}."
+    )
 
 
 def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:

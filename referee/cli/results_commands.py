@@ -108,8 +108,7 @@ def replay(
         from referee.web.standalone import viewer_file
 
         with output.writing(html) as file:
-            # The file is for sharing.
-            file.write(viewer_file({key: data[key] for key in data if key != "notes"}))
+            file.write(viewer_file(found, seat))
         output.notify(f"Wrote {html}. Open it in a browser.")
     if review or turn is not None:
         _print_review(found, seat, turn, data, as_json)

@@ -36,8 +36,9 @@ def serve(
     ] = 8099,
     submissions_per_hour: Annotated[int, Option(metavar="N", min=1, help="For each user.")] = 20,
     install_from: Annotated[
-        str, Option(metavar="SPEC", help="What the site tells authors to pip install.")
-    ] = "arena99",
+        str | None,
+        Option(metavar="SPEC", help="What authors pip install. By default, the site's own copy."),
+    ] = None,
     precision: Precision = None,
     tournament: Annotated[
         str, Option("--tournament", "-t", metavar="NAME", help="The one that --precision is for.")
@@ -47,7 +48,7 @@ def serve(
     allow_unenforced: AllowUnenforced = False,
 ) -> None:
     """Serve the site and its API. On SQLite, also check submissions and play matches."""
-    if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "uvicorn"))):
+    if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
         raise InputError("The site needs an extra: pip install 'arena99[server]'")
     from referee.cli import context, output
     from referee.web.server import serve as run_server

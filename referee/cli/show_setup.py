@@ -45,6 +45,7 @@ def print_tournament(report: TournamentReport) -> None:
     progress = report.progress
     entries = ", ".join(f"{entry.name}@{entry.version}" for entry in report.entries)
     facts = {
+        "Title": report.title,
         "State": report.state,
         "Rules": f"{report.rules['name']}, {report.seats} seats",
         "Scoring": _SCORINGS[report.scoring],
@@ -53,17 +54,21 @@ def print_tournament(report: TournamentReport) -> None:
         "Played": f"{progress.games_done:,} of {plural(progress.games, 'game')}",
         "Entries": entries or "none",
         "Bots per user": report.bots_per_user,
+        "Owners": report.hide_owners and "hidden from other users",
         "Deadline": report.deadline and local_time(report.deadline),
         "Extensions": "\n".join(
             f"{user}: {local_time(time)}" for user, time in report.extensions.items()
         ),
         "Seed's hash": report.seed_hash,
-        "Seed": report.seed or "secret until the tournament is closed",
+        "Seed": report.seed
+        or f"secret until the tournament is closed{' and revealed' * report.hidden}",
         "Luck model's hash": report.model_hash,
         **Limits.from_json(report.limits).describe(),
     }
     say(report.name, "bold")
     print_table(["", ""], [(key, value) for key, value in facts.items() if value])
+    if report.description:
+        say(f"\n{report.description}\n")
     if report.practice:
         say("Its seed was chosen and could be guessed, so it is for practice only.")
     if report.entries_needed:

@@ -18,7 +18,7 @@ from referee.limits import Limits
 from referee.replay.replay import parse_rules
 from referee.results.reports import Meeting, Standing, Standings
 from referee.text import duration, plural, some_names, spreadsheet_safe
-from referee.tournament.reports import TournamentReport
+from referee.tournament.reports import TournamentReport, hidden_notice
 
 _HEAD_TO_HEAD = 10
 _CSV_COLUMNS = ("rank", "name", "owner", "version", "elo", "low", "high", "games", "wins")
@@ -29,6 +29,9 @@ def print_standings(standings: Standings) -> None:
     bots, progress = standings.bots, standings.progress
     title = f"{standings.tournament}: {standings.rules}, {standings.seats} seats"
     say(f"{title}, {plural(progress.games_done, 'game')}{', closed' * standings.closed}", "bold")
+    if standings.withheld:
+        say(hidden_notice(standings.tournament))
+        return
     print_filled_columns([_cells(bot) for bot in bots])
     if any(bot.ahead_of_next is False for bot in bots):
         say("≈ Cannot yet be told apart from the next bot down. More games may settle it.", "dim")
@@ -80,6 +83,8 @@ def print_forecast(standings: Standings, tournament: TournamentReport) -> None:
 
 
 def print_csv(standings: Standings) -> None:
+    if standings.withheld:
+        notify(hidden_notice(standings.tournament))
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow([*_CSV_COLUMNS, "faults", "coins", *_LAST_CSV_COLUMNS])
     for bot in standings.bots:

@@ -7,6 +7,7 @@ from referee.cli.output import print_table, say, warn
 from referee.cli.show_games import quoted
 from referee.results.reports import BotReport
 from referee.submissions.reports import SubmissionReport
+from referee.tournament.reports import hidden_notice
 
 
 def print_entered(report: SubmissionReport, stderr: bool = False) -> None:
@@ -47,12 +48,14 @@ def print_versions(bot: BotReport) -> None:
                 f"{each.created.astimezone():%Y-%m-%d %H:%M}" if each.created else "",
                 "-" if each.elo is None else f"{each.elo:.0f}",
                 "" if each.elo is None else f"{each.low:.0f} to {each.high:.0f}",
-                f"{each.games:,}",
+                "" if bot.withheld else f"{each.games:,}",
                 each.note or "",
             ]
             for each in bot.versions
         ),
     )
+    if bot.withheld:
+        say(hidden_notice(bot.tournament))
     if replaced := [each for each in bot.versions if not each.active]:
         say("A replaced version has the rating that it last had, among the entries of then.", "dim")
         if bot.yours:

@@ -13,7 +13,7 @@ from referee.text import plural
 if TYPE_CHECKING:
     from referee.tournament.reports import TournamentReport
 
-app = group("Create, show, change, close and delete tournaments.")
+app = group("Create, show, change, close, reveal and delete tournaments.")
 
 Name = Annotated[str, Argument(metavar="NAME")]
 
@@ -114,7 +114,20 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
         output.notify(f"{plural(left, 'match', 'matches')} can still be played: arena run")
     if as_json:
         return output.print_json(report)
+    if report.hidden:
+        return output.say(f"{report.name} is closed. Its seed stays secret until it is revealed.")
     return output.say(f"{report.name} is closed. Its seed was {report.seed}.")
+
+
+@app.command()
+def reveal(name: Name, as_json: Json = False) -> None:
+    """Show a hidden tournament's results to everyone."""
+    from referee.cli import context, output
+
+    report = context.organiser_service().reveal_tournament(name)
+    if as_json:
+        return output.print_json(report)
+    return output.say(f"Everyone can see the results of {report.name}.")
 
 
 @app.command()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -12,6 +13,7 @@ from typer import Option
 from referee.cli.options import Precision, RulesSpec, ScoringKind
 from referee.errors import InputError
 from referee.limits import KB, MB, Limits
+from referee.text import MAX_DESCRIPTION, clean_description, clean_title
 
 _DAY_AND_ZONE = re.compile(
     r"(?P<day>\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?))\s*(?P<zone>[+-](0\d|1[0-4])(:?\d\d)?)?"
@@ -24,6 +26,17 @@ def _limit(field: str, unit: str, what: str) -> Any:
 
 
 def _settings(
+    title: Annotated[str | None, Option(metavar="T", help="What the site calls it.")] = None,
+    description: Annotated[
+        Path | None, Option(metavar="FILE", help="Markdown, for its page on the site.")
+    ] = None,
+    hide_owners: Annotated[
+        bool | None,
+        Option("--hide-owners/--show-owners", help="Keep users from seeing whose each bot is."),
+    ] = None,
+    hidden: Annotated[
+        bool, Option("--hidden", help="Keep its results to organisers, until it is revealed.")
+    ] = False,
     rules: RulesSpec = None,
     seats: Annotated[int | None, Option(metavar="K", help="Bots at a table.  [default: 2]")] = None,
     games: Annotated[
@@ -106,7 +119,28 @@ def _settings(
         "scoring": scoring.value if scoring else None,
         "top": top,
         "precision": precision,
+        "title": None if title is None else clean_title(title),
+        "description": None if description is None else _read_description(description),
+        "hide_owners": hide_owners,
+        "hidden": hidden or None,
     }
+
+
+def _read_description(path: Path) -> str:
+    from arena_sdk._text import NotText, decode_text
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MB + 1)
+        if len(data) > MB:
+            raise InputError(
+                f"A description may have {MAX_DESCRIPTION:,} characters: {path} has more."
+            )
+        return clean_description(decode_text(data))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except NotText as error:
+        raise InputError(f"{path} {error}") from None
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,5 @@
 """One row for each student, whether they entered or not."""
 
-from collections.abc import Sequence
-
 from sqlmodel import Session
 
 from referee.accounts.headings import holds_marks
@@ -10,9 +8,10 @@ from referee.accounts.users import user_reports
 from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
 from referee.core.arena import Arena
-from referee.course.reports import Grade, Grades, Status, Verdict
-from referee.results.standings import fit_tally
-from referee.store import submissions, tournaments
+from referee.course.class_list import attempt_states, status_of
+from referee.course.reports import Grade, Grades, Verdict
+from referee.results.snapshots import fit_tally
+from referee.store import tournaments
 from referee.store.tables import Submission, Tournament
 from referee.submissions.attempts import is_late
 from referee.tournament import planning
@@ -46,20 +45,16 @@ class _Gradebook:
         self._ids = {standing.name: id for id, standing in self._tally.standings.items()}
         self.house_ids = {name: self._ids[name] for name in HOUSE_BOTS if name in self._ids}
         self._submission_ids = tournaments.submission_ids(session, tournament)
-        # By team, or by the id of a user who is in none.
-        self._states: dict[str | int, list[str]] = {}
-        for id, state in submissions.states(session, tournaments.lineage(session, tournament)):
-            if id is not None and id in self.users:
-                self._states.setdefault(self.users[id].team or id, []).append(state)
+        self._states = attempt_states(session, tournament, self.users)
 
     def grade(self, user_id: int, user: UserReport) -> Grade:
-        states = self._states.get(user.team or user_id, [])
+        states = self._states[user_id]
         grade = Grade(
             user=user.name,
             roster=user.person.columns if user.person else {},
             team=user.team,
             beats=dict.fromkeys(self.house_ids, "no"),
-            status="entered" if user.bots else _without_entry(states),
+            status=status_of(user, states),
             attempts=len(states),
         )
         if not user.bots:
@@ -75,11 +70,3 @@ class _Gradebook:
         for name, house_id in self.house_ids.items():
             grade.beats[name] = _VERDICTS[self._tally.is_better(best, house_id)]
         return grade
-
-
-def _without_entry(states: Sequence[str]) -> Status:
-    if not states:
-        return "never tried"
-    if "waiting" in states:
-        return "waiting"
-    return "rejected" if set(states) == {"rejected"} else "not entered"

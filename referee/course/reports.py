@@ -1,8 +1,12 @@
 """Hand-ins and grades, as public JSON: add fields, and never change one."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field
+
+from referee.accounts.reports import UserReport
 
 Verdict: TypeAlias = Literal["yes", "no", "unsure"]
 Status: TypeAlias = Literal["entered", "waiting", "rejected", "not entered", "never tried"]
@@ -47,6 +51,18 @@ class Grades(BaseModel):
     house_bots: list[str]
     matches_left: int
     students: list[Grade]
+
+
+@dataclass(frozen=True)
+class Member:
+    """A row of the console's class list. This one is not public."""
+
+    user: UserReport
+    status: Status
+    attempts: int
+    extension: datetime | None
+    # The bot whose withdrawal bans them.
+    banned_bot: str | None
 
 
 class WrittenSource(BaseModel):

@@ -32,6 +32,7 @@ from referee.tournament.reports import DeletedTournament
 # A change to one of these makes no difference to any game.
 _OUTSIDE_PLAY = ("log_size", "submission_size", "submission_files", "wheels_size")
 _CHANGED_IN_PLACE = ("name", "key", "limits_json", "bots_per_user", "deadline")
+_PRESENTATION = ("title", "description", "hide_owners", "hidden")
 _MATCHES_PER_DELETE = 1000
 
 
@@ -156,6 +157,9 @@ def _successor(old: Tournament, changes: TournamentChanges) -> Tournament:
     name = old.name if changes.name is None else clean_name(changes.name, "tournament")
     new = creation.new_tournament(name, changes, old)
     new.created, new.source_id, new.model_hash = old.created, old.source_id, old.model_hash
+    for column in _PRESENTATION:
+        if getattr(changes, column) is None:
+            setattr(new, column, getattr(old, column))
     if not (changes.deadline or changes.no_deadline):
         new.deadline = old.deadline
     if new.precision is not None and changes.games is None:
@@ -203,6 +207,12 @@ def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]
         f"its games to {new.games_per_lineup:,} a lineup": games > 0,
         "its precision": (old.precision, old.games_cap) != (new.precision, new.games_cap),
         f"its bots per user to {new.bots_per_user}": old.bots_per_user != new.bots_per_user,
+        "its title": old.title != new.title,
+        "its description": old.description != new.description,
+        f"its owners to {'hidden' if new.hide_owners else 'shown'}": (
+            old.hide_owners != new.hide_owners
+        ),
+        f"its results to {'hidden' if new.hidden else 'shown'}": old.hidden != new.hidden,
         **{words: limit in _OUTSIDE_PLAY for limit, words in limits.items()},
     }
     return [each for each in in_play if in_play[each]], [each for each in other if other[each]]
@@ -210,13 +220,14 @@ def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]
 
 def _current(session: Session, earlier: Tournament) -> Tournament:
     tournament = session.get_one(Tournament, earlier.id)
-    if tournament.deleted or tournament.closed != earlier.closed:
+    is_as_it_was = (tournament.closed, tournament.hidden) == (earlier.closed, earlier.hidden)
+    if tournament.deleted or not is_as_it_was:
         raise InputError(f"{earlier.name} has just been changed by someone else. Try again.")
     return tournament
 
 
 def _change_in_place(session: Session, tournament: Tournament, new: Tournament) -> None:
-    for column in _CHANGED_IN_PLACE:
+    for column in (*_CHANGED_IN_PLACE, *_PRESENTATION):
         setattr(tournament, column, getattr(new, column))
     if (tournament.precision, tournament.games_cap) != (new.precision, new.games_cap):
         tournament.precision, tournament.games_cap = new.precision, new.games_cap

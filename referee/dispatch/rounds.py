@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from referee.core.arena import Arena
 from referee.results.precision import forecast_of
-from referee.results.standings import fit_tally
+from referee.results.snapshots import fit_tally
 from referee.store import matches, tournaments
 from referee.store.tables import Tournament
 from referee.text import plural

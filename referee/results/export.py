@@ -11,11 +11,12 @@ from referee.core.arena import Arena
 from referee.replay.files import json_line
 from referee.replay.replay import Replay
 from referee.results.reports import Standings
-from referee.results.standings import Snapshot, standings
+from referee.results.snapshots import Snapshot
+from referee.results.standings import whole_standings
 from referee.results.stored_games import replays_of
 from referee.store import results, tournaments
 from referee.store.tables import Tournament
-from referee.tournament.lifecycle import describe, luck_model_of, reading
+from referee.tournament.lifecycle import describe, luck_model_of, reading_results, seed_if_closed
 from referee.tournament.reports import TournamentReport
 
 # By scoring. A release that knows only format 1 would refit the standings by wins.
@@ -57,9 +58,10 @@ def header_of(session: Session, tournament: Tournament) -> Header:
         for match in results.played(session, tournament)
     ]
     report = describe(session, tournament, ANONYMOUS)
+    report.seed = seed_if_closed(tournament)
     return Header(
         **dict(report),
-        standings=standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
+        standings=whole_standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
         matches=matches,
         withdrawn=sorted({e.name for e in entries} - {e.name for e in report.entries}),
         luck_model=base64.b64encode(model).decode() if model else None,
@@ -81,7 +83,7 @@ def stored_replays(
 def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
     """The header, and then each match's lines as one chunk."""
     caller.require_authenticated()
-    with reading(arena, caller, name) as (session, tournament):
+    with reading_results(arena, caller, name) as (session, tournament):
         return _lines(arena, tournament, header_of(session, tournament))
 
 

@@ -6,7 +6,7 @@ A fit takes seconds in a large field, so it is done in a snapshot and never unde
 from sqlmodel import Session
 
 from referee.core.arena import Arena
-from referee.results.standings import fit_tally
+from referee.results.snapshots import fit_tally
 from referee.store import matches, tournaments
 from referee.store.bots import BotVersion
 from referee.store.tables import DONE, Rating, Tournament

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from referee.replay.replay import Replay
 from referee.text import plural, some_names
-from referee.tournament.reports import Progress, Scoring
+from referee.tournament.reports import OWNER_FIELD, Progress, Scoring
 
 
 class Standing(BaseModel):
@@ -24,7 +25,7 @@ class Standing(BaseModel):
         description="Whether the games tell it apart from the next bot down, at 95%."
     )
     house: bool
-    owner: str | None = Field(description="Null unless the caller is logged in.")
+    owner: str | None = Field(description=OWNER_FIELD)
     raw_elo: float | None = Field(default=None, description="By wins alone.")
     luck: float | None = Field(
         default=None,
@@ -97,6 +98,9 @@ class Standings(BaseModel):
     head_to_head: list[Meeting] = Field(description="Among the first 24 bots.")
     scoring: Scoring = "wins"
     precision: Precision | None = Field(default=None, description="Null unless it plays to one.")
+    withheld: bool = Field(
+        default=False, description="The results are hidden from the caller, so there are no bots."
+    )
 
 
 @dataclass(frozen=True)
@@ -179,10 +183,24 @@ class BotReport(BaseModel):
     house: bool
     owner: str | None
     yours: bool = Field(description="Whether the caller may read its logs and source.")
-    standing: Standing | None = Field(description="Null if it was withdrawn.")
+    standing: Standing | None = Field(description="Null if it was withdrawn, or is withheld.")
     versions: list[VersionReport]
     opponents: list[Meeting] = Field(description="From the easiest to the hardest.")
     team: str | None = None
+    withheld: bool = Field(
+        default=False, description="The results are hidden from the caller, so it has no ratings."
+    )
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """A game for the presenter's page. This one is not public."""
+
+    title: str
+    text: str
+    # Where to start playing it.
+    turn: int
+    replay: Replay
 
 
 class Problem(BaseModel):

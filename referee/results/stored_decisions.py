@@ -10,7 +10,7 @@ from referee.results.export import stored_replays
 from referee.results.stored_games import version_ids
 from referee.store import results
 from referee.store.tables import Tournament
-from referee.tournament.lifecycle import reading
+from referee.tournament.lifecycle import reading_results
 
 _MATCHES_AT_ONCE = 500
 
@@ -18,7 +18,7 @@ _MATCHES_AT_ONCE = 500
 def export_decisions(arena: Arena, caller: Caller, name: str, bot: str | None) -> Iterator[str]:
     """Of every bot, or of one. It has the notes of the caller's own bots."""
     caller.require_authenticated()
-    with reading(arena, caller, name) as (session, tournament):
+    with reading_results(arena, caller, name) as (session, tournament):
         versions = None if bot is None else version_ids(session, tournament, bot)
     return csv_chunks(_replays(arena, caller, tournament, versions), bot)
 

@@ -29,6 +29,7 @@ from referee.store.results import MatchSearch
 from referee.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
 from referee.text import name_key
 from referee.tournament.lifecycle import UNSAVED
+from referee.tournament.visibility import require_results
 
 # A page may be shorter than its limit. It has at most this many games, from this many matches.
 PAGE_GAMES, PAGE_MATCHES = 1000, 50
@@ -63,6 +64,7 @@ def find_replay(session: Session, game: str, reader: Caller) -> Replay:
     if match and match.state == DONE and 0 <= number - match.first < match.games:
         tournament = session.get_one(Tournament, match.tournament_id)
         if not tournament.deleted:
+            require_results(reader, tournament)
             return replays_of(session, tournament, match_id, reader)[number - match.first]
     raise NotFound(f"There is no game {game}. To see what there is: arena games")
 
@@ -70,6 +72,7 @@ def find_replay(session: Session, game: str, reader: Caller) -> Replay:
 def list_games(
     session: Session, tournament: Tournament, wanted: GameFilter, caller: Caller
 ) -> Games:
+    require_results(caller, tournament)
     game_list.check_filter(wanted)
     version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
     opponents = None if wanted.against is None else version_ids(session, tournament, wanted.against)
@@ -116,6 +119,7 @@ def logs(
         raise InputError(f"--after must be the number of a match, not {after}.")
     limit = min(limit, PAGE_LOGS)
     caller.require_authenticated()
+    require_results(caller, tournament)
     if tournament.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
         return Logs(tournament=tournament.name, name=bot, version=1, matches=[], next=None)
     version = find_entry(session, tournament, bot)

@@ -13,7 +13,7 @@ from referee.results.stored_games import MAX_JUDGED, within_judging_budget
 from referee.review.reports import StoredReview
 from referee.review.summary import Summary
 from referee.store import results
-from referee.tournament.lifecycle import reading
+from referee.tournament.lifecycle import reading_results
 
 _MAX_MATCHES = 200
 
@@ -25,7 +25,7 @@ def review_stored(arena: Arena, caller: Caller, name: str, bot: str, games: int)
         raise InputError(
             f"--games must be from 1 to {MAX_JUDGED:,} for stored games, not {games:,}."
         )
-    with reading(arena, caller, name) as (session, tournament):
+    with reading_results(arena, caller, name) as (session, tournament):
         version = find_entry(session, tournament, bot)
         caller.require_owner(version.name, version.owner_id)
         wanted = results.MatchSearch(version.id)

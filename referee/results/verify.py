@@ -16,12 +16,12 @@ from referee.results.audit import Audit, TournamentAudit
 from referee.results.export import HEADER_FORMATS, Header, header_of, stored_replays
 from referee.results.reports import Verification
 from referee.text import ProgressCallback
-from referee.tournament.lifecycle import reading
+from referee.tournament.lifecycle import reading_results
 
 
 def verify_stored(arena: Arena, caller: Caller, name: str, show: ProgressCallback) -> Verification:
     caller.require_authenticated()
-    with reading(arena, caller, name) as (session, tournament):
+    with reading_results(arena, caller, name) as (session, tournament):
         header = header_of(session, tournament)
     audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
     for match in header.matches:

@@ -16,7 +16,7 @@ from referee.review.reports import GameReview, ReviewedTurn
 def review_game(replay: Replay, seat: int | None = None) -> GameReview:
     """With `seat`, nothing in it depends on a card that the seat could not see."""
     (judged,), seats = judge([(replay, seat)]), range(len(replay.seats))
-    everyones = list(_chances_after_each_turn(replay)) if seat is None else []
+    everyones = list(chances_after_each_turn(replay)) if seat is None else []
     turns = []
     for decision in map(judged.decision, range(len(judged.turn))):
         own = decision.played.chance if decision.played else 0.0
@@ -39,7 +39,7 @@ def find_turn(replay: Replay, review: GameReview, number: int) -> ReviewedTurn:
     raise InputError(f"Game {replay.label} has turns 1 to {turns:,}, and no turn {number}.")
 
 
-def _chances_after_each_turn(replay: Replay) -> Iterator[list[float]]:
+def chances_after_each_turn(replay: Replay) -> Iterator[list[float]]:
     """By the luck model, which sees every hand. It gives them anew at each card that is taken."""
     seats = len(replay.seats)
     data = require_models(replay.rules, seats).luck.read_bytes()
@@ -60,3 +60,16 @@ def _chances_after_each_turn(replay: Replay) -> Iterator[list[float]]:
         elif kind in (codes.DEAL, codes.DRAW) and is_alive[seat]:
             latest = next(at_each_card)
     yield now()
+
+
+def shares_of_lives(replay: Replay) -> Iterator[list[float]]:
+    """After each turn. It stands in for the chances at a table that has no model."""
+    lives, has_begun = [replay.rules.lives] * len(replay.seats), False
+    for kind, seat, _, left in map(codes.unpack, replay.events):
+        if kind in (codes.PLAY, codes.FORFEIT):
+            if has_begun:
+                yield [each / sum(lives) for each in lives]
+            has_begun = True
+        if kind in (codes.BUST, codes.FORFEIT):
+            lives[seat] = left if kind == codes.BUST else 0
+    yield [each / sum(lives) for each in lives]

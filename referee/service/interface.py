@@ -91,6 +91,8 @@ class Service(Protocol):
 
     def close_tournament(self, tournament: str) -> TournamentReport: ...
 
+    def reveal_tournament(self, tournament: str) -> TournamentReport: ...
+
     def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
         """From now on it is played in rounds, of up to `cap` games a lineup."""
 

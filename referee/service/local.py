@@ -26,24 +26,27 @@ from referee.core.lookup import find_entry
 from referee.replay.replay import Replay
 from referee.results import standings, stored_games
 from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
+from referee.results.snapshots import Snapshot, Snapshots
 from referee.sandbox.providers import Isolation
 from referee.store import tournaments
 from referee.store.tables import Tournament, now
 from referee.text import Notify, ProgressCallback
 from referee.tournament import creation, deadlines, lifecycle, planning
 from referee.tournament.options import TournamentOptions
-from referee.tournament.reports import Progress, TournamentReport, Tournaments
+from referee.tournament.outline import outline_of
+from referee.tournament.reports import Outline, Progress, TournamentReport, Tournaments
 
 if TYPE_CHECKING:
     from referee.accounts.reports import RemovedUser, RosterReport, Team
     from referee.accounts.roster_file import RosterFile
     from referee.bundle.bundle import Bundle
     from referee.core.reports import Actions
-    from referee.course.reports import Grades
+    from referee.course.reports import Grades, Member
     from referee.dispatch.reports import RunReport, Status
     from referee.integrity.reports import Integrity
+    from referee.results.reports import Highlight
     from referee.review.reports import StoredReview
-    from referee.submissions.reports import Attempts, Source, SubmissionReport, Upload
+    from referee.submissions.reports import Attempts, FormUpload, Source, SubmissionReport, Upload
     from referee.submissions.uploads import Permit
     from referee.tournament.options import TournamentChanges
     from referee.tournament.reports import DeletedTournament
@@ -57,7 +60,9 @@ class LocalService:
     jobs: int | None = None
     # On PostgreSQL, `run` plays in this process, and does not leave it to the workers.
     here: bool = False
-    snapshots: standings.Snapshots = field(default_factory=standings.Snapshots)
+    snapshots: Snapshots = field(default_factory=Snapshots)
+    # For pages, which take ratings that are seconds old rather than wait for a fit.
+    may_lag: bool = False
 
     @classmethod
     def open(cls, isolation: Isolation, notify: Notify, jobs: int | None, here: bool) -> Self:
@@ -80,6 +85,9 @@ class LocalService:
     def _reading(self, tournament: str) -> AbstractContextManager[tuple[Session, Tournament]]:
         return lifecycle.reading(self.arena, self.caller, tournament)
 
+    def _snapshot(self, session: Session, tournament: Tournament) -> Snapshot:
+        return (self.snapshots.recent if self.may_lag else self.snapshots.of)(session, tournament)
+
     # Reading
 
     def identity(self) -> Identity:
@@ -95,6 +103,16 @@ class LocalService:
         with self._reading(tournament) as (session, found):
             return lifecycle.describe(session, found, self.caller)
 
+    def outlines(self) -> list[Outline]:
+        with self.arena.database.read() as session:
+            return [
+                outline_of(session, each, self.caller) for each in tournaments.list_all(session)
+            ]
+
+    def outline(self, tournament: str) -> Outline:
+        with self._reading(tournament) as (session, found):
+            return outline_of(session, found, self.caller)
+
     def progress(self, tournament: str, bot: str | None = None) -> Progress:
         with self._reading(tournament) as (session, found):
             version_id = None if bot is None else find_entry(session, found, bot).id
@@ -102,11 +120,11 @@ class LocalService:
 
     def standings(self, tournament: str) -> Standings:
         with self._reading(tournament) as (session, found):
-            return standings.standings(found, self.snapshots.of(session, found), self.caller)
+            return standings.standings(found, self._snapshot(session, found), self.caller)
 
     def bot(self, tournament: str, name: str) -> BotReport:
         with self._reading(tournament) as (session, found):
-            snapshot = self.snapshots.of(session, found)
+            snapshot = self._snapshot(session, found)
             return standings.bot_report(session, found, snapshot, name, self.caller)
 
     def games(self, tournament: str, wanted: GameFilter) -> Games:
@@ -121,6 +139,11 @@ class LocalService:
         from referee.results.stored_review import review_stored
 
         return review_stored(self.arena, self.caller, tournament, bot, games)
+
+    def highlights(self, tournament: str, one: str, other: str) -> list[Highlight]:
+        from referee.results.highlights import highlights
+
+        return highlights(self.arena, self.caller, tournament, one, other)
 
     def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs:
         with self._reading(tournament) as (session, found):
@@ -185,6 +208,23 @@ class LocalService:
         from referee.submissions import uploads
 
         return uploads.receive(self.arena, permit, archive, sent)
+
+    def require_within_rate(self, per_hour: int) -> None:
+        from referee.submissions import form_uploads
+
+        form_uploads.require_within_rate(self.arena, self.caller, per_hour)
+
+    def abandon_form(self, tournament: str, reason: str, per_hour: int, arrived: int) -> None:
+        from referee.submissions import form_uploads
+
+        form_uploads.abandon(self.arena, self.caller, tournament, reason, per_hour, arrived)
+
+    def receive_form(
+        self, tournament: str, form: FormUpload, per_hour: int, sent: int
+    ) -> SubmissionReport:
+        from referee.submissions import form_uploads
+
+        return form_uploads.receive(self.arena, self.caller, tournament, form, per_hour, sent)
 
     def submission(self, id: int) -> SubmissionReport:
         from referee.submissions import uploads
@@ -268,6 +308,9 @@ class LocalService:
     def close_tournament(self, tournament: str) -> TournamentReport:
         return lifecycle.close(self.arena, self.caller, tournament)
 
+    def reveal_tournament(self, tournament: str) -> TournamentReport:
+        return lifecycle.reveal(self.arena, self.caller, tournament)
+
     def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
         return self._size_round_and_report(
             lifecycle.set_precision(self.arena, self.caller, tournament, elo, cap)
@@ -330,6 +373,11 @@ class LocalService:
     def actions(self, tournament: str | None, limit: int) -> Actions:
         return list_actions(self.arena, self.caller, tournament, limit)
 
+    def class_list(self, tournament: str) -> list[Member]:
+        from referee.course.class_list import class_list
+
+        return class_list(self.arena, self.caller, tournament)
+
     def grades(self, tournament: str) -> Grades:
         from referee.course.grades import grades
 
@@ -355,6 +403,10 @@ class LocalService:
         from referee.dispatch import background
 
         return background.in_background(self.arena, self.caller, self.jobs)
+
+    def ratings_kept_fresh(self) -> AbstractContextManager[None]:
+        """For as long as the block lasts, so that no page waits for a fit."""
+        return self.snapshots.kept_fresh(self.arena.database)
 
     def work(self, heartbeat: float) -> None:
         from referee.dispatch import worker

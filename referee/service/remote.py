@@ -191,6 +191,9 @@ class RemoteService:
     def close_tournament(self, tournament: str) -> TournamentReport:
         return self._api.call(TournamentReport, "POST", f"{_in(tournament)}/close")
 
+    def reveal_tournament(self, tournament: str) -> TournamentReport:
+        return self._api.call(TournamentReport, "POST", f"{_in(tournament)}/reveal")
+
     def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
         started = time.monotonic()
         before = self._api.call(Progress, "POST", f"{_in(tournament)}/run", {"games": games})

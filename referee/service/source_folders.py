@@ -1,6 +1,8 @@
 """Each entry's code in a folder of its own, through either form of the service."""
 
+import csv
 import os
+import shutil
 from pathlib import Path
 
 from referee.bundle.bundle import unpack
@@ -8,7 +10,7 @@ from referee.bundle.pack import read_stored_zip
 from referee.course.reports import WrittenSource, WrittenSources
 from referee.errors import InputError
 from referee.service.interface import Service
-from referee.text import clean_name
+from referee.text import clean_name, spreadsheet_safe
 
 
 def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:
@@ -33,3 +35,15 @@ def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSou
             )
         )
     return written
+
+
+def zip_sources(service: Service, tournament: str, scratch: Path) -> Path:
+    """A zip in the empty folder `scratch`, with the folders under code/, and a list of owners."""
+    (top := scratch / "sources").mkdir()
+    written = write_sources(service, tournament, top / "code")
+    with (top / "owners.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        rows = [(each.bot, str(each.version), each.owner or "") for each in written.sources]
+        csv.writer(file).writerows(
+            map(spreadsheet_safe, row) for row in [("bot", "version", "owner"), *rows]
+        )
+    return Path(shutil.make_archive(str(top), "zip", top))

@@ -101,6 +101,13 @@ class Tournament(SQLModel, table=True):
     # The tournament that it was copied from.
     source_id: int | None = None
     deleted: bool = False
+    title: str = ""
+    # In Markdown.
+    description: str = ""
+    # Users see the owners of only their own team's bots.
+    hide_owners: bool = False
+    # Only organisers see its results.
+    hidden: bool = False
 
 
 class Extension(SQLModel, table=True):

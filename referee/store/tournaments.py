@@ -1,14 +1,23 @@
 """Queries on tournaments, their entries and the history of their ratings."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import func, insert, update
+from sqlalchemy import Integer, cast, func, insert, update
 from sqlmodel import Session, col, select
 
 from referee.store import matches, users
 from referee.store.bots import BotVersion, load_versions, select_versions
 from referee.store.tables import Bot, Entry, Rating, StoredLuckModel, Tournament, Version, now
 from referee.text import name_key
+
+
+class OwnedBot(NamedTuple):
+    name: str
+    owner_id: int | None
+    # Whether any version of it is an entry now, and whether it carries a ban.
+    active: bool
+    barred: bool
 
 
 def find_by_name(session: Session, name: str) -> Tournament | None:
@@ -42,6 +51,21 @@ def entries(
     query = query.where(col(Entry.tournament_id) == tournament.id)
     query = query if key is None else query.where(col(Bot.key) == key)
     return load_versions(session, query if past else query.where(col(Entry.active)))
+
+
+def owned_bots(
+    session: Session, tournament: Tournament, owner_ids: Collection[int] | None
+) -> list[OwnedBot]:
+    """Those that the tournament has or had, by name: of these users, or of anyone."""
+    any_active, any_barred = (
+        func.max(cast(flag, Integer)) for flag in (Entry.active, Entry.barred)
+    )
+    query = select(Bot.name, Bot.owner_id, any_active, any_barred)
+    query = query.join_from(Bot, Version).join(Entry)
+    query = query.where(Entry.tournament_id == tournament.id).group_by(col(Bot.id))
+    query = query if owner_ids is None else query.where(col(Bot.owner_id).in_(owner_ids))
+    rows = session.exec(query.order_by(col(Bot.key)))
+    return [OwnedBot(name, id, bool(active), bool(barred)) for name, id, active, barred in rows]
 
 
 def is_barred(session: Session, tournament: Tournament, bot_id: int) -> bool:

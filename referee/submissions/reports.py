@@ -32,6 +32,16 @@ class Upload:
     marked_late: bool = False
 
 
+@dataclass(frozen=True)
+class FormUpload:
+    """What the site's form sends. The name and the note may be empty."""
+
+    filename: str
+    data: bytes
+    name: str
+    note: str
+
+
 class SubmissionReport(BaseModel):
     id: int | None = None
     tournament: str

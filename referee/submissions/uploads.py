@@ -86,10 +86,15 @@ def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> Submissi
     try:
         bundle = read_zip(archive, permit.name, permit.limits)
     except (Rejected, InputError) as error:
-        with arena.database.write() as session:
-            submission = _mark_received(session, permit, None, sent)
-            return outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
+        return reject(arena, permit, str(error), sent)
     return store(arena, permit, bundle, sent)
+
+
+def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionReport:
+    """What came in is no bot."""
+    with arena.database.write() as session:
+        submission = _mark_received(session, permit, None, sent)
+        return outcomes.refuse(session, submission, CheckResult(refusal=reason))
 
 
 def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> SubmissionReport:
@@ -160,7 +165,7 @@ def _check_attempt(
     name = upload.name
     if not sender.organiser:
         _require_secret_seed(tournament)
-        _require_within_rate(session, sender, per_hour)
+        require_within_rate(session, sender, per_hour)
     if upload.hand_in:
         if tournaments.is_banned(session, tournament, sender.user_id):
             raise Forbidden("They are banned here. To lift that: arena submit PATH --owner USER")
@@ -189,7 +194,7 @@ def _require_secret_seed(tournament: Tournament) -> None:
         )
 
 
-def _require_within_rate(session: Session, caller: Caller, per_hour: int | None) -> None:
+def require_within_rate(session: Session, caller: Caller, per_hour: int | None) -> None:
     times = submissions.times_since(session, caller.user_id, now() - _HOUR, refused=False)
     if per_hour and len(times) >= per_hour:
         wait = duration(times[-per_hour] + _HOUR - now())

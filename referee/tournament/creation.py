@@ -25,7 +25,7 @@ from referee.replay.replay import parse_rules
 from referee.settings import DEFAULT_TOURNAMENT
 from referee.store import bots, tournaments
 from referee.store.tables import Bot, StoredLuckModel, Tournament
-from referee.text import clean_name, name_key, plural
+from referee.text import clean_description, clean_name, clean_title, name_key, plural
 from referee.tournament import planning, scoring
 from referee.tournament.deadlines import in_future
 from referee.tournament.options import TournamentOptions, TournamentSettings
@@ -87,7 +87,10 @@ def require_unused(session: Session, name: str, renamed_id: int | None = None) -
 
 
 def new_tournament(name: str, options: TournamentSettings, other: Tournament | None) -> Tournament:
-    """Not yet stored. What the options leave out is as `other` has it, or else the default."""
+    """Not yet stored. What the options leave out is as `other` has it, or else the default.
+
+    A title, a description and a deadline are never taken from `other`.
+    """
     rules, limits = (
         (rules_of(other), limits_of(other)) if other else (load_rules("classic"), Limits())
     )
@@ -123,7 +126,15 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
         deadline=in_future(options.deadline) if options.deadline else None,
         precision=precision,
         games_cap=None if precision is None else options.games,
+        title=clean_title(options.title or ""),
+        description=clean_description(options.description or ""),
+        hide_owners=_chosen(options.hide_owners, bool(other and other.hide_owners)),
+        hidden=_chosen(options.hidden, bool(other and other.hidden)),
     )
+
+
+def _chosen(given: bool | None, inherited: bool) -> bool:
+    return inherited if given is None else given
 
 
 def best_entries(
@@ -135,6 +146,11 @@ def best_entries(
         raise InputError("--top needs --from, the tournament whose best entries it copies.")
     if not 1 <= top <= planning.MAX_ENTRIES:
         raise InputError(f"--top must be from 1 to {planning.MAX_ENTRIES:,}, not {top:,}.")
+    if other.hidden:
+        raise InputError(
+            f"The results of {other.name} are hidden, and everyone can see a tournament's entries, "
+            f"so its best {top} would be given away. Reveal it first."
+        )
     rated, entered = ranking(session, other), tournaments.entered_ids(session, other)
     if unrated := len(entered) - len(rated):
         raise InputError(

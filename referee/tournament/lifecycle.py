@@ -1,4 +1,4 @@
-"""Finding, describing and closing a tournament, and setting how much it plays."""
+"""Finding, describing, closing and revealing a tournament, and setting how much it plays."""
 
 import json
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ from referee.tournament.creation import NameTaken, create, new_tournament
 from referee.tournament.deadlines import extensions_seen_by
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import EntryReport, TournamentReport
+from referee.tournament.visibility import require_results, sees_owner, sees_results
 
 # The id of a tournament that is not stored. No row has it.
 UNSAVED = 0
@@ -53,6 +54,16 @@ def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, 
         model = luck_model_of(session, unsaved)
         unsaved.model_hash = scoring.model_hash(model) if model else None
         yield session, unsaved
+
+
+@contextmanager
+def reading_results(
+    arena: Arena, caller: Caller, name: str
+) -> Iterator[tuple[Session, Tournament]]:
+    """As `reading`, for whatever shows how games went."""
+    with reading(arena, caller, name) as (session, tournament):
+        require_results(caller, tournament)
+        yield session, tournament
 
 
 def luck_model_of(session: Session, tournament: Tournament) -> bytes | None:
@@ -111,8 +122,22 @@ def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
             )
         if not tournament.closed:
             tournament.closed = now()
-            record_action(session, caller, "Closed it, which revealed its seed.", tournament)
+            text = "Closed it." if tournament.hidden else "Closed it, which revealed its seed."
+            record_action(session, caller, text, tournament)
     return report_of(arena, caller, tournament.id)
+
+
+def reveal(arena: Arena, caller: Caller, name: str) -> TournamentReport:
+    caller.require_organiser()
+    with arena.database.write() as session:
+        if (tournament := find_tournament(session, name)).hidden:
+            tournament.hidden = False
+            record_action(session, caller, "Revealed its results.", tournament)
+    return report_of(arena, caller, tournament.id)
+
+
+def seed_if_closed(tournament: Tournament) -> str | None:
+    return tournament.seed.hex() if tournament.closed else None
 
 
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
@@ -122,7 +147,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
             version=entry.number,
             digest=entry.digest,
             house=entry.house,
-            owner=entry.owner if caller.is_authenticated else None,
+            owner=entry.owner if sees_owner(caller, tournament, entry.owner_id) else None,
         )
         for entry in tournaments.entries(session, tournament)
     ]
@@ -135,7 +160,8 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         limits=asdict(limits_of(tournament)),
         shuffle=SHUFFLE,
         seed_hash=seed_hash(tournament.seed) if tournament.seed else "",
-        seed=tournament.seed.hex() if tournament.closed else None,
+        # With the seed, an author could play their own games again at home.
+        seed=seed_if_closed(tournament) if sees_results(caller, tournament) else None,
         practice=tournament.practice,
         closed=bool(tournament.closed),
         deadline=to_datetime(tournament.deadline) if tournament.deadline else None,
@@ -148,6 +174,10 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         model_hash=tournament.model_hash,
         precision=tournament.precision,
         uneven=tournament.uneven,
+        title=tournament.title,
+        description=tournament.description,
+        hide_owners=tournament.hide_owners,
+        hidden=tournament.hidden,
     )
 
 

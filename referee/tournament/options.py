@@ -12,6 +12,7 @@ from referee.tournament.reports import Scoring
 class TournamentSettings:
     """`rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
     `precision`, `games` is a cap. `luck_model` is the file from `arena model fit`, in base64.
+    `description` is in Markdown.
     """
 
     rules: dict[str, Any] | None = None
@@ -27,6 +28,10 @@ class TournamentSettings:
     luck_model: str | None = None
     top: int | None = None
     precision: float | None = None
+    title: str | None = None
+    description: str | None = None
+    hide_owners: bool | None = None
+    hidden: bool | None = None
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -1,11 +1,19 @@
 """A tournament's settings and progress, as public JSON: add fields, and never change one."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from referee.limits import Limits
+
 Scoring: TypeAlias = Literal["luck", "wins"]
+OWNER_FIELD = "Null unless the caller is logged in, and under `hide_owners` may manage the bot."
+
+
+def hidden_notice(tournament: str) -> str:
+    return f"The results of {tournament} are hidden until the organiser reveals them."
 
 
 class Progress(BaseModel):
@@ -32,7 +40,7 @@ class EntryReport(BaseModel):
     version: int
     digest: str
     house: bool
-    owner: str | None = Field(description="Null unless the caller is logged in.")
+    owner: str | None = Field(description=OWNER_FIELD)
 
 
 class TournamentReport(BaseModel):
@@ -44,7 +52,9 @@ class TournamentReport(BaseModel):
     limits: dict[str, int | float] = Field(description="In seconds and bytes.")
     shuffle: str
     seed_hash: str
-    seed: str | None = Field(description="Null until the tournament is closed.")
+    seed: str | None = Field(
+        description="Null until it is closed, and while it is hidden from the caller."
+    )
     practice: bool
     closed: bool
     deadline: datetime | None
@@ -66,12 +76,16 @@ class TournamentReport(BaseModel):
         default={},
         description="Users' own deadlines: the caller's team's, or all for an organiser.",
     )
+    title: str = ""
+    description: str = Field(default="", description="In Markdown.")
+    hide_owners: bool = False
+    hidden: bool = Field(default=False, description="Whether only organisers see its results.")
 
     @property
     def state(self) -> str:
         is_late = self.deadline and self.deadline < datetime.now(UTC)
         state = "closed" if self.closed else "past its deadline" if is_late else "open"
-        return f"{state}, practice" if self.practice else state
+        return state + ", practice" * self.practice + ", hidden" * self.hidden
 
 
 class Tournaments(BaseModel):
@@ -81,3 +95,39 @@ class Tournaments(BaseModel):
 class DeletedTournament(BaseModel):
     deleted: str
     games: int = Field(description="How many stored games went with it.")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A tournament as the site's pages show it to one visitor. This one is not public."""
+
+    id: int
+    name: str
+    title: str
+    description: str
+    rules: str
+    seats: int
+    limits: Limits
+    bots_per_user: int
+    precision: float | None
+    deadline: datetime | None
+    closed: bool
+    practice: bool
+    hide_owners: bool
+    hidden: bool
+    # From here on, it is about the visitor and their team.
+    withheld: bool
+    extension: datetime | None
+    # The names of their bots.
+    entered: list[str]
+    withdrawn: list[str]
+    banned: bool
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name
+
+    @property
+    def is_open(self) -> bool:
+        deadline = self.extension or self.deadline
+        return not (self.closed or (deadline and deadline < datetime.now(UTC)))

@@ -16,11 +16,34 @@ from arena_sdk import RulesError
 from referee.bugs import describe_bug
 from referee.errors import ArenaError, PlatformError
 from referee.text import printable
-from referee.web import api, organiser_api, pages, users_api
+from referee.web import (
+    api,
+    bot_pages,
+    console_pages,
+    entry_pages,
+    guide_pages,
+    login_pages,
+    organiser_api,
+    pages,
+    presenter,
+    roster_forms,
+    tournament_forms,
+    user_forms,
+    users_api,
+)
+from referee.web.error_pages import error_page
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
 from referee.web.upload import NoteArrival
 
+ROUTERS = [
+    module.router
+    for module in (
+        pages, bot_pages, entry_pages, guide_pages, login_pages, presenter,
+        console_pages, roster_forms, user_forms, tournament_forms,
+        api, organiser_api, users_api,
+    )
+]  # fmt: skip
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -39,7 +62,9 @@ class _WithHeaders:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         await self._app(scope, receive, send_with_headers)
@@ -55,10 +80,8 @@ def create_app(site: Site) -> FastAPI:
         redoc_url=None,
     )
     app.state.site = site
-    app.include_router(api.router)
-    app.include_router(organiser_api.router)
-    app.include_router(users_api.router)
-    app.include_router(pages.router)
+    for router in ROUTERS:
+        app.include_router(router)
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(_WithHeaders)
@@ -78,7 +101,7 @@ def _refuse(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
         return JSONResponse({"error": printable(message)}, status, headers)
-    return pages.error_page(request, status, message)
+    return error_page(request, status, message)
 
 
 def _explain(error: Exception) -> tuple[int, str]:

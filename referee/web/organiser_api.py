@@ -90,6 +90,12 @@ def close_tournament(service: ServiceForCaller, tournament: str) -> TournamentRe
     return service.close_tournament(tournament)
 
 
+@router.post("/tournaments/{tournament}/reveal")
+def reveal_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
+    """Show a hidden tournament's results to everyone."""
+    return service.reveal_tournament(tournament)
+
+
 @router.put("/tournaments/{tournament}/precision")
 def set_precision(
     service: ServiceForCaller, tournament: str, body: NewPrecision

@@ -1,37 +1,34 @@
-"""Templates, and the few helpers that they use."""
+"""Responses: pages from templates, redirects and downloads."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+import threading
+from datetime import UTC, datetime
+from functools import lru_cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from referee.core.access import ANONYMOUS
-from referee.results.reports import Meeting, Standing, VersionReport
-from referee.text import plural, printable
+from referee.results.reports import Meeting, Standings
+from referee.text import duration, plural, printable, some_names
+from referee.web.markdown import description_html
+from referee.web.scale import Scale
+from referee.web.session import csrf_token
 
 _SHADES = 4
 _SHARE_PER_SHADE = 0.04
+_SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
-@dataclass(frozen=True)
-class Scale:
-    """Places ratings along a bar that all the intervals fit on."""
-
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, rated: Iterable[Standing | VersionReport]) -> "Scale":
-        ends = [end for each in rated for end in (each.low, each.high) if end is not None]
-        return cls(min(ends, default=0) - 5, max(ends, default=0) + 5)
-
-    def __call__(self, elo: float) -> str:
-        return f"{2 + 96 * (elo - self.low) / (self.high - self.low):.2f}%"
+def link(tournament: str, /, *parts: object, **query: object) -> str:
+    path = "/t/" + "/".join(quote(str(part), safe="") for part in (tournament, *parts))
+    return f"{path}?{urlencode(query)}" if query else path
 
 
 def _shade(meeting: Meeting) -> str:
@@ -40,8 +37,14 @@ def _shade(meeting: Meeting) -> str:
     return f"{'up' if meeting.share > 0.5 else 'down'}{steps}"
 
 
-def _link(tournament: str, *parts: str) -> str:
-    return "/t/" + "/".join(quote(part, safe="") for part in (tournament, *parts))
+def _time_left(deadline: datetime) -> str:
+    seconds = (deadline - datetime.now(UTC)).total_seconds()
+    return f"in {duration(seconds)}" if seconds > 0 else "passed"
+
+
+def _for_browser(message: str) -> str:
+    """The form has a field where the command has a flag."""
+    return printable(re.sub(r" (with|as) --name\b", "", message))
 
 
 _templates = Environment(
@@ -52,13 +55,57 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(link=_link, plural=plural, scale_of=Scale.of)
+_templates.globals.update(link=link, plural=plural, scale_of=Scale.of, some_names=some_names)
 _templates.filters.update(
-    printable=printable, shade=_shade, thousands="{:,}".format, percent="{:.1%}".format
+    card=lambda card: card[:-1] + _SUITS[card[-1]],
+    for_browser=_for_browser,
+    markdown=description_html,
+    percent="{:.1%}".format,
+    points=lambda chance: f"{100 * chance:.1f}",
+    printable=printable,
+    shade=_shade,
+    thousands="{:,}".format,
+    time_left=_time_left,
 )
+_rendering_tables = threading.Lock()
+
+
+def load_templates() -> None:
+    """Compile them all now, so that no visitor waits for it."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    caller = getattr(request.state, "caller", ANONYMOUS)
-    common = {"request": request, "visitor": caller, "page": template, "tournament": None}
+    common = {
+        "request": request,
+        "visitor": getattr(request.state, "caller", ANONYMOUS),
+        "tournament": getattr(request.state, "tournament", None),
+        "page": template,
+        "csrf": csrf_token(request),
+    }
     return HTMLResponse(_templates.get_template(template).render(common | values), status)
+
+
+def standings_tables(standings: Standings) -> Markup:
+    """They are most of the site's work, so readers who see the same standings share them."""
+    data = standings.model_dump_json()
+    with _rendering_tables:
+        return _standings_tables(data)
+
+
+@lru_cache(maxsize=16)
+def _standings_tables(data: str) -> Markup:
+    standings = Standings.model_validate_json(data)
+    met = {(meeting.bot, meeting.opponent): meeting for meeting in standings.head_to_head}
+    template = _templates.get_template("standings_tables.html")
+    return Markup(template.render(standings=standings, met=met))
+
+
+def redirect(address: str) -> RedirectResponse:
+    return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+
+
+def attachment(filename: str) -> dict[str, str]:
+    """The headers of a download."""
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(filename, safe='')}"}

@@ -1,7 +1,7 @@
 """`arena serve`: listen, and keep the background work going meanwhile."""
 
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import uvicorn
 
@@ -9,16 +9,19 @@ from referee.errors import PlatformError
 from referee.settings import DEFAULT_TOURNAMENT
 from referee.text import Notify
 from referee.web.app import create_app
+from referee.web.render import load_templates
 from referee.web.site import Site
 
 
 def serve(site: Site, host: str, port: int, notify: Notify) -> None:
     """Until SIGTERM or Ctrl-C."""
-    with _listen(host, port) as listener, site.service.in_background():
-        names = [tournament.name for tournament in site.service.tournaments().tournaments]
-        # Fitted now, so that no visitor waits for it.
-        for name in names or [site.service.open_tournament(DEFAULT_TOURNAMENT).name]:
-            site.service.standings(name)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        stack.enter_context(site.service.in_background())
+        if not site.service.outlines():
+            site.service.open_tournament(DEFAULT_TOURNAMENT)
+        stack.enter_context(site.service.ratings_kept_fresh())
+        load_templates()
         config = uvicorn.Config(
             create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fastapi import Request
 
 from referee.service.local import LocalService
+from referee.web.slow_reports import SlowReports
 
 
 @dataclass
@@ -13,7 +14,9 @@ class Site:
     # That of whoever started the server. A request gets its own from `for_token`.
     service: LocalService
     submissions_per_hour: int = 20
-    install_from: str = "arena99"
+    # What authors are told to install. By default, the wheel that the site serves.
+    install_from: str | None = None
+    slow_reports: SlowReports = field(default_factory=SlowReports)
     # The users who are sending an upload now.
     uploading: set[int | None] = field(default_factory=set)
     # An upload waits on disk, and only this many are unpacked in memory at once.

@@ -2,18 +2,23 @@
 
 import json
 from pathlib import Path
-from typing import Any
+
+from referee.replay.replay import Replay
+from referee.web.viewer_data import viewer_data
 
 STATIC = Path(__file__).with_name("static")
+_STYLES = ("site.css", "viewer.css")
+_SCRIPTS = ("elements.js", "frames.js", "charts.js", "table.js", "viewer.js")
 
 
-def viewer_file(replay: dict[str, Any]) -> str:
+def viewer_file(replay: Replay, seat: int | None) -> str:
+    """It is for sharing, so it has no notes."""
     styles, scripts = (
         "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
-        for names in (("site.css", "viewer.css"), ("frames.js", "viewer.js"))
+        for names in (_STYLES, _SCRIPTS)
     )
     # With no "<" in it, nothing in a name can end the element.
-    data = json.dumps(replay).replace("<", "\\u003c")
+    data = json.dumps(viewer_data(replay, seat, with_notes=False)).replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -21,7 +26,7 @@ def viewer_file(replay: dict[str, Any]) -> str:
 <link rel="icon" href="data:,">
 <title>A game of 99</title>
 <style>{styles}</style>
-<main id="viewer"></main>
+<main><div id="viewer"></div></main>
 <script type="application/json" id="replay">{data}</script>
 <script>{scripts}</script>
 </html>

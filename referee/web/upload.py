@@ -1,23 +1,25 @@
-"""Receive an upload, and refuse it as early as possible."""
+"""Receive an upload, from the API or the form, and refuse it as early as possible."""
 
-import asyncio
 import tempfile
 import time
-from typing import IO
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.bundle.pack import check_zip_size
 from referee.errors import InputError, TooLarge, TooOften
-from referee.limits import Limits
+from referee.limits import MB, Limits
 from referee.service.local import LocalService
-from referee.submissions.reports import SubmissionReport, Upload
+from referee.submissions.reports import FormUpload, SubmissionReport, Upload
+from referee.web.forms import Form, reading_form, require_same_origin
+from referee.web.request_body import BoundedRequest
+from referee.web.session import Visit
 from referee.web.site import site_of
 
-_IDLE_TIMEOUT_SECONDS = 60
+MAX_EDITED = 1 * MB
 
 
 class NoteArrival:
@@ -33,45 +35,79 @@ class NoteArrival:
 async def take_upload(
     request: Request, service: LocalService, tournament: str, upload: Upload
 ) -> SubmissionReport:
-    site, user_id = site_of(request), service.caller.user_id
-    # So that one user fills neither the disk nor the queue.
-    if user_id is not None and user_id in site.uploading:
-        raise TooOften("Your last upload is still coming in. Wait for it to finish.")
-    site.uploading.add(user_id)
-    try:
-        arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
+    site, arrived = site_of(request), request.scope["arrived"]
+    with _one_at_a_time(request, service), tempfile.TemporaryFile() as file:
         permit = await run_in_threadpool(
-            service.allow_upload, tournament, upload, per_hour, int(arrived)
+            service.allow_upload, tournament, upload, site.submissions_per_hour, int(arrived)
         )
-        with tempfile.TemporaryFile() as file:
-            held_up = time.time() - arrived
-            try:
-                longest_pause = await _spool(request, file, permit.limits)
-            except (InputError, TooLarge) as error:
-                await run_in_threadpool(service.abandon_upload, permit, str(error))
-                raise
-            # The sender is not charged for our delay, unless it was idle for that long anyway.
-            sent = int(time.time() - max(held_up - longest_pause, 0))
-            async with site.unpacking:
-                data = await run_in_threadpool(file.read)
-                return await run_in_threadpool(service.receive_upload, permit, data, sent)
-    finally:
-        site.uploading.discard(user_id)
-
-
-async def _spool(request: Request, file: IO[bytes], limits: Limits) -> float:
-    """Returns the longest wait for a piece of the body, in seconds."""
-    check_zip_size(int(request.headers.get("content-length", 0)), limits)
-    longest_pause, last = 0.0, time.monotonic()
-    try:
-        async with asyncio.timeout(_IDLE_TIMEOUT_SECONDS) as silence:
-            async for chunk in request.stream():
-                longest_pause = max(longest_pause, time.monotonic() - last)
-                check_zip_size(file.tell() + len(chunk), limits)
+        held_up = time.time() - arrived
+        try:
+            body = _bounded(request, permit.limits)
+            async for chunk in body.stream():
                 file.write(chunk)
-                last = time.monotonic()
-                silence.reschedule(asyncio.get_running_loop().time() + _IDLE_TIMEOUT_SECONDS)
-    except (TimeoutError, ClientDisconnect):
-        raise InputError("The upload broke off. Send it again.") from None
-    file.seek(0)
-    return longest_pause
+        except (InputError, TooLarge) as error:
+            await run_in_threadpool(service.abandon_upload, permit, str(error))
+            raise
+        sent = _time_sent(body, held_up)
+        file.seek(0)
+        async with site.unpacking:
+            data = await run_in_threadpool(file.read)
+            return await run_in_threadpool(service.receive_upload, permit, data, sent)
+
+
+async def take_form(visit: Visit) -> SubmissionReport:
+    """The bot's name comes with the body, so less can be refused before it than in the API."""
+    request, service, site = visit.request, visit.service, site_of(visit.request)
+    arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
+    require_same_origin(request)
+    service.caller.require_authenticated()
+    async with AsyncExitStack() as stack:
+        stack.enter_context(_one_at_a_time(request, service))
+        # A small form is read all the same, so that its refusal can give the code back.
+        if not 0 < int(request.headers.get("content-length", 0)) <= 2 * MAX_EDITED:
+            await run_in_threadpool(service.require_within_rate, per_hour)
+        held_up = time.time() - arrived
+        try:
+            body = _bounded(request, visit.tournament.limits)
+            form = await stack.enter_async_context(reading_form(body, MAX_EDITED))
+        except (InputError, TooLarge) as error:
+            await run_in_threadpool(
+                service.abandon_form, visit.name, str(error), per_hour, int(arrived)
+            )
+            raise
+        sent = _time_sent(body, held_up)
+        async with site.unpacking:
+            upload = await _upload_in(form)
+            return await run_in_threadpool(service.receive_form, visit.name, upload, per_hour, sent)
+
+
+async def _upload_in(form: Form) -> FormUpload:
+    name, note = form.text("name"), form.text("note")
+    if file := form.file("file"):
+        return FormUpload(file.filename or "", await file.read(), name, note)
+    if form.text("code"):
+        # A browser sends each line of a text area with a CRLF.
+        return FormUpload("bot.py", form.fields["code"].replace("\r\n", "\n").encode(), name, note)
+    raise InputError("Choose a file, or write the bot in the editor.")
+
+
+@contextmanager
+def _one_at_a_time(request: Request, service: LocalService) -> Iterator[None]:
+    """So that one user fills neither the disk nor the queue."""
+    uploading, user_id = site_of(request).uploading, service.caller.user_id
+    if user_id is not None and user_id in uploading:
+        raise TooOften("Your last upload is still coming in. Wait for it to finish.")
+    uploading.add(user_id)
+    try:
+        yield
+    finally:
+        uploading.discard(user_id)
+
+
+def _bounded(request: Request, limits: Limits) -> BoundedRequest:
+    return BoundedRequest(request, lambda size: check_zip_size(size, limits), "upload")
+
+
+def _time_sent(body: BoundedRequest, held_up: float) -> int:
+    """The sender is not charged for our delay, unless it was idle for that long anyway."""
+    return int(time.time() - max(held_up - body.longest_pause, 0))

@@ -1,23 +1,64 @@
 "use strict";
 
 const REFRESH_MS = 3000;
+const FOCUSABLE = "a, button, [tabindex]";
 
 // Keeps the part of the page marked "live" current, by fetching the page again.
 async function refresh(live, shown) {
   try {
     const response = document.hidden ? null : await fetch(location.href);
+    // A report that was being made has failed, or the reader may no longer see this.
+    if (response?.status >= 400 && response.status <= 500) return location.reload();
     if (response?.ok) {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      // The parser takes this for a browser with no scripts.
+      for (const fallback of page.querySelectorAll("noscript")) fallback.remove();
       const fresh = page.getElementById("live");
+      if (!fresh && "reload" in live.dataset) return location.reload();
       if (fresh && fresh.innerHTML !== shown) {
         shown = fresh.innerHTML;
-        live.replaceChildren(...fresh.childNodes);
+        replaceContent(live, fresh);
       }
+      if (fresh && "finished" in fresh.dataset) return;
     }
   } catch {
     // The server is restarting. What is on the page stays until it is back.
   }
   setTimeout(refresh, REFRESH_MS, live, shown);
+}
+
+// The reader keeps their focus, and how far they have scrolled each table.
+function replaceContent(live, fresh) {
+  const all = (selector) => [...live.querySelectorAll(selector)];
+  const focused = all(FOCUSABLE).indexOf(document.activeElement);
+  const offsets = all(".scroll").map((each) => each.scrollLeft);
+  live.replaceChildren(...fresh.childNodes);
+  all(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+  all(".scroll").forEach((each, index) => (each.scrollLeft = offsets[index] ?? 0));
+  showLocalTimes(live);
+}
+
+function showLocalTimes(part) {
+  const options = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
+  const toMinute = new Intl.DateTimeFormat(undefined, options);
+  const toSecond = new Intl.DateTimeFormat(undefined, { ...options, second: "2-digit" });
+  for (const time of part.querySelectorAll("time")) {
+    time.textContent = ("seconds" in time.dataset ? toSecond : toMinute).format(new Date(time.dateTime));
+  }
+}
+
+// The server reads and writes these inputs in UTC.
+function useLocalZone(input) {
+  const given = new Date(`${input.defaultValue}Z`);
+  if (input.defaultValue) {
+    input.defaultValue = new Date(given - 60_000 * given.getTimezoneOffset()).toISOString().slice(0, 16);
+  }
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  input.parentElement.querySelector("[data-zone]").textContent = `In your time zone, ${zone}.`;
+  input.form.addEventListener("formdata", ({ formData }) => {
+    const time = input.value === input.defaultValue ? given : new Date(input.value);
+    if (input.value) formData.set(input.name, time.toISOString());
+  });
 }
 
 async function copy(button) {
@@ -34,7 +75,7 @@ async function copy(button) {
 }
 
 const live = document.getElementById("live");
-if (live) setTimeout(refresh, REFRESH_MS, live, live.innerHTML);
-for (const button of document.querySelectorAll("[data-copy]")) {
-  button.addEventListener("click", () => copy(button));
-}
+if (live && !("finished" in live.dataset)) setTimeout(refresh, REFRESH_MS / 2, live, live.innerHTML);
+showLocalTimes(document);
+document.querySelectorAll('input[type="datetime-local"]').forEach(useLocalZone);
+addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));

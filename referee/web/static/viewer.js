@@ -1,70 +1,42 @@
 "use strict";
 
-// Draws a replay. Names are only ever set as text.
-(() => {
-  const SUITS = { C: "♣", D: "♦", H: "♥", S: "♠" };
-  const SVG = "http://www.w3.org/2000/svg";
-  const STEP_MS = 800;
-  const BUST_MS = 2000;
+// The speed carries over from one highlight to the next.
+let replaySpeed = 1;
 
-  const replay = JSON.parse(document.getElementById("replay").textContent);
+// Fills the container with a replay and its controls. When presenting, the charts stop at the
+// frame that is shown, so that they do not give the end away.
+function showReplay(container, replay, { heading, isPresenting = false, onMove = () => {} }) {
+  const STEP_MS = 800;
+  const PAUSE_MS = 2000;
+  const SPEEDS = [0.5, 1, 2, 4];
+  // From this cost on, the better move is named.
+  const COSTLY = 0.01;
+
   const names = replay.seats;
   const frames = framesOf(replay);
   const last = frames.length - 1;
+  const reviews = new Map(replay.review?.map((each) => [each.turn, each]));
+  const notes = new Map(replay.notes?.map((each) => [each.turn, each.text]));
   const state = { at: 0, seat: replay.seen_by ?? null, timer: null };
 
-  function make(tag, properties = {}, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  }
-
-  function shape(tag, attributes) {
-    const element = document.createElementNS(SVG, tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    return element;
-  }
-
-  const box = (className, ...children) => make("div", { className }, ...children);
-  const pretty = (card) => card.slice(0, -1) + SUITS[card.at(-1)];
   const sees = (seat) => state.seat === null || state.seat === seat;
+  // A seat's review and its notes tell of its hand, so they are hidden along with it.
+  const isSeenTurn = (frame) => ["play", "forfeit"].includes(frame.kind) && sees(frame.seat);
+  const reviewOf = (frame) => (isSeenTurn(frame) ? reviews.get(frame.turn) : undefined);
+  const isCostly = (frame) => reviewOf(frame)?.cost >= COSTLY;
 
-  function cardFace(card) {
-    if (!card) return make("span", { className: "card back", role: "img", ariaLabel: "A hidden card" });
-    const className = "DH".includes(card.at(-1)) ? "card red" : "card";
-    return make("span", { className }, make("b", {}, card.slice(0, -1)), SUITS[card.at(-1)]);
-  }
-
-  function seatBox(frame, seat) {
-    const lives = frame.lives[seat];
-    const most = replay.rules.lives;
-    const hearts = most > 6 ? `♥ ${lives}` : "♥".repeat(lives) + "♡".repeat(most - lives);
-    const element = box(
-      "seat",
-      make("div", { className: "name", title: names[seat] }, names[seat]),
-      box("hand", ...frame.hands[seat].map((card) => cardFace(sees(seat) ? card : null))),
-      make("div", { className: "lives", role: "img", ariaLabel: `Lives: ${lives}` }, hearts),
-    );
-    element.dataset.seat = seat;
-    const acts = frame.kind !== "round" && frame.seat === seat;
-    element.classList.toggle("acting", acts && !frame.lost);
-    element.classList.toggle("stuck", acts && frame.lost);
-    element.classList.toggle("out", !lives && !acts);
-    element.classList.toggle("winner", state.at === last && replay.winner === seat);
-    return element;
-  }
-
-  function middle(frame) {
-    const labelled = (label, ...children) => box("spot", box("thing", ...children), label);
-    const limit = replay.rules.limit;
-    const arrow = frame.direction > 0 ? ["clockwise", "↻"] : ["anticlockwise", "↺"];
-    return box(
-      "middle",
-      labelled(`stock ${frame.stock}`, frame.stock ? cardFace(null) : box("card gap")),
-      labelled("pile", box("pile", ...(frame.pile.length ? frame.pile.map(cardFace) : [box("card gap")]))),
-      labelled("count", box(frame.count > limit - 10 ? "count high" : "count", String(frame.count))),
-      labelled(arrow[0], box("direction", arrow[1])),
-    );
+  // By frame and seat. In one seat's view there is only its own, from what it knew.
+  function chancesByFrame() {
+    let chances = names.map((_, seat) => (sees(seat) ? 1 / names.length : null));
+    return frames.map((frame, at) => {
+      const review = reviewOf(frame);
+      if (review) chances = state.seat === null ? review.chances : chances.with(state.seat, review.own_chance);
+      const isDecided = at === last && replay.winner !== null;
+      return chances.map((chance, seat) => {
+        if (chance === null) return null;
+        return isDecided ? Number(seat === replay.winner) : frame.lives[seat] && chance;
+      });
+    });
   }
 
   function caption(frame) {
@@ -74,76 +46,104 @@
     if (frame.kind === "bust") {
       return `${name} is stuck at ${frame.count}, and ${frame.lives[frame.seat] ? "loses a life" : "is out"}.`;
     }
-    const draws = frame.drawn && sees(frame.seat) ? `, and draws ${pretty(frame.drawn)}` : "";
-    return `${name} plays ${pretty(frame.pile.at(-1))} for ${frame.count}${draws}.${frame.note}`;
+    const draws = frame.drawn && sees(frame.seat) ? `, and draws ${prettyCard(frame.drawn)}` : "";
+    return `${name} plays ${prettyCard(frame.pile.at(-1))} for ${frame.count}${draws}.${frame.note}`;
   }
+
+  function advice(frame) {
+    if (!isCostly(frame)) return "";
+    const { best, cost, situation } = reviewOf(frame);
+    const points = (100 * cost).toFixed(1);
+    return `It ${situation}, which costs ${points} points of winning chance. Best was ${prettyCard(best.card)} for ${best.count}.`;
+  }
+
+  const bySeat = (values, show) => names.map((name, seat) => `${name} ${show(values[seat])}`).join(", ");
+  const signed = (number) => (number > 0 ? `+${number}` : `${number}`);
 
   function outcome() {
-    const each = (values, show) => names.map((name, seat) => `${name} ${show(values[seat])}`).join(", ");
-    const signed = (number) => (number > 0 ? `+${number}` : `${number}`);
-    const parts = [replay.winner === null ? "Nobody wins." : `${names[replay.winner]} wins.`];
-    if (replay.coins) parts.push(`Coins: ${each(replay.coins, signed)}.`);
-    if (replay.luck && state.seat === null) {
-      parts.push(`Luck of the cards: ${each(replay.luck, (luck) => `${signed(Math.round(100 * luck))}%`)}.`);
-    }
-    return parts.join(" ");
+    const coins = replay.coins ? ` Coins: ${bySeat(replay.coins, signed)}.` : "";
+    return (replay.winner === null ? "Nobody wins." : `${names[replay.winner]} wins.`) + coins;
   }
 
-  function countChart() {
-    const low = frames.reduce((least, frame) => Math.min(least, frame.count), 0);
-    const y = (count) => 4 + (92 * (replay.rules.limit - count)) / (replay.rules.limit - low);
-    const upright = (x, className) => shape("line", { x1: x, x2: x, y1: 0, y2: 100, class: className });
-    const viewBox = `0 0 ${last || 1} 100`;
-    const chart = shape("svg", { viewBox, preserveAspectRatio: "none", role: "img", class: "chart" });
-    chart.setAttribute("aria-label", "The count through the game");
-    const points = frames.map((frame, index) => `${index},${y(frame.count)}`).join(" ");
-    const cursor = upright(0, "cursor");
-    chart.append(
-      shape("polygon", { points: `0,100 ${points} ${last},100` }),
-      shape("line", { x1: 0, x2: last, y1: 4, y2: 4, class: "limit" }),
-      ...frames.flatMap((frame, index) => (frame.lost ? [upright(index, "loss")] : [])),
-      shape("polyline", { points }),
-      cursor,
-    );
-    chart.addEventListener("click", ({ clientX }) => {
-      const { left, width } = chart.getBoundingClientRect();
-      jump(Math.round((last * (clientX - left)) / width));
+  function luck() {
+    if (!replay.luck || state.seat !== null) return "";
+    const each = bySeat(replay.luck, (gain) => `${signed(Math.round(100 * gain))}%`);
+    return `Luck, which is the chance to win that each gained from its own cards: ${each}.`;
+  }
+
+  function charts(chances) {
+    const shown = isPresenting ? frames.slice(0, state.at + 1) : frames;
+    const marksAt = (isMarked, mark) => shown.flatMap((frame, at) => (isMarked(frame) ? [{ at, ...mark(frame, at) }] : []));
+    const common = { frames, cursor: state.at, onPick: jump };
+    const { limit } = replay.rules;
+    const lowest = frames.reduce((least, frame) => Math.min(least, frame.count), 0);
+    const count = gameChart({
+      ...common,
+      title: "The count, with a red line at each lost life",
+      ticks: [lowest, Math.round((lowest + limit) / 2), limit].map((value) => [value, `${value}`]),
+      lines: [{ className: "count-line", values: shown.map((frame) => frame.count) }],
+      marks: marksAt((frame) => frame.lost, () => ({ className: "loss" })),
     });
-    return [chart, cursor];
+    if (!replay.review) return [count];
+    const whose = state.seat === null ? "Chance to win" : "Its chance to win from what it saw";
+    const chance = gameChart({
+      ...common,
+      title: `${whose}, with a dot at each costly move`,
+      ticks: [[0, "0%"], [0.5, "50%"], [1, "100%"]],
+      lines: [...names.keys()].filter(sees).map((seat) => ({
+        className: seatColour(seat),
+        values: shown.map((_, at) => chances[at][seat]),
+      })),
+      marks: marksAt(isCostly, ({ seat }, at) => ({ className: `costly ${seatColour(seat)}`, value: chances[at][seat] })),
+    });
+    return [chance, count];
   }
 
-  const nextLoss = () => frames.findIndex((frame, index) => index > state.at && frame.lost);
+  function jumpToNext(isWanted) {
+    const at = frames.findIndex((frame, index) => index > state.at && isWanted(frame));
+    jump(at < 0 ? last : at);
+  }
+
   const actions = {
     Start: () => jump(0),
     Back: () => jump(state.at - 1),
     Play: () => (state.timer ? jump(state.at) : play()),
     Step: () => jump(state.at + 1),
-    "Next bust": () => jump(nextLoss() < 0 ? last : nextLoss()),
+    "Next bust": () => jumpToNext((frame) => frame.lost),
+    ...(replay.review && { "Next costly move": () => jumpToNext(isCostly) }),
     End: () => jump(last),
   };
-  const keys = { Home: "Start", ArrowLeft: "Back", " ": "Play", ArrowRight: "Step", b: "Next bust", End: "End" };
+  const keys = { Home: "Start", ArrowLeft: "Back", " ": "Play", ArrowRight: "Step", b: "Next bust", c: "Next costly move", End: "End" };
   const buttons = Object.fromEntries(
     Object.entries(actions).map(([label, onclick]) => [label, make("button", { onclick }, label)]),
   );
-  const felt = box(names.length > 4 || replay.rules.hand_size > 4 ? "felt crowded" : "felt");
-  const told = make("p", { className: "caption", ariaLive: "polite" });
-  const result = make("p", { className: "result" });
-  const turnLink = make("a", { className: "turn", title: "A link to this turn" });
+  const felt = box(`felt${names.length === 2 ? " heads-up" : ""}${names.length > 4 || replay.rules.hand_size > 4 ? " crowded" : ""}`);
+  felt.style.setProperty("--seats-across", Math.ceil(names.length / 2));
+  felt.style.setProperty("--hand", Math.max(replay.rules.hand_size, 3));
+  const words = Object.fromEntries(["caption", "result", "advice", "luck", "own-note"].map((className) => [className, make("p", { className })]));
+  const turnLink = make(isPresenting ? "span" : "a", { className: "turn", title: "A link to this turn" });
   const slider = make("input", { type: "range", min: 0, max: last, ariaLabel: "Position in the game" });
   const views = names.map((name, seat) => make("option", { value: seat }, `What ${name} saw`));
-  const chooser = make("select", { ariaLabel: "Whose view", disabled: "seen_by" in replay });
-  const [chart, cursor] = countChart();
+  const chooser = make("select", { ariaLabel: "Whose view", disabled: "seen_by" in replay }, make("option", { value: "" }, "All hands"), ...views);
+  const speed = make("select", { ariaLabel: "Speed" }, ...SPEEDS.map((each) => make("option", { value: each }, `${each}× speed`)));
+  const fullScreen = make("button", { onclick: () => toggleFullScreen(container), hidden: !document.fullscreenEnabled }, "Full screen");
+  const timeline = box("timeline");
 
   function draw() {
     const frame = frames[state.at];
-    const seats = names.map((_, seat) => seatBox(frame, seat));
-    const half = Math.ceil(seats.length / 2);
-    felt.replaceChildren(box("row", ...seats.slice(0, half)), middle(frame), box("row near-side", ...seats.slice(half)));
-    told.textContent = caption(frame);
-    result.textContent = state.at === last ? outcome() : "";
+    const chances = chancesByFrame();
+    const better = isCostly(frame) && reviewOf(frame).best.card;
+    const isOver = state.at === last;
+    felt.replaceChildren(...tableRows(replay, frame, { sees, better, chances: chances[state.at], winner: isOver && replay.winner }));
+    words.caption.textContent = caption(frame);
+    words.result.textContent = isOver ? outcome() : "";
+    words.advice.textContent = advice(frame);
+    words.luck.textContent = isOver ? luck() : "";
+    words["own-note"].textContent = isSeenTurn(frame) && notes.has(frame.turn) ? `Its note: ${notes.get(frame.turn)}` : "";
+    timeline.replaceChildren(...charts(chances));
     slider.value = state.at;
     chooser.value = state.seat ?? "";
-    cursor.setAttribute("transform", `translate(${state.at})`);
+    speed.value = replaySpeed;
     buttons.Play.textContent = state.timer ? "Pause" : "Play";
     turnLink.textContent = `Turn ${frame.turn} of ${frames[last].turn}`;
     turnLink.href = `#${address()}`;
@@ -156,29 +156,23 @@
     return new URLSearchParams({ turn, ...(then && { then }), ...(state.seat !== null && { seat: state.seat }) });
   }
 
-  function followAddress() {
-    const asked = new URLSearchParams(location.hash.slice(1));
-    const number = (key) => Number.parseInt(asked.get(key), 10);
-    const first = frames.findIndex((frame) => frame.turn >= (number("turn") || 0));
-    state.seat = replay.seen_by ?? (number("seat") in names ? number("seat") : null);
-    jump(first < 0 ? last : first + (number("then") || 0));
+  function goTo({ turn, then, seat }) {
+    const first = frames.findIndex((frame) => frame.turn >= (turn || 0));
+    state.seat = replay.seen_by ?? (seat in names ? seat : null);
+    jump(first < 0 ? last : first + (then || 0));
   }
 
-  let addressTimer = null;
-  function jump(at) {
+  function jump(at, isPlaying = false) {
     clearTimeout(state.timer);
-    Object.assign(state, { at: Math.min(Math.max(at, 0), last), timer: null });
+    state.at = Math.min(Math.max(at, 0), last);
+    const frame = frames[state.at];
+    const wait = (frame.lost || isCostly(frame) ? PAUSE_MS : STEP_MS) / replaySpeed;
+    state.timer = isPlaying && state.at < last ? setTimeout(play, wait) : null;
     draw();
-    // Browsers refuse to have the address changed many times a second.
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(() => history.replaceState(null, "", `#${address()}`), 200);
+    onMove(address());
   }
 
-  function play() {
-    jump(state.at === last ? 0 : state.at + 1);
-    if (state.at < last) state.timer = setTimeout(play, frames[state.at].lost ? BUST_MS : STEP_MS);
-    draw();
-  }
+  const play = () => jump(state.at === last ? 0 : state.at + 1, true);
 
   function switchView(seat) {
     state.seat = replay.seen_by ?? (seat in names ? seat : null);
@@ -187,27 +181,51 @@
 
   function onKey(event) {
     const { key, target } = event;
-    const isTaken = target === chooser || (key === " " && target.matches("button"));
+    const isTaken = target.matches("select") || (key === " " && target.matches("button"));
     if (event.ctrlKey || event.metaKey || event.altKey || isTaken) return;
     if (key === "v") switchView((state.seat ?? -1) + 1);
-    else if (key in keys) actions[keys[key]]();
+    else if (keys[key] in actions) actions[keys[key]]();
     else return;
     event.preventDefault();
   }
 
-  chooser.append(make("option", { value: "" }, "All hands"), ...views);
   chooser.addEventListener("change", () => switchView(Number.parseInt(chooser.value, 10)));
+  speed.addEventListener("change", () => (replaySpeed = Number(speed.value)));
   slider.addEventListener("input", () => jump(Number(slider.value)));
-  addEventListener("keydown", onKey);
-  addEventListener("hashchange", followAddress);
-  document.getElementById("viewer").replaceChildren(
-    make("h1", {}, `Game ${replay.id} `, make("small", {}, replay.rules.name)),
-    felt,
-    box("words", told, result),
-    box("controls", ...Object.values(buttons), box("spacer"), turnLink, chooser),
-    box("timeline", chart, slider),
-    make("p", { className: "muted" }, `The chart is the count, up to the limit of ${replay.rules.limit}, with each bust in red. `,
-      make("span", { className: "wide" }, "Keys: ← → step, space plays, B next bust, V whose view, Home, End.")),
+  const controls = isPresenting ? [buttons.Play, speed, slider, turnLink] : [...Object.values(buttons), speed, slider, turnLink, chooser, fullScreen];
+  container.classList.add("viewer");
+  container.replaceChildren(
+    heading,
+    box("table", felt),
+    make("div", { className: "words", ariaLive: "polite" }, ...Object.values(words)),
+    box("controls", ...controls),
+    timeline,
   );
+  return { goTo, onKey, play, togglePlay: actions.Play, stop: () => clearTimeout(state.timer) };
+}
+
+// The page of one game, whose address follows the turn.
+function showPageOfReplay(replay) {
+  const keys = "Keys: ← → step, space plays, B next bust, C next costly move, V whose view.";
+  const heading = box("heading", make("h1", {}, `Game ${replay.id} `, make("small", {}, replay.rules.name)), make("small", { className: "wide" }, keys));
+  let timer = null;
+
+  // Browsers refuse to have the address changed many times a second.
+  function onMove(address) {
+    clearTimeout(timer);
+    timer = setTimeout(() => history.replaceState(null, "", `#${address}`), 200);
+  }
+
+  const viewer = showReplay(document.getElementById("viewer"), replay, { heading, onMove });
+
+  function followAddress() {
+    const asked = [...new URLSearchParams(location.hash.slice(1))];
+    viewer.goTo(Object.fromEntries(asked.map(([key, value]) => [key, Number.parseInt(value, 10)])));
+  }
+
+  addEventListener("keydown", viewer.onKey);
+  addEventListener("hashchange", followAddress);
   followAddress();
-})();
+}
+
+if (document.getElementById("replay")) showPageOfReplay(JSON.parse(document.getElementById("replay").textContent));

@@ -1,0 +1,39 @@
+"""What every page of a tournament says of it. Unlike its report, this reads no other entries."""
+
+from sqlmodel import Session
+
+from referee.core.access import Caller
+from referee.core.lookup import limits_of, rules_of
+from referee.core.timestamps import to_datetime
+from referee.store import extensions, tournaments
+from referee.store.tables import Tournament
+from referee.tournament.reports import Outline
+from referee.tournament.visibility import sees_results
+
+
+def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
+    team_ids = caller.team_ids | {caller.user_id} if caller.user_id else frozenset()
+    deadline = tournament.deadline or 0
+    extension = deadline and team_ids and extensions.latest(session, tournament, team_ids)
+    own = tournaments.owned_bots(session, tournament, team_ids) if team_ids else []
+    return Outline(
+        id=tournament.id,
+        name=tournament.name,
+        title=tournament.title,
+        description=tournament.description,
+        rules=rules_of(tournament).name,
+        seats=tournament.seats,
+        limits=limits_of(tournament),
+        bots_per_user=tournament.bots_per_user,
+        precision=tournament.precision,
+        deadline=to_datetime(deadline) if deadline else None,
+        closed=bool(tournament.closed),
+        practice=tournament.practice,
+        hide_owners=tournament.hide_owners,
+        hidden=tournament.hidden,
+        withheld=not sees_results(caller, tournament),
+        extension=to_datetime(extension) if extension and extension > deadline else None,
+        entered=[bot.name for bot in own if bot.active],
+        withdrawn=[bot.name for bot in own if not bot.active],
+        banned=any(bot.barred for bot in own),
+    )

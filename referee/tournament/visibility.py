@@ -1,0 +1,20 @@
+"""Who may see a tournament's results, and the owners of its bots."""
+
+from referee.core.access import Caller
+from referee.errors import Forbidden
+from referee.store.tables import Tournament
+from referee.tournament.reports import hidden_notice
+
+
+def sees_results(caller: Caller, tournament: Tournament) -> bool:
+    return caller.organiser or not tournament.hidden
+
+
+def require_results(caller: Caller, tournament: Tournament) -> None:
+    """Games, logs and reviews are results too: each shows who won."""
+    if not sees_results(caller, tournament):
+        raise Forbidden(hidden_notice(tournament.name))
+
+
+def sees_owner(caller: Caller, tournament: Tournament, owner_id: int | None) -> bool:
+    return caller.may_manage(owner_id) if tournament.hide_owners else caller.is_authenticated

@@ -1,0 +1,102 @@
+"""One bot: its page, and what its owner can read and do there."""
+
+from fastapi import APIRouter, Response
+
+from referee.errors import Forbidden
+from referee.limits import DEFAULT_REVIEW_GAMES
+from referee.results.reports import BotReport, GameFilter
+from referee.tournament.reports import hidden_notice
+from referee.web.forms import UsersForm
+from referee.web.pages import GAMES_PER_PAGE
+from referee.web.render import attachment, link, redirect, render
+from referee.web.session import AnyVisit, Visit
+from referee.web.site import site_of
+
+_ATTEMPTS_SHOWN, _LOGS_PER_PAGE = 10, 5
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/t/{tournament}/bots/{name}")
+def bot(
+    visit: AnyVisit,
+    name: str,
+    version: int | None = None,
+    against: str = "",
+    lost: bool = False,
+    faults: bool = False,
+    after: str | None = None,
+) -> Response:
+    service = visit.service
+    report = service.bot(visit.name, name)
+    spec = name if version is None else f"{name}@{version}"
+    wanted = GameFilter(spec, lost, faults, GAMES_PER_PAGE, after, against or None)
+    user = report.owner if service.caller.organiser else None
+    has_attempts = report.yours and report.owner
+    return render(
+        visit.request,
+        "bot.html",
+        bot=report,
+        attempts=service.attempts(visit.name, user, _ATTEMPTS_SHOWN) if has_attempts else None,
+        games=None if report.withheld else service.games(visit.name, wanted),
+        wanted=wanted,
+        version=version,
+    )
+
+
+@router.get("/t/{tournament}/bots/{name}/logs")
+def logs(visit: AnyVisit, name: str, after: int | None = None) -> Response:
+    report = visit.service.logs(visit.name, name, _LOGS_PER_PAGE, after)
+    return render(visit.request, "logs.html", logs=report)
+
+
+@router.get("/t/{tournament}/bots/{name}/review")
+def review(visit: AnyVisit, name: str) -> Response:
+    report = _own_bot(visit, name)
+    if report.withheld:
+        raise Forbidden(hidden_notice(visit.name))
+    version = next((each for each in report.versions if each.active), report.versions[-1])
+    spec = f"{report.name}@{version.version}"
+    if not version.games:
+        return render(visit.request, "review.html", bot=report, version=version, review=None)
+    found = site_of(visit.request).slow_reports.get(
+        "review",
+        (visit.tournament.id, spec),
+        version.games,
+        lambda: visit.service.review(visit.name, spec, DEFAULT_REVIEW_GAMES),
+    )
+    return render(visit.request, "review.html", bot=report, version=version, review=found)
+
+
+@router.get("/t/{tournament}/bots/{name}/code.zip")
+def code(visit: AnyVisit, name: str, version: int) -> Response:
+    archive = visit.service.source(f"{name}@{version}").archive
+    return Response(archive, 200, attachment(f"{name}-{version}.zip"), "application/zip")
+
+
+@router.post("/t/{tournament}/bots/{name}/rollback")
+def roll_back(form: UsersForm, visit: AnyVisit, name: str) -> Response:
+    version = form.number("version", int)
+    report = visit.service.roll_back(visit.name, name if version is None else f"{name}@{version}")
+    return redirect(link(visit.name, "bots", report.name, done="entered"))
+
+
+@router.post("/t/{tournament}/bots/{name}/withdraw")
+def withdraw(form: UsersForm, visit: AnyVisit, name: str) -> Response:
+    report = _own_bot(visit, name)
+    consequence = "Its games stay stored, and count again if it is entered again."
+    if visit.service.caller.organiser and report.owner:
+        owner = report.team or report.owner
+        consequence = f"That bans {owner} here, until an organiser enters a bot for them."
+    form.require_confirmation(f"This withdraws {report.name}. {consequence}")
+    visit.service.withdraw(visit.name, report.name)
+    return redirect(link(visit.name, "bots", report.name, done="withdrawn"))
+
+
+def _own_bot(visit: Visit, name: str) -> BotReport:
+    visit.service.caller.require_authenticated()
+    if not (report := visit.service.bot(visit.name, name)).yours:
+        raise Forbidden(
+            f"{report.name} is not yours. Only its owner and the organiser may do that."
+        )
+    return report

@@ -1,0 +1,98 @@
+"""What an organiser reads and downloads in the console."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Response
+from fastapi.responses import FileResponse, StreamingResponse
+
+from referee import cache
+from referee.course.grades_csv import grades_csv
+from referee.errors import NotFound
+from referee.service.source_folders import zip_sources
+from referee.web.render import attachment, render
+from referee.web.session import OrganisersVisit
+from referee.web.site import site_of
+
+_ROWS_SHOWN = 100
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/t/{tournament}/console")
+def class_list(visit: OrganisersVisit, status: str = "") -> Response:
+    members = visit.service.class_list(visit.name)
+    students = [member for member in members if member.user.is_student]
+    return render(
+        visit.request,
+        "console/class.html",
+        students=[student for student in students if status in ("", student.status)],
+        staff=[member for member in members if not member.user.is_student],
+        counts=Counter(student.status for student in students),
+        status=status,
+        standings={bot.name: bot for bot in visit.service.standings(visit.name).bots},
+    )
+
+
+@router.get("/t/{tournament}/console/users/{user}")
+def user(visit: OrganisersVisit, user: str) -> Response:
+    members = visit.service.class_list(visit.name)
+    if not (member := next((each for each in members if each.user.name == user), None)):
+        raise NotFound(f"There is no user {user!r:.80}.")
+    attempts = visit.service.attempts(visit.name, user, _ROWS_SHOWN)
+    return render(visit.request, "console/user.html", member=member, attempts=attempts)
+
+
+@router.get("/t/{tournament}/console/record")
+def record(visit: OrganisersVisit, limit: int = _ROWS_SHOWN) -> Response:
+    return render(
+        visit.request,
+        "console/record.html",
+        attempts=visit.service.attempts(visit.name, None, limit),
+        actions=visit.service.actions(None, limit),
+        limit=limit,
+    )
+
+
+@router.get("/t/{tournament}/console/integrity")
+def integrity(visit: OrganisersVisit) -> Response:
+    standings = visit.service.standings(visit.name)
+    report = site_of(visit.request).slow_reports.get(
+        "integrity",
+        visit.tournament.id,
+        tuple((bot.name, bot.version, bot.owner, bot.team, bot.games) for bot in standings.bots),
+        lambda: visit.service.integrity(visit.name),
+    )
+    return render(visit.request, "console/integrity.html", report=report)
+
+
+@router.get("/t/{tournament}/console/downloads")
+def downloads(visit: OrganisersVisit) -> Response:
+    progress = visit.service.standings(visit.name).progress
+    return render(visit.request, "console/downloads.html", progress=progress)
+
+
+@router.get("/t/{tournament}/console/grades.csv")
+def grades(visit: OrganisersVisit, marks: bool = True) -> Response:
+    data = grades_csv(visit.service.grades(visit.name), with_marks=marks)
+    return Response(data, 200, attachment(f"{visit.name}-grades.csv"), "text/csv")
+
+
+def _scratch_folder() -> Iterator[Path]:
+    """It lasts until the response is sent."""
+    with cache.scratch() as folder:
+        yield folder
+
+
+@router.get("/t/{tournament}/console/code.zip")
+def code(visit: OrganisersVisit, folder: Annotated[Path, Depends(_scratch_folder)]) -> Response:
+    file = zip_sources(visit.service, visit.name, folder)
+    return FileResponse(file, 200, attachment(f"{visit.name}-code.zip"), "application/zip")
+
+
+@router.get("/t/{tournament}/console/export.jsonl")
+def export(visit: OrganisersVisit) -> Response:
+    lines, headers = visit.service.export(visit.name), attachment(f"{visit.name}.jsonl")
+    return StreamingResponse(lines, 200, headers, "application/x-ndjson")

@@ -1,0 +1,106 @@
+"""Reading a form, once it is known to come from one of the site's own pages."""
+
+import hmac
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Request
+from starlette.datastructures import FormData, UploadFile
+
+from referee.errors import Forbidden, InputError, NeedsConfirmation
+from referee.limits import MB
+from referee.web.request_body import BoundedRequest, at_most
+from referee.web.session import ServiceForVisitor, csrf_token
+
+Number = TypeVar("Number", int, float)
+
+MAX_FORM = 1 * MB
+_MAX_FIELDS = 30
+
+
+class Form:
+    def __init__(self, data: FormData) -> None:
+        self._data = data
+        self.fields = {name: value for name, value in data.items() if isinstance(value, str)}
+
+    def text(self, name: str) -> str:
+        return self.fields.get(name, "").strip()
+
+    def flag(self, name: str) -> bool:
+        return bool(self.text(name))
+
+    def number(self, name: str, kind: Callable[[str], Number]) -> Number | None:
+        if not (text := self.text(name)):
+            return None
+        try:
+            return kind(text[:30])
+        except ValueError:
+            raise InputError(f"Cannot read {text!r:.40} as the {name.replace('_', ' ')}.") from None
+
+    def time(self, name: str) -> datetime | None:
+        """A browser with JavaScript adds the zone. Without it, the form asks for UTC."""
+        if not (text := self.text(name)):
+            return None
+        try:
+            time = datetime.fromisoformat(text)
+        except ValueError:
+            raise InputError(
+                f"Cannot read the time {text!r:.40}. Write 2030-01-31 17:00."
+            ) from None
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+    def file(self, name: str) -> UploadFile | None:
+        found = self._data.get(name)
+        return found if isinstance(found, UploadFile) and found.filename else None
+
+    @property
+    def confirmed(self) -> bool:
+        return self.flag("confirm")
+
+    def require_confirmation(self, consequence: str) -> None:
+        if not self.confirmed:
+            raise NeedsConfirmation(consequence)
+
+
+def require_same_origin(request: Request) -> None:
+    """Browsers send Sec-Fetch-Site only over https and to localhost, and Origin everywhere."""
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    if site is not None:
+        is_own = site in ("same-origin", "none")
+    else:
+        is_own = origin is None or origin.partition("://")[2] == request.url.netloc
+    if not is_own:
+        raise Forbidden("That form was sent from another site.")
+
+
+@asynccontextmanager
+async def reading_form(request: Request, max_field: int) -> AsyncIterator[Form]:
+    """A file waits on disk until the block ends."""
+    async with request.form(max_files=1, max_fields=_MAX_FIELDS, max_part_size=max_field) as data:
+        form = Form(data)
+        if not hmac.compare_digest(form.text("csrf").encode(), csrf_token(request).encode()):
+            raise Forbidden("That form is from another login, or another site. Load it again.")
+        # For the page that asks for confirmation, which sends it again.
+        request.state.form = form
+        yield form
+
+
+def form_of_size(most: int, for_organisers: bool) -> Callable[..., AsyncIterator[Form]]:
+    """A dependency. Nothing is read until the sender is known."""
+
+    async def read(request: Request, service: ServiceForVisitor) -> AsyncIterator[Form]:
+        require_same_origin(request)
+        service.caller.require_authenticated()
+        if for_organisers:
+            service.caller.require_organiser()
+        bounded = BoundedRequest(request, at_most(most, "That form"), "form")
+        async with reading_form(bounded, most) as form:
+            yield form
+
+    return read
+
+
+UsersForm = Annotated[Form, Depends(form_of_size(MAX_FORM, for_organisers=False))]
+OrganisersForm = Annotated[Form, Depends(form_of_size(MAX_FORM, for_organisers=True))]

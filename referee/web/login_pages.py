@@ -1,0 +1,63 @@
+"""Logging in and out. Scripts post to these with no form token, so only the origin is checked."""
+
+import re
+from typing import Annotated
+from urllib.parse import parse_qs
+
+from fastapi import APIRouter, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from referee.errors import TooLarge, Unauthenticated
+from referee.limits import KB
+from referee.web.forms import require_same_origin
+from referee.web.render import redirect, render
+from referee.web.request_body import BoundedRequest, at_most
+from referee.web.session import COOKIE, ServiceForVisitor
+from referee.web.site import site_of
+
+_MAX_FORM = 4 * KB
+# A browser reads //host and /\host as another site.
+_OWN_ADDRESS = re.compile(r"/(?![/\\])[!-~]{0,1000}")
+
+router = APIRouter(include_in_schema=False)
+
+
+def login_page(request: Request, then: str, status: int = 200, problem: str = "") -> Response:
+    return render(request, "login.html", status, then=_own(then), problem=problem)
+
+
+@router.get("/login")
+def login_form(
+    request: Request, _: ServiceForVisitor, then: Annotated[str, Query(alias="next")] = "/"
+) -> Response:
+    return login_page(request, then)
+
+
+@router.post("/login")
+async def log_in(request: Request) -> Response:
+    require_same_origin(request)
+    try:
+        body = await BoundedRequest(request, at_most(_MAX_FORM, "That form"), "form").body()
+    except TooLarge:
+        raise Unauthenticated("That is too long to be a token.") from None
+    fields = parse_qs(body.decode(errors="replace"))
+    token, then = fields.get("token", [""])[0].strip(), fields.get("next", ["/"])[0]
+    try:
+        await run_in_threadpool(site_of(request).service.for_token, token)
+    except Unauthenticated as error:
+        return login_page(request, then, error.http_status, str(error))
+    response = redirect(_own(then))
+    response.set_cookie(COOKIE, token, httponly=True, secure=request.url.scheme == "https")
+    return response
+
+
+@router.post("/logout")
+def log_out(request: Request) -> Response:
+    require_same_origin(request)
+    response = redirect("/")
+    response.delete_cookie(COOKIE)
+    return response
+
+
+def _own(address: str) -> str:
+    return address if _OWN_ADDRESS.fullmatch(address) else "/"

@@ -1,0 +1,113 @@
+"""Adding people in the console, and handing out their tokens."""
+
+import base64
+import binascii
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Response
+
+from referee.accounts.import_text import describe_import, token_rows, tokens_csv
+from referee.accounts.reports import RosterReport
+from referee.accounts.roster_file import MAX_SIZE, RosterFile, check_size
+from referee.errors import InputError
+from referee.limits import MB
+from referee.people import Person
+from referee.service.user_import import import_users
+from referee.text import plural, printable
+from referee.web.forms import Form, OrganisersForm, form_of_size
+from referee.web.render import render
+from referee.web.session import OrganisersVisit, Visit
+
+# The largest roster fits, in base64.
+RosterForm = Annotated[Form, Depends(form_of_size(20 * MB, for_organisers=True))]
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/t/{tournament}/console/roster")
+def roster(visit: OrganisersVisit) -> Response:
+    return render(visit.request, "console/roster.html")
+
+
+@router.post("/t/{tournament}/console/roster")
+def import_roster(form: RosterForm, visit: OrganisersVisit) -> Response:
+    """First a preview, whose form holds the file, so that the server keeps nothing meanwhile."""
+    file, tokens = _roster_in(form), dict[str, str]()
+    try:
+        if form.confirmed:
+            report = import_users(visit.service, file, lambda _, new: tokens.update(new))
+            return tokens_page(visit, tokens, describe_import(report))
+        return _preview(visit, form, file, visit.service.import_roster(file, token_hashes=None))
+    except InputError as error:
+        return _preview(visit, form, file, None, error)
+
+
+def _roster_in(form: Form) -> RosterFile:
+    if upload := form.file("file"):
+        filename, data = upload.filename or "", upload.file.read(MAX_SIZE + 1)
+    elif "data" in form.fields:
+        try:
+            filename, data = form.text("filename"), base64.b64decode(form.text("data"))
+        except (binascii.Error, ValueError):
+            raise InputError("The roster was damaged on its way. Choose it again.") from None
+    else:
+        raise InputError("Choose the roster's file.")
+    check_size(data, filename := printable(filename[:200]))
+    return RosterFile(
+        data=data,
+        filename=filename,
+        column=form.text("column") or None,
+        team_column=form.text("team_column") or None,
+        encoding=form.text("encoding") or None,
+        sheet=form.text("sheet") or None,
+        has_heading={"yes": True, "no": False}.get(form.text("heading")),
+    )
+
+
+def _preview(
+    visit: Visit,
+    form: Form,
+    file: RosterFile,
+    report: RosterReport | None,
+    error: InputError | None = None,
+) -> Response:
+    return render(
+        visit.request,
+        "console/preview.html",
+        error.http_status if error else 200,
+        fields=form.fields,
+        filename=file.filename,
+        data=base64.b64encode(file.data).decode(),
+        report=report,
+        lines=describe_import(report) if report else [],
+        problem=str(error or ""),
+    )
+
+
+@router.post("/t/{tournament}/console/users")
+def add_user(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    token = visit.service.add_user(form.text("name"), form.flag("organiser"))
+    return tokens_page(visit, {token.name: token.token})
+
+
+@router.post("/t/{tournament}/console/tokens")
+def reissue_unused(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    """For when the file of tokens is lost. A token that was revoked stays so."""
+    users = [m.user for m in visit.service.class_list(visit.name) if m.status == "never tried"]
+    names = [user.name for user in users if user.is_student and not user.revoked]
+    form.require_confirmation(
+        f"This gives new tokens to the {plural(len(names), 'student')} who have never tried to "
+        f"enter {visit.name}. Any that you have sent them stop working."
+    )
+    return tokens_page(visit, {name: visit.service.reissue_token(name).token for name in names})
+
+
+def tokens_page(visit: Visit, tokens: Mapping[str, str], lines: Sequence[str] = ()) -> Response:
+    """Tokens are not stored, so the file to download is part of the page."""
+    people = {user.name: user.person or Person() for user in visit.service.users(None).users}
+    rows = token_rows(((name, people[name].email, people[name].login) for name in tokens), tokens)
+    file = base64.b64encode(tokens_csv(rows).encode("utf-8-sig")).decode()
+    response = render(visit.request, "console/tokens.html", rows=rows, file=file, lines=lines)
+    response.headers["Cache-Control"] = "no-store"
+    return response

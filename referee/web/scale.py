@@ -1,0 +1,30 @@
+"""The axis that ratings are drawn along."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from referee.results.reports import Standing, VersionReport
+
+_MAX_TICKS = 6
+_STEPS = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, rated: Iterable[Standing | VersionReport]) -> "Scale":
+        """All the intervals fit on it."""
+        ends = [end for each in rated for end in (each.low, each.high) if end is not None]
+        return cls(min(ends, default=0) - 5, max(ends, default=0) + 5)
+
+    def __call__(self, elo: float) -> str:
+        return f"{4 + 92 * (elo - self.low) / (self.high - self.low):.1f}%"
+
+    @property
+    def ticks(self) -> range:
+        step = next(step for step in _STEPS if (self.high - self.low) / step < _MAX_TICKS)
+        return range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)

@@ -1,0 +1,59 @@
+"""Who is looking at a page, and at which tournament."""
+
+import hmac
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from referee.errors import Unauthenticated
+from referee.service.local import LocalService
+from referee.tournament.reports import Outline
+from referee.web.site import site_of
+
+COOKIE = "arena_token"
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    service: LocalService
+    tournament: Outline
+
+    @property
+    def name(self) -> str:
+        return self.tournament.name
+
+
+def csrf_token(request: Request) -> str:
+    """For forms. It comes from the cookie, which another site cannot read."""
+    return hmac.new(request.cookies.get(COOKIE, "").encode(), b"csrf", "sha256").hexdigest()
+
+
+def _service(request: Request) -> LocalService:
+    """A token that no longer works is as good as none."""
+    site = site_of(request)
+    try:
+        service = site.service.for_token(request.cookies.get(COOKIE))
+    except Unauthenticated:
+        service = site.service.for_token(None)
+    request.state.caller = service.caller
+    return replace(service, may_lag=True)
+
+
+ServiceForVisitor = Annotated[LocalService, Depends(_service)]
+
+
+def visit_to(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
+    """From here on every page has the tournament's header, an error's too."""
+    request.state.tournament = outline = service.outline(tournament)
+    return Visit(request, service, outline)
+
+
+def _organisers_visit(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
+    service.caller.require_organiser()
+    return visit_to(request, service, tournament)
+
+
+AnyVisit = Annotated[Visit, Depends(visit_to)]
+OrganisersVisit = Annotated[Visit, Depends(_organisers_visit)]

@@ -1,0 +1,160 @@
+"""Creating a tournament in the console, and changing it."""
+
+from datetime import datetime
+
+from fastapi import APIRouter, Request, Response
+
+from arena_sdk._rulefile import PRESETS, load_rules, rules_json
+from referee.errors import InputError, NeedsConfirmation
+from referee.service.local import LocalService
+from referee.tournament.options import TournamentChanges, TournamentOptions
+from referee.web.forms import Form, OrganisersForm
+from referee.web.render import link, redirect, render
+from referee.web.session import OrganisersVisit, ServiceForVisitor, Visit
+
+_SUGGESTED = {"precision": "20", "house_bots": "on"}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/new")
+def new(request: Request, service: ServiceForVisitor, copy_of: str = "") -> Response:
+    """With `copy_of`, it suggests a final."""
+    service.caller.require_organiser()
+    final = {"name": "final", "copy_of": copy_of, "precision": "10", "hidden": "on"}
+    return _new_page(request, service, final if copy_of else _SUGGESTED)
+
+
+@router.post("/new")
+def create(form: OrganisersForm, request: Request, service: ServiceForVisitor) -> Response:
+    try:
+        report = service.create_tournament(_options_in(form))
+    except InputError as error:
+        return _new_page(request, service, form.fields, error.http_status, str(error))
+    return redirect(link(report.name, "console", "settings", done="created"))
+
+
+def _options_in(form: Form) -> TournamentOptions:
+    # Anything else would be read as a path on the server.
+    if (rules := form.text("rules")) and rules not in PRESETS:
+        raise InputError(f"The rules must be one of {', '.join(PRESETS)}.")
+    return TournamentOptions(
+        form.text("name"),
+        title=form.text("title"),
+        description=form.fields.get("description"),
+        rules=rules_json(load_rules(rules)) if rules else None,
+        seats=form.number("seats", int),
+        precision=form.number("precision", float),
+        deadline=form.time("deadline"),
+        house_bots=form.flag("house_bots"),
+        copy_of=form.text("copy_of") or None,
+        top=form.number("top", int),
+        hide_owners=form.flag("hide_owners") or None,
+        hidden=form.flag("hidden") or None,
+    )
+
+
+def _new_page(
+    request: Request,
+    service: LocalService,
+    fields: dict[str, str],
+    status: int = 200,
+    problem: str = "",
+) -> Response:
+    others = [outline.name for outline in service.outlines()]
+    values = {"fields": fields, "problem": problem, "presets": list(PRESETS), "others": others}
+    return render(request, "console/new.html", status, **values)
+
+
+@router.get("/t/{tournament}/console/settings")
+def settings(visit: OrganisersVisit) -> Response:
+    tournament = visit.tournament
+    fields = {
+        "title": tournament.title,
+        "description": tournament.description,
+        "deadline": tournament.deadline.isoformat() if tournament.deadline else "",
+        "precision": f"{tournament.precision:g}" if tournament.precision else "",
+        "bots_per_user": str(tournament.bots_per_user),
+        "hide_owners": "on" * tournament.hide_owners,
+    }
+    return _settings_page(visit, fields)
+
+
+@router.post("/t/{tournament}/console/settings")
+def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    try:
+        deadline = form.time("deadline")
+        changes = TournamentChanges(
+            title=form.text("title"),
+            description=form.fields.get("description"),
+            deadline=None if _minute(deadline) == _minute(visit.tournament.deadline) else deadline,
+            no_deadline=deadline is None,
+            precision=form.number("precision", float),
+            bots_per_user=form.number("bots_per_user", int),
+            hide_owners=form.flag("hide_owners"),
+        )
+        visit.service.edit_tournament(visit.name, changes, form.confirmed)
+    except NeedsConfirmation:
+        raise
+    except InputError as error:
+        return _settings_page(visit, form.fields, error.http_status, str(error))
+    return _done(visit, "saved")
+
+
+def _minute(time: datetime | None) -> float | None:
+    """The form shows no seconds, and a deadline that it only sends back must not move."""
+    return time.timestamp() // 60 if time else None
+
+
+def _settings_page(
+    visit: Visit, fields: dict[str, str], status: int = 200, problem: str = ""
+) -> Response:
+    progress = visit.service.standings(visit.name).progress
+    values = {"fields": fields, "problem": problem, "progress": progress}
+    return render(visit.request, "console/settings.html", status, **values)
+
+
+@router.post("/t/{tournament}/console/close")
+def close(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    seed = "" if visit.tournament.hidden else " and reveals its seed"
+    form.require_confirmation(
+        f"This freezes the entries of {visit.name}{seed}. To reopen it, its games would have to "
+        "be deleted."
+    )
+    visit.service.close_tournament(visit.name)
+    return _done(visit, "closed")
+
+
+@router.post("/t/{tournament}/console/reopen")
+def reopen(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    visit.service.reopen_tournament(visit.name, None, form.confirmed)
+    return _done(visit, "reopened")
+
+
+@router.post("/t/{tournament}/console/hide")
+def hide(_: OrganisersForm, visit: OrganisersVisit) -> Response:
+    visit.service.edit_tournament(visit.name, TournamentChanges(hidden=True))
+    return _done(visit, "hidden")
+
+
+@router.post("/t/{tournament}/console/reveal")
+def reveal(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    form.require_confirmation(f"This shows the results of {visit.name} to everyone.")
+    visit.service.reveal_tournament(visit.name)
+    return redirect(link(visit.name, done="revealed"))
+
+
+@router.post("/t/{tournament}/console/retry")
+def retry(_: OrganisersForm, visit: OrganisersVisit) -> Response:
+    visit.service.retry(visit.name)
+    return _done(visit, "retried")
+
+
+@router.post("/t/{tournament}/console/delete")
+def delete(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    visit.service.delete_tournament(visit.name, form.confirmed)
+    return redirect("/?done=deleted")
+
+
+def _done(visit: Visit, what: str) -> Response:
+    return redirect(link(visit.name, "console", "settings", done=what))

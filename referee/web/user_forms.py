@@ -1,0 +1,64 @@
+"""What an organiser does to one user in the console."""
+
+from fastapi import APIRouter, Response
+
+from referee.errors import InputError
+from referee.web.forms import OrganisersForm
+from referee.web.render import link, redirect
+from referee.web.roster_forms import tokens_page
+from referee.web.session import OrganisersVisit, Visit
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.post("/t/{tournament}/console/users/{user}/token")
+def reissue(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    form.require_confirmation(f"This gives {user} a new token. The old one stops working.")
+    token = visit.service.reissue_token(user)
+    return tokens_page(visit, {token.name: token.token})
+
+
+@router.post("/t/{tournament}/console/users/{user}/revoke")
+def revoke(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    _require_someone_else(visit, user)
+    form.require_confirmation(f"This stops the token of {user} from working. Their bots stay.")
+    visit.service.revoke_token(user)
+    return _saved(visit, user)
+
+
+@router.post("/t/{tournament}/console/users/{user}/extension")
+def extend(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    if not (deadline := form.time("deadline")):
+        raise InputError("Give the time at which the extension ends.")
+    visit.service.set_deadline(visit.name, deadline, user)
+    return _saved(visit, user)
+
+
+@router.post("/t/{tournament}/console/users/{user}/team")
+def change_team(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    """An empty `team` takes them out of the one that they are in."""
+    team, current = form.text("team"), form.text("current")
+    if team or current:
+        visit.service.change_team(team or current, [user], leave=not team)
+    return _saved(visit, user)
+
+
+@router.post("/t/{tournament}/console/users/{user}/rename")
+def rename(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    return _saved(visit, visit.service.rename_user(user, form.text("name")).name)
+
+
+@router.post("/t/{tournament}/console/users/{user}/remove")
+def remove(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    _require_someone_else(visit, user)
+    visit.service.remove_user(user, form.confirmed)
+    return redirect(link(visit.name, "console", done="removed"))
+
+
+def _require_someone_else(visit: Visit, user: str) -> None:
+    if user == visit.service.caller.name:
+        raise InputError("That would lock you out. Ask another organiser to do it.")
+
+
+def _saved(visit: Visit, user: str) -> Response:
+    return redirect(link(visit.name, "console", "users", user, done="saved"))

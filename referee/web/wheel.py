@@ -1,0 +1,38 @@
+"""A wheel of the very code that is serving, so that authors need no package index to find it."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.metadata import distribution, version
+from importlib.util import find_spec
+from pathlib import Path
+
+from referee.bundle.bundle import File, zip_of
+from referee.bundle.examples import bundled_files
+
+_RELEASE = f"arena99-{version('arena99')}"
+WHEEL_NAME = f"{_RELEASE}-py3-none-any.whl"
+_PACKAGES = ("arena99", "arena_sdk", "referee")
+_METADATA = ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE")
+
+
+@cache
+def own_wheel() -> bytes:
+    sources = {f"referee/bundled/{name}": path for name, path in bundled_files().items()}
+    for package in filter(None, map(find_spec, _PACKAGES)):
+        folder = Path(package.origin or "").parent
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                sources[path.relative_to(folder.parent).as_posix()] = path
+    files = {name: path.read_bytes() for name, path in sources.items()}
+    for name in _METADATA:
+        if text := distribution("arena99").read_text(name):
+            files[f"{_RELEASE}.dist-info/{name}"] = text.encode()
+    record = f"{_RELEASE}.dist-info/RECORD"
+    lines = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
+    files[record] = "".join([*lines, f"{record},,\n"]).encode()
+    return zip_of({name: File(data) for name, data in files.items()})
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
