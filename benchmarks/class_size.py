@@ -1,52 +1,108 @@
 """Reading an arena of 200 bots and 19,900 matches, by command and through the site."""
 
+import itertools
 import random
 import statistics
 import time
 from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import httpx
 
-from benchmarks.harness import Row, field_of, load, median_of, run, scratch_arena, served
+from benchmarks.harness import Row, field_of, median_of, run, scratch_arena, served
 from referee.core.arena import Arena
 from referee.dispatch.job import HOUSE, Job, Kind, Task
 from referee.dispatch.run_job import run_job
 from referee.match.pool import MatchPool
 from referee.service.local import LocalService
 from referee.store import matches, results
-from referee.store.tables import Match, Tournament
+from referee.store.tables import Bot, Match, Tournament
+from referee.submissions.reports import Upload
 from referee.tournament import planning
 
 BOTS, GAMES = 200, 200
-_READERS, _SECONDS = 50, 20
+_READERS, _SECONDS, _LOADS = 50, 20, 10
+# BOT is the reader's own, and GAME is another game at each load.
 _PAGES = (
     "/",
     "/t/main",
     "/t/main/rules",
     "/t/main/enter",
     "/t/main/games",
-    "/t/main/bots/bot100",
+    "/t/main/games?bot=BOT&against=bot150",
+    "/t/main/head-to-head",
+    "/t/main/bots/BOT",
     "/t/main/bots/bot101?lost=true",
-    "/games/12345-67",
+    "/t/main/bots/BOT/logs",
+    "/games/GAME",
+    "/guide",
     "/status",
 )
+_ORGANISERS_PAGES = (
+    "/t/main/console",
+    "/t/main/console/users/student7",
+    "/t/main/console/record",
+    "/t/main/console/downloads",
+    "/t/main/console/settings",
+)
+# Each starts a report in the background, which would slow the other pages.
+_SLOW_REPORTS = ("/t/main/bots/BOT/review", "/t/main/present", "/t/main/console/integrity")
+
+
+class _Reader(NamedTuple):
+    client: httpx.Client
+    token: str
+    bot: str
+
+    def load(self, page: str) -> float:
+        game = f"{random.randint(1, 19_900)}-{random.randint(1, GAMES)}"
+        address = page.replace("BOT", self.bot).replace("GAME", game)
+        response = self.client.get(address, headers={"Cookie": f"arena_token={self.token}"})
+        return response.raise_for_status().elapsed.total_seconds()
 
 
 def measure() -> Iterator[Row]:
     with scratch_arena() as arena:
         _fill(arena)
+        tokens, organisers = _enrol(arena)
         seconds = median_of(3, lambda: run("standings").seconds)
         yield Row("arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s")
         seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
         yield Row("arena replay there", f"{seconds:.2f} s")
         with served() as client:
-            for page in _PAGES:
-                first, *later = (1000 * load(client, page) for _ in range(6))
-                result = f"{first:.0f} ms the first time, then {statistics.median(later):.0f} ms"
-                yield Row(f"GET {page}", result)
-            LocalService(arena).queue_run("main", 2 * GAMES)
-            yield _crowd(client)
+            readers = [_Reader(client, token, f"bot{n:03}") for n, token in enumerate(tokens)]
+            organiser = _Reader(client, organisers, "bot000")
+            visits = dict.fromkeys(_PAGES, readers[0]) | dict.fromkeys(_ORGANISERS_PAGES, organiser)
+            idle = _time_each(visits)
+            _start_run(arena, client)
+            for page, times in _time_each(visits).items():
+                yield Row(f"GET {page}", f"idle: {_spread(idle[page])}; in a run: {_spread(times)}")
+            yield _crowd(client, readers[:_READERS])
+            for page, times in _time_each(dict.fromkeys(_SLOW_REPORTS, organiser)).items():
+                yield Row(f"GET {page}", f"in a run, while it is made: {_spread(times)}")
+
+
+def _enrol(arena: Arena) -> tuple[list[str], str]:
+    """Give each bot an owner and an attempt. Returns their tokens, and an organiser's."""
+    service = LocalService(arena)
+    tokens = [service.add_user(f"student{number}").token for number in range(BOTS)]
+    with arena.database.write() as session:
+        for id in range(1, BOTS + 1):
+            session.get_one(Bot, id).owner_id = id
+    for token in tokens:
+        service.for_token(token).record_rejection("main", Upload("draft"), "It has no bot.py.")
+    return tokens, service.add_user("organiser", organiser=True).token
+
+
+def _time_each(visits: dict[str, _Reader]) -> dict[str, list[float]]:
+    """In rounds, so that each page meets whatever the server does in the background."""
+    rounds = [{page: reader.load(page) for page, reader in visits.items()} for _ in range(_LOADS)]
+    return {page: [times[page] for times in rounds] for page in visits}
+
+
+def _spread(times: list[float]) -> str:
+    return f"median {1000 * statistics.median(times):3.0f} ms, worst {1000 * max(times):3.0f}"
 
 
 def _fill(arena: Arena) -> None:
@@ -88,29 +144,35 @@ def store_scores(
     arena.database.close()
 
 
-def _crowd(client: httpx.Client) -> Row:
-    """Each reader asks for one page after another, with no pause."""
+def _matches_played(client: httpx.Client) -> int:
+    return int(client.get("/api/v1/tournaments/main/progress").json()["matches_done"])
 
-    def played() -> int:
-        return int(client.get("/api/v1/tournaments/main/progress").json()["matches_done"])
 
-    def read(reader: int) -> list[float | None]:
+def _start_run(arena: Arena, client: httpx.Client) -> None:
+    before = _matches_played(client)
+    LocalService(arena).queue_run("main", 2 * GAMES)
+    while _matches_played(client) == before:
+        time.sleep(0.5)
+
+
+def _crowd(client: httpx.Client, readers: list[_Reader]) -> Row:
+    """Each reader is logged in, and asks for one page after another, with no pause."""
+
+    def read(first: int, reader: _Reader) -> list[float | None]:
         times: list[float | None] = []
         while time.monotonic() < end:
             try:
-                times.append(load(client, _PAGES[(reader + len(times)) % len(_PAGES)]))
+                times.append(reader.load(_PAGES[(first + len(times)) % len(_PAGES)]))
             except httpx.HTTPError:
                 times.append(None)
         return times
 
-    idle = played()
-    while (before := played()) == idle:
-        time.sleep(0.5)
-    end = time.monotonic() + _SECONDS
-    with ThreadPoolExecutor(_READERS) as threads:
-        loads = [each for times in threads.map(read, range(_READERS)) for each in times]
-    errors, median = loads.count(None), statistics.median(filter(None, loads))
+    before, end = _matches_played(client), time.monotonic() + _SECONDS
+    with ThreadPoolExecutor(len(readers)) as threads:
+        loads = [each for times in threads.map(read, itertools.count(), readers) for each in times]
+    twentieths = statistics.quantiles(filter(None, loads), n=20)
     result = (
-        f"{len(loads):,} pages, {errors} errors, median {median:.2f} s, {played() - before} matches"
+        f"{len(loads):,} pages, {loads.count(None)} errors, median {twentieths[9]:.2f} s, "
+        f"95% within {twentieths[-1]:.2f} s, {_matches_played(client) - before} matches"
     )
-    return Row(f"{_READERS} readers for {_SECONDS} s during a run", result)
+    return Row(f"{len(readers)} readers for {_SECONDS} s during a run", result)

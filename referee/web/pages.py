@@ -19,8 +19,10 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 def tournaments(request: Request, service: ServiceForVisitor) -> Response:
-    """The newest that is not closed comes first."""
-    outlines = sorted(service.outlines(), key=lambda each: (each.practice, each.closed, -each.id))
+    """The newest that takes entries comes first."""
+    outlines = sorted(
+        service.outlines(), key=lambda each: (each.practice, not each.is_open, -each.id)
+    )
     contests = [(outline, service.standings(outline.name)) for outline in outlines]
     return render(request, "tournaments.html", contests=contests)
 

@@ -14,7 +14,7 @@
   const slide = (title, ...children) => box("slide", make("h1", {}, title), ...children);
   const named = ({ name, owner }) => box("who", make("b", {}, name), " ", make("small", {}, owner));
   const rating = ({ elo, high }) => box("elo", `${Math.round(elo)} `, make("small", {}, `±${Math.round(high - elo)}`));
-  const doubt = ({ rank_low: low, rank_high: high }) => (low === high ? "" : `could be ${low}–${high}`);
+  const doubt = ({ rank_low: low, rank_high: high }) => (low === high ? "" : `true place ${low} to ${high}`);
 
   // The places from `start` on, of which those before `firstShown` are still blank.
   function board(start, firstShown) {

@@ -117,7 +117,7 @@ function showReplay(container, replay, { heading, isPresenting = false, onMove =
   const buttons = Object.fromEntries(
     Object.entries(actions).map(([label, onclick]) => [label, make("button", { onclick }, label)]),
   );
-  const felt = box(`felt${names.length === 2 ? " heads-up" : ""}${names.length > 4 || replay.rules.hand_size > 4 ? " crowded" : ""}`);
+  const felt = box(`felt${names.length <= 4 ? " two-sided" : ""}${names.length > 4 || replay.rules.hand_size > 4 ? " crowded" : ""}`);
   felt.style.setProperty("--seats-across", Math.ceil(names.length / 2));
   felt.style.setProperty("--hand", Math.max(replay.rules.hand_size, 3));
   const words = Object.fromEntries(["caption", "result", "advice", "luck", "own-note"].map((className) => [className, make("p", { className })]));
