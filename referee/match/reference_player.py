@@ -5,7 +5,7 @@ import numpy as np
 from referee.match.games import MatchGames
 from referee.match.spec import BotResult
 from referee.models.network import Network
-from referee.models.reference import move_chances
+from referee.models.reference import Positions, move_chances
 from referee.ticks import Tick
 
 
@@ -18,7 +18,8 @@ class ReferencePlayer:
         games.dequeue(position, len(waiting))
         if (waiting := waiting[~engine.is_over[waiting]]).size:
             assert games.public_history
-            chances = move_chances(self._network, engine, games.public_history, waiting)
+            positions = Positions.of(engine, games.public_history, waiting)
+            chances = move_chances(self._network, engine.rules, positions)
             games.play(waiting, engine.moves[waiting, np.argmax(chances, axis=1)])
 
     def finish(self) -> BotResult:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shlex
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -49,7 +50,7 @@ def fitted_files(rules: Rules, seats: int) -> ModelFiles:
 def find_shipped(rules: Rules, seats: int) -> ModelFiles | None:
     for name in SHIPPED_RULES:
         for tables in SHIPPED_TABLES:
-            if seats in tables and _key(rules) == _key(load_rules(name)):
+            if seats in tables and _key(rules) == _preset_key(name):
                 return shipped_files(name, tables)
     return None
 
@@ -76,6 +77,11 @@ def require_models(rules: Rules, seats: int, rules_spec: str | None = None) -> M
 
 def model_fit_command(rules_spec: str, seats: int) -> str:
     return f"arena model fit {shlex.quote(rules_spec)} --seats {seats}"
+
+
+@cache
+def _preset_key(name: str) -> str:
+    return _key(load_rules(name))
 
 
 def _key(rules: Rules) -> str:

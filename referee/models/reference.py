@@ -1,6 +1,7 @@
 """The reference player: a network that gives each move's chance to win, Q, from a seat's view."""
 
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -99,32 +100,66 @@ class LogAndHistory:
         self.log.record_deal(games, hands)
 
 
-def encode(
-    engine: VectorEngine, history: PublicHistory, games: Ints, which: Ints, moves: Ints
-) -> Floats:
-    """A column for each move, from what its seat knows. `which` indexes `games`."""
-    rules, ranks, turn = engine.rules, rank_table(engine.rules), engine.turn[games]
-    hand = _ONE_HOT.take(engine.hands[games, turn], axis=1).sum(axis=2)
-    unseen = len(SUITS) * ranks.in_deck[:, None] - hand - history.played[games].T
+class Positions(NamedTuple):
+    """What the seat to play knows, with a row for each position. It is a copy of the engine's."""
+
+    turn: Ints
+    hand: Ints
+    moves: Ints
+    stock_size: Ints
+    direction: Ints
+    # The rest is as the engine and the history have it for each game.
+    lives: Ints
+    hand_sizes: Ints
+    played: Floats
+    clues: Floats
+
+    @classmethod
+    def of(cls, engine: VectorEngine, history: PublicHistory, games: Ints) -> "Positions":
+        turn = engine.turn[games]
+        of_engine = (
+            engine.moves,
+            engine.stock_size,
+            engine.direction,
+            engine.lives,
+            engine.hand_sizes,
+        )
+        rest: list[Any] = [each[games] for each in (*of_engine, history.played, history.clues)]
+        return cls(turn, engine.hands[games, turn], *rest)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Positions"]) -> "Positions":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def only(self, rows: Ints) -> "Positions":
+        columns: list[Any] = [column[rows] for column in self]
+        return Positions(*columns)
+
+
+def encode(rules: Rules, at: Positions, which: Ints, moves: Ints) -> Floats:
+    """A column for each move. `which` is the row of its position."""
+    ranks, rows = rank_table(rules), np.arange(len(at.turn))
+    hand = _ONE_HOT.take(at.hand, axis=1).sum(axis=2)
+    unseen = len(SUITS) * ranks.in_deck[:, None] - hand - at.played.T
     odds = unseen / np.maximum(unseen.sum(axis=0), 1)
-    stock_size = engine.stock_size[games]
+    stock_size = at.stock_size
     of_table = [3 * ranks.is_safe @ odds - 1, stock_size / len(rules.deck), stock_size < 4]
 
-    order, turns = neighbours(engine.lives[games].T > 0, turn, engine.direction[games])
+    order, turns = neighbours(at.lives.T > 0, at.turn, at.direction)
     of_seats = [
-        *lives_features(rules, engine.lives[games, order]),
-        engine.hand_sizes[games, order] < rules.hand_size,
+        *lives_features(rules, at.lives[rows, order]),
+        at.hand_sizes[rows, order] < rules.hand_size,
         turns == turns.max(axis=0),
-        *history.clues[games, order].transpose(2, 0, 1),
+        *at.clues[rows, order].transpose(2, 0, 1),
     ]
     seats = np.stack(of_seats, axis=1, dtype=np.float32) * (turns >= 0)[:, None]
-    context = [4 * odds, np.array(of_table), seats.reshape(-1, len(games))]
+    context = [4 * odds, np.array(of_table), seats.reshape(-1, len(rows))]
 
     cards = codes.card_of(moves)
     rank, kept = cards // len(SUITS), hand.take(which, axis=1) - _ONE_HOT.take(cards, axis=1)
     safe = ranks.is_safe.astype(np.float32) @ kept
     of_move = [safe > 0, safe > 1, safe > 2, ranks.reverses[rank], ranks.skips[rank]]
-    inputs = np.empty((input_size(engine.seats), len(moves)), np.float32)
+    inputs = np.empty((input_size(at.lives.shape[1]), len(moves)), np.float32)
     np.concatenate(
         [kept, [*of_move, ranks.is_safe[rank]], *room_features(rules, codes.value_of(moves))],
         out=inputs[:_MOVE_FEATURES],
@@ -138,13 +173,11 @@ def chances(network: Network, inputs: Floats) -> Floats:
     return sigmoid(network(inputs, 1)[0])
 
 
-def move_chances(
-    network: Network, engine: VectorEngine, history: PublicHistory, games: Ints
-) -> Floats:
-    """Q for each of `engine.moves[games]`, and -1 where there is no move."""
-    moves = engine.moves[games]
+def move_chances(network: Network, rules: Rules, at: Positions) -> Floats:
+    """Q for each of `at.moves`, and -1 where there is no move."""
+    moves = at.moves
     is_move, q = moves != 0, np.full(moves.shape, -1, np.float32)
-    inputs = encode(engine, history, games, np.nonzero(is_move)[0], moves[is_move])
+    inputs = encode(rules, at, np.nonzero(is_move)[0], moves[is_move])
     # In single precision, close moves could change places with the processor or the batch.
     q[is_move] = chances(network, cast(Floats, inputs.astype(np.float64)))
     return q

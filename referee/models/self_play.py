@@ -79,9 +79,8 @@ def self_play(
         q = np.zeros(moves.shape, np.float32)
         if (judged := is_judged.any(axis=1)).any():
             which = np.nonzero(is_judged[judged])[0]
-            inputs = reference.encode(
-                engine, recorders.history, games[judged], which, moves[is_judged]
-            )
+            positions = reference.Positions.of(engine, recorders.history, games[judged])
+            inputs = reference.encode(rules, positions, which, moves[is_judged])
             q[is_judged] = reference.chances(network, inputs)
             merit[is_strong] = q[is_strong]
         explores = rng.random(len(games)) < exploration

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from referee.core.access import ANONYMOUS, Caller
+from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
 from referee.core.arena import Arena
 from referee.replay.files import json_line
 from referee.replay.replay import Replay
@@ -16,8 +16,9 @@ from referee.results.standings import whole_standings
 from referee.results.stored_games import replays_of
 from referee.store import results, tournaments
 from referee.store.tables import Tournament
-from referee.tournament.lifecycle import describe, luck_model_of, reading_results, seed_if_closed
+from referee.tournament.lifecycle import describe, luck_model_of, reading_results
 from referee.tournament.reports import TournamentReport
+from referee.tournament.visibility import seed_seen_by
 
 # By scoring. A release that knows only format 1 would refit the standings by wins.
 HEADER_FORMATS = {"wins": 1, "luck": 2}
@@ -42,7 +43,7 @@ class Header(TournamentReport):
 
 
 def header_of(session: Session, tournament: Tournament) -> Header:
-    """Exports are meant to be shared, so they name no owners."""
+    """Exports are meant to be shared, so they name no owners. Nothing else is left out."""
     entries = tournaments.entries(session, tournament, past=True)
     versions = {entry.id: (entry.name, entry.number) for entry in entries}
     model = luck_model_of(session, tournament)
@@ -58,7 +59,7 @@ def header_of(session: Session, tournament: Tournament) -> Header:
         for match in results.played(session, tournament)
     ]
     report = describe(session, tournament, ANONYMOUS)
-    report.seed = seed_if_closed(tournament)
+    report.seed = seed_seen_by(LOCAL_ORGANISER, tournament)
     return Header(
         **dict(report),
         standings=whole_standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
@@ -77,7 +78,7 @@ def stored_replays(
     arena: Arena, tournament: Tournament, match_id: int, reader: Caller = ANONYMOUS
 ) -> list[Replay]:
     with arena.database.read() as session:
-        return replays_of(session, tournament, match_id, reader)
+        return list(replays_of(session, tournament, match_id, reader))
 
 
 def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:

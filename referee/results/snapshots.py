@@ -32,7 +32,7 @@ _SECONDS_BEHIND = 2
 _QUICK_FIT_SECONDS = 0.05
 _POLL_SECONDS = 0.5
 # The background thread rests so many times as long as a fit takes, with and without readers.
-_REST_WHILE_READ, _REST_WHILE_UNREAD = 5, 30
+_REST_WHILE_READ, _REST_WHILE_UNREAD = 20, 40
 
 
 def fit_tally(session: Session, tournament: Tournament) -> Tally:
@@ -143,8 +143,10 @@ class Snapshots:
             return tournament.id not in self._checked
         if latest.cpu_seconds <= _QUICK_FIT_SECONDS:
             return False
-        rest = _REST_WHILE_READ if tournament.id in self._read else _REST_WHILE_UNREAD
-        return time.monotonic() > self._checked.get(tournament.id, 0) + rest * latest.cpu_seconds
+        if tournament.id in self._read:
+            return time.monotonic() > latest.taken + _REST_WHILE_READ * latest.cpu_seconds
+        checked = self._checked.get(tournament.id, 0)
+        return time.monotonic() > checked + _REST_WHILE_UNREAD * latest.cpu_seconds
 
 
 def _tally_of(session: Session, tournament: Tournament, entries: Sequence[BotVersion]) -> Tally:

@@ -43,19 +43,23 @@ def lineup_of(session: Session, match: Match) -> list[BotVersion]:
 
 
 def replays_of(
-    session: Session, tournament: Tournament, match_id: int, reader: Caller = ANONYMOUS
-) -> list[Replay]:
-    """With the notes of the bots that `reader` may manage."""
+    session: Session,
+    tournament: Tournament,
+    match_id: int,
+    reader: Caller = ANONYMOUS,
+    skip: int = 0,
+) -> Iterator[Replay]:
+    """With the notes of the bots that `reader` may manage. `skip` leaves out the first games."""
     versions = lineup_of(session, session.get_one(Match, match_id))
     lineup = [(version.name, version.number) for version in versions]
     noted = notes.of_match(
         session, match_id, [v.id for v in versions if reader.may_manage(v.owner_id)]
     )
     games, rules = decode_games(results.record(session, match_id)), rules_of(tournament)
-    return [
+    return (
         Replay.of(game, match_id, rules, lineup, tournament.name, noted.get(game.number))
-        for game in games
-    ]
+        for game in games[skip:]
+    )
 
 
 def find_replay(session: Session, game: str, reader: Caller) -> Replay:
@@ -65,7 +69,7 @@ def find_replay(session: Session, game: str, reader: Caller) -> Replay:
         tournament = session.get_one(Tournament, match.tournament_id)
         if not tournament.deleted:
             require_results(reader, tournament)
-            return replays_of(session, tournament, match_id, reader)[number - match.first]
+            return next(replays_of(session, tournament, match_id, reader, number - match.first))
     raise NotFound(f"There is no game {game}. To see what there is: arena games")
 
 

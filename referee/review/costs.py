@@ -16,7 +16,7 @@ from arena_sdk._engine import CARDS, codes
 from arena_sdk._engine.vector import NO_CARD, Bools, Ints
 from referee.models.catalogue import require_models
 from referee.models.network import Floats, Network
-from referee.models.reference import PublicHistory, move_chances
+from referee.models.reference import Positions, PublicHistory, move_chances
 from referee.replay.replay import Replay
 from referee.review.recorded_games import RecordedGames
 from referee.review.reports import RatedMove
@@ -26,6 +26,7 @@ from referee.review.situations import situation
 Subject: TypeAlias = tuple[Replay, int | None]
 
 _EVENTS_AT_ONCE = 100_000
+_DECISIONS_AT_ONCE = 500
 
 
 class Decision(NamedTuple):
@@ -136,24 +137,35 @@ def _judge_together(subjects: Sequence[Subject]) -> Judged:
     is_wanted = np.array([[one in (None, seat) for seat in range(seats)] for _, one in subjects])
     history = PublicHistory(rules, seats, len(replays))
     recorded = RecordedGames(replays, history)
-    engine, rows = recorded.engine, list[tuple[NDArray[Any], ...]]()
+    engine, rows, positions = recorded.engine, list[tuple[NDArray[Any], ...]](), list[Positions]()
     for turn, (games, played, forgot) in enumerate(recorded.turns(), start=1):
         is_own = is_wanted[games, engine.turn[games]]
         games, played, forgot = games[is_own], played[is_own], forgot[is_own]
-        seat, moves = engine.turn[games], engine.moves[games]
-        chances = np.zeros(moves.shape, np.float32)
-        # A seat that the dealer let back in cannot win.
-        if (is_alive := engine.lives[games, seat] > 0).any():
-            chances[is_alive] = move_chances(network, engine, history, games[is_alive])
-        chances = _level_equal_moves(rules, seats, moves, chances)
-        position = np.full_like(games, turn), seat, engine.count[games], engine.hands[games, seat]
-        rows.append((games, *position, moves, chances, played, forgot))
-    # Under odd rules, every game may have ended with no turn taken.
-    nothing = np.zeros((0, 1), np.int64)
-    rows = rows or [(*[nothing[:, 0]] * 4, nothing, nothing, nothing, *[nothing[:, 0]] * 2)]
+        rows.append((games, np.full_like(games, turn), engine.count[games], played, forgot))
+        positions.append(Positions.of(engine, history, games))
+    if not rows:
+        # Under odd rules, every game may have ended with no turn taken.
+        none = np.zeros(0, np.int64)
+        rows, positions = [(none,) * 5], [Positions.of(engine, history, none)]
     columns = list(map(np.concatenate, zip(*rows, strict=True)))
     order = np.argsort(columns[0], kind="stable")
-    return Judged(replays, *(column[order] for column in columns))
+    games, turns, counts, played, forgot = (column[order] for column in columns)
+    at = Positions.joined(positions).only(order)
+    chances = _chances_at(network, rules, at)
+    return Judged(
+        replays, games, turns, at.turn, counts, at.hand, at.moves, chances, played, forgot
+    )
+
+
+def _chances_at(network: Network, rules: Rules, at: Positions) -> Floats:
+    chances = np.where(at.moves != 0, 0, -1).astype(np.float32)
+    # A seat that the dealer let back in cannot win.
+    alive = np.flatnonzero(at.lives[np.arange(len(at.turn)), at.turn] > 0)
+    for start in range(0, len(alive), _DECISIONS_AT_ONCE):
+        some = at.only(rows := alive[start : start + _DECISIONS_AT_ONCE])
+        rated = move_chances(network, rules, some)
+        chances[rows] = _level_equal_moves(rules, at.lives.shape[1], some.moves, rated)
+    return chances
 
 
 def _level_equal_moves(rules: Rules, seats: int, moves: Ints, chances: Floats) -> Floats:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Select, delete, func
+from sqlalchemy import Select, bindparam, delete, func
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
@@ -42,9 +42,14 @@ def select_versions() -> Select[*tuple[Any, ...]]:
     return select_columns(*map(col, (*version, *bot))).join_from(Version, Bot).outerjoin(User)
 
 
-def load_versions(session: Session, query: Select[*tuple[Any, ...]]) -> list[BotVersion]:
+_BY_ID = select_versions().where(col(Version.id).in_(bindparam("ids", expanding=True)))
+
+
+def load_versions(
+    session: Session, query: Select[*tuple[Any, ...]], values: dict[str, Any] | None = None
+) -> list[BotVersion]:
     """Sorted in Python, because each database has its own collation."""
-    versions = [BotVersion(*row) for row in session.execute(query)]
+    versions = [BotVersion(*row) for row in session.execute(query, values)]
     return sorted(versions, key=lambda version: (version.name, version.number))
 
 
@@ -67,7 +72,7 @@ def versions_of(session: Session, name: str) -> list[BotVersion]:
 
 
 def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
-    return load_versions(session, select_versions().where(col(Version.id).in_(ids)))
+    return load_versions(session, _BY_ID, {"ids": list(ids)})
 
 
 def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str]) -> BotVersion:

@@ -201,7 +201,16 @@ def _spaced(*columns: Any) -> ColumnElement[str]:
 
 def search(session: Session, tournament: Tournament, wanted: MatchSearch, most: int) -> list[int]:
     """The matches that hold such games, newest first."""
-    query = _done(select_columns(col(Match.id)), tournament, past=wanted.version_id is not None)
+    query = select_columns(col(Match.id)).where(
+        in_tournament(tournament.id, use_index=False), col(Match.state) == DONE
+    )
+    if wanted.version_id is None:
+        query = query.where(col(Match.active).is_(True))
+    if wanted.version_id is None and wanted.opponents is None:
+        # Going down the ids stops early. By the tournament's index, all its matches get sorted.
+        ends = _done(select_columns(func.min(Match.id), func.max(Match.id)), tournament, past=False)
+        lowest, highest = session.connection().execute(ends).one()
+        query = query.where(col(Match.id).between(lowest or 0, highest or 0))
     faulty = col(MatchParticipant.faults_json).is_not(None)
     if wanted.version_id is not None:
         query = query.join_from(Match, MatchParticipant).where(

@@ -3,13 +3,37 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Integer, cast, func, insert, update
+from sqlalchemy import Boolean, Integer, bindparam, cast, func, insert, update
 from sqlmodel import Session, col, select
 
 from referee.store import matches, users
 from referee.store.bots import BotVersion, load_versions, select_versions
 from referee.store.tables import Bot, Entry, Rating, StoredLuckModel, Tournament, Version, now
 from referee.text import name_key
+
+# Every page runs these, and building a query takes longer than running it.
+_BY_KEY = select(Tournament).where(Tournament.key == bindparam("key"))
+_ENTRIES = (
+    select_versions()
+    .join(Entry, col(Entry.version_id) == Version.id)
+    .where(col(Entry.tournament_id) == bindparam("tournament"))
+    .where(col(Entry.active) | bindparam("past", type_=Boolean))
+)
+_ENTRIES_OF_BOT = _ENTRIES.where(col(Bot.key) == bindparam("key"))
+_BOTS = (
+    select(
+        Bot.name,
+        Bot.owner_id,
+        func.max(cast(Entry.active, Integer)),
+        func.max(cast(Entry.barred, Integer)),
+    )
+    .join_from(Bot, Version)
+    .join(Entry)
+    .where(Entry.tournament_id == bindparam("tournament"))
+    .group_by(col(Bot.id))
+    .order_by(col(Bot.key))
+)
+_BOTS_OF_OWNERS = _BOTS.where(col(Bot.owner_id).in_(bindparam("owners", expanding=True)))
 
 
 class OwnedBot(NamedTuple):
@@ -21,7 +45,7 @@ class OwnedBot(NamedTuple):
 
 
 def find_by_name(session: Session, name: str) -> Tournament | None:
-    return session.exec(select(Tournament).where(Tournament.key == name_key(name))).first()
+    return session.exec(_BY_KEY, params={"key": name_key(name)}).first()
 
 
 def list_all(session: Session) -> Sequence[Tournament]:
@@ -47,24 +71,16 @@ def entries(
     session: Session, tournament: Tournament, past: bool = False, key: str | None = None
 ) -> list[BotVersion]:
     """The active entries by name, and with `past` also the replaced. With `key`, of one bot."""
-    query = select_versions().join(Entry, col(Entry.version_id) == Version.id)
-    query = query.where(col(Entry.tournament_id) == tournament.id)
-    query = query if key is None else query.where(col(Bot.key) == key)
-    return load_versions(session, query if past else query.where(col(Entry.active)))
+    values = {"tournament": tournament.id, "past": past, "key": key}
+    return load_versions(session, _ENTRIES if key is None else _ENTRIES_OF_BOT, values)
 
 
 def owned_bots(
     session: Session, tournament: Tournament, owner_ids: Collection[int] | None
 ) -> list[OwnedBot]:
     """Those that the tournament has or had, by name: of these users, or of anyone."""
-    any_active, any_barred = (
-        func.max(cast(flag, Integer)) for flag in (Entry.active, Entry.barred)
-    )
-    query = select(Bot.name, Bot.owner_id, any_active, any_barred)
-    query = query.join_from(Bot, Version).join(Entry)
-    query = query.where(Entry.tournament_id == tournament.id).group_by(col(Bot.id))
-    query = query if owner_ids is None else query.where(col(Bot.owner_id).in_(owner_ids))
-    rows = session.exec(query.order_by(col(Bot.key)))
+    values = {"tournament": tournament.id, "owners": list(owner_ids or ())}
+    rows = session.exec(_BOTS if owner_ids is None else _BOTS_OF_OWNERS, params=values)
     return [OwnedBot(name, id, bool(active), bool(barred)) for name, id, active, barred in rows]
 
 

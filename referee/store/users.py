@@ -18,6 +18,8 @@ _INSERT_FROM_JSON = text(
     "FROM jsonb_array_elements(CAST(:rows AS jsonb)) AS one"
 )
 
+_BY_TOKEN = select(User).where(User.token_hash == bindparam("hash"))
+
 
 class NewUser(NamedTuple):
     name: str
@@ -32,7 +34,7 @@ def find_by_name(session: Session, name: str) -> User | None:
 
 
 def find_by_token(session: Session, token_hash: str) -> User | None:
-    return session.exec(select(User).where(User.token_hash == token_hash)).first()
+    return session.exec(_BY_TOKEN, params={"hash": token_hash}).first()
 
 
 def list_all(session: Session) -> Sequence[User]:

@@ -24,7 +24,7 @@ from referee.tournament.creation import NameTaken, create, new_tournament
 from referee.tournament.deadlines import extensions_seen_by
 from referee.tournament.options import TournamentOptions
 from referee.tournament.reports import EntryReport, TournamentReport
-from referee.tournament.visibility import require_results, sees_owner, sees_results
+from referee.tournament.visibility import require_results, seed_seen_by, sees_owner
 
 # The id of a tournament that is not stored. No row has it.
 UNSAVED = 0
@@ -136,10 +136,6 @@ def reveal(arena: Arena, caller: Caller, name: str) -> TournamentReport:
     return report_of(arena, caller, tournament.id)
 
 
-def seed_if_closed(tournament: Tournament) -> str | None:
-    return tournament.seed.hex() if tournament.closed else None
-
-
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
     entries = [
         EntryReport(
@@ -160,8 +156,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         limits=asdict(limits_of(tournament)),
         shuffle=SHUFFLE,
         seed_hash=seed_hash(tournament.seed) if tournament.seed else "",
-        # With the seed, an author could play their own games again at home.
-        seed=seed_if_closed(tournament) if sees_results(caller, tournament) else None,
+        seed=seed_seen_by(caller, tournament),
         practice=tournament.practice,
         closed=bool(tournament.closed),
         deadline=to_datetime(tournament.deadline) if tournament.deadline else None,

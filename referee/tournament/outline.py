@@ -5,10 +5,11 @@ from sqlmodel import Session
 from referee.core.access import Caller
 from referee.core.lookup import limits_of, rules_of
 from referee.core.timestamps import to_datetime
+from referee.match.deals import seed_hash
 from referee.store import extensions, tournaments
 from referee.store.tables import Tournament
 from referee.tournament.reports import Outline
-from referee.tournament.visibility import sees_results
+from referee.tournament.visibility import seed_seen_by, sees_results
 
 
 def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
@@ -21,9 +22,13 @@ def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outl
         name=tournament.name,
         title=tournament.title,
         description=tournament.description,
-        rules=rules_of(tournament).name,
+        rules=rules_of(tournament),
         seats=tournament.seats,
         limits=limits_of(tournament),
+        games_per_lineup=tournament.games_per_lineup,
+        seed_hash=seed_hash(tournament.seed),
+        seed=seed_seen_by(caller, tournament),
+        model_hash=tournament.model_hash,
         bots_per_user=tournament.bots_per_user,
         precision=tournament.precision,
         deadline=to_datetime(deadline) if deadline else None,

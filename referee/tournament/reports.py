@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from arena_sdk import Rules
 from referee.limits import Limits
 
 Scoring: TypeAlias = Literal["luck", "wins"]
@@ -105,9 +106,13 @@ class Outline:
     name: str
     title: str
     description: str
-    rules: str
+    rules: Rules
     seats: int
     limits: Limits
+    games_per_lineup: int
+    seed_hash: str
+    seed: str | None
+    model_hash: str | None
     bots_per_user: int
     precision: float | None
     deadline: datetime | None

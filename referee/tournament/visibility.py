@@ -18,3 +18,8 @@ def require_results(caller: Caller, tournament: Tournament) -> None:
 
 def sees_owner(caller: Caller, tournament: Tournament, owner_id: int | None) -> bool:
     return caller.may_manage(owner_id) if tournament.hide_owners else caller.is_authenticated
+
+
+def seed_seen_by(caller: Caller, tournament: Tournament) -> str | None:
+    """It is hidden with the results, since with it an author could play their games at home."""
+    return tournament.seed.hex() if tournament.closed and sees_results(caller, tournament) else None

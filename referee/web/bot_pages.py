@@ -1,6 +1,6 @@
 """One bot: its page, and what its owner can read and do there."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from referee.errors import Forbidden
 from referee.limits import DEFAULT_REVIEW_GAMES
@@ -9,12 +9,12 @@ from referee.tournament.reports import hidden_notice
 from referee.web.forms import UsersForm
 from referee.web.pages import GAMES_PER_PAGE
 from referee.web.render import attachment, link, redirect, render
-from referee.web.session import AnyVisit, Visit
+from referee.web.session import AnyVisit, Visit, readers_router
 from referee.web.site import site_of
 
 _ATTEMPTS_SHOWN, _LOGS_PER_PAGE = 10, 5
 
-router = APIRouter(include_in_schema=False)
+router = readers_router()
 
 
 @router.get("/t/{tournament}/bots/{name}")

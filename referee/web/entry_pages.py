@@ -4,7 +4,7 @@ import shlex
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena_sdk._text import NotText, decode_text
@@ -12,7 +12,7 @@ from referee.bundle.examples import example
 from referee.bundle.pack import read_stored_zip
 from referee.errors import Forbidden, InputError, NotFound, TooLarge, TooOften
 from referee.web.render import link, redirect, render
-from referee.web.session import AnyVisit, Visit
+from referee.web.session import AnyVisit, Visit, readers_router
 from referee.web.site import site_of
 from referee.web.upload import MAX_EDITED, take_form
 from referee.web.wheel import WHEEL_NAME
@@ -20,7 +20,7 @@ from referee.web.wheel import WHEEL_NAME
 _ATTEMPTS_SHOWN = 100
 _STARTER = example("starter").files
 
-router = APIRouter(include_in_schema=False)
+router = readers_router()
 
 
 @router.get("/t/{tournament}/enter")

@@ -3,7 +3,7 @@
 import posixpath
 from functools import cache
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 from markupsafe import Markup
 
@@ -12,12 +12,12 @@ from referee.bundle.examples import bundled_files, example
 from referee.errors import NotFound
 from referee.web.markdown import manual_html
 from referee.web.render import attachment, render
-from referee.web.session import ServiceForVisitor
+from referee.web.session import ServiceForVisitor, readers_router
 from referee.web.wheel import WHEEL_NAME, own_wheel
 
 _FILES = bundled_files()
 
-router = APIRouter(include_in_schema=False)
+router = readers_router()
 
 
 @router.get("/guide")

@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
-from referee.limits import Limits
 from referee.replay.narrate import describe_cards, describe_rules
-from referee.replay.replay import parse_rules
 from referee.results.reports import GameFilter, Standings
 from referee.web.render import render, standings_tables
-from referee.web.session import AnyVisit, ServiceForVisitor, visit_to
+from referee.web.session import AnyVisit, ServiceForVisitor, readers_router, visit_to
 from referee.web.viewer_data import viewer_data
 
 GAMES_PER_PAGE = 25
 
-router = APIRouter(include_in_schema=False)
+router = readers_router()
 
 
 @router.get("/")
@@ -56,16 +54,9 @@ def head_to_head(visit: AnyVisit, bot: str = "") -> Response:
 
 @router.get("/t/{tournament}/rules")
 def rules(visit: AnyVisit) -> Response:
-    report = visit.service.tournament(visit.name)
-    ruleset = parse_rules(report.rules)
-    return render(
-        visit.request,
-        "rules.html",
-        report=report,
-        sentences=describe_rules(ruleset),
-        cards=describe_cards(ruleset),
-        limits=Limits.from_json(report.limits).describe(),
-    )
+    ruleset = visit.tournament.rules
+    sentences, cards = describe_rules(ruleset), describe_cards(ruleset)
+    return render(visit.request, "rules.html", sentences=sentences, cards=cards)
 
 
 @router.get("/t/{tournament}/games")

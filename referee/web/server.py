@@ -1,5 +1,6 @@
 """`arena serve`: listen, and keep the background work going meanwhile."""
 
+import gc
 import socket
 from contextlib import ExitStack, suppress
 
@@ -22,6 +23,8 @@ def serve(site: Site, host: str, port: int, notify: Notify) -> None:
             site.service.open_tournament(DEFAULT_TOURNAMENT)
         stack.enter_context(site.service.ratings_kept_fresh())
         load_templates()
+        # Or a visitor would wait whenever the collector went through all that is loaded.
+        gc.freeze()
         config = uvicorn.Config(
             create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5
         )

@@ -1,10 +1,12 @@
 """Who is looking at a page, and at which tournament."""
 
 import hmac
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import APIRouter, Depends, Request
 
 from referee.errors import Unauthenticated
 from referee.service.local import LocalService
@@ -28,6 +30,16 @@ class Visit:
 def csrf_token(request: Request) -> str:
     """For forms. It comes from the cookie, which another site cannot read."""
     return hmac.new(request.cookies.get(COOKIE, "").encode(), b"csrf", "sha256").hexdigest()
+
+
+async def _turn(request: Request) -> AsyncIterator[None]:
+    async with site_of(request).reading if request.method == "GET" else nullcontext():
+        yield
+
+
+def readers_router() -> APIRouter:
+    """For the pages that a whole class loads at once. They wait their turn."""
+    return APIRouter(include_in_schema=False, dependencies=[Depends(_turn, scope="function")])
 
 
 def _service(request: Request) -> LocalService:

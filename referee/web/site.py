@@ -21,6 +21,8 @@ class Site:
     uploading: set[int | None] = field(default_factory=set)
     # An upload waits on disk, and only this many are unpacked in memory at once.
     unpacking: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    # Pages made at once. More threads would only fight each other and the dispatcher for the GIL.
+    reading: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
 
 
 def site_of(request: Request) -> Site:
