@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -14,15 +14,21 @@ from referee.dispatch.scope import Scope
 
 
 @contextmanager
-def in_background(arena: Arena, caller: Caller, jobs: int | None) -> Iterator[None]:
-    """It waits out every outage, so that the site stays up. On PostgreSQL, workers do this."""
+def in_background(
+    arena: Arena, caller: Caller, jobs: int | None, is_crowded: Callable[[], bool]
+) -> Iterator[None]:
+    """It waits out every outage, so that the site stays up. On PostgreSQL, workers do this.
+
+    While the site `is_crowded`, it plays one match fewer at a time.
+    """
     caller.require_local()
     if arena.database.is_postgres:
         yield
         return
     try_sandbox(arena)
     stop = threading.Event()
-    with Dispatcher(arena, Scope(), jobs) as dispatcher, ThreadPoolExecutor(1) as thread:
+    dispatcher = Dispatcher(arena, Scope(), jobs, should_spare_a_core=is_crowded)
+    with dispatcher, ThreadPoolExecutor(1) as thread:
         running = thread.submit(dispatcher.run, stop.is_set, waits_out=(Outage,))
         running.add_done_callback(_stop_server_on_failure)
         try:

@@ -42,6 +42,7 @@ class Dispatcher:
         scope: Scope,
         jobs: int | None,
         heartbeat: float = DEFAULT_HEARTBEAT,
+        should_spare_a_core: Callable[[], bool] = lambda: False,
     ) -> None:
         check_jobs(jobs)
         self._arena = arena
@@ -50,7 +51,8 @@ class Dispatcher:
         self._claims = open_claims(arena.database, heartbeat)
         self._checks = CheckQueue(scope, self._claims)
         self._matches = MatchQueue(arena.database, scope, self._claims)
-        self._match_lane = Lane(self._matches, jobs or settings.cores(), slots_are_cores=not jobs)
+        self._slots, self._should_spare_a_core = jobs or settings.cores(), should_spare_a_core
+        self._match_lane = Lane(self._matches, self._slots, slots_are_cores=not jobs)
         lanes = [Lane(self._checks, slots=1), self._match_lane]
         self._scheduler = Scheduler(lanes, self._budget, self._start)
         self._pool = MatchPool(self._match_lane.slots, self._budget)
@@ -116,6 +118,7 @@ class Dispatcher:
                 self._poll(session)
             self._start_plans()
             self._next_poll = time.monotonic() + _POLL_SECONDS
+        self._match_lane.slots = max(self._slots - self._should_spare_a_core(), 1)
         self._scheduler.step(time.monotonic())
 
     def _poll(self, session: Session) -> None:

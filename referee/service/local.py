@@ -7,7 +7,7 @@ What only some commands use is imported where it is used, so that those that rea
 from __future__ import annotations
 
 import atexit
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -398,11 +398,11 @@ class LocalService:
     def check_health(self) -> None:
         self.arena.database.ping()
 
-    def in_background(self) -> AbstractContextManager[None]:
+    def in_background(self, is_crowded: Callable[[], bool]) -> AbstractContextManager[None]:
         """Check uploads and play matches for as long as the block lasts."""
         from referee.dispatch import background
 
-        return background.in_background(self.arena, self.caller, self.jobs)
+        return background.in_background(self.arena, self.caller, self.jobs, is_crowded)
 
     def ratings_kept_fresh(self) -> AbstractContextManager[None]:
         """For as long as the block lasts, so that no page waits for a fit."""

@@ -33,7 +33,7 @@ def csrf_token(request: Request) -> str:
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
-    async with site_of(request).reading if request.method == "GET" else nullcontext():
+    async with site_of(request).page_queue.turn() if request.method == "GET" else nullcontext():
         yield
 
 

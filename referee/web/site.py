@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fastapi import Request
 
 from referee.service.local import LocalService
+from referee.web.page_queue import PageQueue
 from referee.web.slow_reports import SlowReports
 
 
@@ -16,13 +17,12 @@ class Site:
     submissions_per_hour: int = 20
     # What authors are told to install. By default, the wheel that the site serves.
     install_from: str | None = None
+    page_queue: PageQueue = field(default_factory=PageQueue)
     slow_reports: SlowReports = field(default_factory=SlowReports)
     # The users who are sending an upload now.
     uploading: set[int | None] = field(default_factory=set)
     # An upload waits on disk, and only this many are unpacked in memory at once.
     unpacking: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
-    # Pages made at once. More threads would only fight each other and the dispatcher for the GIL.
-    reading: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
 
 
 def site_of(request: Request) -> Site:

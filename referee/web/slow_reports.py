@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_WAIT_SECONDS = 0.15
+_WAIT_SECONDS = 0.05
 # Even when it is out of date. Otherwise, during a run, none would be finished in time to be seen.
 _SHOWN_FOR_SECONDS = 30
 _MAX_KEPT = 500
