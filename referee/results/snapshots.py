@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 
 HEAD_TO_HEAD = 24
 _SECONDS_BEHIND = 2
-# A page waits for a fit that takes no more CPU than this.
-_QUICK_FIT_SECONDS = 0.05
-_POLL_SECONDS = 0.5
+# Up to so many matches, a fit is quick enough for a page to wait for it.
+_QUICK_FIT_MATCHES = 2000
+_POLL_SECONDS, _UNREAD_POLL_SECONDS = 0.5, 10
 # The background thread rests so many times as long as a fit takes, with and without readers.
 _REST_WHILE_READ, _REST_WHILE_UNREAD = 20, 40
 
@@ -97,7 +97,7 @@ class Snapshots:
     def recent(self, session: Session, tournament: Tournament) -> Snapshot:
         """For pages. In a large field it waits for no fit, so its entries may lag too."""
         latest = self._latest.get(tournament.id)
-        if latest and self._is_kept_fresh and latest.cpu_seconds > _QUICK_FIT_SECONDS:
+        if latest and self._is_kept_fresh and latest.progress.matches_done > _QUICK_FIT_MATCHES:
             self._read.add(tournament.id)
             return latest
         return self.of(session, tournament)
@@ -141,12 +141,10 @@ class Snapshots:
     def _is_due(self, tournament: Tournament) -> bool:
         if not (latest := self._latest.get(tournament.id)):
             return tournament.id not in self._checked
-        if latest.cpu_seconds <= _QUICK_FIT_SECONDS:
-            return False
         if tournament.id in self._read:
             return time.monotonic() > latest.taken + _REST_WHILE_READ * latest.cpu_seconds
-        checked = self._checked.get(tournament.id, 0)
-        return time.monotonic() > checked + _REST_WHILE_UNREAD * latest.cpu_seconds
+        rest = max(_REST_WHILE_UNREAD * latest.cpu_seconds, _UNREAD_POLL_SECONDS)
+        return time.monotonic() > self._checked.get(tournament.id, 0) + rest
 
 
 def _tally_of(session: Session, tournament: Tournament, entries: Sequence[BotVersion]) -> Tally:

@@ -6,6 +6,8 @@ import psutil
 import pytest
 
 from referee.bundle.examples import HOUSE_BOTS
+from referee.dispatch.dispatcher import Dispatcher
+from referee.dispatch.scope import Scope
 from referee.limits import MB
 from tests.support.bots import GREEDY
 from tests.support.command import wait_until
@@ -149,3 +151,22 @@ def test_a_tournament_made_later_gets_no_more_sandboxes_than_its_limits_fit(
     assert max(counts) == 4
     assert "allows 1 at once" in process.said()
     wait_until(lambda: all(worker.jobs == 1 for worker in on_either.status().workers))
+
+
+def test_while_the_site_is_crowded_one_match_fewer_is_played_at_a_time(local):
+    create(local, *"abcd")
+    most = {True: 0, False: 0}
+
+    def is_crowded():
+        return local.progress("cup").matches_done < 2
+
+    with Dispatcher(local.arena, Scope(), 2, should_spare_a_core=is_crowded) as dispatcher:
+
+        def is_done():
+            running, crowded = len(dispatcher._match_lane.tasks), is_crowded()
+            most[crowded] = max(most[crowded], running)
+            return dispatcher.is_idle
+
+        dispatcher.run(is_done)
+
+    assert most == {True: 1, False: 2}

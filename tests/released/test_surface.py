@@ -27,8 +27,7 @@ from referee.results.reports import BotReport, Games, Logs, Standings, Verificat
 from referee.review.reports import GameReview, StoredReview
 from referee.submissions.reports import Attempts, SubmissionReport
 from referee.tournament.reports import DeletedTournament, TournamentReport, Tournaments
-from referee.web import api, organiser_api, pages, users_api
-from referee.web.app import create_app
+from referee.web.app import ROUTERS, create_app
 from referee.web.site import Site
 from referee.workbench.compare import CompareReport
 from referee.workbench.debug import DebugReport
@@ -74,6 +73,7 @@ PRINTS = {
     "tournament extend": [TournamentReport],
     "tournament list": [Tournaments],
     "tournament reopen": [TournamentReport],
+    "tournament reveal": [TournamentReport],
     "tournament show": [TournamentReport],
     "users add": [Token],
     "users import": [RosterReport],
@@ -152,9 +152,7 @@ def request_keys(operation, schemas):
 
 
 def routes():
-    for route in (
-        r for module in (api, organiser_api, users_api, pages) for r in module.router.routes
-    ):
+    for route in (route for router in ROUTERS for route in router.routes):
         name = f"{min(route.methods)} {route.path}"
         yield line("route", name, json_keys(route.response_model))
     schema = create_app(Site(service=None)).openapi()

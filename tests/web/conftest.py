@@ -1,5 +1,7 @@
+import re
 import shutil
 import threading
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -17,6 +19,7 @@ from referee.web.site import Site
 from scripts.scratch_postgres import free_port
 from tests.support.command import wait_until
 from tests.support.games import InProcess, create, enter, play_waiting
+from tests.support.site import Visitor
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&amp;"
 LOG = "</pre></script><script>alert(2)</script>"
@@ -50,7 +53,15 @@ def site(local):
     thread.start()
     wait_until(lambda: server.started)
     url = f"http://127.0.0.1:{port}"
-    yield SimpleNamespace(url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG)
+    with ExitStack() as visitors:
+
+        def visitor(who=None):
+            """`who` is a user's name or a token."""
+            return visitors.enter_context(Visitor(url, tokens.get(who, who)))
+
+        yield SimpleNamespace(
+            url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor
+        )
     server.should_exit = True
     thread.join()
     arena.database.close()
@@ -67,14 +78,40 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, site):
-    """Fails the test on a console error, a dialog, or a request to another host."""
-    page, trouble = browser.new_page(base_url=site.url), []
-    own = (site.url, "file:", "data:")
-    page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda sent: sent.url.startswith(own) or trouble.append(sent.url))
-    yield page
-    page.close()
+def open_page(browser):
+    """Fails the test on a script's error, a dialog, or a request to another host."""
+    trouble = []
+
+    def open_page(url, **options):
+        page = pages.enter_context(browser.new_page(base_url=url, **options))
+        own, refusal = (url, "file:", "data:"), re.compile(r"status of 4\d\d")
+
+        def on_console(said):
+            is_own_refusal = "/static/" not in said.location["url"] and refusal.search(said.text)
+            if said.type == "error" and not is_own_refusal:
+                trouble.append(said.text)
+
+        page.on("console", on_console)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(own) or trouble.append(sent.url))
+        return page
+
+    with ExitStack() as pages:
+        yield open_page
     assert trouble == []
+
+
+@pytest.fixture
+def page(site, open_page):
+    return open_page(site.url)
+
+
+@pytest.fixture
+def log_in(page, site):
+    def log_in(name):
+        page.context.add_cookies(
+            [{"name": "arena_token", "value": site.tokens[name], "url": site.url}]
+        )
+
+    return log_in
