@@ -11,6 +11,7 @@ from referee import settings
 from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.errors import InputError
 from referee.settings import DEFAULT_TOURNAMENT
+from referee.text import install_extra
 
 if TYPE_CHECKING:
     from referee.sandbox.providers import Isolation
@@ -49,7 +50,7 @@ def serve(
 ) -> None:
     """Serve the site and its API. On SQLite, also check submissions and play matches."""
     if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
-        raise InputError("The site needs an extra: pip install 'arena99[server]'")
+        raise InputError(f"The site needs an extra: {install_extra('server')}")
     from referee.cli import context, output
     from referee.web.server import serve as run_server
     from referee.web.site import Site

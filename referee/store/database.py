@@ -20,6 +20,7 @@ from referee.errors import InputError, PlatformError
 from referee.limits import MB
 from referee.locks import file_lock
 from referee.store import schema
+from referee.text import install_extra
 
 _BUSY_SECONDS = 120
 _CLOSING_SECONDS = 5
@@ -61,7 +62,7 @@ def parse_url(text: str | None) -> URL:
     if "@" in f"{url.host}{url.database}":
         raise InputError("The database's URL has an @ too many. In a password, write it as %40.")
     if not importlib.util.find_spec("psycopg"):
-        raise InputError("PostgreSQL needs an extra: pip install 'arena99[postgres]'")
+        raise InputError(f"PostgreSQL needs an extra: {install_extra('postgres')}")
     return url.set(drivername="postgresql+psycopg")
 
 

@@ -20,7 +20,7 @@ try:
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ImportError as error:
-    raise ImportError("arena_sdk.env needs PettingZoo: install arena99[train]") from error
+    raise ImportError("arena_sdk.env needs PettingZoo: pip install pettingzoo") from error
 
 __all__ = ["env"]
 

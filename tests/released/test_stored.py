@@ -32,6 +32,8 @@ def test_its_database_opens_whole_and_its_bots_still_play(release, arena, home, 
 
     assert holds(lines(arena("export").stdout), lines((release / "export.jsonl").read_text()))
     assert holds(arena.json("logs", "moody"), json.loads((release / "logs.json").read_text()))
+    for file in release.glob("reports/*.json"):
+        assert holds(arena.json(*file.stem.split("-")), json.loads(file.read_text())), file.name
     arena("tournament", "create", "again", "--from", "main")
     bots = arena.json("run", "-t", "again", "--here", "--sandbox", "process")["bots"]
     assert all(bot["games"] and (bot["name"] == "moody" or not bot["faults"]) for bot in bots)
