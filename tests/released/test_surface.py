@@ -153,7 +153,7 @@ def request_keys(operation, schemas):
 
 def routes():
     for route in (route for router in ROUTERS for route in router.routes):
-        name = f"{min(route.methods)} {route.path}"
+        name = f"{min(route.methods)} {route.path_format}"
         yield line("route", name, json_keys(route.response_model))
     schema = create_app(Site(service=None)).openapi()
     for path, methods in schema["paths"].items():
