@@ -70,7 +70,7 @@ def integrity(visit: OrganisersVisit) -> Response:
 
 @router.get("/t/{tournament}/console/downloads")
 def downloads(visit: OrganisersVisit) -> Response:
-    progress = visit.service.standings(visit.name).progress
+    progress = visit.service.progress(visit.name)
     return render(visit.request, "console/downloads.html", progress=progress)
 
 

@@ -16,10 +16,9 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/t/{tournament}/present")
 def present(visit: OrganisersVisit) -> Response:
-    standings = visit.service.standings(visit.name)
-    if not standings.progress.waiting:
-        # What is announced must not be even seconds old.
-        standings = replace(visit.service, may_lag=False).standings(visit.name)
+    # Once all is played, what is announced must not be even seconds old.
+    is_running = visit.service.progress(visit.name).waiting > 0
+    standings = replace(visit.service, may_lag=is_running).standings(visit.name)
     rated, show = [bot for bot in standings.bots if bot.elo is not None], None
     if len(rated) > 1:
         one, other = sorted(rated[:2], key=lambda bot: bot.name)
