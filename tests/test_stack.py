@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import subprocess
 from contextlib import suppress
@@ -13,6 +14,7 @@ from referee.sandbox import daemon
 from scripts import stand_in_images
 from scripts.scratch_postgres import find_programs, free_port
 from tests.support.command import ROOT, wait_until
+from tests.support.site import Visitor
 
 pytestmark = pytest.mark.stack
 
@@ -76,6 +78,9 @@ def test_an_author_enters_through_the_stack_and_a_restart_loses_nothing(compose,
     token = compose("exec", "-T", "site", "arena", "users", "add", "ada").strip()
     arena("login", compose.url, "--token", token)
     assert len(arena.json("status")["workers"]) == 3
+    with Visitor(compose.url) as visitor:
+        wheel = re.search(r"pip install (http\S+?)<", visitor.get("/t/main/enter").text)[1]
+        assert b"referee/bundled/docs/site.md" in visitor.get(wheel).content
     arena("new", "mybot")
     arena("submit", "mybot")
     wait_until(lambda: not arena.json("status")["matches_waiting"], seconds=120)

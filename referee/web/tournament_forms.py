@@ -5,7 +5,7 @@ from datetime import datetime
 from fastapi import APIRouter, Request, Response
 
 from arena_sdk._rulefile import PRESETS, load_rules, rules_json
-from referee.errors import InputError, NeedsConfirmation
+from referee.errors import InputError
 from referee.service.local import LocalService
 from referee.tournament.options import TournamentChanges, TournamentOptions
 from referee.web.forms import Form, OrganisersForm
@@ -93,9 +93,7 @@ def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
             bots_per_user=form.number("bots_per_user", int),
             hide_owners=form.flag("hide_owners"),
         )
-        visit.service.edit_tournament(visit.name, changes, form.confirmed)
-    except NeedsConfirmation:
-        raise
+        visit.service.edit_tournament(visit.name, changes)
     except InputError as error:
         return _settings_page(visit, form.fields, error.http_status, str(error))
     return _done(visit, "saved")
