@@ -8,6 +8,7 @@ from referee.tournament.options import TournamentChanges, TournamentOptions
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import Command
 from tests.support.games import create, play_waiting
+from tests.support.site import Visitor, words_of
 
 TEXT = "# Café\n\n- one\n    - two"
 
@@ -64,7 +65,8 @@ def test_an_author_can_enter_a_hidden_tournament_and_sees_it_after_the_reveal(
     flags = ["--title", "The final", "--description", "about.md", "--hide-owners", "--hidden"]
     shown = arena("tournament", "create", "final", "--from", "cup", *flags).stdout
     assert all(each in shown for each in ("The final", "open, hidden", "Win.\\x1b[2J"))
-    url = arena.serve("--sandbox", "process").url
+    url = arena.serve("--sandbox", "process", "--install-from", "our arena.whl").url
+    assert "pip install 'our arena.whl'" in words_of(Visitor(url).get("/t/final/enter"))
     arena("login", url, "--token", local.add_user("boss", organiser=True).token, "--organiser")
 
     with Command(tmp_path, ARENA_HOME=str(tmp_path / "laptop")) as ada:

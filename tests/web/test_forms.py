@@ -51,6 +51,12 @@ def test_a_file_that_is_no_bot_gets_the_commands_reason_and_counts_towards_the_r
     assert 'value="my note"' in answer.text
 
 
+def test_the_editor_takes_a_megabyte(site):
+    ada, unchosen = site.visitor("ada"), {"file": ("", b"")}
+    assert ada.send_form(ENTER, unchosen, code="#" * 2**20).status_code == 303
+    assert "maximum size of 1024KB" in ada.send_form(ENTER, unchosen, code="#" * (2**20 + 1)).text
+
+
 def test_a_refusal_names_its_cause_in_the_forms_own_terms(site, local):
     ada = site.visitor("ada")
     assert "someone else's. Choose another. " in words_of(

@@ -61,6 +61,8 @@ def every_page(page, site, local, log_in):
             page.goto(path)
             if not path.endswith("submissions/3"):
                 expect(page.get_by_label("Working")).to_have_count(0, timeout=60_000)
+            if path.endswith("present"):
+                expect(page.get_by_role("button", name="Previous")).to_be_disabled(timeout=60_000)
             yield text
 
     yield from visit({"/login": "", "/t/cup/enter": "", "/guide": "", "/status": "", "/t/no": ""})
@@ -107,6 +109,7 @@ def test_every_page_passes_axe_fits_the_screen_and_keeps_markup_as_text(
     axe = Axe()
     for text in every_page(page, site, local, log_in):
         expect(page.locator("main")).to_contain_text(text)
+        page.wait_for_load_state()
         assert page.locator("main img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
         assert axe.run(page).response["violations"] == [], page.url
@@ -145,6 +148,7 @@ def test_the_heat_map_leads_to_its_games_and_any_row_is_reachable(page, local):
     ).to_be_visible()
     expect(page.locator(".axis").get_by_text("1500")).to_be_visible()
     page.locator(".heat td a").first.click()
+    page.wait_for_load_state()
     seats = page.locator("#games td:nth-child(2)").all_text_contents()
     assert [set(each.split(", ")) for each in seats] == [{first.name, second.name}] * 2
 
@@ -175,7 +179,7 @@ def test_the_presenter_goes_from_last_to_first_with_highlights_and_then_reveals(
     expect(page.locator(".featured")).not_to_contain_text(names[0])
     page.get_by_role("link", name="Present").click()
     forward, slides = page.get_by_role("button", name="Next"), []
-    expect(forward).to_be_visible(timeout=60_000)
+    expect(page.get_by_role("button", name="Previous")).to_be_disabled(timeout=60_000)
     while forward.is_enabled():
         forward.click()
         slides.append(
@@ -204,6 +208,7 @@ def test_a_deadline_is_typed_and_shown_in_the_readers_own_zone(site, local, open
     page.goto("/t/cup/console/settings")
     page.get_by_label("Token").fill(site.tokens["boss"])
     page.get_by_role("button", name="Log in").click()
+    expect(page.locator("[data-zone]")).to_contain_text("In your time zone")
     page.get_by_label("Deadline").fill("2099-05-01T17:00")
     for _ in range(2):
         page.get_by_role("button", name="Save").click()

@@ -7,7 +7,10 @@ from referee.results.reports import GameFilter
 from referee.review.one_game import review_game
 from referee.submissions.reports import Upload
 from referee.tournament.options import TournamentOptions
+from referee.web import viewer_data
+from referee.web.standalone import viewer_file
 from tests.support.bots import otter
+from tests.support.games import some_replays
 
 SUITS = str.maketrans("♣♦♥♠", "CDHS")
 
@@ -140,3 +143,18 @@ def test_the_table_fills_a_projector_and_plays_at_the_chosen_speed(page):
         return page.get_by_label("Position in the game").input_value()
 
     assert steps_in(8000, "1") == steps_in(2000, "4") != steps_in(2000, "1")
+
+
+def test_a_very_long_game_and_a_table_with_no_model_are_shown_without_chances(
+    page, tmp_path, monkeypatch
+):
+    (usual,), (unfitted,) = some_replays(games=1), some_replays("junior", games=1)
+    assert "review" in viewer_data.viewer_data(usual, None, with_notes=False)
+    monkeypatch.setattr(viewer_data, "MAX_REVIEWED_TURNS", usual.plays - 1)
+    for number, replay in enumerate((usual, unfitted)):
+        (file := tmp_path / f"{number}.html").write_text(viewer_file(replay, None))
+        page.goto(file.as_uri())
+        page.keyboard.press("c")
+        page.keyboard.press("End")
+        expect(page.locator(".result")).to_contain_text("wins.")
+        assert (page.locator(".chance").count(), page.locator(".chart").count()) == (0, 1)
