@@ -98,8 +98,8 @@ def every_page(page, site, local, log_in):
 
 @pytest.mark.parametrize(
     ("size", "colours"),
-    [(PHONE, "dark"), (PROJECTOR, "light"), soak(PHONE, "light"), soak(PROJECTOR, "dark")],
-    ids=["dark phone", "light projector", "light phone", "dark projector"],
+    [(PHONE, "light"), soak(PROJECTOR, "light"), soak(PHONE, "dark"), soak(PROJECTOR, "dark")],
+    ids=["light phone", "light projector", "dark phone", "dark projector"],
 )
 def test_every_page_passes_axe_fits_the_screen_and_keeps_markup_as_text(
     page, site, local, log_in, rendered, size, colours
