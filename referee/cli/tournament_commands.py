@@ -101,14 +101,12 @@ def extend(
 def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
     """Freeze the entries, and reveal the seed."""
     from referee.cli import confirmation, context, output
+    from referee.tournament.reports import closing_notice
 
     arena = context.organiser_service()
     # Scripts have always run this with no --yes.
     if not yes and confirmation.is_interactive() and not (chosen := arena.tournament(name)).closed:
-        confirmation.ask(
-            f"This freezes the entries of {chosen.name} and reveals its seed. To reopen it, its "
-            "games would have to be deleted."
-        )
+        confirmation.ask(closing_notice(chosen.name, chosen.hidden))
     report = arena.close_tournament(name)
     if left := report.progress.unplayed:
         output.notify(f"{plural(left, 'match', 'matches')} can still be played: arena run")

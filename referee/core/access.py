@@ -33,7 +33,7 @@ class Caller:
     def require_owner(self, bot: str, owner_id: int | None) -> None:
         self.require_authenticated()
         if not self.may_manage(owner_id):
-            raise Forbidden(f"{bot} is not yours. Only its owner and the organiser may do that.")
+            raise not_yours(bot)
 
     def require_organiser(self) -> None:
         self.require_authenticated()
@@ -43,6 +43,10 @@ class Caller:
     def require_local(self) -> None:
         if not self.is_local:
             raise Forbidden("That can only be done on a machine that has the arena's database.")
+
+
+def not_yours(bot: str) -> Forbidden:
+    return Forbidden(f"{bot} is not yours. Only its owner and the organiser may do that.")
 
 
 ANONYMOUS = Caller()

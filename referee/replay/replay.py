@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -83,15 +84,19 @@ class Replay:
         fields = map(codes.unpack, self.events)
         return [seat for kind, seat, _, _ in fields if kind in (codes.PLAY, codes.FORFEIT)]
 
-    def lives_before(self, turn: int) -> list[int]:
-        """By seat."""
+    def lives_between_turns(self) -> Iterator[list[int]]:
+        """By seat: before each turn, and then at the end."""
         lives = [self.rules.lives] * len(self.seats)
         for kind, seat, _, value in map(codes.unpack, self.events):
-            if not (turn := turn - (kind in (codes.PLAY, codes.FORFEIT))):
-                break
+            if kind in (codes.PLAY, codes.FORFEIT):
+                yield lives.copy()
             if kind in (codes.BUST, codes.FORFEIT):
                 lives[seat] = value if kind == codes.BUST else 0
-        return lives
+        yield lives
+
+    def lives_before(self, turn: int) -> list[int]:
+        """By seat."""
+        return next(itertools.islice(self.lives_between_turns(), turn - 1, None))
 
     def seat_of(self, bot: str) -> int | None:
         """`bot` is NAME or NAME@VERSION."""

@@ -12,12 +12,12 @@ from referee.replay.replay import Replay
 from referee.results.export import stored_replays
 from referee.results.reports import Highlight
 from referee.results.stored_games import within_judging_budget
-from referee.review.one_game import chances_after_each_turn, shares_of_lives
+from referee.review.one_game import chances_after_each_turn
 from referee.store import results
 from referee.text import plural
 from referee.tournament.lifecycle import reading_results
 
-MAX_GAMES = 2000
+_MAX_GAMES = 2000
 _MAX_MATCHES = 200
 # A highlight starts so many turns before its moment, and a long game so many before its end.
 _LEAD_IN, _ENDING = 4, 20
@@ -42,7 +42,7 @@ def highlights(arena: Arena, caller: Caller, name: str, one: str, other: str) ->
         search = results.MatchSearch(first.id, opponents=[second.id])
         match_ids = results.search(session, tournament, search, _MAX_MATCHES)
     replays = (replay for id in match_ids for replay in stored_replays(arena, tournament, id))
-    judged = itertools.islice(within_judging_budget(replays), MAX_GAMES)
+    judged = itertools.islice(within_judging_budget(replays), _MAX_GAMES)
     return list(pick(judged, first.name, second.name))
 
 
@@ -75,9 +75,15 @@ def pick(replays: Iterable[Replay], one: str, other: str) -> Iterator[Highlight]
 
 def _story_of(replay: Replay, one: str, other: str) -> _Story:
     has_model = find_models(replay.rules, len(replay.seats))
-    chances = list(chances_after_each_turn(replay) if has_model else shares_of_lives(replay))
+    chances = list(chances_after_each_turn(replay) if has_model else _shares_of_lives(replay))
     winner, loser = sorted(map(replay.seats.index, (one, other)), key=lambda s: s != replay.winner)
     low, low_turn = min((each[winner], turn) for turn, each in enumerate(chances, start=1))
     gaps = (each[winner] - each[loser] for each in chances)
     leads = list(itertools.groupby(gap > 0 for gap in gaps if abs(gap) > _CLEAR_LEAD))
     return _Story(replay, replay.seats[winner], low, low_turn, max(len(leads) - 1, 0), len(chances))
+
+
+def _shares_of_lives(replay: Replay) -> Iterator[list[float]]:
+    """After each turn. They stand in for the chances at a table that has no model."""
+    for lives in itertools.islice(replay.lives_between_turns(), 1, None):
+        yield [each / sum(lives) for each in lives]

@@ -36,6 +36,9 @@ class Standing(BaseModel):
     rank_high: int | None = Field(default=None, description="Its worst place, within 95%.")
     team: str | None = Field(default=None, description="Its owner's. Null unless `owner` is given.")
 
+    def without_owner(self) -> "Standing":
+        return self.model_copy(update={"owner": None, "team": None}) if self.owner else self
+
     @property
     def places(self) -> str:
         if self.rank_low == self.rank_high:

@@ -80,7 +80,7 @@ class Snapshots:
         self._checked: dict[int, float] = {}
 
     def of(self, session: Session, tournament: Tournament) -> Snapshot:
-        """It has today's entries. Only during a run may its games lag, by seconds."""
+        """It has the current entries. Only during a run may its games lag, by seconds."""
         progress, revision = planning.progress(session, tournament), _revision(session, tournament)
         latest, lock = self._latest.get(tournament.id), self._locks[tournament.id]
         if latest and latest.revision == revision and progress.waiting and lock.locked():

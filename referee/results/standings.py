@@ -86,9 +86,7 @@ def ranking(session: Session, tournament: Tournament) -> list[int]:
 
 
 def _as_seen(standing: Standing, with_owner: bool) -> Standing:
-    if with_owner or not standing.owner:
-        return standing
-    return standing.model_copy(update={"owner": None, "team": None})
+    return standing if with_owner else standing.without_owner()
 
 
 def _version(

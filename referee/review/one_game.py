@@ -60,16 +60,3 @@ def chances_after_each_turn(replay: Replay) -> Iterator[list[float]]:
         elif kind in (codes.DEAL, codes.DRAW) and is_alive[seat]:
             latest = next(at_each_card)
     yield now()
-
-
-def shares_of_lives(replay: Replay) -> Iterator[list[float]]:
-    """After each turn. It stands in for the chances at a table that has no model."""
-    lives, has_begun = [replay.rules.lives] * len(replay.seats), False
-    for kind, seat, _, left in map(codes.unpack, replay.events):
-        if kind in (codes.PLAY, codes.FORFEIT):
-            if has_begun:
-                yield [each / sum(lives) for each in lives]
-            has_begun = True
-        if kind in (codes.BUST, codes.FORFEIT):
-            lives[seat] = left if kind == codes.BUST else 0
-    yield [each / sum(lives) for each in lives]

@@ -17,6 +17,15 @@ def hidden_notice(tournament: str) -> str:
     return f"The results of {tournament} are hidden until the organiser reveals them."
 
 
+def closing_notice(tournament: str, hidden: bool) -> str:
+    """For whoever is asked to confirm it."""
+    seed = "" if hidden else " and reveals its seed"
+    return (
+        f"This freezes the entries of {tournament}{seed}. To reopen it, its games would have to "
+        "be deleted."
+    )
+
+
 class Progress(BaseModel):
     matches: int
     matches_done: int

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from referee.core.access import not_yours
 from referee.errors import Forbidden
 from referee.limits import DEFAULT_REVIEW_GAMES
 from referee.results.reports import BotReport, GameFilter
@@ -96,7 +97,5 @@ def withdraw(form: UsersForm, visit: AnyVisit, name: str) -> Response:
 def _own_bot(visit: Visit, name: str) -> BotReport:
     visit.service.caller.require_authenticated()
     if not (report := visit.service.bot(visit.name, name)).yours:
-        raise Forbidden(
-            f"{report.name} is not yours. Only its owner and the organiser may do that."
-        )
+        raise not_yours(report.name)
     return report

@@ -1,18 +1,15 @@
 """What an organiser reads and downloads in the console."""
 
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
-from referee import cache
 from referee.course.grades_csv import grades_csv
 from referee.errors import NotFound
 from referee.service.source_folders import zip_sources
 from referee.web.render import attachment, render
+from referee.web.scratch import ScratchFolder
 from referee.web.session import OrganisersVisit
 from referee.web.site import site_of
 
@@ -80,14 +77,8 @@ def grades(visit: OrganisersVisit, marks: bool = True) -> Response:
     return Response(data, 200, attachment(f"{visit.name}-grades.csv"), "text/csv")
 
 
-def _scratch_folder() -> Iterator[Path]:
-    """It lasts until the response is sent."""
-    with cache.scratch() as folder:
-        yield folder
-
-
 @router.get("/t/{tournament}/console/code.zip")
-def code(visit: OrganisersVisit, folder: Annotated[Path, Depends(_scratch_folder)]) -> Response:
+def code(visit: OrganisersVisit, folder: ScratchFolder) -> Response:
     file = zip_sources(visit.service, visit.name, folder)
     return FileResponse(file, 200, attachment(f"{visit.name}-code.zip"), "application/zip")
 

@@ -1,14 +1,11 @@
 """The routes of the JSON API that manage tournaments, read their records, and make backups."""
 
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Response
 from fastapi.responses import FileResponse
 from pydantic import AwareDatetime, Field
 
-from referee import cache
 from referee.core.reports import Actions
 from referee.course.reports import Grades
 from referee.dispatch.reports import Retried
@@ -19,6 +16,7 @@ from referee.tournament.options import TournamentChanges, TournamentOptions
 from referee.tournament.reports import DeletedTournament, Progress, TournamentReport
 from referee.web.api import BINARY, ServiceForCaller
 from referee.web.json_body import Body, Confirm, bounded_router
+from referee.web.scratch import ScratchFolder
 
 _SQLITE_FILE = "application/vnd.sqlite3"
 
@@ -146,17 +144,11 @@ def list_actions(
     return service.actions(tournament, limit)
 
 
-def _scratch_file() -> Iterator[Path]:
-    """Beside the database, since /tmp may be too small. It lasts until the response is sent."""
-    with cache.scratch() as folder:
-        (file := folder / "backup.db").touch()
-        yield file
-
-
 @router.get(
     "/backup", response_class=Response, responses={200: {"content": {_SQLITE_FILE: BINARY}}}
 )
-def backup(service: ServiceForCaller, file: Annotated[Path, Depends(_scratch_file)]) -> Response:
+def backup(service: ServiceForCaller, folder: ScratchFolder) -> Response:
     """The whole arena as one SQLite file, with the secret seeds and everyone's code."""
+    (file := folder / "backup.db").touch()
     service.back_up(file)
     return FileResponse(file, media_type=_SQLITE_FILE)

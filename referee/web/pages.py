@@ -5,7 +5,7 @@ from dataclasses import replace
 from fastapi import Request, Response
 
 from referee.replay.narrate import describe_cards, describe_rules
-from referee.results.reports import GameFilter, Standings
+from referee.results.reports import GameFilter
 from referee.web.render import render, standings_tables
 from referee.web.session import AnyVisit, ServiceForVisitor, readers_router, visit_to
 from referee.web.viewer_data import viewer_data
@@ -30,16 +30,10 @@ def standings(visit: AnyVisit) -> Response:
     report = visit.service.standings(visit.name)
     if visit.tournament.hide_owners and not visit.service.caller.organiser:
         # The one name left is the reader's own, and without it all readers share the tables.
-        report = _without_owners(report)
+        report.bots = [bot.without_owner() for bot in report.bots]
     own = [bot for bot in report.bots if bot.name in visit.tournament.entered]
     tables = standings_tables(report)
     return render(visit.request, "standings.html", standings=report, own=own, tables=tables)
-
-
-def _without_owners(report: Standings) -> Standings:
-    nobody = {"owner": None, "team": None}
-    bots = [bot.model_copy(update=nobody) if bot.owner else bot for bot in report.bots]
-    return report.model_copy(update={"bots": bots})
 
 
 @router.get("/t/{tournament}/head-to-head")

@@ -14,7 +14,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from arena_sdk import Card
 from referee.core.access import ANONYMOUS
+from referee.replay.narrate import show_cards
 from referee.results.reports import Meeting, Standings
 from referee.text import duration, plural, printable, some_names
 from referee.web.markdown import description_html
@@ -23,7 +25,6 @@ from referee.web.session import csrf_token
 
 _SHADES = 4
 _SHARE_PER_SHADE = 0.04
-_SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
 def link(tournament: str, /, *parts: object, **query: object) -> str:
@@ -57,7 +58,7 @@ _templates = Environment(
 )
 _templates.globals.update(link=link, plural=plural, scale_of=Scale.of, some_names=some_names)
 _templates.filters.update(
-    card=lambda card: card[:-1] + _SUITS[card[-1]],
+    card=lambda card: show_cards([Card.parse(card)]),
     for_browser=_for_browser,
     markdown=description_html,
     percent="{:.1%}".format,

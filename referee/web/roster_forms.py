@@ -1,7 +1,6 @@
 """Adding people in the console, and handing out their tokens."""
 
 import base64
-import binascii
 from collections.abc import Mapping, Sequence
 from typing import Annotated
 
@@ -49,7 +48,7 @@ def _roster_in(form: Form) -> RosterFile:
     elif "data" in form.fields:
         try:
             filename, data = form.text("filename"), base64.b64decode(form.text("data"))
-        except (binascii.Error, ValueError):
+        except ValueError:
             raise InputError("The roster was damaged on its way. Choose it again.") from None
     else:
         raise InputError("Choose the roster's file.")

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from referee.ratings.elo import CENTRE
 from referee.results.reports import Standing, VersionReport
 
-_AVERAGE = 1500
 _MAX_TICKS = 6
 _STEPS = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
 
@@ -20,7 +20,7 @@ class Scale:
     def of(cls, rated: Iterable[Standing | VersionReport]) -> "Scale":
         """All the intervals fit on it."""
         ends = [end for each in rated for end in (each.low, each.high) if end is not None]
-        return cls(min(ends, default=_AVERAGE) - 5, max(ends, default=_AVERAGE) + 5)
+        return cls(min(ends, default=CENTRE) - 5, max(ends, default=CENTRE) + 5)
 
     def __call__(self, elo: float) -> str:
         return f"{4 + 92 * (elo - self.low) / (self.high - self.low):.1f}%"

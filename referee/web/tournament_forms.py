@@ -8,6 +8,7 @@ from arena_sdk._rulefile import PRESETS, load_rules, rules_json
 from referee.errors import InputError
 from referee.service.local import LocalService
 from referee.tournament.options import TournamentChanges, TournamentOptions
+from referee.tournament.reports import closing_notice
 from referee.web.forms import Form, OrganisersForm
 from referee.web.render import link, redirect, render
 from referee.web.session import OrganisersVisit, ServiceForVisitor, Visit
@@ -114,11 +115,7 @@ def _settings_page(
 
 @router.post("/t/{tournament}/console/close")
 def close(form: OrganisersForm, visit: OrganisersVisit) -> Response:
-    seed = "" if visit.tournament.hidden else " and reveals its seed"
-    form.require_confirmation(
-        f"This freezes the entries of {visit.name}{seed}. To reopen it, its games would have to "
-        "be deleted."
-    )
+    form.require_confirmation(closing_notice(visit.name, visit.tournament.hidden))
     visit.service.close_tournament(visit.name)
     return _done(visit, "closed")
 

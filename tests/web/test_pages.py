@@ -189,6 +189,11 @@ def test_the_presenter_goes_from_last_to_first_with_highlights_and_then_reveals(
         if slides[-1][0] == "The greatest comeback":
             assert set(page.locator(".seat .name").all_text_contents()) == set(names[:2])
             expect(page.get_by_role("button", name="Pause")).to_be_visible()
+            page.keyboard.press("p")
+            expect(page.get_by_role("button", name="Play")).to_be_visible()
+            for key, title in (("PageUp", "Two are left"), ("PageDown", "The greatest comeback")):
+                page.keyboard.press(key)
+                expect(page.locator("h1")).to_have_text(title)
 
     assert [shown for _, shown in slides[:9]] == [
         names[10:],

@@ -158,3 +158,15 @@ def test_a_very_long_game_and_a_table_with_no_model_are_shown_without_chances(
         page.keyboard.press("End")
         expect(page.locator(".result")).to_contain_text("wins.")
         assert (page.locator(".chance").count(), page.locator(".chart").count()) == (0, 1)
+
+
+def test_the_keys_go_back_play_and_change_the_view_and_the_address_follows(page):
+    page.goto("/games/1-1#turn=3")
+    for key in ("ArrowLeft", "v", "v"):
+        page.keyboard.press(key)
+    expect(page).to_have_url(re.compile("#turn=2&seat=1$"))
+    page.keyboard.press("Home")
+    expect(page.locator(".turn")).to_contain_text("Turn 0 of")
+    for label in ("Pause", "Play"):
+        page.keyboard.press("Space")
+        expect(page.get_by_role("button", name=label)).to_be_visible()
