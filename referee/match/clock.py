@@ -7,6 +7,9 @@ from referee.sandbox.base import BotFailure, Sandbox
 
 # Readings that are not needed for a verdict take at most this share of the time.
 _READING_SHARE = 0.02
+# A request and its answer also queue for a CPU outside the sandbox: in Docker, and in the referee.
+# That cannot be read, so each second of waiting inside it excuses this many in all.
+_WAITS_ON_THE_WAY = 4
 
 
 class CpuMeter:
@@ -55,6 +58,20 @@ class CpuSpan:
         return reading - self._start
 
 
+class CpuWaits:
+    """The time that a sandbox has waited for a CPU, which is never its bot's fault."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._collected = 0.0
+
+    def collect(self) -> float:
+        """The wait since this was last called. It can be slow, so call it only near a verdict."""
+        before = self._collected
+        self._collected = max(self._sandbox.cpu_wait_seconds(), before)
+        return self._collected - before
+
+
 class MatchClock:
     def __init__(self, limits: Limits) -> None:
         self.decisions = 0
@@ -63,6 +80,8 @@ class MatchClock:
         self._limits = limits
         # The time that answers took since the last charge. It stands in for their CPU time.
         self._estimated = 0.0
+        # How much of `waited` is put down to a busy host, and `waited` when that was worked out.
+        self._excused = self._waited_at_excuse = 0.0
 
     @property
     def share_used(self) -> float:
@@ -84,6 +103,16 @@ class MatchClock:
         if may_be_over or meter.is_stale or self.left() < 0:
             self.charge(meter.collect())
 
+    @property
+    def has_waited_too_long(self) -> bool:
+        return self.waited - self._excused > self._limits.waiting_factor * self._allowance()
+
+    def excuse(self, waits: CpuWaits) -> None:
+        """Take the time that the bot waited for a CPU off the time that it kept the match."""
+        since = self.waited - self._waited_at_excuse
+        self._excused += min(_WAITS_ON_THE_WAY * waits.collect(), since)
+        self._waited_at_excuse = self.waited
+
     def verdict(self) -> BotFailure | None:
         """If the clock has run out."""
         allowed = f"{self._allowance():.1f} s for {self.decisions:,} decisions"
@@ -93,8 +122,8 @@ class MatchClock:
                 f"The bot used up the match's clock of {allowed}.\nAll its CPU time counts: in any "
                 "thread or process, during other seats' turns, and before a crash.",
             )
-        if self.waited > self._limits.waiting_factor * self._allowance():
-            waited = f"{self.waited:.1f} s"
+        if self.has_waited_too_long:
+            waited = f"{self.waited - self._excused:.1f} s"
             return BotFailure("timeout", f"The bot kept the match waiting {waited}, on {allowed}.")
         return None
 

@@ -1,15 +1,15 @@
 """Requests to a running bot, one at a time, each with a timeout."""
 
-import math
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
 from arena_sdk import Rules
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.wire import rules_to_wire
-from referee.match.clock import CpuMeter, CpuSpan
+from referee.match.clock import CpuMeter, CpuSpan, CpuWaits
 from referee.match.spec import MatchSpec
 from referee.match.stream import Stream
 from referee.match.wire import fault_from_wire, limits_to_wire
@@ -21,12 +21,26 @@ _POLL_SECONDS = 0.25
 _MAX_GAP = 1.5
 # The time limit is for one decision, so a batch of several gets this multiple of it.
 _BATCH_ALLOWANCE = 1.5
+# In a call that takes all of its time, the wait for a CPU is read this often.
+_WAIT_READINGS = 4
+
+
+class _Allowed(NamedTuple):
+    """The seconds that one call may take, and what to say if it takes more."""
+
+    cpu: float
+    # By the wall clock, less the time for which the sandbox waited for a CPU.
+    wait: float
+    if_busy: str
+    if_late: str
 
 
 class Connection:
     def __init__(self, sandbox: Sandbox, timer: Callable[[], float] = time.monotonic) -> None:
         self.sandbox = sandbox
         self.meter = CpuMeter(sandbox)
+        # A call's limit and a match's each excuse every wait once.
+        self._waits_in_calls, self.waits_in_matches = CpuWaits(sandbox), CpuWaits(sandbox)
         self.is_reused = False
         # By deal key: the games of each match that this process has been in.
         self._seen: dict[bytes, list[range]] = {}
@@ -52,9 +66,11 @@ class Connection:
         start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(limits))
         start.wants_timing = wants_timing
         late = f"The bot did not start within {limits.startup_time:g} s."
+        allowed = _Allowed(
+            limits.startup_time * max(limits.cpus, 1), limits.startup_time, late, late
+        )
         try:
-            request = pb.Request(start=start)
-            response, seconds = self._call(request, math.inf, limits.startup_time, late, tick)
+            response, seconds = self._call(pb.Request(start=start), allowed, tick)
         except BotFailure as failure:
             advice = self.sandbox.start_advice() if failure.reason == "timeout" else ""
             raise BotFailure(failure.reason, f"{failure}\n{advice}".strip()) from None
@@ -69,20 +85,26 @@ class Connection:
         limits = self.sandbox.limits
         waiting = limits.decision_time * limits.waiting_factor
         spare = limits.decision_time * (_BATCH_ALLOWANCE - 1) * (len(request.batch.games) > 1)
-        late = f"The bot gave no answer in {waiting:g} s."
-        cpu = limits.decision_time + spare
-        response, seconds = self._call(request, cpu, waiting + spare, late, tick)
+        allowed = _Allowed(
+            cpu=limits.decision_time + spare,
+            wait=waiting + spare,
+            if_busy=f"One decision took over {limits.decision_time:g} s of CPU.",
+            if_late=f"The bot gave no answer in {waiting:g} s.",
+        )
+        response, seconds = self._call(request, allowed, tick)
         if not response.HasField("answers"):
             raise BotFailure("protocol", "The bot did not answer a Batch with Answers.")
         return response.answers, seconds
 
     def _call(
-        self, request: pb.Request, max_cpu: float, max_wait: float, late: str, tick: Tick
+        self, request: pb.Request, allowed: _Allowed, tick: Tick
     ) -> tuple[pb.Response, float]:
+        """The response, and the seconds that it took."""
         request.sequence = self._sequence = self._sequence + 1
         self._stream.send(request.SerializeToString())
-        span = CpuSpan(self.meter)
-        waited, next_reading, last = 0.0, max_cpu, self._timer()
+        span, last = CpuSpan(self.meter), self._timer()
+        waited = excused = waits_read_at = 0.0
+        next_cpu_reading, was_late = allowed.cpu, False
         while True:
             message = self._stream.receive(_POLL_SECONDS)
             now = self._timer()
@@ -90,13 +112,19 @@ class Connection:
             last = now
             if message is not None:
                 return self._parse(message), waited
-            if waited > max_wait:
-                raise BotFailure("timeout", late)
-            if waited > next_reading:
-                if (used := span.used()) >= max_cpu:
-                    limit = self.sandbox.limits.decision_time
-                    raise BotFailure("timeout", f"One decision took over {limit:g} s of CPU.")
-                next_reading = waited + (self._timer() - now) + max_cpu - used
+            if waited > min(waits_read_at + allowed.wait / _WAIT_READINGS, allowed.wait + excused):
+                # The first reading also has the waits before this call, which are cut off here.
+                excused += min(self._waits_in_calls.collect(), waited - waits_read_at)
+                waits_read_at, last = waited, self._timer()
+                is_late = waited - excused > allowed.wait
+                # Only the second time, since an answer may have been on its way at the first.
+                if is_late and was_late:
+                    raise BotFailure("timeout", allowed.if_late)
+                was_late = is_late
+            if waited > next_cpu_reading:
+                if (used := span.used()) >= allowed.cpu:
+                    raise BotFailure("timeout", allowed.if_busy)
+                next_cpu_reading = waited + (self._timer() - now) + allowed.cpu - used
             tick()
 
     def _parse(self, message: bytes) -> pb.Response:

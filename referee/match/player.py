@@ -171,12 +171,15 @@ class BotPlayer:
             fitting = decisions * self._spec.limits.decision_time / 2 / max(seconds, 1e-6)
             self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
         self._clock.add(seconds, decisions, connection.meter)
+        if self._clock.has_waited_too_long:
+            self._clock.excuse(connection.waits_in_matches)
         if verdict := self._clock.verdict():
             self._verdict = verdict
             self.close()
 
     def _recover(self, connection: Connection, failure: BotFailure, turns_asked: int) -> None:
         self._clock.charge(connection.meter.collect())
+        self._clock.excuse(connection.waits_in_matches)
         self.close()
         if not self._search.asks_singly:
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))

@@ -152,6 +152,10 @@ class Sandbox(ABC):
         """Of all its processes, measured from outside it. None if it has gone. May take 1 s."""
 
     @abstractmethod
+    def cpu_wait_seconds(self) -> float:
+        """How long it has been ready to run and had no CPU, by the kernel's count. May take 1 s."""
+
+    @abstractmethod
     def held_memory(self) -> int | None:
         """What it costs the machine now, measured from outside it. None if it has gone."""
 

@@ -134,6 +134,9 @@ class _Container(Sandbox):
     def cpu_seconds(self) -> float | None:
         return self._usage.cpu_seconds()
 
+    def cpu_wait_seconds(self) -> float:
+        return self._usage.cpu_wait_seconds()
+
     def held_memory(self) -> int | None:
         held = self._usage.memory()
         return held and held + _DOCKERS_MEMORY

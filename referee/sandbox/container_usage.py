@@ -1,15 +1,17 @@
 """What a container has used, as the kernel counts it."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from referee.sandbox import daemon
+from referee.sandbox import cpu_waits, daemon
 
 CGROUPS = Path("/sys/fs/cgroup")
 # Where Docker's two cgroup drivers put a container.
 _GROUPS = ("system.slice/docker-{}.scope", "docker/{}")
+_READER = "65533:65533"
 
 
 class ContainerUsage:
@@ -22,9 +24,35 @@ class ContainerUsage:
         self._container = container
         self._check_daemon = check_daemon
         self._most_memory = 0
+        # By thread. Those that have ended stay.
+        self._waits: dict[str, float] = {}
+        # What our own readings from inside it have cost.
+        self._our_cpu = 0.0
 
     def cpu_seconds(self) -> float | None:
         """None if the container has gone."""
+        total = self._total_cpu()
+        return total and total - self._our_cpu
+
+    def cpu_wait_seconds(self) -> float:
+        """The kernel's count for the cgroup, or else the sum for the container's threads."""
+        # A machine with both versions of cgroups mounts the second as "unified".
+        if words := self._read("", "cpu.pressure") or self._read("unified", "cpu.pressure"):
+            total = next(word for word in words if word.startswith("total="))
+            return int(total.removeprefix("total=")) / 1e6
+        # It runs as another user, so that the bot cannot tamper with it.
+        command = ["python3", "-I", "-S", "-c", Path(cpu_waits.__file__).read_text()]
+        try:
+            run = daemon.api().exec_create(self._container, command, user=_READER, workdir="/")
+            reading = json.loads(daemon.api().exec_start(run))
+        except (*daemon.FAILURES, ValueError):
+            self._check_daemon()
+        else:
+            self._waits |= reading["waits"]
+            self._our_cpu += reading["own_cpu"]
+        return sum(self._waits.values())
+
+    def _total_cpu(self) -> float | None:
         if nanoseconds := self._read("cpuacct", "cpuacct.usage"):
             return int(nanoseconds[0]) / 1e9
         if words := self._read("", "cpu.stat"):

@@ -27,6 +27,7 @@ from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.sandbox import relay
 from referee.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_environment
+from referee.sandbox.cpu_waits import thread_waits
 from referee.sandbox.launch import Launch, launch_for
 from referee.text import Notify
 from referee.ticks import Tick, no_tick
@@ -137,6 +138,8 @@ class _Process(Sandbox):
         super().__init__(ours, limits, prepared.launch)
         self._known: set[psutil.Process] = set()
         self._peak = 0
+        # By thread. Those that have ended stay.
+        self._waits: dict[str, float] = {}
         self._checked_at = time.monotonic()
 
     def exchange(self, outgoing: bytearray, timeout: float) -> bytes:
@@ -153,6 +156,13 @@ class _Process(Sandbox):
         with suppress(psutil.Error):
             seconds += _cpu_seconds(psutil.Process(self._relay.pid))
         return seconds
+
+    def cpu_wait_seconds(self) -> float:
+        if not psutil.LINUX:
+            # No other system counts it, so it is estimated from the machine's load.
+            return self.cpu_seconds() * max(os.getloadavg()[0] / settings.cores() - 1, 0)
+        self._waits |= thread_waits([self._relay.pid, *self._each(lambda process: process.pid)])
+        return sum(self._waits.values())
 
     def held_memory(self) -> int | None:
         with suppress(psutil.Error):

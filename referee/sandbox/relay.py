@@ -72,7 +72,7 @@ class Relay:
         self.link: socket.socket | None = None
         self.outgoing = b""
         self.log = HeadAndTail(log_size)
-        self.flushed_at = time.monotonic()
+        self.started_at = self.flushed_at = time.monotonic()
         self.signals, wake = os.pipe()
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -99,7 +99,10 @@ class Relay:
         if self.connecting:
             self.connect()
         link = [self.link.fileno()] if self.link else []
-        timeout = 0.005 if self.connecting else _FLUSH_SECONDS if self.log else None
+        timeout = _FLUSH_SECONDS if self.log else None
+        if self.connecting:
+            # Ever less often, or the relay's own waits for a CPU would excuse a bot that sleeps.
+            timeout = min(max((time.monotonic() - self.started_at) / 50, 0.005), _FLUSH_SECONDS)
         ready, _, _ = select.select(
             [0, self.signals, self.printed, *link], link if self.outgoing else [], [], timeout
         )

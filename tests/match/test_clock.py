@@ -1,13 +1,10 @@
 import signal
-import subprocess
-import sys
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 
-from referee import settings
 from referee.match.player import BotPlayer
 from referee.match.pool import MatchPool
 from referee.match.runner import play_among
@@ -16,18 +13,7 @@ from referee.sandbox import container_usage
 from referee.sandbox.process import ProcessProvider
 from tests.support.bots import bot, play, spec_for
 from tests.support.command import containers_of
-
-
-@contextmanager
-def loaded_host():
-    spin = [sys.executable, "-S", "-c", "while True: pass"]
-    busy = [subprocess.Popen(spin) for _ in range(2 * settings.cores())]
-    try:
-        yield
-    finally:
-        for process in busy:
-            process.kill()
-            process.wait()
+from tests.support.load import loaded_host
 
 
 def test_five_seconds_of_import_are_not_on_the_clock(docker):
@@ -94,7 +80,7 @@ def test_cpu_just_before_a_crash_is_on_the_clock(docker, with_its_relay):
     ],
 )
 def test_80_percent_of_the_clock_is_safe_on_a_loaded_host(docker, games, limits):
-    with loaded_host():
+    with loaded_host(2):
         result = play(docker, [bot("thinks", seconds=0.016), bot("greedy")], games, **limits)
 
     assert result.bots[0].fault_counts == {}

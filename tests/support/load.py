@@ -1,0 +1,22 @@
+"""A busy host."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from referee import settings
+
+
+@contextmanager
+def loaded_host(per_core):
+    """Each spinner has a session of its own, since Linux may share the CPUs out by session."""
+    spin = [sys.executable, "-S", "-c", "import time\nwhile time.process_time() < 600: pass"]
+    busy = [
+        subprocess.Popen(spin, start_new_session=True) for _ in range(per_core * settings.cores())
+    ]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
