@@ -1,19 +1,22 @@
 """The people in a class list, as a course system or a spreadsheet saves it."""
 
+import itertools
 import re
 from dataclasses import dataclass, field
 
+from referee.accounts.encodings import LEGACY
 from referee.accounts.headings import find_team_column, plain
 from referee.accounts.layout import Layout, find_layout
 from referee.accounts.reports import RosterReading, SkippedRow
 from referee.accounts.roster_file import MAX_ROWS, RosterFile
-from referee.accounts.sheet import Row, Sheet, read_sheet
+from referee.accounts.sheet import Row, Sheet, sheet_readers
 from referee.errors import InputError
 from referee.people import IDENTIFIERS, Person, name_words
 from referee.text import name_key, some_names, some_people
 
 _MAX_IDENTIFIER = 320
 _MAX_CELLS = 2_000_000
+_DOUBTFUL_NAMES_SHOWN = 3
 # Each as `plain` gives it.
 _NO_VALUE = {"", "0", "na", "none", "null", "tbd", "tba", "unknown"}
 _NOT_PEOPLE = set(
@@ -60,7 +63,53 @@ class Roster:
 
 
 def read_roster(file: RosterFile) -> Roster:
-    sheet = read_sheet(file)
+    """Read the people in a roster. If its encoding is in doubt and changes a name, it asks."""
+    rosters, failures = [], []
+    for read_sheet in sheet_readers(file):
+        try:
+            rosters.append(_read_people(read_sheet(), file))
+        except InputError as error:
+            failures.append(error)
+    if not rosters:
+        raise failures[0]
+    _require_same_names(rosters)
+    return rosters[0]
+
+
+def _require_same_names(rosters: list[Roster]) -> None:
+    """`rosters` are the readings of one file."""
+    by_line = [{each.line: _names_in(each) for each in roster.listings} for roster in rosters]
+    if all(names == by_line[0] for names in by_line):
+        return
+    lines = sorted({line for names in by_line for line in names})
+    differing = (line for line in lines if len({names.get(line) for names in by_line}) > 1)
+    shown = list(itertools.islice(differing, _DOUBTFUL_NAMES_SHOWN))
+    options = [
+        f"  --encoding {encoding} ({LEGACY[encoding]}): "
+        + "; ".join(names[line][0] for line in shown if line in names)
+        for encoding, names in zip(
+            (r.reading.encoding or "" for r in rosters), by_line, strict=True
+        )
+    ]
+    raise InputError(
+        "\n".join(
+            [
+                f"{rosters[0].filename} is not UTF-8, and its names can be read in more than one "
+                "way. Give the encoding in which they look right, or save it as CSV UTF-8.",
+                *options,
+            ]
+        )
+    )
+
+
+def _names_in(listing: Listing) -> tuple[str, ...]:
+    """All that is stored to name someone. The first says it in a few words, for a message."""
+    person = listing.person
+    names = (person.name, listing.user_name, listing.team or "", *person.identifiers().values())
+    return ", ".join(f"{each:.64}" for each in dict.fromkeys(names) if not each.isascii()), *names
+
+
+def _read_people(sheet: Sheet, file: RosterFile) -> Roster:
     if not sheet.rows:
         raise InputError(f"{file.filename} has no names in it.")
     layout = find_layout(sheet.rows, file)

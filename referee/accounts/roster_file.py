@@ -10,6 +10,8 @@ from referee.limits import MB
 MAX_SIZE = 10 * MB
 MAX_ROWS = 20_000
 MAX_COLUMNS = 2000
+# With the blank ones. A spreadsheet has 1,048,576 rows.
+MAX_LINES = 1_100_000
 
 
 class RosterFile(BaseModel):

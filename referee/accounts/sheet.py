@@ -4,19 +4,20 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
-from arena_sdk._text import NotText, decode_with_encoding, suggest
+from arena_sdk._text import suggest
+from referee.accounts.encodings import LEGACY, plausible_texts
 from referee.accounts.headings import TITLE_ROWS, count_known
-from referee.accounts.roster_file import MAX_COLUMNS, MAX_ROWS, RosterFile, check_size
+from referee.accounts.roster_file import MAX_COLUMNS, MAX_LINES, MAX_ROWS, RosterFile, check_size
 from referee.accounts.workbook import is_workbook, read_workbook
 from referee.errors import InputError
 from referee.text import name_key
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "latin_1": "Latin-1"}
 # Characters that show as nothing or control a terminal. Joiners are part of some scripts' names.
 _UNSEEN = re.compile(
     r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
@@ -45,16 +46,27 @@ class Sheet:
     other_rosters: list[str] = field(default_factory=list)
 
 
-def read_sheet(file: RosterFile) -> Sheet:
+def sheet_readers(file: RosterFile) -> list[Callable[[], Sheet]]:
+    """A function for each plausible way to read the file. Each may raise `InputError`."""
     check_size(file.data, file.filename)
     if is_workbook(file.data):
-        return _choose_sheet(file)
-    text, encoding = _decode(file)
-    rows = _split_best(text, file.filename)
+        return [partial(_choose_sheet, file)]
+    if max(map(file.data.count, (b"\n", b"\r"))) > MAX_LINES:
+        raise InputError(f"{file.filename} has more than {MAX_LINES:,} lines, blank ones included.")
+    texts = plausible_texts(file)
+    return [partial(_read_text, text, encoding, file) for encoding, text in texts.items()]
+
+
+def _read_text(text: str, encoding: str, file: RosterFile) -> Sheet:
+    rows = _split_best(_without_empty_end(text), file.filename)
     _check_shape(rows, file.filename)
-    if file.encoding:
-        return Sheet(rows, file.encoding)
-    return Sheet(rows, _ENCODINGS.get(encoding, "UTF-16"), not encoding.startswith("utf"))
+    return Sheet(rows, encoding, is_encoding_guessed=not file.encoding and encoding in LEGACY)
+
+
+def _without_empty_end(text: str) -> str:
+    """Excel can save a million empty rows below the last name."""
+    end = text.find("\n", len(text.rstrip(f"{_SEPARATORS} \r\n")))
+    return text if end < 0 else text[: end + 1]
 
 
 def _choose_sheet(file: RosterFile) -> Sheet:
@@ -75,21 +87,6 @@ def _choose_sheet(file: RosterFile) -> Sheet:
         return Sheet([])
     _check_shape(sheets[names[0]], file.filename)
     return Sheet(sheets[names[0]], name=names[0], other_rosters=names[1:])
-
-
-def _decode(file: RosterFile) -> tuple[str, str]:
-    try:
-        if file.encoding:
-            return file.data.decode(file.encoding).removeprefix("\ufeff"), file.encoding
-        return decode_with_encoding(file.data)
-    except NotText as error:
-        raise InputError(f"{file.filename} {error}") from None
-    except UnicodeError:
-        raise InputError(f"{file.filename} is not in the encoding {file.encoding}.") from None
-    except (LookupError, ValueError):
-        raise InputError(
-            f"There is no encoding {file.encoding!r:.40}. Some are: utf-8, cp1250, cp1251, gbk."
-        ) from None
 
 
 def _split_best(text: str, filename: str) -> list[Row]:

@@ -40,10 +40,5 @@ def write_tokens(
 def print_import(report: RosterReport, stderr: bool) -> None:
     for line in describe_import(report):
         say(line, stderr=stderr)
-    if report.encoding_guessed:
-        warn(
-            f"{report.encoding} is a guess. If the names with accents look wrong, import it again "
-            "with --encoding: cp1250 for Central Europe, cp1251 for Cyrillic, or another."
-        )
     for warning in report.warnings:
         warn(warning)

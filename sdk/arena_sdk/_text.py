@@ -3,37 +3,48 @@
 import difflib
 import math
 from collections.abc import Iterable
-
-# The lowest wins. On a short file the library's own ranking can take UTF-8 for Windows-1252.
-# Latin-1 has every byte, so that a comment in some other encoding does no harm.
-_PREFERENCE = {"utf_8": 0, "utf_16": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3}
+from typing import NamedTuple
 
 
 class NotText(ValueError):
     """The message follows the file's name."""
 
 
+class Reading(NamedTuple):
+    encoding: str
+    text: str
+    # How unlike real text charset-normalizer finds it, from 0.
+    mess: float
+
+
 def decode_text(data: bytes) -> str:
     """UTF-8 or UTF-16, with or without a BOM, or else Windows-1252; any line ending."""
-    return decode_with_encoding(data)[0]
+    # Latin-1 has every byte, so that a comment in some other encoding does no harm.
+    return readings(data, ("cp1252", "latin_1"))[0].text
 
 
-def decode_with_encoding(data: bytes) -> tuple[str, str]:
-    """The text as `decode_text` gives it, and the encoding that it was read in."""
+def readings(data: bytes, legacy: Iterable[str]) -> list[Reading]:
+    """Each way to read it as Unicode or in a `legacy` encoding, the preferred one first."""
     from charset_normalizer import from_bytes
 
+    # The lowest wins. On a short file the library's own ranking can take UTF-8 for Windows-1252.
+    ranks = {encoding: rank for rank, encoding in enumerate(["utf_8", "utf_16", *legacy])}
+    ranks |= dict.fromkeys(("utf_16_le", "utf_16_be"), len(ranks))
     matches = from_bytes(
-        data, cp_isolation=list(_PREFERENCE), threshold=math.inf, preemptive_behaviour=False
+        data, cp_isolation=list(ranks), threshold=math.inf, preemptive_behaviour=False
     )
-    readings = [each for m in matches for each in (m, *m.submatch) if "\0" not in str(each)]
+    found = [each for m in matches for each in (m, *m.submatch) if "\0" not in str(each)]
     # A stray NUL leaves only UTF-16, in which the lines would run together as nonsense.
     lines = data.count(b"\n")
-    readings = [each for each in readings if each.bom or str(each).count("\n") >= 0.9 * lines]
-    if not readings:
+    found = [each for each in found if each.bom or str(each).count("\n") >= 0.9 * lines]
+    if not found:
         raise NotText("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    best = min(readings, key=lambda match: (_PREFERENCE[match.encoding], len(match.output())))
-    text = str(best).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    return text, best.encoding
+    found.sort(key=lambda match: (ranks[match.encoding], len(match.output())))
+    return [Reading(each.encoding, _tidy(str(each)), each.chaos) for each in found]
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
