@@ -5,6 +5,7 @@ A folder that some process holds is never removed. Neither are the folders that 
 
 import fcntl
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -18,6 +19,8 @@ from referee.locks import file_lock
 _NEEDS = ".arena-needs"
 # This file is there while the cache may be over its budget, since measuring that is slow.
 _GROWN = "grown"
+# ARENA_HOME may have had a folder of this name already, and what was in it must stay.
+_OWN_FOLDER = re.compile(r"(bot|packages|pinned|resolved|scratch|wheel)-.+")
 
 
 @contextmanager
@@ -105,7 +108,8 @@ def _share(folder: Path) -> int:
 
 
 def _folders() -> list[Path]:
-    return [path for path in settings.cache().iterdir() if path.is_dir()]
+    found = settings.cache().iterdir()
+    return [path for path in found if _OWN_FOLDER.fullmatch(path.name) and path.is_dir()]
 
 
 def _unused() -> set[Path]:

@@ -84,8 +84,7 @@ def writing(path: Path, private: bool = False) -> Iterator[TextIO]:
 @contextmanager
 def new_private_file(path: Path) -> Iterator[Path]:
     """Yields a file to fill, which gets its name only once it is whole."""
-    if os.path.lexists(path):
-        raise InputError(f"{path} exists already, and was left as it is. Name a new file.")
+    _require_new(path)
     try:
         scratch = tempfile.TemporaryDirectory(dir=path.parent, prefix=".arena-")
     except OSError as error:
@@ -93,4 +92,11 @@ def new_private_file(path: Path) -> Iterator[Path]:
     with scratch as folder:
         (partial := Path(folder, "partial")).touch(0o600)
         yield partial
+        # Another command may have taken the name meanwhile.
+        _require_new(path)
         partial.rename(path)
+
+
+def _require_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already, and was left as it is. Name a new file.")

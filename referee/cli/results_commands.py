@@ -105,10 +105,13 @@ def replay(
     check_rules(found)
     data = replay_json(found, seat, with_notes=True)
     if html:
-        from referee.web.standalone import viewer_file
+        from referee.output_files import require_replaceable
+        from referee.web.standalone import is_viewer_file, viewer_file
 
+        require_replaceable(html, "a page from --html", is_viewer_file)
+        page = viewer_file(found, seat)
         with output.writing(html) as file:
-            file.write(viewer_file(found, seat))
+            file.write(page)
         output.notify(f"Wrote {html}. Open it in a browser.")
     if review or turn is not None:
         _print_review(found, seat, turn, data, as_json)

@@ -8,10 +8,11 @@ import io
 import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, BinaryIO
 
 from arena_sdk._text import suggest
 from referee.errors import InputError, NotFound
@@ -24,6 +25,8 @@ MAX_LINE = 256 * MB
 # For a suggestion, when a name is in no game.
 _NAMES_REMEMBERED = 2000
 _GZIP_START = b"\x1f\x8b"
+# A .gz may unpack to this many times its size, and a little more.
+MAX_EXPANSION, _FREE_SIZE = 100, 2 * MB
 
 
 def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -47,7 +50,36 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def _open(path: Path) -> Iterator[Any]:
     """A browser may unpack a download and keep its name, so the name does not count."""
     with path.open("rb") as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_START) else file
+        is_packed = file.peek(2).startswith(_GZIP_START)
+        yield io.BufferedReader(_Unpacker(file, path)) if is_packed else file
+
+
+class _Unpacker(io.RawIOBase):
+    """Unpacks a .gz, and refuses it as soon as it has grown more than replays can."""
+
+    def __init__(self, packed: BinaryIO, path: Path) -> None:
+        self._path = path
+        self._packed = packed
+        self._unpacked = gzip.GzipFile(fileobj=SimpleNamespace(read=self._read_packed))
+        self._allowance = _FREE_SIZE
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._unpacked.readinto(buffer)
+        self._allowance -= size
+        if self._allowance < 0:
+            raise InputError(
+                f"{self._path} unpacks to over {MAX_EXPANSION} times its size, and replays do not. "
+                "If it does hold replays, unpack it first."
+            )
+        return size
+
+    def _read_packed(self, size: int) -> bytes:
+        data = self._packed.read(min(size, io.DEFAULT_BUFFER_SIZE))
+        self._allowance += MAX_EXPANSION * len(data)
+        return data
 
 
 def _parse(line: str, where: str) -> dict[str, Any]:
@@ -104,6 +136,13 @@ def _replay(data: dict[str, Any], where: str) -> Replay:
         return Replay.from_json(data)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
+
+
+def holds_unrated_games(path: Path) -> bool:
+    """Whether it is a file that `replay_writer` wrote. An export is not."""
+    with suppress(InputError):
+        return next((data.get("kind") for _, data in read_objects(path)), None) == "game"
+    return False
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from referee.limits import KB
 from referee.replay.replay import Replay
 from referee.web.viewer_data import viewer_data
 
@@ -31,3 +32,9 @@ def viewer_file(replay: Replay, seat: int | None) -> str:
 <script>{scripts}</script>
 </html>
 """
+
+
+def is_viewer_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(KB)
+    return start.startswith(b"<!doctype html>") and b"<title>A game of 99</title>" in start

@@ -1,6 +1,5 @@
 """One match of unrated games, as compact as a stored one."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -8,10 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from arena_sdk import Rules
-from referee.errors import InputError
 from referee.match.notes import Notes
 from referee.match.spec import MatchResult
-from referee.replay.files import replay_writer
+from referee.output_files import require_replaceable
+from referee.replay.files import holds_unrated_games, replay_writer
 from referee.replay.record import decode_games
 from referee.replay.replay import Replay
 
@@ -40,7 +39,7 @@ class PlayedGames:
 def saving_to(path: Path | None) -> Iterator[Callable[[PlayedGames], None]]:
     """With no path, nothing is saved. The file is opened only once there are games for it."""
     if path:
-        _require_writable(path)
+        require_replaceable(path, "a file of games from --replays", holds_unrated_games)
     with ExitStack() as stack:
         write = None
 
@@ -52,10 +51,3 @@ def saving_to(path: Path | None) -> Iterator[Callable[[PlayedGames], None]]:
                     write(replay)
 
         yield save
-
-
-def _require_writable(path: Path) -> None:
-    """It leaves a file that is there as it is."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        cause = "it is a folder" if path.is_dir() else "its folder is missing, or it is read-only"
-        raise InputError(f"Cannot write {path}: {cause}.")

@@ -1,5 +1,6 @@
 """A new bot's folder."""
 
+import os
 from pathlib import Path
 
 from arena_sdk._text import suggest
@@ -14,7 +15,7 @@ def write_bot(folder: Path, template: str | None = None) -> list[str]:
     """Returns the files written. It overwrites none."""
     files = _files(template)
     try:
-        if taken := [name for name in files if (folder / name).exists()]:
+        if taken := [name for name in files if os.path.lexists(folder / name)]:
             raise InputError(f"{folder / taken[0]} exists already. Choose another folder.")
         unpack(files, folder)
     except OSError as error:
