@@ -12,5 +12,7 @@ LABEL arena99=platform
 COPY --from=build /opt/arena /opt/arena
 ENV PATH=/opt/arena/bin:$PATH ARENA_HOME=/tmp/arena PYTHONUNBUFFERED=1
 USER 9999:9999
+# A volume that is mounted here takes this folder's owner.
+RUN ["python", "-c", "import os; os.makedirs('/tmp/arena/backups', 0o700)"]
 EXPOSE 8099
 CMD ["arena", "--help"]

@@ -58,13 +58,11 @@ services:
     <<: *arena
     command: [arena, serve, --host=0.0.0.0, "--install-from=${ARENA_INSTALL_FROM:-}"]
     ports: ["${ARENA_BIND:-127.0.0.1}:${ARENA_PORT:-8099}:8099"]
-    volumes: [secrets:/secrets:ro]
+    volumes: [secrets:/secrets:ro, backups:/tmp/arena/backups]
     cap_drop: [ALL]
     environment:
       <<: *environment
-      # A reverse proxy on the host arrives from the bridge's address. Its headers only set
-      # the scheme in the site's own links.
-      FORWARDED_ALLOW_IPS: "*"
+      ARENA_PUBLIC_URL:
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8099/healthz')"]
       interval: 5s
@@ -77,6 +75,7 @@ services:
     user: "0"
     volumes:
       - secrets:/secrets:ro
+      - backups:/tmp/arena/backups
       - ${ARENA_DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
       # The bots' CPU time is read here, which is much quicker than asking the daemon.
       - /sys/fs/cgroup:/sys/fs/cgroup:ro
@@ -99,5 +98,7 @@ networks:
     internal: true
 
 volumes:
+  # Whichever service first opens an older database backs it up here.
+  backups:
   database:
   secrets:

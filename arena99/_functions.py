@@ -16,6 +16,7 @@ from arena_sdk import Bot, Rules
 from referee.errors import InputError
 from referee.limits import DEFAULT_MAX_COMPARE_GAMES, DEFAULT_REVIEW_GAMES
 from referee.replay.files import read_objects, read_replays
+from referee.service.machine import is_organisers_machine
 from referee.service.opening import open_service
 from referee.text import plural, printable
 from referee.workbench import compare as comparing
@@ -130,7 +131,7 @@ def _warn(text: str) -> None:
     warnings.warn(printable(text), stacklevel=4)
 
 
-_workbench = Workbench(partial(open_service, _notify), _notify, _warn)
+_workbench = Workbench(partial(open_service, _notify), is_organisers_machine, _notify, _warn)
 
 
 def _listed(bots: Sequence[_Bot], name: str) -> Sequence[_Bot]:

@@ -16,6 +16,8 @@ def save_traceback(error: BaseException) -> str:
     """Returns a sentence that asks for a report."""
     with suppress(OSError, ArenaError):
         path = settings.make_home() / "last-error.txt"
+        path.touch(0o600)
+        settings.keep_private(path)
         path.write_text("".join(traceback.format_exception(error)), errors="replace")
         return f"Please report it, with {path}."
     return "Please report it."

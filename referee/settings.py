@@ -1,6 +1,9 @@
 """Settings from environment variables, read on each use."""
 
 import os
+import re
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -8,7 +11,7 @@ import platformdirs
 from referee.errors import InputError
 from referee.limits import MB
 
-DEFAULT_TOURNAMENT = "main"
+DEFAULT_TOURNAMENT, DEFAULT_FINAL = "main", "final"
 _DEFAULT_CACHE_BUDGET = 2048 * MB
 
 
@@ -35,13 +38,36 @@ def make_home() -> Path:
 
 def cache() -> Path:
     """A folder that is safe to delete."""
-    path = make_home() / "cache"
-    path.mkdir(exist_ok=True)
+    return private_folder("cache")
+
+
+def private_folder(name: str) -> Path:
+    """A folder in the home that other accounts cannot read, even if they can read the home."""
+    path = make_home() / name
+    path.mkdir(mode=0o700, exist_ok=True)
+    keep_private(path)
     return path
+
+
+def keep_private(path: Path) -> None:
+    """Take away the access of other accounts, if the file exists and is this account's."""
+    with suppress(OSError):
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+            path.chmod(mode & ~0o077)
 
 
 def database_url() -> str | None:
     return _text("ARENA_DATABASE_URL")
+
+
+def public_url() -> str | None:
+    """The address at which people reach the site, if the operator has given it."""
+    url = (_text("ARENA_PUBLIC_URL") or "").rstrip("/")
+    if url and not re.fullmatch(r"https?://[^/?#@\s]+", url):
+        raise InputError(
+            f"ARENA_PUBLIC_URL must look like https://arena.example.org, with no path, not {url!r}."
+        )
+    return url or None
 
 
 def sandbox() -> str | None:
@@ -49,6 +75,11 @@ def sandbox() -> str | None:
     if kind and kind.lower() not in ("docker", "process"):
         raise InputError(f"ARENA_SANDBOX must be docker or process, not {kind!r}.")
     return kind and kind.lower()
+
+
+def allows_unenforced() -> bool:
+    """Whether users' bots may run on a Docker daemon that cannot enforce every limit."""
+    return _text("ARENA_ALLOW_UNENFORCED_LIMITS") == "1"
 
 
 def base_image() -> str | None:

@@ -17,7 +17,9 @@ from referee.submissions.reports import Upload
 from referee.tournament.options import TournamentOptions
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.bots import write_files
+from tests.support.clock import Clock
 from tests.support.command import Command
+from tests.support.wheels import IndexServer
 
 settings.register_profile(
     "seeded",
@@ -82,6 +84,24 @@ def arena(tmp_path, home):
     """The `arena` command. It runs bots as processes unless a test says otherwise."""
     with Command(tmp_path, ARENA_HOME=str(home), ARENA_SANDBOX="process") as command:
         yield command
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return Clock(monkeypatch)
+
+
+@pytest.fixture
+def index_server(tmp_path, monkeypatch):
+    """The only index, which can be made to fail."""
+    (folder := tmp_path / "served").mkdir()
+    with IndexServer(folder) as server:
+        monkeypatch.setenv("PIP_INDEX_URL", server.url)
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.setenv("PIP_RETRIES", "0")
+        monkeypatch.delenv("PIP_FIND_LINKS", raising=False)
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -48,6 +48,11 @@ def plain(heading: str) -> str:
 
 _WORDS = {field: list(map(plain, words.split())) for field, words in _HEADINGS.items()}
 _KNOWN = frozenset(word for words in _WORDS.values() for word in words)
+# Canvas refuses a file without its Section. Moodle's worksheet goes by its Identifier, and
+# Brightspace wants its column that ends each line.
+_IDENTIFYING = (_KNOWN - set(_WORDS["role"])) | {
+    "section", "integrationid", "rootaccount", "identifier", "endoflineindicator",
+}  # fmt: skip
 
 
 def count_known(cells: Sequence[str]) -> int:
@@ -56,6 +61,11 @@ def count_known(cells: Sequence[str]) -> int:
 
 def holds_marks(heading: str) -> bool:
     return bool(_MARKS.search(heading))
+
+
+def identifies(heading: str) -> bool:
+    """Whether a course system may need this column to know whose row it is."""
+    return _heading_key(heading) in _IDENTIFYING
 
 
 def find_fields(headings: Sequence[str]) -> dict[str, int]:

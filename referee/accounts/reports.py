@@ -32,7 +32,10 @@ class Token(BaseModel):
 
 class Team(BaseModel):
     team: str
-    members: list[str]
+    members: list[str] = Field(description="In the closed tournament, if one was corrected.")
+    unchanged_in: list[str] = Field(
+        default=[], description="The closed tournaments that keep these users in other teams."
+    )
 
 
 class RemovedUser(BaseModel):

@@ -1,10 +1,11 @@
-"""Adding, listing and renaming users, putting them in teams, and managing their tokens."""
+"""Adding, listing and renaming users, and managing their tokens."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session
 
-from referee.accounts.reports import Identity, Team, Token, UserReport, Users
+from referee.accounts.reports import Identity, Token, UserReport, Users
 from referee.accounts.tokens import hash_token, new_token
 from referee.core.access import Caller
 from referee.core.actions import record_action
@@ -12,11 +13,10 @@ from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, find_user
 from referee.errors import InputError, Unauthenticated
 from referee.lookalikes import KnownNames
-from referee.store import tournaments, users
+from referee.store import teams, tournaments, users
 from referee.store.tables import Tournament, User
-from referee.text import clean_name, name_key, some_names, some_people
-
-MAX_NAMED_MEMBERS = 100
+from referee.store.teams import Group
+from referee.text import clean_name, name_key, some_names
 
 
 def authenticate(arena: Arena, token: str) -> Caller:
@@ -82,8 +82,21 @@ def revoke(arena: Arena, caller: Caller, name: str) -> None:
     caller.require_organiser()
     with arena.database.write() as session:
         user = find_user(session, name)
+        require_another_organiser(session, caller, user)
         user.token_hash = None
         record_action(session, caller, f"Revoked the token of {user.name}.")
+
+
+def require_another_organiser(session: Session, caller: Caller, leaving: User) -> None:
+    """Refuse to shut out the last organiser, except at the machine that can make a new one."""
+    if caller.is_local or not leaving.organiser:
+        return
+    others = (user for user in users.list_all(session) if user.id != leaving.id)
+    if not any(user.organiser and user.token_hash for user in others):
+        raise InputError(
+            f"{leaving.name} is the last organiser with a token, so nobody could manage the arena. "
+            "Add another organiser first. If the token has leaked, replace it with a new one."
+        )
 
 
 def rename(arena: Arena, caller: Caller, old: str, new: str) -> Identity:
@@ -103,28 +116,6 @@ def rename(arena: Arena, caller: Caller, old: str, new: str) -> Identity:
     return Identity(name=user.name, organiser=user.organiser)
 
 
-def change_team(arena: Arena, caller: Caller, team: str, names: Sequence[str], leave: bool) -> Team:
-    """A user is in one team at most. A bot that they entered first goes where they go."""
-    caller.require_organiser()
-    team = clean_name(team, "team")
-    if not 1 <= len(names) <= MAX_NAMED_MEMBERS:
-        raise InputError(f"Name from 1 to {MAX_NAMED_MEMBERS} users.")
-    with arena.database.read() as session:
-        ids = dict.fromkeys(find_user(session, name).id for name in names)
-    with arena.database.write() as session:
-        known = {name_key(each): each for each in users.team_names(session)}
-        team = known.get(name_key(team), team)
-        named = [session.get_one(User, id) for id in ids]
-        for user in named:
-            if leave and user.team != team:
-                raise InputError(f"{user.name} is not in {team}.")
-            user.team = None if leave else team
-        who = some_people([user.name for user in named])
-        text = f"Took {who} out of {team}." if leave else f"Put {who} in the team {team}."
-        record_action(session, caller, text)
-        return Team(team=team, members=list(users.member_names(session, team)))
-
-
 def list_users(arena: Arena, caller: Caller, tournament: str | None) -> Users:
     """Each user with their entries in one tournament, or in any."""
     caller.require_organiser()
@@ -136,20 +127,25 @@ def list_users(arena: Arena, caller: Caller, tournament: str | None) -> Users:
 
 
 def user_reports(session: Session, chosen: Sequence[Tournament]) -> dict[int, UserReport]:
-    """By id, with their entries in these tournaments."""
-    bots: dict[str | int | None, set[str]] = {}
-    for entry in (entry for each in chosen for entry in tournaments.entries(session, each)):
-        bots.setdefault(entry.team or entry.owner_id, set()).add(entry.name)
+    """By id, each with the entries that they share in these tournaments."""
+    everyone = users.list_all(session)
+    bots: dict[int, set[str]] = {user.id: set() for user in everyone}
+    for tournament in chosen:
+        its_teams, by_group = teams.of(session, tournament), defaultdict[Group, set[str]](set)
+        for entry in tournaments.entries(session, tournament):
+            by_group[its_teams.group_of(its_teams.owner_of(entry))].add(entry.name)
+        for id, names in bots.items():
+            names |= by_group[its_teams.group_of(id)]
     return {
         user.id: UserReport(
             name=user.name,
             organiser=user.organiser,
             revoked=user.token_hash is None,
-            bots=sorted(bots.get(user.team or user.id, ())),
+            bots=sorted(bots[user.id]),
             team=user.team,
             person=users.person_of(user),
         )
-        for user in users.list_all(session)
+        for user in everyone
     }
 
 

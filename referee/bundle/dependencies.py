@@ -1,8 +1,12 @@
 """Which of a bot's files lists its packages, and what it lists."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+
+from packaging.requirements import Requirement
 
 from referee.bundle.requirements import RequirementList
 from referee.bundle.settings_files import read_text, read_toml
@@ -13,6 +17,7 @@ REQUIREMENTS, PYPROJECT = "requirements.txt", "pyproject.toml"
 # A lock export has a hash for every wheel of every package.
 _MAX_BYTES = 2 * MB
 _MAX_NAMED = 10
+_HASH = re.compile(r"sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}")
 _DEPENDENCY_FILE = re.compile(
     r"(.*/)?(requirements?[^/]*\.(txt|in)|requirements|environment\.ya?ml|pipfile(\.lock)?"
     r"|(uv|poetry|pdm|pixi)\.lock|pylock[^/]*\.toml|pyproject\.toml|setup\.(py|cfg))"
@@ -24,11 +29,29 @@ class Dependencies:
     file: str = REQUIREMENTS
     requirements: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    # Each a requirement, and one hash that its wheel may have.
+    hashes: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_optional(self) -> bool:
         """0.1.0 ignored pyproject.toml, and a bot that it entered must still get in."""
         return self.file == PYPROJECT
+
+    def hashes_by_pin(self, pins: Iterable[str]) -> dict[str, list[str]]:
+        """For each NAME==VERSION, the hashes that are listed for it. A malformed one is refused."""
+        hashes = {pin: list[str]() for pin in pins}
+        versions = dict(pin.split("==") for pin in hashes)
+        for line, listed in groupby(self.hashes, key=itemgetter(0)):
+            requirement, own = Requirement(line), [each.lower() for _, each in listed]
+            if wrong := next((each for each in own if not _HASH.fullmatch(each)), None):
+                raise Rejected(
+                    f"{self.file} has {wrong!r:.100} for {requirement.name}, which is not a "
+                    "SHA-256, SHA-384 or SHA-512 hash."
+                )
+            version = versions.get(requirement.name)
+            if version and requirement.specifier.contains(version, prereleases=True):
+                hashes[f"{requirement.name}=={version}"] += own
+        return hashes
 
 
 def read_dependencies(files: Mapping[str, bytes]) -> Dependencies:
@@ -82,7 +105,9 @@ def _from_pyproject(data: bytes) -> Dependencies | None:
 
 
 def _finish(listed: RequirementList) -> Dependencies:
-    return Dependencies(listed.file, tuple(sorted(listed.found)), (*listed.warnings[:_MAX_NAMED],))
+    hashes = sorted((line, each) for line, own in listed.hashes.items() for each in own)
+    warnings = tuple(listed.warnings[:_MAX_NAMED])
+    return Dependencies(listed.file, tuple(sorted(listed.found)), warnings, tuple(hashes))
 
 
 def _may_list(folded: str, data: bytes) -> bool:

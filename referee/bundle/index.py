@@ -10,8 +10,9 @@ import subprocess
 import sys
 import time
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -32,7 +33,7 @@ _PIP_DOWNLOAD = (
 _UV_COMPILE = (
     "pip", "compile", "wanted.txt", "--constraints=sdk.txt", "--output-file=pylock.toml",
     "--quiet", "--color=never", "--no-config", "--no-python-downloads", "--cache-dir=uv",
-    "--only-binary=:all:", "--index-strategy=unsafe-best-match", f"--python={sys.executable}",
+    "--only-binary=:all:", f"--python={sys.executable}",
 )  # fmt: skip
 _UV_VARIABLES = {
     "index-url": "UV_INDEX_URL",
@@ -44,10 +45,14 @@ _UV_VARIABLES = {
     "proxy": "ALL_PROXY",
 }
 _UNREACHABLE = re.compile(
-    r"NewConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Connection (broken|reset)"
-    r"|No space left|HTTP error 5|too many 5|No module named pip|cancelled by user"
-    r"|Failed to (fetch|download|read)|could not be queried"
+    r"could not be queried|returned a 403|Failed to (fetch|download|read)|No space left"
 )
+_HTTP_STATUS = re.compile(r"(?:\(|returned a |HTTP error |too many )([45]\d\d)\b")
+_WRONG_HASH = re.compile(r"(\S+==\S+) from .*:\n +Expected ")
+
+
+class IndexFailed(PlatformError):
+    """The package index gave no usable answer. That says nothing about the bot's packages."""
 
 
 def sdk_pins() -> tuple[str, ...]:
@@ -66,7 +71,15 @@ def resolve(
     (scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
     options, env = _settings_for_uv(scratch, tick)
     command = [find_uv_bin(), *_UV_COMPILE, *options, *target.uv_options()]
-    _run(command, env, scratch, tick, lambda output: _failure(output, target))
+    failure = partial(_unresolved, target=target)
+    try:
+        _run([*command, "--index-strategy=unsafe-best-match"], env, scratch, tick, failure)
+    except Rejected:
+        # With that strategy, which is pip's, uv takes a 401 or a 403 for a missing package. With
+        # this one it names the status, and `failure` raises `IndexFailed`.
+        with suppress(Rejected):
+            _run([*command, "--index-strategy=first-index"], env, scratch, tick, failure)
+        raise
     packages = tomllib.loads((scratch / "pylock.toml").read_text()).get("packages", [])
     return {
         f"{package['name']}=={package['version']}": min(
@@ -77,10 +90,24 @@ def resolve(
     }
 
 
-def download(pins: Sequence[str], target: Target, scratch: Path, tick: Tick) -> list[Path]:
-    """While it runs, `wheels_so_far` lists what has come."""
-    command = [*_PIP, *_PIP_DOWNLOAD, *target.pip_options(), "--", *pins]
-    _run(command, _pip_environment(), scratch, tick, lambda output: _failure(output, target))
+def download(
+    pins: Mapping[str, Collection[str]], target: Target, scratch: Path, tick: Tick
+) -> list[Path]:
+    """Fetch a wheel for each pin. Where a pin has hashes, its wheel must have one of them.
+
+    While it runs, `wheels_so_far` lists what has come.
+    """
+    failure = partial(_unfetched, pins=pins, target=target)
+    # In one run, pip wants hashes for every package or for none.
+    for has_hashes in {bool(hashes) for hashes in pins.values()}:
+        lines = [
+            " ".join([pin, *(f"--hash={each}" for each in hashes)])
+            for pin, hashes in pins.items()
+            if bool(hashes) == has_hashes
+        ]
+        (scratch / "pins.txt").write_text("\n".join(lines))
+        command = [*_PIP, *_PIP_DOWNLOAD, *target.pip_options(), "--requirement=pins.txt"]
+        _run(command, _pip_environment(), scratch, tick, failure)
     return sorted(scratch.glob("wheels/*.whl"))
 
 
@@ -155,7 +182,7 @@ def _run(
             while (output := _output(process)) is None:
                 tick()
                 if time.monotonic() > give_up:
-                    raise PlatformError(f"The wheels were not fetched in {_MAX_SECONDS} s.")
+                    raise IndexFailed(f"The wheels were not fetched in {_MAX_SECONDS} s.")
         finally:
             process.kill()
     if process.returncode:
@@ -175,11 +202,28 @@ def _broken(output: str) -> Exception:
     return PlatformError(f"pip cannot read its configuration: {output.strip()[-300:]}")
 
 
-def _failure(output: str, target: Target) -> Exception:
-    if found := _UNREACHABLE.search(output):
-        return PlatformError(f"The arena could not fetch the wheels ({found[0]}). Try again later.")
-    cause = re.search(r"(Because .*?)(\n\s*hint:|$)|ERROR: (No matching.*)", output, re.DOTALL)
-    said = " ".join((cause[1] or cause[3] if cause else output[-500:]).split())[:1500]
+def _index_failed(output: str) -> IndexFailed:
+    status = _HTTP_STATUS.search(output)
+    cause = f"answered with the error {status[1]}" if status else "could not be used"
+    return IndexFailed(f"The arena could not fetch the wheels: the package index {cause}.")
+
+
+def _unfetched(output: str, pins: Mapping[str, Collection[str]], target: Target) -> Exception:
+    """The index listed each of these wheels when it was chosen, so only a hash can be the bot's."""
+    wrong = [pin for pin in _WRONG_HASH.findall(output) if pins.get(pin)]
+    if not wrong:
+        return _index_failed(output)
+    return Rejected(
+        f"The wheel of {', '.join(wrong)} for {target} has none of the hashes that are listed "
+        "for it.\nList the hashes for every platform, as lock tools do, or leave them out."
+    )
+
+
+def _unresolved(output: str, target: Target) -> Exception:
+    if _UNREACHABLE.search(output):
+        return _index_failed(output)
+    cause = re.search(r"(Because .*?)(\n\s*hint:|$)", output, re.DOTALL)
+    said = " ".join((cause[1] if cause else output[-500:]).split())[:1500]
     return Rejected(
         f"The packages cannot be met from wheels for {target}.\n{said}\n"
         "Remove what the bot does not import, and leave out a version that has no such wheel. "

@@ -12,9 +12,12 @@ from referee.errors import Rejected
 T = TypeVar("T")
 
 MAX_ENTRIES = 100_000
+# See `referee.bundle.user_mark`.
+USER_MARK = ".arena-user-code"
 EXCLUDED = frozenset({
     ".git", ".hg", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Icon\r", "Thumbs.db",
     ".env", ".idea", ".vscode", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
+    USER_MARK,
 })  # fmt: skip
 # A folder that holds one of these is a virtual environment, or conda's.
 ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta/history")

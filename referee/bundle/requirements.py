@@ -1,4 +1,4 @@
-"""The lines of a dependency list as tools write them, cut down to names and versions.
+"""The lines of a dependency list as tools write them, cut down to names, versions and hashes.
 
 No URL, path or option that a line names is ever passed on.
 """
@@ -25,6 +25,9 @@ _SDK = ("arena99", "arena-sdk")
 _ONLY = "Write a package's name and version, as in numpy==2.1.0."
 _COMMENT = re.compile(r"(^|\s)#.*")
 _OPTIONS_AFTER = re.compile(r"\s--[a-z].*")
+_HASH = re.compile(r"\s--hash[=\s]\s*(\S+)")
+# Only a wheel for every platform is the very file that the sandbox gets.
+_HASH_IN_URL = re.compile(r"-none-any\.whl#(sha\d+)=(\w+)")
 _OPTION = re.compile(r"--[a-z-]*|-.?")
 _INDEX_OPTIONS = ("-i", "--index-url", "--extra-index-url", "-f", "--find-links")
 _HARMLESS_OPTIONS = (
@@ -52,6 +55,8 @@ class RequirementList:
     file: str
     found: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
+    # As written, for those of `found` that have any.
+    hashes: dict[str, set[str]] = field(default_factory=dict)
 
     def add_lines(self, text: str) -> None:
         for number, line in _logical_lines(text):
@@ -60,12 +65,13 @@ class RequirementList:
     def add(self, line: str, place: str) -> None:
         # A URL may hold a password, and the message is stored.
         where = f"{place}: {re.sub(r'(?<=//)[^/@ ]*@', '', line[:_MAX_LINE])[:100]!r}"
+        hashes = {*_HASH.findall(line), *map(":".join, _HASH_IN_URL.findall(line))}
         if line.startswith("-"):
             self._pass_over_option(line, where)
         elif len(line := _OPTIONS_AFTER.sub("", line).strip()) > _MAX_LINE:
             raise Rejected(f"{where} has over {_MAX_LINE:,} characters.")
         elif plain := _without_location(_from_conda(line), where):
-            self._keep(_parse(plain, where), where)
+            self._keep(_parse(plain, where), hashes, where)
 
     def _pass_over_option(self, line: str, where: str) -> None:
         option = _OPTION.findall(line)[0]
@@ -81,12 +87,14 @@ class RequirementList:
         elif option not in _HARMLESS_OPTIONS:
             raise Rejected(f"{where} has a pip option that cannot be used. {_ONLY}")
 
-    def _keep(self, requirement: Requirement, where: str) -> None:
+    def _keep(self, requirement: Requirement, hashes: set[str], where: str) -> None:
         if _is_another_pin_of_the_sdks(requirement):
             ours = f"{requirement.name} {version(requirement.name)}"
             self.warnings.append(f"{where} was passed over. Every sandbox has {ours}.")
         elif requirement.name not in _SDK:
             self.found.add(str(requirement))
+            if hashes:
+                self.hashes.setdefault(str(requirement), set()).update(hashes)
         if len(self.found) > MAX_REQUIREMENTS:
             raise Rejected(f"{self.file} may list at most {MAX_REQUIREMENTS} packages.")
 

@@ -16,9 +16,9 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from referee import cache, settings
 from referee.bundle import index
 from referee.bundle.bundle import Bundle
-from referee.bundle.dependencies import going_without
+from referee.bundle.dependencies import Dependencies, going_without
 from referee.bundle.target import Target
-from referee.errors import ArenaError, PlatformError, Rejected
+from referee.errors import Rejected
 from referee.limits import MB
 from referee.text import Notify, occasionally
 from referee.ticks import Tick, no_tick
@@ -60,7 +60,7 @@ class Installation:
 
     packages: Packages | None = None
     # Why an optional list was not installed.
-    failure: ArenaError | None = None
+    failure: Rejected | None = None
 
     @property
     def pins(self) -> tuple[str, ...]:
@@ -91,41 +91,50 @@ class Installer:
     def install(self, bundle: Bundle, pins: Sequence[str] | None = None) -> Installation:
         """With `pins`, exactly those: not what they depend on, nor what the bot's files list."""
         if pins is not None:
-            return Installation(self.fetch(dict.fromkeys(pins, 0)) if pins else None)
+            return Installation(self.fetch(pins) if pins else None)
         if not (dependencies := bundle.dependencies).requirements:
             return Installation()
         try:
-            return Installation(self._resolve_and_fetch(dependencies.requirements))
-        except (Rejected, PlatformError) as error:
-            if isinstance(error, Rejected) and _has_framework(dependencies.requirements):
+            return Installation(self._resolve_and_fetch(dependencies))
+        except Rejected as error:
+            if _has_framework(dependencies.requirements):
                 error = Rejected(f"{error}\n{_NETWORK_ADVICE}")
             if not dependencies.is_optional:
                 raise error from None
             return Installation(failure=error)
 
-    def _resolve_and_fetch(self, requirements: Sequence[str]) -> Packages:
-        listing = self._listing("resolved", requirements, index.sdk_pins())
+    def _resolve_and_fetch(self, dependencies: Dependencies) -> Packages:
+        requirements, hashes = dependencies.requirements, map(" ".join, dependencies.hashes)
+        listing = self._listing("resolved", [*requirements, *hashes], index.sdk_pins())
         if packages := self._cached(listing):
             return packages
         self.notify(f"Choosing versions for {', '.join(requirements)[:200]}.")
         with cache.scratch() as scratch:
-            packages = self.fetch(index.resolve(requirements, self.target, scratch, self.tick))
+            sizes = index.resolve(requirements, self.target, scratch, self.tick)
+            packages = self._fetch(sizes, dependencies.hashes_by_pin(sizes))
         cache.set_needs(listing, packages.folders)
         return packages
 
-    def fetch(self, sizes: Mapping[str, int]) -> Packages:
-        """`sizes` has each pin, with the size of its wheel if that is known."""
+    def fetch(self, pins: Sequence[str]) -> Packages:
+        """Exactly these, each NAME==VERSION."""
+        return self._fetch(dict.fromkeys(pins, 0), dict.fromkeys(pins, ()))
+
+    def _fetch(self, sizes: Mapping[str, int], hashes: Mapping[str, Sequence[str]]) -> Packages:
+        """Both go by pin. A size is 0 if it is not known."""
         listing = self._listing("pinned", sizes)
-        if packages := self._cached(listing):
+        # The cache holds wheels unpacked, so it cannot show that one has a hash.
+        if not any(hashes.values()) and (packages := self._cached(listing)):
             return packages
         self._check_size(sizes)
         with cache.scratch() as scratch:
-            wheels = self._download(sizes, scratch) if sizes else []
+            wheels = self._download(sizes, hashes, scratch) if sizes else []
             if sum(map(_unpacked_size, wheels)) > (most := _MAX_EXPANSION * self.max_bytes):
                 raise Rejected(f"The wheels unpack to over {most // MB:,} MB.")
             return _store(wheels, listing, scratch)
 
-    def _download(self, sizes: Mapping[str, int], scratch: Path) -> list[Path]:
+    def _download(
+        self, sizes: Mapping[str, int], hashes: Mapping[str, Sequence[str]], scratch: Path
+    ) -> list[Path]:
         total = f" of {sum(sizes.values()) / MB:,.0f}" if all(sizes.values()) else ""
         report = occasionally(self.notify)
 
@@ -135,7 +144,7 @@ class Installer:
             report(f"Fetched {sum(so_far.values()) / MB:,.0f}{total} MB.")
 
         self.notify(f"Fetching wheels for {', '.join(sizes)[:200]}.")
-        wheels = index.download(list(sizes), self.target, scratch, watch)
+        wheels = index.download(hashes, self.target, scratch, watch)
         watch()
         return wheels
 

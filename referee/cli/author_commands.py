@@ -150,7 +150,7 @@ def debug(
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
-    """Show BOT a stored game's positions. A Python bot runs in this process, for breakpoints."""
+    """Show BOT a stored game's positions. Your own Python bot runs in this process."""
     if os.environ.get("PYTHONHASHSEED") != "0":
         # Restart with the sandbox's hash seed, so that sets iterate in the same order.
         command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]

@@ -14,6 +14,7 @@ from referee.replay.files import find_replay
 from referee.replay.replay import Replay
 from referee.sandbox.providers import Isolation, isolation_for
 from referee.service.login import Login, saved_login
+from referee.service.machine import is_organisers_machine
 from referee.text import name_key
 from referee.workbench.arguments import Workbench
 
@@ -59,7 +60,7 @@ def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> 
     return LocalService.open(isolation, notify, jobs, here)
 
 
-workbench = Workbench(lambda: nullcontext(service()), notify, warn)
+workbench = Workbench(lambda: nullcontext(service()), is_organisers_machine, notify, warn)
 
 
 def open_replay(game: str, in_file: str | None, tournament: str | None) -> Replay:

@@ -1,18 +1,25 @@
 """Commands for a course: its hand-ins, its record and its grades."""
 
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Argument, Option
 
-from referee.cli.options import Json, MaybeTournament, Sandbox, TournamentName, group
+from referee.cli.options import Jobs, Json, MaybeTournament, Sandbox, TournamentName, Yes, group
 from referee.errors import InputError
-from referee.limits import DEFAULT_RECORD_ROWS
-from referee.settings import DEFAULT_TOURNAMENT
-from referee.text import plural, some_names
+from referee.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
+from referee.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
+from referee.text import name_key, plural
+
+if TYPE_CHECKING:
+    from referee.tournament.reports import TournamentReport
 
 app = group()
+
+_RESUMABLE = "Stopped. Run it again to go on from here."
 
 Limit = Annotated[int, Option(metavar="N", help="How many of the newest to list.")]
 
@@ -33,7 +40,7 @@ def submit_all(
     from referee.service.submit_all import submit_all
 
     arena = context.organiser_service(sandbox)
-    with progress.progress_bar("Stopped. Run it again to go on from here.", "hand-ins") as show:
+    with progress.progress_bar(_RESUMABLE, "students") as show:
         report = submit_all(arena, tournament, path, retry, show)
     try:
         if report.entered and not no_play:
@@ -71,38 +78,115 @@ def actions(
 
 
 @app.command()
+def reject(
+    number: Annotated[int, Argument(help="The submission's, as `arena status` shows it.")],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Give up an upload that cannot be checked, so that its tournament can be closed."""
+    from referee.cli import context, output
+    from referee.cli.confirmation import after_asking
+
+    report = after_asking(partial(context.organiser_service().reject_upload, number), yes)
+    return output.print_json(report) if as_json else output.say(f"Rejected {report.name}.")
+
+
+@app.command()
+def final(
+    copy: Annotated[str, Argument(metavar="[COPY]", help="The final's name.")] = DEFAULT_FINAL,
+    precision: Annotated[
+        float | None,
+        Option(
+            metavar="ELO",
+            help=f"Play until each rating is within ± ELO.  [default: {DEFAULT_FINAL_PRECISION}]",
+        ),
+    ] = None,
+    yes: Yes = False,
+    jobs: Jobs = None,
+    tournament: TournamentName = DEFAULT_TOURNAMENT,
+    sandbox: Sandbox = None,
+    as_json: Json = False,
+) -> None:
+    """Close a tournament, and play its entries on fresh deals, for the grades.
+
+    It first checks the uploads that wait. The final is hidden, and is verified at the end. Run
+    again, it goes on where it stopped.
+    """
+    from referee.cli import context, output, progress, show_course, show_setup, show_standings
+    from referee.cli.confirmation import after_asking
+    from referee.match.pool import check_jobs
+
+    check_jobs(jobs)
+    arena = context.organiser_service(sandbox, jobs)
+
+    def start(confirmed: bool) -> "TournamentReport":
+        if confirmed:
+            arena.check_uploads(tournament)
+        return arena.start_final(tournament, copy, precision, confirmed)
+
+    started = after_asking(start, yes)
+    output.notify(f"The seed of {started.name} has the hash {started.seed_hash}.")
+    show_setup.warn_of_shown_owners(started, arena.tournaments())
+    show_standings.print_forecast(arena.standings(started.name), started)
+    with progress.progress_bar(_RESUMABLE) as show:
+        arena.run(started.name, None, show)
+    with progress.progress_bar(_RESUMABLE, "games verified") as show:
+        verification = arena.verify(started.name, show)
+    report = arena.tournament(started.name)
+    if as_json:
+        output.print_json(report, {"verification": verification.model_dump(mode="json")})
+    else:
+        show_setup.print_verification(verification)
+        if verification.ok:
+            show_course.print_after_final(report, arena.standings(report.name).precision)
+    raise typer.Exit(0 if verification.ok else 1)
+
+
+@app.command()
 def grades(
-    as_csv: Annotated[bool, Option("--csv", help="Print CSV, with the roster's columns.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV, for a course system.")] = False,
+    provisional: Annotated[
+        bool, Option("--provisional", help="Print the CSV even if the grades are not final.")
+    ] = False,
+    column: Annotated[
+        str | None, Option(metavar="HEADING", help="Add the assignment's column, empty.")
+    ] = None,
+    all_columns: Annotated[
+        bool, Option("--all-columns", help="Add all the roster's columns, with its old marks.")
+    ] = False,
     no_marks: Annotated[
-        bool, Option("--no-marks", help="Leave the roster's columns of marks out of the CSV.")
+        bool, Option("--no-marks", help="Leave the roster's old marks out, as is the default.")
     ] = False,
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
 ) -> None:
     """Show a row for each student, entered or not."""
+    from arena_sdk._text import suggest
     from referee.cli import context, output, show_course
     from referee.course.grades_csv import grades_csv
 
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")
+    if all_columns and no_marks:
+        raise InputError("Choose one of --all-columns and --no-marks.")
+    if not as_csv and (all_columns or column is not None):
+        raise InputError("--column and --all-columns go with --csv.")
     report = context.organiser_service().grades(tournament)
     if as_json:
         output.print_json(report)
     elif as_csv:
-        sys.stdout.buffer.write(grades_csv(report, with_marks=not no_marks))
+        sys.stdout.buffer.write(
+            grades_csv(report, provisional=provisional, column=column, all_columns=all_columns)
+        )
     else:
         show_course.print_grades(report)
     if not report.students:
         output.notify("There are no students. To add them: arena users import FILE")
-    if report.matches_left:
-        left = plural(report.matches_left, "match", "matches")
-        output.warn(f"With {left} still to play, these ratings will change.")
-    if as_csv and report.mark_columns and not no_marks:
-        output.warn(
-            "These columns hold the marks as they were when the roster was imported: "
-            f"{some_names(report.mark_columns, 5)}.\nBefore you upload the file, delete those that "
-            "you do not fill in, or use --no-marks."
-        )
+    if report.provisional:
+        output.warn("\n".join(["These grades are provisional.", *report.provisional]))
+    if column and name_key(column) not in map(name_key, report.columns):
+        hint = suggest(column, (each for each in report.columns if each not in report.id_columns))
+        output.notify(f"The roster has no column {column}, so it is a new one. {hint}")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Start the bot for `arena debug`: in this process if it uses the SDK, and else in a sandbox."""
+"""Start the bot for `arena debug`: in this process if it is one's own Python, else in a sandbox."""
 
 import sys
 from collections.abc import Iterator
@@ -31,14 +31,14 @@ def start(
     if not participant.bundle:
         raise InputError("debug needs a bot. To play yourself: arena play me BOT")
     if participant.bundle.manifest.command:
-        return _command_bot(participant, replay, seat, options)
-    if options.sandbox == "docker":
-        raise InputError("debug runs a Python bot in this process. It cannot use a container.")
-    if participant.kind == "submitted" and options.sandbox != "process":
-        raise InputError(
-            f"debug would run {participant.name} in this process, with no sandbox. "
+        return _sandboxed_bot(participant, replay, seat, options)
+    if _needs_docker(participant, options.sandbox):
+        output.notify(
+            f"{participant.name} runs in Docker, where no breakpoint works. "
             "If you trust its code, add --sandbox process."
         )
+        in_docker = replace(options, sandbox="docker", has_break=False)
+        return _sandboxed_bot(participant, replay, seat, in_docker)
     if participant.owner:
         output.notify(f"Warning: {participant.owner}'s code is about to run with no isolation.")
     provider = ProcessProvider(output.notify)
@@ -48,8 +48,14 @@ def start(
     return python_bot(prepared, replay, seat, participant.attributes)
 
 
+def _needs_docker(participant: Participant, sandbox: str | None) -> bool:
+    if sandbox:
+        return sandbox == "docker"
+    return participant.kind == "submitted" or context.workbench.may_be_users_code([participant])
+
+
 @contextmanager
-def _command_bot(
+def _sandboxed_bot(
     participant: Participant, replay: Replay, seat: int, options: DebugOptions
 ) -> Iterator[DebuggedBot]:
     limits = context.workbench.table(None, options.tournament).limits
@@ -59,7 +65,8 @@ def _command_bot(
     provider = context.workbench.provider([participant], options.sandbox, obeys_flag=True)
     setup = PlaySetup([participant], replay.rules, limits, provider, "", warn=output.warn)
     with closing(setup):
-        bot = CommandBot(setup.prepare(participant), limits, replay, seat, _show, _pause)
+        pause = _pause if options.has_break else lambda whereabouts: None
+        bot = CommandBot(setup.prepare(participant), limits, replay, seat, _show, pause)
         with closing(bot):
             yield bot
 

@@ -1,6 +1,7 @@
 """Commands that enter bots and play rated matches."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -119,7 +120,7 @@ def run(
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
-    """Play whatever the round robin still lacks.
+    """Check the uploads that wait, and play whatever the round robin still lacks.
 
     The tournament keeps a --precision, also for later entries, until --games is given alone.
     """
@@ -194,20 +195,28 @@ def login(
     organiser: Annotated[
         bool, Option("--organiser", help="Send the organiser's commands to the server too.")
     ] = False,
+    insecure: Annotated[
+        bool, Option("--insecure", help="Allow plain HTTP to another machine.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Work against a server from now on."""
+    from referee.addresses import is_exposed
     from referee.cli import output
     from referee.service.login import Login
     from referee.service.remote import RemoteService
 
     typed = Login.typed(url, token, organiser)
-    if typed.is_exposed:
-        output.notify("That address is http, so others on the network could read your token.")
+    if is_exposed(typed.url) and not insecure:
+        raise InputError(
+            f"{typed.url} is plain HTTP, so others on the network could read your token. It was "
+            "not sent. Use the server's https:// address, or on a network that you trust, add "
+            "--insecure."
+        )
     identity = RemoteService(typed, output.notify).identity()
     if organiser and not identity.organiser:
         raise Forbidden(f"{identity.name} is not an organiser there. Log in without --organiser.")
-    typed.save()
+    replace(typed, has_organisers_token=identity.organiser).save()
     if as_json:
         return output.print_json(identity, {"url": typed.url})
     return output.say(f"Logged in to {typed.url} as {identity.name}{', organiser' * organiser}.")

@@ -44,7 +44,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing 
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 Sandbox = Annotated[
     SandboxKind | None,
-    Option(case_sensitive=False, help="process has no isolation: use it for bots that you trust."),
+    Option(case_sensitive=False, help="process has no isolation: use it for your own bots."),
 ]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="J", help="Matches at once. By default, one a core.")

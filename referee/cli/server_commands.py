@@ -55,10 +55,12 @@ def serve(
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
+    public_url = settings.public_url()
     service = context.local(_server_isolation(sandbox, allow_unenforced), jobs)
     if precision is not None:
         service.set_precision(tournament, precision, cap=None)
-    run_server(Site(service, submissions_per_hour, install_from), host, port, output.notify)
+    site = Site(service, submissions_per_hour, install_from, public_url)
+    run_server(site, host, port, output.notify)
 
 
 @app.command()
@@ -156,7 +158,7 @@ def move(
     from referee.cli import output
     from referee.service.machine import move_arena
 
-    copied = move_arena(source, url or settings.database_url())
+    copied = move_arena(source, url or settings.database_url(), output.notify)
     if as_json:
         return output.print_json(copied)
     counts = ", ".join(
@@ -189,4 +191,5 @@ def _server_isolation(sandbox: str | None, allow_unenforced: bool) -> "Isolation
         return Isolation.NONE
     if settings.sandbox() == "process" and not sandbox:
         notify("ARENA_SANDBOX is ignored here. To do without containers, give --sandbox process.")
-    return Isolation.DOCKER if allow_unenforced else Isolation.STRICT
+    is_allowed = allow_unenforced or settings.allows_unenforced()
+    return Isolation.UNENFORCED if is_allowed else Isolation.STRICT

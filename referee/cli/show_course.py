@@ -1,11 +1,15 @@
 """Hand-ins, the record, grades and findings in the terminal."""
 
+import shlex
+
 from referee.cli.output import local_time, notify, print_filled_columns, say
 from referee.core.reports import Actions
 from referee.course.reports import Grade, Grades, HandIns
 from referee.integrity.reports import Finding, Integrity
+from referee.results.reports import Precision
 from referee.submissions.reports import Attempt, Attempts
 from referee.text import plural, some_names, some_people
+from referee.tournament.reports import TournamentReport
 
 _HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
 
@@ -48,7 +52,7 @@ def print_attempts(report: Attempts, whole_reasons: bool) -> None:
                 "Tournament": each.tournament * is_mixed,
                 "User": each.user or "",
                 "Bot": each.name + f"@{each.version}" * each.is_entered,
-                "Outcome": each.state,
+                "Outcome": "set aside" if each.set_aside else each.state,
                 "Late": "late" if each.late else "in extension" * each.in_extension,
                 "Sent by": _sent_by(each),
                 "Why": (each.reason or "") if whole_reasons else _first_line(each.reason),
@@ -85,6 +89,24 @@ def print_actions(report: Actions) -> None:
         notify(_HAS_EARLIER)
 
 
+def print_after_final(final: TournamentReport, precision: Precision | None) -> None:
+    say(f"\n{final.name} is played and verified.", "bold")
+    if precision and not precision.reached:
+        say(f"It stopped at its cap, with these not yet within ±{precision.elo:g} Elo:")
+        say(f"  {some_names(precision.too_wide)}")
+    name = shlex.quote(final.name)
+    steps = {
+        f"arena integrity -t {name}": "look for copies and thrown games",
+        f"arena grades -t {name} --csv > grades.csv": "write the grades",
+        f"arena export -t {name} > final.jsonl": "save the games, for anyone to check",
+    }
+    if final.hidden:
+        steps[f"arena tournament reveal {name}"] = "show everyone the results"
+    say("Next:")
+    for command, purpose in steps.items():
+        say(f"  {command:<{max(map(len, steps))}}    {purpose}")
+
+
 def print_grades(report: Grades) -> None:
     print_filled_columns([_grade_cells(student) for student in report.students])
 
@@ -100,6 +122,7 @@ def _grade_cells(grade: Grade) -> dict[str, str]:
         "95% interval": f"{grade.low:.0f} to {grade.high:.0f}" if is_rated else "",
         ">Rank": str(grade.rank or ""),
         "Late": "late" * grade.late,
+        ">Faults": f"{grade.faults:,}" if grade.faults else "",
         **{f"Beats {name}": verdict * bool(grade.bot) for name, verdict in grade.beats.items()},
     }
 

@@ -1,7 +1,9 @@
 """Rules, tournaments and the state of the platform in the terminal."""
 
+import shlex
+
 from arena_sdk import Rules
-from referee.cli.output import local_time, print_table, say
+from referee.cli.output import local_time, print_table, say, warn
 from referee.dispatch.reports import Status
 from referee.limits import Limits
 from referee.replay.narrate import describe_cards, describe_rules
@@ -54,7 +56,7 @@ def print_tournament(report: TournamentReport) -> None:
         "Played": f"{progress.games_done:,} of {plural(progress.games, 'game')}",
         "Entries": entries or "none",
         "Bots per user": report.bots_per_user,
-        "Owners": report.hide_owners and "hidden from other users",
+        "Owners": "hidden from other users" if report.hide_owners else "shown to every user",
         "Deadline": report.deadline and local_time(report.deadline),
         "Extensions": "\n".join(
             f"{user}: {local_time(time)}" for user, time in report.extensions.items()
@@ -74,6 +76,14 @@ def print_tournament(report: TournamentReport) -> None:
     if report.entries_needed:
         needed = plural(report.entries_needed, "more entry", "more entries")
         say(f"A table of {report.seats} needs {needed}.")
+
+
+def warn_of_shown_owners(report: TournamentReport, listing: Tournaments) -> None:
+    for other in listing.giving_away_owners_of(report):
+        warn(
+            f"{other} shows whose each bot is, and a bot has the same name in {report.name}.\n"
+            f"To hide them there too: arena tournament edit {shlex.quote(other)} --hide-owners"
+        )
 
 
 def print_status(status: Status) -> None:

@@ -24,13 +24,19 @@ def print_entered(report: SubmissionReport, stderr: bool = False) -> None:
 
 def print_refusal(report: SubmissionReport, path: str) -> None:
     summary, _, detail = (report.reason or "").partition("\n")
-    say(f"{report.name} was not entered: {summary}", "red", stderr=True)
+    verdict = "could not be checked yet" if report.set_aside else "was not entered"
+    say(f"{report.name} {verdict}: {summary}", "red", stderr=True)
     lines = [textwrap.indent(detail, "  ")]
     if report.log:
         lines += ["  It printed:", quoted(report.log)]
     if report.reproduce:
         lines.append(f"  To see it again: {shlex.join(['arena', 'play', path, *report.reproduce])}")
-    if report.state == "failed":
+    if report.set_aside:
+        lines.append(
+            "  That is the platform's failure, and not the bot's. The upload waits, and keeps the "
+            "time at which it was sent."
+        )
+    elif report.state == "failed":
         lines.append("  That is the platform's failure, and not the bot's. Please submit it again.")
     if report.version:
         lines.append(f"Version {report.version} is still your entry.")
@@ -45,7 +51,7 @@ def print_versions(bot: BotReport) -> None:
             [
                 f"{bot.name}@{each.version}",
                 "entry" * each.active,
-                f"{each.created.astimezone():%Y-%m-%d %H:%M}" if each.created else "",
+                f"{each.submitted.astimezone():%Y-%m-%d %H:%M}" if each.submitted else "",
                 "-" if each.elo is None else f"{each.elo:.0f}",
                 "" if each.elo is None else f"{each.low:.0f} to {each.high:.0f}",
                 "" if bot.withheld else f"{each.games:,}",

@@ -24,13 +24,14 @@ def create(
     name: Name, settings: dict[str, Any], rules_spec: str | None, as_json: Json = False
 ) -> None:
     """Create a tournament."""
-    from referee.cli import context, show_standings
+    from referee.cli import context, show_setup, show_standings
     from referee.tournament.options import TournamentOptions
 
     arena, options = context.organiser_service(), TournamentOptions(name, **settings)
     report = arena.create_tournament(options)
     inherited = arena.tournament(options.copy_of).scoring if options.copy_of else "luck"
     _warn_of_scoring(report, options.scoring or inherited, rules_spec)
+    show_setup.warn_of_shown_owners(report, arena.tournaments())
     if options.copy_of and options.top:
         show_standings.print_close_calls(arena.standings(options.copy_of), options.top)
     _print(report, as_json)
@@ -99,7 +100,10 @@ def extend(
 
 @app.command()
 def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
-    """Freeze the entries, and reveal the seed."""
+    """Fix the entries and the teams, and reveal the seed.
+
+    It stops while an upload waits for its check, or an extension still runs.
+    """
     from referee.cli import confirmation, context, output
     from referee.tournament.reports import closing_notice
 

@@ -32,7 +32,10 @@ def _settings(
     ] = None,
     hide_owners: Annotated[
         bool | None,
-        Option("--hide-owners/--show-owners", help="Keep users from seeing whose each bot is."),
+        Option(
+            "--hide-owners/--show-owners",
+            help="Whether users see whose each bot is. By default they do not.",
+        ),
     ] = None,
     hidden: Annotated[
         bool, Option("--hidden", help="Keep its results to organisers, until it is revealed.")
@@ -51,7 +54,11 @@ def _settings(
     house_bots: Annotated[bool, Option("--house-bots", help="Enter the four house bots.")] = False,
     copy_of: Annotated[
         str | None,
-        Option("--from", metavar="OTHER", help="Copy its entries, and its settings unless given."),
+        Option(
+            "--from",
+            metavar="OTHER",
+            help="Copy its entries, and its settings and deadline unless given.",
+        ),
     ] = None,
     top: Annotated[int | None, Option(metavar="N", help="Copy only the best N entries.")] = None,
     deadline: Annotated[

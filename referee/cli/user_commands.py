@@ -46,7 +46,7 @@ def import_roster(
         str | None, Option(metavar="C", help="The heading or number of the teams.")
     ] = None,
     encoding: Annotated[
-        str | None, Option(metavar="E", help="Such as cp1250, if names come out wrong.")
+        str | None, Option(metavar="E", help="Such as cp1250, for a file that is not UTF-8.")
     ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="Of a workbook.")] = None,
     has_heading: Annotated[
@@ -116,12 +116,21 @@ def team(
     team: Annotated[str, Argument(metavar="TEAM")],
     members: Annotated[list[str], Argument(metavar="USER...")],
     leave: Annotated[bool, Option("--leave", help="Take them out of the team.")] = False,
+    tournament: Annotated[
+        str | None,
+        Option("--tournament", "-t", metavar="NAME", help="Correct this closed tournament too."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Put users in a team. Each may then do all that the owner of any of its bots may."""
     from referee.cli import context, output
 
-    report = context.organiser_service().change_team(team, members, leave)
+    report = context.organiser_service().change_team(team, members, leave, tournament)
+    if report.unchanged_in:
+        output.notify(
+            f"The teams of {', '.join(report.unchanged_in)} were fixed at the close, and stay as "
+            "they are. To correct those too, add -t NAME."
+        )
     if as_json:
         return output.print_json(report)
     return output.say(f"{report.team}: {'; '.join(report.members) or 'nobody is left'}.")

@@ -29,7 +29,7 @@ class Arena:
         isolation: Isolation = Isolation.DOCKER,
         notify: Notify = lambda text: None,
     ) -> None:
-        self.database = Database(url)
+        self.database = Database(url, notify)
         self.providers = Providers(isolation, notify)
         self.notify = notify
         self.image_group = self.database.fingerprint

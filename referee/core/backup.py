@@ -5,11 +5,12 @@ from pathlib import Path
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.errors import InputError
-from referee.store.copying import write_backup
+from referee.store.backups import write_backup
 
 
 def back_up(arena: Arena, caller: Caller, path: Path) -> None:
     caller.require_organiser()
     if not arena.database.exists():
         raise InputError("There is nothing to back up. Check ARENA_HOME and ARENA_DATABASE_URL.")
-    write_backup(arena.database, path)
+    with arena.database.read() as session:
+        write_backup(session.connection(), path)

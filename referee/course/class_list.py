@@ -1,6 +1,7 @@
 """Where each user stands in a tournament, apart from their rating."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from sqlmodel import Session
 
@@ -9,8 +10,9 @@ from referee.accounts.users import user_reports
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.course.reports import Member, Status
-from referee.store import submissions, tournaments
+from referee.store import submissions, teams, tournaments
 from referee.store.tables import Tournament
+from referee.store.teams import Group, Teams
 from referee.tournament.deadlines import extensions_seen_by
 from referee.tournament.lifecycle import reading
 
@@ -18,35 +20,35 @@ from referee.tournament.lifecycle import reading
 def class_list(arena: Arena, caller: Caller, name: str) -> list[Member]:
     caller.require_organiser()
     with reading(arena, caller, name) as (session, tournament):
-        users = user_reports(session, [tournament])
-        states = attempt_states(session, tournament, users)
+        users, its_teams = user_reports(session, [tournament]), teams.of(session, tournament)
+        states = attempt_states(session, tournament, its_teams)
         granted = extensions_seen_by(session, tournament, caller)
         barred = [bot for bot in tournaments.owned_bots(session, tournament, None) if bot.barred]
-    group = {id: user.team or id for id, user in users.items()}
-    bans = {group[bot.owner_id]: bot.name for bot in barred if bot.owner_id in group}
+    group = its_teams.group_of
+    bans = {group(bot.owner_id): bot.name for bot in barred}
     by_time = sorted((granted[u.name], id) for id, u in users.items() if u.name in granted)
-    extensions = {group[id]: time for time, id in by_time}
+    extensions = {group(id): time for time, id in by_time}
     return [
         Member(
             user,
-            status=status_of(user, states[id]),
-            attempts=len(states[id]),
-            extension=extensions.get(group[id]),
-            banned_bot=bans.get(group[id]),
+            team=its_teams.name_of(id),
+            status=status_of(user, states[group(id)]),
+            attempts=len(states[group(id)]),
+            extension=extensions.get(group(id)),
+            banned_bot=bans.get(group(id)),
         )
         for id, user in users.items()
     ]
 
 
 def attempt_states(
-    session: Session, tournament: Tournament, users: Mapping[int, UserReport]
-) -> dict[int, list[str]]:
-    """By user: how each of their team's attempts ended, here or where this was copied from."""
-    shared: dict[str | int, list[str]] = {user.team or id: [] for id, user in users.items()}
-    for id, state in submissions.states(session, tournaments.lineage(session, tournament)):
-        if id is not None and id in users:
-            shared[users[id].team or id].append(state)
-    return {id: shared[user.team or id] for id, user in users.items()}
+    session: Session, tournament: Tournament, its_teams: Teams
+) -> defaultdict[Group, list[str]]:
+    """How each attempt of a team or a lone user ended, here or where this was copied from."""
+    lineage, states = tournaments.lineage(session, tournament), defaultdict[Group, list[str]](list)
+    for user_id, state in submissions.states(session, lineage, tournament.last_submission_id):
+        states[its_teams.group_of(user_id)].append(state)
+    return states
 
 
 def status_of(user: UserReport, states: Sequence[str]) -> Status:

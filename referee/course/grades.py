@@ -1,17 +1,20 @@
 """One row for each student, whether they entered or not."""
 
+from collections.abc import Iterable, Sequence
+
 from sqlmodel import Session
 
-from referee.accounts.headings import holds_marks
+from referee.accounts.headings import holds_marks, identifies
 from referee.accounts.reports import UserReport
 from referee.accounts.users import user_reports
 from referee.bundle.examples import HOUSE_BOTS
 from referee.core.access import Caller
 from referee.core.arena import Arena
 from referee.course.class_list import attempt_states, status_of
+from referee.course.provisional import why_provisional
 from referee.course.reports import Grade, Grades, Verdict
 from referee.results.snapshots import fit_tally
-from referee.store import tournaments
+from referee.store import teams, tournaments
 from referee.store.tables import Submission, Tournament
 from referee.submissions.attempts import is_late
 from referee.tournament import planning
@@ -26,6 +29,8 @@ def grades(arena: Arena, caller: Caller, name: str) -> Grades:
         book = _Gradebook(session, tournament)
         students = [book.grade(id, user) for id, user in book.users.items() if user.is_student]
         progress = planning.progress(session, tournament)
+        provisional = why_provisional(session, tournament, progress, students)
+        final_of = tournaments.final_of(session, tournament)
     columns = list(dict.fromkeys(heading for student in students for heading in student.roster))
     return Grades(
         tournament=tournament.name,
@@ -34,25 +39,42 @@ def grades(arena: Arena, caller: Caller, name: str) -> Grades:
         house_bots=list(book.house_ids),
         matches_left=progress.unplayed,
         students=students,
+        id_columns=_id_columns(columns, book.users.values()),
+        provisional=provisional,
+        final_of=final_of,
     )
+
+
+def _id_columns(columns: Sequence[str], users: Iterable[UserReport]) -> list[str]:
+    """Those with a heading that identifies people, or with someone's name or email in them."""
+    naming = {
+        heading
+        for user in users
+        if user.person
+        for heading, cell in user.person.columns.items()
+        if cell in (user.name, user.person.name, user.person.email) and any(map(str.isalpha, cell))
+    }
+    return [heading for heading in columns if heading in naming or identifies(heading)]
 
 
 class _Gradebook:
     def __init__(self, session: Session, tournament: Tournament) -> None:
         self.users = user_reports(session, [tournament])
         self._session = session
+        self._tournament = tournament
+        self._teams = teams.of(session, tournament)
         self._tally = fit_tally(session, tournament)
         self._ids = {standing.name: id for id, standing in self._tally.standings.items()}
         self.house_ids = {name: self._ids[name] for name in HOUSE_BOTS if name in self._ids}
         self._submission_ids = tournaments.submission_ids(session, tournament)
-        self._states = attempt_states(session, tournament, self.users)
+        self._states = attempt_states(session, tournament, self._teams)
 
     def grade(self, user_id: int, user: UserReport) -> Grade:
-        states = self._states[user_id]
+        states = self._states[self._teams.group_of(user_id)]
         grade = Grade(
             user=user.name,
             roster=user.person.columns if user.person else {},
-            team=user.team,
+            team=self._teams.name_of(user_id),
             beats=dict.fromkeys(self.house_ids, "no"),
             status=status_of(user, states),
             attempts=len(states),
@@ -65,8 +87,10 @@ class _Gradebook:
         grade.bot = standing.name
         grade.elo, grade.low, grade.high = standing.elo, standing.low, standing.high
         grade.rank = None if standing.elo is None else standing.rank
+        grade.faults = sum(standing.faults.values())
         if submission_id:
-            grade.late = is_late(self._session, self._session.get_one(Submission, submission_id))
+            upload = self._session.get_one(Submission, submission_id)
+            grade.late = is_late(self._session, upload, graded_in=self._tournament)
         for name, house_id in self.house_ids.items():
             grade.beats[name] = _VERDICTS[self._tally.is_better(best, house_id)]
         return grade

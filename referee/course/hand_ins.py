@@ -14,7 +14,7 @@ from referee.limits import MB
 
 # Canvas puts a number after the name of a file that was handed in again.
 _CANVAS = re.compile(
-    r"(?P<name>[^/]*?)_(?P<late>late_)?(?P<id>\d+)_(?:\d+_|(?=(?:text|link)\.html))"
+    r"(?P<name>[^/]*?)_(?P<late>late_)?(?P<id>\d+)_(?:(?P<number>\d+)_|(?=(?:text|link)\.html))"
     r"(?P<stem>[^/]+?)(?:-\d+)?(?P<rest>(?:\.\w+)?(?:/.*)?)",
     re.IGNORECASE,
 )
@@ -22,6 +22,7 @@ _CANVAS = re.compile(
 _MOODLE = re.compile(r"(?P<who>(?P<name>[^/]+)_\d+)_assignsubmission_[a-z]+_?/?(?P<rest>.+)")
 _GRADESCOPE_INDEX = "submission_metadata.yml"
 _MAX_INDEX_SIZE = 20 * MB
+_MAX_DIGITS = 18
 
 
 @dataclass
@@ -33,6 +34,8 @@ class HandIn:
     name: str = ""
     canvas_id: str = ""
     late: bool = False
+    # Canvas numbers all files in the order in which they came. This is its newest file's.
+    number: int = 0
     # By the names that the student gave them.
     files: dict[str, DownloadedFile] = field(default_factory=dict)
 
@@ -50,6 +53,7 @@ def find_hand_ins(
             key, hand_in, own_name = _read_path(path, submitters)
             kept = found.setdefault(key, hand_in)
             kept.late |= hand_in.late
+            kept.number = max(kept.number, hand_in.number)
             # Both of bot.py and bot-1.py may be the student's own names.
             kept.files[path if own_name in kept.files else own_name] = file
     return list(found.values())
@@ -67,6 +71,7 @@ def _read_path(path: str, submitters: Mapping[str, Mapping[str, str]]) -> tuple[
         hand_in = HandIn(
             top, name=canvas["name"], canvas_id=canvas["id"], late=bool(canvas["late"])
         )
+        hand_in.number = int((canvas["number"] or "0")[:_MAX_DIGITS])
         return canvas["id"], hand_in, canvas["stem"] + canvas["rest"]
     label = top if below else posixpath.splitext(top)[0]
     return label, HandIn(top, [label], label), below or top

@@ -18,7 +18,9 @@ class HandInReport(BaseModel):
     bot: str | None = None
     late: bool
     reason: str | None = None
-    repeated: bool = Field(default=False, description="An earlier run dealt with these very files.")
+    repeated: bool = Field(
+        default=False, description="An earlier run dealt with this hand-in, or with a newer one."
+    )
 
 
 class HandIns(BaseModel):
@@ -42,6 +44,7 @@ class Grade(BaseModel):
     beats: dict[str, Verdict] = Field(description="By house bot: whether the ratings show it.")
     status: Status
     attempts: int = Field(description="Here, and in the tournaments that this was copied from.")
+    faults: int | None = Field(default=None, description="How many games the bot forfeited.")
 
 
 class Grades(BaseModel):
@@ -51,6 +54,11 @@ class Grades(BaseModel):
     house_bots: list[str]
     matches_left: int
     students: list[Grade]
+    id_columns: list[str] = Field(default=[], description="The columns that identify a student.")
+    provisional: list[str] = Field(
+        default=[], description="Each reason why these are not yet fit to be handed out."
+    )
+    final_of: str | None = Field(default=None, description="The closed tournament that it copies.")
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,8 @@ class Member:
     """A row of the console's class list. This one is not public."""
 
     user: UserReport
+    # In this tournament. Once it is closed, that may not be the user's team of today.
+    team: str | None
     status: Status
     attempts: int
     extension: datetime | None

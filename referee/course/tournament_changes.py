@@ -20,12 +20,12 @@ from referee.core.timestamps import format_utc
 from referee.errors import InputError, NeedsConfirmation
 from referee.match.deals import seed_hash
 from referee.results.standings import ranking
-from referee.store import deletion, submissions, tournaments
+from referee.store import deletion, submissions, teams, tournaments
 from referee.store.bots import BotVersion
 from referee.store.tables import StoredLuckModel, Tournament
 from referee.submissions import outcomes
 from referee.text import clean_name, plural
-from referee.tournament import creation, planning, scoring
+from referee.tournament import creation, deadlines, outstanding, planning, scoring
 from referee.tournament.options import TournamentChanges
 from referee.tournament.reports import DeletedTournament
 
@@ -33,6 +33,9 @@ from referee.tournament.reports import DeletedTournament
 _OUTSIDE_PLAY = ("log_size", "submission_size", "submission_files", "wheels_size")
 _CHANGED_IN_PLACE = ("name", "key", "limits_json", "bots_per_user", "deadline")
 _PRESENTATION = ("title", "description", "hide_owners", "hidden")
+_CLOSURE = ("closed", "last_submission_id", "organisers_only")
+# What an edit writes, or goes by. It was planned from a snapshot, so none may have changed since.
+_RELIED_ON = (*_CHANGED_IN_PLACE, *_PRESENTATION, *_CLOSURE, "precision", "games_cap")
 _MATCHES_PER_DELETE = 1000
 
 
@@ -70,11 +73,14 @@ def edit(
                     f"To change {', '.join(planned.in_play)}, {tournament.name} must start again. "
                     + _what_starting_again_does(games)
                 )
-            new.closed = tournament.closed
+            for column in _CLOSURE:
+                setattr(new, column, getattr(tournament, column))
             text += _start_again(session, tournament, new, planned.model)
             tournament = new
         else:
             _change_in_place(session, tournament, new)
+        if changes.deadline:
+            deadlines.open_to_users(session, tournament)
         for version, submission_id in planned.added_entries.items():
             tournaments.enter(session, tournament, version, submission_id)
         creation.enter_house_bots(session, tournament, planned.added_house_bots)
@@ -103,6 +109,7 @@ def reopen(
         )
     with arena.database.write() as session:
         text = _start_again(session, _current(session, old), new, model)
+        teams.release(session, new)
         record_action(session, caller, f"Reopened it.{text}", new)
     _delete_old_matches(arena)
     return new.id
@@ -121,9 +128,8 @@ def delete(arena: Arena, caller: Caller, name: str, confirmed: bool) -> DeletedT
                 f"{plural(games, 'stored game')} and its ratings."
             )
         report = DeletedTournament(deleted=tournament.name, games=games)
-        for submission in submissions.unfinished(session):
-            if submission.tournament_id == tournament.id:
-                outcomes.cancel(session, submission, f"{tournament.name} was deleted.")
+        for submission in submissions.unfinished(session, tournament):
+            outcomes.cancel(session, submission, f"{tournament.name} was deleted.")
         record_action(session, caller, f"Deleted it, with {plural(games, 'game')}.", tournament)
         deletion.mark_deleted(session, tournament)
         deletion.delete_all_but_matches(session, tournament)
@@ -150,6 +156,8 @@ def _plan(session: Session, old: Tournament, changes: TournamentChanges) -> _Edi
         in_play.append("its seed")
     if added or house_bots:
         other.append("its entries")
+    if changes.deadline and old.organisers_only:
+        other.append("it to take users' uploads")
     return _Edit(old, new, model, added, house_bots, in_play, other)
 
 
@@ -175,6 +183,7 @@ def _entries_to_add(
     best = creation.best_entries(session, changes.top, source, ranking)
     if source is None:
         return {}
+    outstanding.require_ready_to_copy(session, source)
     entered = {entry.bot_id for entry in tournaments.entries(session, tournament)}
     submission_ids = tournaments.submission_ids(session, source)
     return {
@@ -220,7 +229,7 @@ def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]
 
 def _current(session: Session, earlier: Tournament) -> Tournament:
     tournament = session.get_one(Tournament, earlier.id)
-    is_as_it_was = (tournament.closed, tournament.hidden) == (earlier.closed, earlier.hidden)
+    is_as_it_was = all(getattr(tournament, each) == getattr(earlier, each) for each in _RELIED_ON)
     if tournament.deleted or not is_as_it_was:
         raise InputError(f"{earlier.name} has just been changed by someone else. Try again.")
     return tournament

@@ -3,6 +3,7 @@
 from sqlmodel import Session
 
 from referee.accounts.reports import RemovedUser
+from referee.accounts.users import require_another_organiser
 from referee.core.access import Caller
 from referee.core.actions import record_action
 from referee.core.arena import Arena
@@ -16,12 +17,13 @@ from referee.text import some_names
 
 
 def remove_user(arena: Arena, caller: Caller, name: str, confirmed: bool) -> RemovedUser:
-    """Their bots stay with their team, or else leave the tournaments that are open."""
+    """Remove a user. Their bots and uploads go to their team, or leave open tournaments."""
     caller.require_organiser()
     with arena.database.write() if confirmed else arena.database.read() as session:
         user = find_user(session, name)
         if user.id == caller.user_id:
             raise InputError("You cannot remove yourself. Another organiser can.")
+        require_another_organiser(session, caller, user)
         heir = min(users.team_ids(session, user.id) - {user.id}, default=None)
         passed_on = bots.owned_by(session, [user.id]) if heir else []
         leaving = [] if heir else _open_entries(session, user)
@@ -37,7 +39,9 @@ def remove_user(arena: Arena, caller: Caller, name: str, confirmed: bool) -> Rem
         for tournament, entry in leaving:
             tournaments.withdraw(session, tournament, entry.bot_id, bar=False)
         for submission in submissions.unfinished(session):
-            if submission.user_id == user.id:
+            if submission.user_id == user.id and heir:
+                submission.user_id = heir
+            elif submission.user_id == user.id:
                 outcomes.cancel(session, submission, "Its owner was removed.")
         record_action(session, caller, f"Removed the user {user.name}.")
         users.remove(user)
@@ -48,7 +52,7 @@ def _open_entries(session: Session, user: User) -> list[tuple[Tournament, BotVer
     return [
         (tournament, entry)
         for tournament in tournaments.list_all(session)
-        if not tournament.closed
+        if not tournament.has_fixed_teams
         for entry in tournaments.entries(session, tournament)
         if entry.owner_id == user.id
     ]

@@ -24,7 +24,9 @@ from referee.dispatch.scope import Scope
 from referee.limits import MB
 from referee.match.pool import MatchPool, check_jobs, memory_budget
 from referee.store import matches
-from referee.store.tables import Tournament
+from referee.store.submissions import due_for_retry
+from referee.store.tables import Tournament, now
+from referee.submissions import outcomes
 
 _STEP_SECONDS = 0.1
 _POLL_SECONDS = 0.5
@@ -116,6 +118,10 @@ class Dispatcher:
         if time.monotonic() >= self._next_poll:
             with self._arena.database.read() as session:
                 self._poll(session)
+                has_due_uploads = self._scope.is_everything and due_for_retry(session, now())
+            if has_due_uploads:
+                with self._arena.database.write() as session:
+                    outcomes.queue_again(due_for_retry(session, now()))
             self._start_plans()
             self._next_poll = time.monotonic() + _POLL_SECONDS
         self._match_lane.slots = max(self._slots - self._should_spare_a_core(), 1)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from referee.bugs import describe_bug, save_traceback
+from referee.bundle.index import IndexFailed
 from referee.core.arena import Arena
 from referee.dispatch import rounds
 from referee.dispatch.job import Kind, Task
@@ -85,15 +86,20 @@ class _CheckJob:
         self._arena = arena
         self._pool = pool
         self._task = task
+        self._has_index_failed = False
 
     def run(self) -> None:
         task = self._task
         task.waiting_on = task.job.bots[:1]
-        process_submission(self._arena, task.job.id, partial(task.play, self._pool), task.tick)
+        try:
+            process_submission(self._arena, task.job.id, partial(task.play, self._pool), task.tick)
+        except IndexFailed:
+            self._has_index_failed = True
+            raise
 
     def set_aside(self, reason: str) -> None:
         with self._arena.database.write() as session:
-            outcomes.fail(session, self._task.job.id, reason, keep=True)
+            outcomes.set_aside(session, self._task.job.id, reason, retries=self._has_index_failed)
 
 
 class _PlanJob:

@@ -14,10 +14,10 @@ from referee.dispatch import rounds
 from referee.dispatch.dispatcher import Dispatcher
 from referee.dispatch.queues import needs_of
 from referee.dispatch.reports import RunReport
-from referee.dispatch.scope import OneEntry, OneSubmission, Scope
+from referee.dispatch.scope import OneEntry, OneSubmission, OnlyChecks, Scope
 from referee.errors import ArenaError, PlatformError
 from referee.match.sizing import whole_clock_seconds
-from referee.store import matches, tournaments, workers
+from referee.store import matches, submissions, tournaments, workers
 from referee.store.database import DatabaseFailed
 from referee.store.matches import MatchPlan
 from referee.store.tables import DONE, WAITING, Tournament
@@ -40,13 +40,13 @@ def has_workers(arena: Arena) -> bool:
 
 
 def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> None:
-    """Raise the games per lineup, and queue again the matches that were set aside."""
+    """Raise the games per lineup, and queue again what was set aside."""
     caller.require_organiser()
     tournament = lifecycle.open_tournament(arena, caller, name)
     if games is not None:
         lifecycle.raise_games(arena, caller, name, games)
     with arena.database.write() as session:
-        _retry_matches(session, session.get_one(Tournament, tournament.id))
+        _queue_again(session, session.get_one(Tournament, tournament.id))
 
 
 def retry(arena: Arena, caller: Caller, name: str) -> int:
@@ -57,10 +57,14 @@ def retry(arena: Arena, caller: Caller, name: str) -> int:
             return 0
     with arena.database.write() as session:
         tournament = session.get_one(Tournament, id)
-        uploads_retried = 0 if tournament.closed else outcomes.retry_set_aside(session, tournament)
-        if retried := uploads_retried + _retry_matches(session, tournament):
+        if retried := _queue_again(session, tournament):
             record_action(session, caller, f"Queued {plural(retried, 'job')} again.", tournament)
         return retried
+
+
+def _queue_again(session: Session, tournament: Tournament) -> int:
+    unfinished = [] if tournament.closed else submissions.unfinished(session, tournament)
+    return outcomes.queue_again(unfinished) + _retry_matches(session, tournament)
 
 
 def _retry_matches(session: Session, tournament: Tournament) -> int:
@@ -71,6 +75,25 @@ def _retry_matches(session: Session, tournament: Tournament) -> int:
     return retried
 
 
+def check_uploads(arena: Arena, caller: Caller, name: str) -> None:
+    """Check the uploads that wait or were set aside, and play no match."""
+    caller.require_local()
+    retry(arena, caller, name)
+    with lifecycle.reading(arena, caller, name) as (session, tournament):
+        scope = OnlyChecks(tournament.id)
+        if not scope.submissions(session):
+            return
+    _check(arena, scope, by_workers=has_workers(arena))
+
+
+def _check(arena: Arena, scope: Scope, by_workers: bool) -> None:
+    if by_workers:
+        _watch_workers(arena, scope, lambda done, total: None)
+    else:
+        with Dispatcher(arena, scope, jobs=1) as dispatcher:
+            _run_until_idle(dispatcher, lambda done, total: None)
+
+
 def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
     caller.require_local()
     if report.state != WAITING or not report.id:
@@ -78,16 +101,15 @@ def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> Su
     scope = OneSubmission(submission_id=report.id)
     if has_workers(arena):
         arena.notify(f"A worker is checking {report.name}.")
-        _watch_workers(arena, scope, lambda done, total: None)
+        _check(arena, scope, by_workers=True)
         return uploads.outcome(arena, caller, report.id)
     try:
-        with Dispatcher(arena, scope, jobs=1) as dispatcher:
-            _run_until_idle(dispatcher, lambda done, total: None)
+        _check(arena, scope, by_workers=False)
     except BaseException as error:
         # Left waiting, it would be entered by some later run, which its sender does not expect.
         reason = str(error) if isinstance(error, ArenaError) else "The check was interrupted."
         with suppress(PlatformError), arena.database.write() as session:
-            outcomes.fail(session, report.id, reason, keep=False)
+            outcomes.fail(session, report.id, reason)
         raise
     return uploads.outcome(arena, caller, report.id)
 
@@ -107,9 +129,9 @@ def play_entry(
 ) -> None:
     """Play one bot's matches, if one is named, and the house bots' among themselves."""
     caller.require_local()
-    queue_run(arena, caller, name, games=None)
     tournament = lifecycle.open_tournament(arena, caller, name)
-    with arena.database.read() as session:
+    with arena.database.write() as session:
+        _retry_matches(session, session.get_one(Tournament, tournament.id))
         entry = current_entry(session, tournament, bot) if bot else None
         house = frozenset(e.id for e in tournaments.entries(session, tournament) if e.house)
     scope = OneEntry(tournament.id, version_id=entry.id if entry else None, house_ids=house)

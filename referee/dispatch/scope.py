@@ -15,6 +15,11 @@ class Scope:
 
     tournament_id: int | None = None
 
+    @property
+    def is_everything(self) -> bool:
+        """As for a server or a worker, which stays to try again what can wait."""
+        return self == Scope()
+
     def submissions(self, session: Session) -> list[Submission]:
         waiting = submissions.waiting(session)
         return [each for each in waiting if self.tournament_id in (None, each.tournament_id)]
@@ -30,15 +35,18 @@ class Scope:
         return matches.active(session, tournament, WAITING, after=after)
 
 
+@dataclass(frozen=True)
+class OnlyChecks(Scope):
+    def tournaments(self, session: Session) -> list[Tournament]:
+        return []
+
+
 @dataclass(frozen=True, kw_only=True)
-class OneSubmission(Scope):
+class OneSubmission(OnlyChecks):
     submission_id: int
 
     def submissions(self, session: Session) -> list[Submission]:
         return [each for each in submissions.waiting(session) if each.id == self.submission_id]
-
-    def tournaments(self, session: Session) -> list[Tournament]:
-        return []
 
 
 @dataclass(frozen=True, kw_only=True)

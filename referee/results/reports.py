@@ -169,6 +169,9 @@ class VersionReport(BaseModel):
     version: int
     digest: str
     created: datetime | None
+    submitted: datetime | None = Field(
+        default=None, description="When the upload that entered it here arrived."
+    )
     requirements: list[str] = Field(description="Empty unless the caller may read the source.")
     active: bool
     elo: float | None = Field(description="For a replaced version, as it last stood.")

@@ -16,7 +16,7 @@ from referee.core.lookup import rules_of
 from referee.errors import ArenaError
 from referee.results.precision import precision_report
 from referee.results.reports import Meeting, Precision
-from referee.store import actions, results, tournaments
+from referee.store import actions, results, teams, tournaments
 from referee.store.bots import BotVersion
 from referee.store.database import Database
 from referee.store.tables import Tournament
@@ -150,7 +150,11 @@ class Snapshots:
 def _tally_of(session: Session, tournament: Tournament, entries: Sequence[BotVersion]) -> Tally:
     from referee.results.tally import Entrant, Tally
 
-    entrants = {e.id: Entrant(e.name, e.number, e.house, e.owner, e.team) for e in entries}
+    its_teams = teams.of(session, tournament)
+    entrants = {
+        e.id: Entrant(e.name, e.number, e.house, e.owner, its_teams.name_of(its_teams.owner_of(e)))
+        for e in entries
+    }
     return Tally(rules_of(tournament), entrants, results.scores(session, tournament))
 
 

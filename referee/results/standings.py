@@ -72,8 +72,11 @@ def bot_report(
             report.standing = ratings[entry.id] = _as_seen(current[entry.id], with_owner)
             meetings = snapshot.tally.meetings([entry.id], current)
             report.opponents = sorted(meetings, key=lambda meeting: -meeting.share)
+    sent = tournaments.upload_times(session, tournament, [each.id for each in versions])
     report.versions = [
-        _version(each, each == entry, ratings.get(each.id), yours, notes.get(each.id))
+        _version(
+            each, each == entry, ratings.get(each.id), yours, notes.get(each.id), sent.get(each.id)
+        )
         for each in versions
     ]
     return report
@@ -95,11 +98,13 @@ def _version(
     rating: Standing | Rating | None,
     yours: bool,
     note: str | None,
+    sent: int | None,
 ) -> VersionReport:
     return VersionReport(
         version=version.number,
         digest=version.digest,
         created=to_datetime(version.created),
+        submitted=to_datetime(sent or version.created),
         requirements=version.pins.split() if yours else [],
         active=active,
         elo=rating.elo if rating else None,

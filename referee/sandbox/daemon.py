@@ -33,13 +33,17 @@ _LIMITS = {
     "CpuCfsQuota": "CPU",
     "PidsLimit": "processes",
 }
+_WITHOUT_DOCKER = "\nFor bots that you trust, --sandbox process runs them with no isolation."
 FAILURES = (DockerException, HTTPError, OSError)
 
 _local = threading.local()
 
 
 class NoDaemon(PlatformError):
-    pass
+    @property
+    def without_advice(self) -> str:
+        """The message, less its offer of a way to do without Docker."""
+        return str(self).removesuffix(_WITHOUT_DOCKER)
 
 
 def api() -> Any:
@@ -75,7 +79,8 @@ def require_limits(missing: list[str]) -> None:
         raise PlatformError(
             f"Docker cannot enforce the sandbox's limits here. {' '.join(missing)}\n"
             "One bot could then starve this machine. Enable those cgroup controllers, which "
-            "rootless Docker often lacks, or accept the risk with --allow-unenforced-limits."
+            "rootless Docker often lacks, or accept the risk with ARENA_ALLOW_UNENFORCED_LIMITS=1, "
+            "or --allow-unenforced-limits for a server or a worker."
         )
 
 
@@ -84,8 +89,8 @@ def _unreachable(error: Exception) -> NoDaemon:
     cause = "this user may not use its socket" if denied else "it is not installed or not running"
     return NoDaemon(
         f"Cannot reach Docker: {cause}.\n"
-        "Install or start it (https://docs.docker.com/get-docker/), or set DOCKER_HOST.\n"
-        "For bots that you trust, --sandbox process runs them with no isolation."
+        "Install or start it (https://docs.docker.com/get-docker/), or set DOCKER_HOST."
+        + _WITHOUT_DOCKER
     )
 
 

@@ -169,7 +169,7 @@ class ContainerProvider:
         ours = list(map(distribution, names))
         if not all(target.suits(package.read_text("WHEEL") or "") for package in ours):
             installer = wheels.Installer(target, MAX_LIMITS.wheels_size, self._notify)
-            return _wheel_files(installer.fetch(dict.fromkeys(_pins(*names), 0)), folder)
+            return _wheel_files(installer.fetch(_pins(*names)), folder)
         return [
             (f"{folder}/{path}", File(path.read_binary()))
             for package in ours

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from referee import settings
-from referee.text import Notify
+from referee.text import Notify, some_names
 
 if TYPE_CHECKING:
     from referee.sandbox.base import SandboxProvider
@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 class Isolation(Enum):
     # Docker, and only a daemon that enforces every limit.
     STRICT = auto()
+    # Docker. Once a user's bot is to run, it is as strict.
     DOCKER = auto()
-    # Plain processes. But a match with a user's bot in it uses Docker, if a daemon answers.
+    # Docker, whatever it enforces.
+    UNENFORCED = auto()
+    # Plain processes. But a match with a user's bot in it uses Docker.
     USERS_BOTS = auto()
     NONE = auto()
 
@@ -41,8 +44,8 @@ class Providers:
             "process" if isolation in (Isolation.USERS_BOTS, Isolation.NONE) else "docker"
         )
         self._open: dict[str, SandboxProvider] = {}
-        # The daemon is asked only once. After it has answered, losing it is an outage.
-        self._has_docker: bool | None = None
+        self._needs_docker = self._default == "docker"
+        self._requires_limits = isolation is Isolation.STRICT
         self._warned: set[str] = set()
         self._lock = threading.RLock()
 
@@ -52,46 +55,49 @@ class Providers:
     def choose(self, owners: Mapping[str, str | None]) -> SandboxProvider:
         """For a match. `owners` has each of its bots by name, with the user who owns it, if any."""
         owned = [f"{bot} (by {owner})" for bot, owner in owners.items() if owner]
-        if not owned or self._default == "docker":
+        if not owned:
             return self.default()
         with self._lock:
-            if self._isolation is Isolation.USERS_BOTS and self._daemon_answers():
-                return self._provider("docker")
+            if self._isolation is not Isolation.NONE:
+                return self._docker_for(owned)
             if new := [each for each in owned if each not in self._warned]:
                 self._warned.update(new)
-                cause = "Docker cannot be reached, so " * (self._isolation is not Isolation.NONE)
                 self._notify(
-                    f"Warning: {cause}this code is about to run with no isolation, and can do "
-                    f"all that you can: {', '.join(new)}."
+                    "Warning: this code is about to run with no isolation, and can do all that "
+                    f"you can: {', '.join(new)}."
                 )
         return self.default()
 
     def in_use(self) -> list[SandboxProvider]:
-        kinds = {self._default, "docker"} if self._has_docker else {self._default}
+        kinds = {self._default, "docker"} if self._needs_docker else {self._default}
         return [self._provider(kind) for kind in sorted(kinds)]
 
     def reset(self) -> None:
         with self._lock:
             self._open.clear()
 
-    def _daemon_answers(self) -> bool:
+    def _docker_for(self, owned: Sequence[str]) -> SandboxProvider:
         from referee.sandbox.daemon import NoDaemon
 
-        if self._has_docker is None:
-            try:
-                self._provider("docker")
-            except NoDaemon:
-                self._has_docker = False
-            else:
-                self._has_docker = True
-                self._notify("Matches with a user's bot in them run in Docker, not as processes.")
-        return self._has_docker
+        is_news, self._needs_docker = not self._needs_docker, True
+        may_lack_limits = self._isolation is Isolation.UNENFORCED or settings.allows_unenforced()
+        if not (self._requires_limits or may_lack_limits):
+            self._requires_limits = True
+            self._open.pop("docker", None)
+        try:
+            provider = self._provider("docker")
+        except NoDaemon as error:
+            raise NoDaemon(
+                f"{error.without_advice}\nA user's bot runs only in Docker: {some_names(owned, 5)}."
+            ) from None
+        if is_news:
+            self._notify("Matches with a user's bot in them run in Docker, not as processes.")
+        return provider
 
     def _provider(self, kind: str) -> SandboxProvider:
         with self._lock:
             if kind not in self._open:
-                is_strict = self._isolation is Isolation.STRICT
-                self._open[kind] = open_provider(kind, self._notify, is_strict)
+                self._open[kind] = open_provider(kind, self._notify, self._requires_limits)
             return self._open[kind]
 
 

@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import httpx
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from referee import errors
+from referee.addresses import is_loopback
 from referee.errors import ArenaError, PlatformError
 from referee.service.login import Login
 
@@ -28,10 +30,13 @@ _MAX_PAUSE = 3.0
 class ApiClient:
     def __init__(self, login: Login) -> None:
         self.url = login.url
+        address = urlsplit(login.url)
         self._client = httpx.Client(
             base_url=f"{login.url}/api/v1",
             headers={"Authorization": f"Bearer {login.token}"},
             timeout=httpx.Timeout(120, connect=10),
+            # A proxy from the environment would be sent the token in the clear.
+            trust_env=not (address.scheme == "http" and is_loopback(address.hostname)),
         )
 
     def poll(self, ask: Callable[[], T]) -> Iterator[T]:

@@ -91,6 +91,16 @@ class Service(Protocol):
 
     def close_tournament(self, tournament: str) -> TournamentReport: ...
 
+    def check_uploads(self, tournament: str) -> None:
+        """Returns when each upload that waited or was set aside has had another try."""
+
+    def reject_upload(self, id: int, confirmed: bool = False) -> SubmissionReport: ...
+
+    def start_final(
+        self, tournament: str, copy: str, precision: float | None, confirmed: bool = False
+    ) -> TournamentReport:
+        """Close it, and make a hidden, closed copy, unless that was done before."""
+
     def reveal_tournament(self, tournament: str) -> TournamentReport: ...
 
     def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
@@ -115,7 +125,10 @@ class Service(Protocol):
 
     def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser: ...
 
-    def change_team(self, team: str, members: Sequence[str], leave: bool = False) -> Team: ...
+    def change_team(
+        self, team: str, members: Sequence[str], leave: bool = False, tournament: str | None = None
+    ) -> Team:
+        """Closed tournaments keep their teams, except for the `tournament` that is named."""
 
     def reissue_token(self, user: str) -> Token: ...
 

@@ -308,6 +308,25 @@ class LocalService:
     def close_tournament(self, tournament: str) -> TournamentReport:
         return lifecycle.close(self.arena, self.caller, tournament)
 
+    def check_uploads(self, tournament: str) -> None:
+        from referee.dispatch import run_tournament
+
+        run_tournament.check_uploads(self.arena, self.caller, tournament)
+
+    def reject_upload(self, id: int, confirmed: bool = False) -> SubmissionReport:
+        from referee.submissions import uploads
+
+        return uploads.give_up(self.arena, self.caller, id, confirmed)
+
+    def start_final(
+        self, tournament: str, copy: str, precision: float | None, confirmed: bool = False
+    ) -> TournamentReport:
+        from referee.course.final import start_final
+
+        return self._size_round_and_report(
+            start_final(self.arena, self.caller, tournament, copy, precision, confirmed)
+        )
+
     def reveal_tournament(self, tournament: str) -> TournamentReport:
         return lifecycle.reveal(self.arena, self.caller, tournament)
 
@@ -361,8 +380,14 @@ class LocalService:
         self._clean_up()
         return report
 
-    def change_team(self, team: str, members: Sequence[str], leave: bool = False) -> Team:
-        return users.change_team(self.arena, self.caller, team, members, leave)
+    def change_team(
+        self, team: str, members: Sequence[str], leave: bool = False, tournament: str | None = None
+    ) -> Team:
+        from referee.accounts.team_changes import change_team
+
+        return change_team(
+            self.arena, self.caller, team, members, leave=leave, tournament=tournament
+        )
 
     def reissue_token(self, user: str) -> Token:
         return users.reissue(self.arena, self.caller, user)

@@ -2,14 +2,13 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from referee import settings
+from referee.addresses import is_loopback
 from referee.errors import InputError
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
@@ -18,13 +17,14 @@ class Login:
     token: str = field(repr=False)
     # Whether the organiser's commands go to the server too.
     organiser: bool = False
+    has_organisers_token: bool = False
 
     @classmethod
     def typed(cls, url: str, token: str, organiser: bool = False) -> "Login":
         url, token = url.strip().rstrip("/"), token.strip()
         try:
             if "://" not in url:
-                url = f"{'http' if urlsplit(f'//{url}').hostname in _LOOPBACK else 'https'}://{url}"
+                url = f"{'http' if is_loopback(urlsplit(f'//{url}').hostname) else 'https'}://{url}"
             parts = urlsplit(url)
             is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
@@ -35,14 +35,9 @@ class Login:
             raise InputError("A token is a99_ and then letters and digits. Copy it again, whole.")
         return cls(url, token, organiser)
 
-    @property
-    def is_exposed(self) -> bool:
-        """Whether the token would cross a network unencrypted."""
-        parts = urlsplit(self.url)
-        return parts.scheme == "http" and parts.hostname not in _LOOPBACK
-
     def save(self) -> None:
         settings.make_home()
+        settings.keep_private(_path())
         descriptor = os.open(_path(), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with open(descriptor, "w") as file:
             json.dump(asdict(self), file)
@@ -51,7 +46,8 @@ class Login:
 def saved_login() -> Login | None:
     try:
         data = json.loads(_path().read_bytes())
-        return Login.typed(data["url"], data["token"], data.get("organiser") is True)
+        login = Login.typed(data["url"], data["token"], data.get("organiser") is True)
+        return replace(login, has_organisers_token=data.get("has_organisers_token") is True)
     except FileNotFoundError:
         return None
     except (ValueError, LookupError, TypeError, AttributeError):

@@ -1,13 +1,45 @@
 """Upkeep of this machine. It needs no open arena, and no server offers it."""
 
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 from referee import cache, settings
+from referee.service.login import saved_login
+from referee.text import Notify
 
 
-def move_arena(source_url: str | None, target_url: str | None) -> dict[str, int]:
+def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -> dict[str, int]:
     """Returns the rows copied, by table."""
     from referee.store import copying
 
-    return copying.move_arena(source_url, target_url)
+    return copying.move_arena(source_url, target_url, notify)
+
+
+def is_organisers_machine() -> bool:
+    """Whether other people's bots may be lying about: its arena has users, or it manages one."""
+    login = saved_login()
+    return bool(login and (login.organiser or login.has_organisers_token)) or _arena_has_users()
+
+
+def _arena_has_users() -> bool:
+    """A quick look, which loads no models and migrates nothing. In doubt, it says yes."""
+    path = settings.home() / "arena.db"
+    if text := settings.database_url():
+        from referee.store.database import parse_url
+
+        url = parse_url(text)
+        if url.get_backend_name() != "sqlite":
+            return True
+        path = Path(url.database or "")
+    if not path.exists():
+        return False
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            has_table = database.execute("PRAGMA table_info(users)").fetchall()
+            return bool(has_table and database.execute("SELECT 1 FROM users LIMIT 1").fetchall())
+    except sqlite3.Error:
+        return True
 
 
 def clear_cache() -> int:

@@ -191,14 +191,27 @@ class RemoteService:
     def close_tournament(self, tournament: str) -> TournamentReport:
         return self._api.call(TournamentReport, "POST", f"{_in(tournament)}/close")
 
+    def check_uploads(self, tournament: str) -> None:
+        self.retry(tournament)
+        self._wait_for_checks()
+
+    def reject_upload(self, id: int, confirmed: bool = False) -> SubmissionReport:
+        path = f"/submissions/{id}/reject"
+        return self._api.call(SubmissionReport, "POST", path, confirm=confirmed)
+
+    def start_final(
+        self, tournament: str, copy: str, precision: float | None, confirmed: bool = False
+    ) -> TournamentReport:
+        path, body = f"{_in(tournament)}/final", {"name": copy, "precision": precision}
+        return self._api.call(TournamentReport, "POST", path, body, confirm=confirmed)
+
     def reveal_tournament(self, tournament: str) -> TournamentReport:
         return self._api.call(TournamentReport, "POST", f"{_in(tournament)}/reveal")
 
     def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
         started = time.monotonic()
         before = self._api.call(Progress, "POST", f"{_in(tournament)}/run", {"games": games})
-        self._mention_idle_server()
-        next(status for status in self._api.poll(self.status) if not status.submissions_waiting)
+        self._wait_for_checks()
         after = self._follow(tournament, None, show)
         if after.matches_failed:
             raise PlatformError(
@@ -236,9 +249,12 @@ class RemoteService:
     def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser:
         return self._api.call(RemovedUser, "DELETE", f"/users/{_segment(user)}", confirm=confirmed)
 
-    def change_team(self, team: str, members: Sequence[str], leave: bool = False) -> Team:
+    def change_team(
+        self, team: str, members: Sequence[str], leave: bool = False, tournament: str | None = None
+    ) -> Team:
         path = f"/teams/{_segment(clean_name(team, 'team'))}"
-        return self._api.call(Team, "POST", path, {"users": members, "leave": leave})
+        body = {"users": members, "leave": leave, "tournament": tournament}
+        return self._api.call(Team, "POST", path, body)
 
     def reissue_token(self, user: str) -> Token:
         return self._api.call(Token, "POST", f"/users/{_segment(user)}/token")
@@ -287,6 +303,10 @@ class RemoteService:
             show(progress.games_done, progress.games)
             if not progress.waiting and (bot or not progress.settling):
                 return progress
+
+    def _wait_for_checks(self) -> None:
+        self._mention_idle_server()
+        next(status for status in self._api.poll(self.status) if not status.submissions_waiting)
 
     def _mention_idle_server(self) -> None:
         status = next(self._api.poll(self.status))

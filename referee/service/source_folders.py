@@ -7,6 +7,7 @@ from pathlib import Path
 
 from referee.bundle.bundle import unpack
 from referee.bundle.pack import read_stored_zip
+from referee.bundle.user_mark import marked
 from referee.course.reports import WrittenSource, WrittenSources
 from referee.errors import InputError
 from referee.service.interface import Service
@@ -14,7 +15,7 @@ from referee.text import clean_name, spreadsheet_safe
 
 
 def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:
-    """The house bots are left out. It overwrites nothing."""
+    """Write each entry but the house bots, marked as a user's code. It overwrites nothing."""
     report = service.tournament(tournament)
     entries = [entry for entry in report.entries if not entry.house]
     for entry in entries:
@@ -23,10 +24,11 @@ def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSou
             raise InputError(f"{target} exists already, and was left as it is. Name a new folder.")
     written = WrittenSources(tournament=report.name, sources=[])
     for entry in entries:
+        target = folder / entry.name
         archive = service.source(f"{entry.name}@{entry.version}").archive
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            unpack(read_stored_zip(archive, entry.name).files, target := folder / entry.name)
+            unpack(marked(read_stored_zip(archive, entry.name).files), target)
         except OSError as error:
             raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
         written.sources.append(

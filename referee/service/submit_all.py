@@ -1,5 +1,6 @@
 """Entering a course system's download, through either form of the service."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from referee.accounts.reports import UserReport
 from referee.bundle.bundle import Bundle
 from referee.course.download import open_download
 from referee.course.hand_in_bot import bot_in, digest_of
+from referee.course.hand_in_history import HandInHistory, group_of
 from referee.course.hand_in_owners import Owners, Unmatched
 from referee.course.hand_ins import HandIn, find_hand_ins
 from referee.course.reports import HandInReport, HandIns
@@ -20,55 +22,85 @@ from referee.text import ProgressCallback
 def submit_all(
     service: Service, tournament: str, path: Path, retry: bool, show: ProgressCallback
 ) -> HandIns:
-    """What an earlier run entered is left alone. So is what it rejected, unless `retry` is set."""
+    """Enter each student's hand-in, unless an earlier run has dealt with it and with none since.
+
+    With `retry`, those that were rejected are checked again.
+    """
     if not (users := service.users(None).users):
         raise InputError("There are no users to match it to. First: arena users import FILE")
     owners = Owners(users)
     with open_download(path) as files:
         if not (hand_ins := find_hand_ins(files, owners.is_user)):
             raise InputError(f"{path} has no files in it.")
-        batch = _Batch(service, tournament, retry)
-        for done, hand_in in enumerate(hand_ins):
-            show(done, len(hand_ins))
+        batch = _Batch(service, tournament, users, retry)
+        # A student may have more than one, under different names.
+        matched: dict[str, tuple[UserReport, list[HandIn]]] = {}
+        for hand_in in hand_ins:
             try:
-                batch.enter(hand_in, owners.owner_of(hand_in))
+                user = owners.owner_of(hand_in)
             except Unmatched as error:
-                unmatched = HandInReport(path=hand_in.path, late=hand_in.late, reason=str(error))
-                batch.report.unmatched.append(unmatched)
+                batch.leave_unmatched(hand_in, str(error))
+            else:
+                matched.setdefault(user.name, (user, []))[1].append(hand_in)
+        for done, (user, own) in enumerate(matched.values()):
+            show(done, len(matched))
+            batch.enter_all(user, own)
     return batch.finish(users)
 
 
 class _Batch:
-    def __init__(self, service: Service, tournament: str, retry: bool) -> None:
+    def __init__(
+        self, service: Service, tournament: str, users: Sequence[UserReport], retry: bool
+    ) -> None:
         self._service = service
         self._tournament = service.tournament(tournament)
         self._limits = Limits.from_json(self._tournament.limits)
+        self._retry = retry
         self.report = HandIns(tournament=self._tournament.name)
-        self._earlier = {
-            (attempt.user, attempt.hand_in): attempt
-            for attempt in service.attempts(tournament, None, MAX_LIMIT).submissions
-            if attempt.is_entered or (attempt.state == "rejected" and not retry)
-        }
+        attempts = service.attempts(tournament, None, MAX_LIMIT).submissions
+        self._history = HandInHistory(attempts, users)
         # For each team, or user in none: the path of the hand-in that it has entered, and its bot.
         self._entered: dict[tuple[str, str], tuple[str, str]] = {}
         self._handed_in: set[tuple[str, str]] = set()
 
-    def enter(self, hand_in: HandIn, user: UserReport) -> None:
+    def leave_unmatched(self, hand_in: HandIn, reason: str) -> None:
+        self.report.unmatched.append(
+            HandInReport(path=hand_in.path, late=hand_in.late, reason=reason)
+        )
+
+    def enter_all(self, user: UserReport, hand_ins: Sequence[HandIn]) -> None:
+        self._handed_in.add(group_of(user))
+        digests = [digest_of(hand_in, self._limits) for hand_in in hand_ins]
+        for hand_in, digest in zip(hand_ins, digests, strict=True):
+            upload = Upload(
+                "",
+                owner=user.name,
+                hand_in=digest,
+                marked_late=hand_in.late,
+                hand_in_number=hand_in.number or None,
+            )
+            try:
+                self._enter(
+                    hand_in, user, upload, self._history.settled(upload, digests, self._retry)
+                )
+            except Unmatched as error:
+                self.leave_unmatched(hand_in, str(error))
+
+    def _enter(
+        self, hand_in: HandIn, user: UserReport, upload: Upload, earlier: SubmissionReport | None
+    ) -> None:
         """Raises `Unmatched` if their team has entered another bot from this download."""
-        self._handed_in.add(_team_or_user(user))
-        upload = Upload("", user.name, None, digest_of(hand_in, self._limits), hand_in.late)
-        earlier = self._earlier.get((upload.owner, upload.hand_in))
         try:
             bundle = bot_in(hand_in, self._limits)
         except (Rejected, InputError) as error:
             outcome = earlier or self._reject(upload, str(error))
         else:
-            path, digest = self._entered.get(_team_or_user(user), ("", bundle.digest))
+            path, digest = self._entered.get(group_of(user), ("", bundle.digest))
             if digest != bundle.digest:
                 raise Unmatched(f"{user.team or user.name} also handed in {path}, which differs.")
             outcome = earlier or self._submit(replace(upload, name=bundle.name), bundle)
             if outcome.is_entered:
-                self._entered.setdefault(_team_or_user(user), (hand_in.path, digest))
+                self._entered.setdefault(group_of(user), (hand_in.path, digest))
         (self.report.entered if outcome.is_entered else self.report.rejected).append(
             HandInReport(
                 path=hand_in.path,
@@ -86,7 +118,7 @@ class _Batch:
             user.name
             for user in users
             if user.is_student
-            and _team_or_user(user) not in self._handed_in
+            and group_of(user) not in self._handed_in
             and entered.isdisjoint(user.bots)
         ]
         return self.report
@@ -110,7 +142,3 @@ class _Batch:
     def _require_open(self) -> None:
         if self._tournament.closed:
             raise InputError(f"{self._tournament.name} is closed, so its entries are fixed.")
-
-
-def _team_or_user(user: UserReport) -> tuple[str, str]:
-    return ("team", user.team) if user.team else ("user", user.name)

@@ -75,8 +75,13 @@ def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
     return load_versions(session, _BY_ID, {"ids": list(ids)})
 
 
-def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str]) -> BotVersion:
-    """The bot's version with this content, which is made if there is none."""
+def add_version(
+    session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str], sent: int | None = None
+) -> BotVersion:
+    """The bot's version with this content, which is made if there is none.
+
+    `sent` is when its upload arrived, if it came from one.
+    """
     session.add(bot)
     session.flush()
     own = Version.bot_id == bot.id
@@ -86,6 +91,7 @@ def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str])
             add_archive(session, bundle.digest, bundle.to_zip())
         number = (session.exec(select(func.max(Version.number)).where(own)).one() or 0) + 1
         version = Version(bot_id=bot.id, number=number, digest=bundle.digest, pins=" ".join(pins))
+        version.created = sent or version.created
         session.add(version)
         session.flush()
     return by_id(session, [version.id])[0]

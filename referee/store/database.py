@@ -20,7 +20,7 @@ from referee.errors import InputError, PlatformError
 from referee.limits import MB
 from referee.locks import file_lock
 from referee.store import schema
-from referee.text import install_extra
+from referee.text import Notify, install_extra
 
 _BUSY_SECONDS = 120
 _CLOSING_SECONDS = 5
@@ -72,7 +72,8 @@ class Database:
     The first write creates it. Until then, readers see empty tables.
     """
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, notify: Notify = lambda text: None) -> None:
+        self._notify = notify
         self.url = parse_url(url)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
         options = _POSTGRES_OPTIONS if self.is_postgres else {"timeout": _BUSY_SECONDS}
@@ -111,6 +112,7 @@ class Database:
                 is_arena = schema.is_arena(session.connection())
                 self._is_current = schema.is_current(session.connection(), self.location)
             if is_arena:
+                self._keep_private()
                 self._create_or_migrate()
         return self._is_current
 
@@ -211,16 +213,41 @@ class Database:
             return
         if not self.is_postgres:
             # This pragma ignores the busy timeout, so processes take turns through a file lock.
-            with file_lock(settings.cache() / "database.lock"), self._connection() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with file_lock(settings.cache() / "database.lock"):
+                # SQLite would let everyone read a new file. If this fails, SQLite says why.
+                with suppress(OSError):
+                    Path(self.location).touch(0o600, exist_ok=False)
+                self._keep_private()
+                with self._connection() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         try:
             with self._locked(shared=False) as session:
                 if not schema.is_current(session.connection(), self.location):
+                    self._back_up_old_tables(session.connection())
                     schema.upgrade(session.connection())
         except exc.DBAPIError as error:
             # Such as a database that already has another program's tables.
             raise self._failure(error) from None
         self._is_current = True
+
+    def _back_up_old_tables(self, connection: Connection) -> None:
+        from referee.store.backups import back_up_before_migration
+
+        if not (revision := schema.revision_of(connection)):
+            return
+        try:
+            path = back_up_before_migration(connection, revision)
+        except (PlatformError, OSError) as error:
+            raise PlatformError(
+                f"The database at {self.location} is from an earlier release. It was left as it "
+                f"is, because no backup could be written to ARENA_HOME first. {error}"
+            ) from None
+        self._notify(f"Migrating the database to this release. A backup of it is at {path}")
+
+    def _keep_private(self) -> None:
+        """It holds the seeds and everyone's code, and its folder may be open to all."""
+        for suffix in () if self.is_postgres else ("", "-wal", "-shm"):
+            settings.keep_private(Path(os.path.realpath(self.location) + suffix))
 
 
 @contextmanager

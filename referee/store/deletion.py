@@ -11,6 +11,7 @@ from referee.store.tables import (
     Action,
     Entry,
     Extension,
+    FixedTeam,
     Log,
     Match,
     MatchNotes,
@@ -37,10 +38,10 @@ def mark_deleted(session: Session, tournament: Tournament) -> None:
 
 
 def hand_over(session: Session, old: Tournament, new: Tournament) -> None:
-    """Entries with their earlier versions and bans, extensions, and the record."""
+    """Entries with their earlier versions and bans, teams, extensions, and the record."""
     connection = session.connection()
     new.revision += 1
-    for table in (Entry, Extension, Submission, Action):
+    for table in (Entry, FixedTeam, Extension, Submission, Action):
         moved = update(table).where(col(table.tournament_id) == old.id).values(tournament_id=new.id)
         connection.execute(moved.values(revision=new.revision) if table is Entry else moved)
     copies = update(Tournament).where(col(Tournament.source_id) == old.id)
@@ -48,7 +49,7 @@ def hand_over(session: Session, old: Tournament, new: Tournament) -> None:
 
 
 def delete_all_but_matches(session: Session, tournament: Tournament) -> None:
-    for table in (Entry, Rating, StoredLuckModel):
+    for table in (Entry, FixedTeam, Rating, StoredLuckModel):
         session.execute(delete(table).where(col(table.tournament_id) == tournament.id))
 
 

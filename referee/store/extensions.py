@@ -12,9 +12,19 @@ def grant(session: Session, tournament: Tournament, user_id: int, deadline: int)
     session.merge(Extension(tournament_id=tournament.id, user_id=user_id, deadline=deadline))
 
 
-def latest(session: Session, tournament: Tournament, user_ids: Collection[int]) -> int | None:
-    query = select(func.max(Extension.deadline)).where(Extension.tournament_id == tournament.id)
-    return session.exec(query.where(col(Extension.user_id).in_(user_ids))).one()
+def copy(session: Session, source: Tournament, new: Tournament) -> None:
+    for user, deadline in list_all(session, source):
+        grant(session, new, user.id, deadline)
+
+
+def latest(
+    session: Session, tournament_ids: Collection[int], user_ids: Collection[int]
+) -> int | None:
+    """The last extension that any of these users has in any of these tournaments."""
+    query = select(func.max(Extension.deadline)).where(
+        col(Extension.tournament_id).in_(tournament_ids), col(Extension.user_id).in_(user_ids)
+    )
+    return session.exec(query).one()
 
 
 def list_all(session: Session, tournament: Tournament) -> Sequence[tuple[User, int]]:

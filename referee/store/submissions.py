@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from referee.store import users
@@ -9,7 +10,9 @@ from referee.store.tables import FAILED, WAITING, Submission, Tournament, User
 from referee.text import name_key
 
 # Its archive must be kept.
-MAY_BE_CHECKED = (col(Submission.state) == WAITING) | col(Submission.set_aside)
+MAY_BE_CHECKED = (col(Submission.state) == WAITING) | (
+    (col(Submission.state) == FAILED) & col(Submission.set_aside)
+)
 
 
 def waiting(session: Session) -> Sequence[Submission]:
@@ -39,15 +42,52 @@ def newest(
     return session.exec(query).all()
 
 
-def states(session: Session, tournament_ids: Collection[int]) -> Sequence[tuple[int | None, str]]:
-    """The user's id and the state of each attempt."""
-    query = select(Submission.user_id, Submission.state)
-    return session.exec(query.where(col(Submission.tournament_id).in_(tournament_ids))).all()
+def newest_id(session: Session) -> int:
+    return session.exec(select(func.max(Submission.id))).one() or 0
 
 
-def unfinished(session: Session) -> Sequence[Submission]:
-    """Those that wait or were set aside."""
-    return session.exec(select(Submission).where(MAY_BE_CHECKED)).all()
+def states(
+    session: Session, tournament_ids: Collection[int], up_to: int | None
+) -> list[tuple[int | None, str]]:
+    """The user's id and the state of each attempt, up to an id. One that is set aside waits.
+
+    Attempts on a tournament that was closed by then are left out.
+    """
+    query = select(Submission.user_id, Submission.state, Submission.set_aside).join(Tournament)
+    query = query.where(
+        col(Submission.tournament_id).in_(tournament_ids),
+        Submission.id <= func.coalesce(Tournament.last_submission_id, Submission.id),
+    )
+    query = query if up_to is None else query.where(Submission.id <= up_to)
+    return [(id, WAITING if is_aside else state) for id, state, is_aside in session.exec(query)]
+
+
+def unfinished(session: Session, tournament: Tournament | None = None) -> Sequence[Submission]:
+    """Those that wait or were set aside, oldest first: in one tournament, or in any."""
+    query = select(Submission).where(MAY_BE_CHECKED).order_by(col(Submission.id))
+    query = query.where(Submission.tournament_id == tournament.id) if tournament else query
+    return session.exec(query).all()
+
+
+def arriving(session: Session, tournament: Tournament, since: int) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == FAILED, Submission.arriving)
+    query = query.where(Submission.tournament_id == tournament.id, Submission.created > since)
+    return session.exec(query).all()
+
+
+def due_for_retry(session: Session, at: int) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == FAILED, Submission.set_aside)
+    return session.exec(query.where(col(Submission.retry_at) <= at)).all()
+
+
+def is_overtaken(session: Session, older: Submission) -> bool:
+    """Whether a later upload of the same bot has been entered in the same tournament."""
+    query = select(Submission.name).where(
+        Submission.tournament_id == older.tournament_id,
+        Submission.id > older.id,
+        col(Submission.state).in_(["accepted", "unchanged"]),
+    )
+    return name_key(older.name) in map(name_key, session.exec(query))
 
 
 def set_aside(session: Session) -> Sequence[Submission]:

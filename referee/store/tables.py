@@ -108,6 +108,25 @@ class Tournament(SQLModel, table=True):
     hide_owners: bool = False
     # Only organisers see its results.
     hidden: bool = False
+    # It is a copy of a closed tournament, with no new deadline, so users cannot change its entries.
+    organisers_only: bool = False
+    # The newest attempt when it was closed. Its grades take no account of later ones.
+    last_submission_id: int | None = None
+
+    @property
+    def has_fixed_teams(self) -> bool:
+        """Whether it goes by its rows of `FixedTeam`, and not by the users' teams of today."""
+        return bool(self.closed) or self.organisers_only
+
+
+class FixedTeam(SQLModel, table=True):
+    """The team that a user was in when a tournament was closed. Users in none have no row."""
+
+    __tablename__ = "fixed_teams"
+
+    tournament_id: int = Field(foreign_key="tournaments.id", primary_key=True)
+    user_id: int = Field(foreign_key="users.id", primary_key=True)
+    team: str
 
 
 class Extension(SQLModel, table=True):
@@ -140,6 +159,8 @@ class Entry(SQLModel, table=True):
     revision: int = 0
     # The upload that first entered it, here or in the tournament that it was copied from.
     submission_id: int | None = None
+    # The bot's owner when the teams were fixed. Removing that user gives the bot to another.
+    fixed_owner_id: int | None = None
 
 
 class Match(SQLModel, table=True):
@@ -244,6 +265,12 @@ class Submission(SQLModel, table=True):
     hand_in: str | None = None
     # By that course system.
     marked_late: bool = False
+    # That system's own number for the hand-in, which is greater for a later one.
+    hand_in_number: int | None = Field(default=None, sa_type=BigInteger)
+    # Its files are still coming in, or were when the server stopped.
+    arriving: bool = False
+    # It was set aside because the package index failed, and is queued again at this time.
+    retry_at: int | None = Field(default=None, sa_type=BigInteger)
 
 
 class Action(SQLModel, table=True):

@@ -8,7 +8,19 @@ from sqlmodel import Session, col, select
 
 from referee.store import matches, users
 from referee.store.bots import BotVersion, load_versions, select_versions
-from referee.store.tables import Bot, Entry, Rating, StoredLuckModel, Tournament, Version, now
+from referee.store.tables import (
+    DONE,
+    Bot,
+    Entry,
+    Match,
+    MatchParticipant,
+    Rating,
+    StoredLuckModel,
+    Submission,
+    Tournament,
+    Version,
+    now,
+)
 from referee.text import name_key
 
 # Every page runs these, and building a query takes longer than running it.
@@ -60,6 +72,14 @@ def lineage(session: Session, tournament: Tournament) -> list[int]:
         tournament = session.get_one(Tournament, tournament.source_id)
         ids.append(tournament.id)
     return ids
+
+
+def final_of(session: Session, tournament: Tournament) -> str | None:
+    """The name of the closed tournament whose entries this one plays again, if it does."""
+    if not (tournament.organisers_only and tournament.source_id):
+        return None
+    source = session.get_one(Tournament, tournament.source_id)
+    return None if source.deleted else source.name
 
 
 def luck_model(session: Session, tournament: Tournament) -> bytes | None:
@@ -123,6 +143,40 @@ def submission_ids(session: Session, tournament: Tournament) -> dict[int, int | 
     """The upload behind each active entry, by version id."""
     query = select(Entry.version_id, Entry.submission_id).where(Entry.active)
     return dict(session.exec(query.where(Entry.tournament_id == tournament.id)).all())
+
+
+def upload_times(
+    session: Session, tournament: Tournament, version_ids: Collection[int]
+) -> dict[int, int]:
+    """When the upload behind each of these entries arrived, by version id."""
+    query = select(Entry.version_id, Submission.created).where(
+        Submission.id == Entry.submission_id,
+        Entry.tournament_id == tournament.id,
+        col(Entry.version_id).in_(version_ids),
+    )
+    return dict(session.exec(query).all())
+
+
+def entered_since(session: Session, tournament: Tournament, time: int) -> dict[int, int]:
+    """The active entries that were entered at that time or later.
+
+    By version id, each has the id of its upload, or 0 if it had none.
+    """
+    query = select(Entry.version_id, Entry.submission_id).where(Entry.active, Entry.entered >= time)
+    found = session.exec(query.where(Entry.tournament_id == tournament.id))
+    return {version_id: submission_id or 0 for version_id, submission_id in found}
+
+
+def rated_ids(session: Session, tournament: Tournament) -> set[int]:
+    """The versions that have played a match here, whether or not they are still entries."""
+    played = select(MatchParticipant.match_id).join(Match)
+    played = played.where(
+        MatchParticipant.version_id == Entry.version_id,
+        matches.in_tournament(tournament.id, use_index=False),
+        Match.state == DONE,
+    )
+    query = select(Entry.version_id).where(Entry.tournament_id == tournament.id, played.exists())
+    return set(session.exec(query))
 
 
 def copy_entries(

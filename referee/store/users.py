@@ -63,10 +63,6 @@ def team_names(session: Session) -> list[str]:
     return list(filter(None, session.exec(select(User.team).distinct())))
 
 
-def member_names(session: Session, team: str) -> Sequence[str]:
-    return session.exec(select(User.name).where(User.team == team).order_by(col(User.id))).all()
-
-
 def team_ids(session: Session, user_id: int | None) -> frozenset[int]:
     """The ids of a user and of their team-mates."""
     if user_id is None:

@@ -35,12 +35,16 @@ def list_attempts(
     return Attempts(submissions=attempts, has_earlier=len(found) > limit)
 
 
-def is_late(session: Session, submission: Submission) -> bool:
-    """A hand-in is entered after the deadline as a rule, so only its mark counts."""
+def is_late(session: Session, submission: Submission, graded_in: Tournament | None = None) -> bool:
+    """Whether it came after its user's deadline. In a copy, the copy's teams and extensions count.
+
+    A hand-in is entered after the deadline as a rule, so only its mark counts.
+    """
     if submission.hand_in or submission.marked_late:
         return submission.marked_late
     tournament = session.get_one(Tournament, submission.tournament_id)
-    return bool(missed_deadline(session, tournament, submission.user_id, submission.created))
+    user_id, sent = submission.user_id, submission.created
+    return bool(missed_deadline(session, tournament, user_id, sent, graded_in))
 
 
 def _attempt(
@@ -60,4 +64,5 @@ def _attempt(
         late=late,
         in_extension=is_past_deadline and not (late or submission.hand_in),
         hand_in=submission.hand_in,
+        hand_in_number=submission.hand_in_number,
     )

@@ -10,9 +10,9 @@ from sqlmodel import Session
 from referee.core.access import Caller
 from referee.errors import Forbidden, InputError
 from referee.people import IDENTIFIERS, Person, name_words
-from referee.store import bots, tournaments, users
+from referee.store import bots, submissions, tournaments, users
 from referee.store.tables import Tournament, User
-from referee.submissions.entries import bot_named
+from referee.submissions.entries import bot_named, require_unclaimed
 
 _ADJECTIVES = """agile bold brave breezy bright brisk calm clever cosmic crafty dapper daring deft
 eager electric fearless fleet frosty gallant gentle golden hardy jolly keen lively lucky lunar
@@ -25,8 +25,17 @@ _TELLING_LENGTH = 3
 
 
 def choose_name(session: Session, tournament: Tournament, owner: Caller, wish: str) -> str:
-    """Their entry's, so that it is replaced. Else the wish, or else one that they had before."""
+    """The name of their entry, or of their upload that waits, so that this one replaces it.
+
+    Failing that it is the wish, a name that they had before, or an invented one.
+    """
     entered = [e.name for e in tournaments.entries(session, tournament) if owner.owns(e.owner_id)]
+    waiting = reversed(submissions.unfinished(session, tournament))
+    entered += [
+        upload.name
+        for upload in waiting
+        if owner.owns(upload.user_id) and _is_free(session, upload.name, owner)
+    ]
     if entered:
         return wish if wish in entered else entered[0]
     team = [session.get_one(User, id) for id in owner.team_ids]
@@ -64,7 +73,7 @@ def _hints_at(name: str, user: User) -> bool:
 
 def _is_free(session: Session, name: str, owner: Caller) -> bool:
     try:
-        bot_named(session, name, owner)
+        require_unclaimed(session, bot_named(session, name, owner), owner)
     except (InputError, Forbidden):
         return False
     return True

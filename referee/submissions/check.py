@@ -10,7 +10,7 @@ from referee.bundle.bundle import Bundle
 from referee.bundle.examples import example
 from referee.core.arena import Arena
 from referee.core.lookup import limits_of, rules_of
-from referee.errors import PlatformError, Rejected
+from referee.errors import Rejected
 from referee.match.deals import deal_key, make_seed
 from referee.match.spec import BotResult, MatchBot, MatchResult, MatchSpec
 from referee.sandbox.base import PreparedBot, SandboxProvider
@@ -47,9 +47,6 @@ def check_upload(
     result = play(_spec(provider, tournament, prepared, seed)).bots[0]
     if not result.faults:
         return CheckResult(installation.pins, warnings=warnings)
-    if isinstance(installation.failure, PlatformError):
-        # It may well have passed with the packages that could not be fetched.
-        raise installation.failure
     cache.remove(installation.fetched)
     return _refuse(tournament, result, seed, warnings)
 

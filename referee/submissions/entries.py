@@ -20,7 +20,7 @@ from referee.core.timestamps import format_utc
 from referee.errors import Forbidden, InputError
 from referee.lookalikes import KnownNames
 from referee.results.rating_history import ratings_before_leaving
-from referee.store import bots, tournaments, users
+from referee.store import bots, submissions, tournaments, users
 from referee.store.bots import BotVersion
 from referee.store.tables import Bot, Rating, Submission, Tournament, User, now
 from referee.submissions.reports import SubmissionReport
@@ -40,17 +40,46 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
     """The bot that the caller may enter under this name. A new one is not yet stored."""
     _require_in_time(session, tournament, caller, at)
     bot = bot_named(session, name, caller)
+    require_unclaimed(session, bot, caller)
     _require_room(session, tournament, bot, caller)
     return bot
 
 
-def readmit(session: Session, submission: Submission) -> Bot:
-    """What was allowed when it began may not be any more: another user may have the name."""
-    tournament = session.get_one(Tournament, submission.tournament_id)
+def sender_of(session: Session, submission: Submission) -> Caller:
     if submission.user_id and session.get_one(User, submission.user_id).removed:
         raise Forbidden("Its owner was removed.")
-    sender = on_behalf_of(session, submission.user_id, submission.by_organiser)
-    return admit(session, tournament, submission.name, sender, submission.created)
+    return on_behalf_of(session, submission.user_id, submission.by_organiser)
+
+
+def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion | None]:
+    """The bot that a checked upload becomes, and any entry that must make room for it.
+
+    It was on time and had room when it was stored. What happened while it waited takes neither
+    away, unless a newer upload has filled the room.
+    """
+    tournament = session.get_one(Tournament, submission.tournament_id)
+    sender = sender_of(session, submission)
+    require_open(tournament)
+    bot = bot_named(session, submission.name, sender)
+    _require_no_ban(session, tournament, bot, sender)
+    if not (in_the_way := _entries_in_the_way(session, tournament, bot)):
+        return bot, None
+    upload_ids = tournaments.entered_since(session, tournament, submission.created)
+    if not (meanwhile := [entry for entry in in_the_way if entry.id in upload_ids]):
+        return bot, None
+    oldest = min(meanwhile, key=lambda entry: upload_ids[entry.id])
+    if upload_ids[oldest.id] > submission.id:
+        raise _no_room(session, tournament, bot, in_the_way)
+    return bot, oldest
+
+
+def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
+    """A new name goes to whoever sent it first, even while their upload waits for its check."""
+    if not bot.id and any(
+        name_key(upload.name) == bot.key and not caller.owns(upload.user_id)
+        for upload in submissions.unfinished(session)
+    ):
+        raise _someone_elses(bot.name, caller)
 
 
 def bot_named(session: Session, name: str, caller: Caller) -> Bot:
@@ -61,8 +90,7 @@ def bot_named(session: Session, name: str, caller: Caller) -> Bot:
     bot = bots.find_by_name(session, name)
     namesake = None if bot else users.find_by_name(session, name)
     if (bot and not caller.owns(bot.owner_id)) or (namesake and namesake.id != caller.user_id):
-        or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
-        raise Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
+        raise _someone_elses(name, caller)
     if not bot:
         others = users.names(session, but=caller.user_id)
         KnownNames([*_RESERVED, *bots.names(session), *others]).require_distinct(name, "bot")
@@ -152,27 +180,54 @@ def _bot_to_withdraw(
 
 def _require_in_time(session: Session, tournament: Tournament, caller: Caller, at: int) -> None:
     require_open(tournament)
+    if tournament.organisers_only and not caller.organiser:
+        raise Forbidden(
+            f"{tournament.name} plays the entries of a closed tournament, so only an organiser can "
+            "change them."
+        )
     if not caller.organiser and (due := missed_deadline(session, tournament, caller.user_id, at)):
         what = "The deadline of" if due == tournament.deadline else "Your extension in"
         raise Forbidden(f"{what} {tournament.name} passed at {format_utc(due)}.")
 
 
 def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
+    _require_no_ban(session, tournament, bot, caller)
+    if in_the_way := _entries_in_the_way(session, tournament, bot):
+        raise _no_room(session, tournament, bot, in_the_way)
+
+
+def _require_no_ban(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
     if not caller.organiser and tournaments.is_banned(session, tournament, bot.owner_id):
         raise Forbidden(
             f"The organiser withdrew a bot of yours from {tournament.name}, so only they can "
             "enter one for you there."
         )
+
+
+def _entries_in_the_way(session: Session, tournament: Tournament, bot: Bot) -> list[BotVersion]:
+    """The entries of the bot's team, if they leave no room for it. A full tournament raises."""
     entered = tournaments.entries(session, tournament)
     # A new version takes no more room, even in a team that was formed with too many bots.
     if any(entry.bot_id == bot.id for entry in entered):
-        return
+        return []
     planning.check_size(tournament, len(entered) + 1)
     team_ids = users.team_ids(session, bot.owner_id)
-    own = [entry.name for entry in entered if entry.owner_id in team_ids]
-    if len(own) >= tournament.bots_per_user:
-        whom, who = ("team", "yours has") if len(team_ids) > 1 else ("user", "you have")
-        raise Forbidden(
-            f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per {whom}, and "
-            f"{who} {', '.join(own)}. Replace one by giving its name as --name, or withdraw it."
-        )
+    own = [entry for entry in entered if entry.owner_id in team_ids]
+    return own if len(own) >= tournament.bots_per_user else []
+
+
+def _no_room(
+    session: Session, tournament: Tournament, bot: Bot, own: Sequence[BotVersion]
+) -> Forbidden:
+    is_team = len(users.team_ids(session, bot.owner_id)) > 1
+    whom, who = ("team", "yours has") if is_team else ("user", "you have")
+    return Forbidden(
+        f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per {whom}, and "
+        f"{who} {', '.join(entry.name for entry in own)}. Replace one by giving its name as "
+        "--name, or withdraw it."
+    )
+
+
+def _someone_elses(name: str, caller: Caller) -> Forbidden:
+    or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
+    return Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")

@@ -1,24 +1,28 @@
 """How a submission ends. Released clients know only five states, so none may be added."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session
 
 from referee.core.lookup import current_entry
 from referee.store import bots, submissions
 from referee.store.bots import BotVersion
-from referee.store.tables import WAITING, Rating, Submission, Tournament
+from referee.store.tables import WAITING, Rating, Submission, Tournament, now
 from referee.submissions import entries
 from referee.submissions.check import CheckResult
 from referee.submissions.reports import SubmissionReport
 from referee.text import printable
 
 MAX_REASON = 2000
+SKIPPED = "It was skipped, because a newer upload of the same bot passed its check."
+MIN_RETRY_SECONDS, _MAX_RETRY_SECONDS = 20, 900
 
 
 def report(session: Session, submission: Submission) -> SubmissionReport:
     if submission.outcome_json:
-        return SubmissionReport.model_validate_json(submission.outcome_json)
+        outcome = SubmissionReport.model_validate_json(submission.outcome_json)
+        outcome.set_aside = submission.set_aside
+        return outcome
     tournament = session.get_one(Tournament, submission.tournament_id)
     return SubmissionReport(
         id=submission.id, tournament=tournament.name, name=submission.name, state="waiting"
@@ -42,8 +46,7 @@ def accept(
         if older.digest == submission.digest and not older.set_aside:
             _finish(session, older, entered.model_copy(update={"state": "unchanged"}))
         else:
-            skipped = "It was skipped, because a newer upload of the same bot passed its check."
-            cancel(session, older, skipped)
+            cancel(session, older, SKIPPED)
     return _finish(session, submission, entered)
 
 
@@ -52,32 +55,41 @@ def refuse(session: Session, submission: Submission, checked: CheckResult) -> Su
     return _finish_without_entry(session, submission, state="rejected", **details)
 
 
-def fail(session: Session, submission_id: int, reason: str, keep: bool) -> None:
-    """It could not be checked. With `keep` it is set aside, in place of the bot's last such one."""
+def fail(session: Session, submission_id: int, reason: str) -> None:
+    """End an upload that did not come in whole, or whose sender stopped its check."""
     submission = session.get_one(Submission, submission_id)
-    if submission.state != WAITING:
-        return
-    for older in submissions.unfinished_before(session, submission):
-        if keep and older.set_aside:
-            _forget(session, older)
-    submission.set_aside = keep
-    _finish_without_entry(session, submission, state="failed", reason=reason[:MAX_REASON])
+    if submission.state == WAITING:
+        _finish_without_entry(session, submission, state="failed", reason=reason[:MAX_REASON])
 
 
-def cancel(session: Session, submission: Submission, reason: str) -> None:
-    """For one that waits or was set aside. It will never be checked."""
-    if submission.set_aside:
-        _forget(session, submission)
-    else:
-        refuse(session, submission, CheckResult(refusal=reason))
+def set_aside(session: Session, submission_id: int, reason: str, *, retries: bool = False) -> None:
+    """Keep an upload that the platform could not check. With `retries`, it is queued again later.
+
+    The pause grows with the upload's age, so that a long outage does not keep the checks busy.
+    """
+    submission = session.get_one(Submission, submission_id)
+    if submission.state == WAITING:
+        pause = min(max(now() - submission.created, MIN_RETRY_SECONDS), _MAX_RETRY_SECONDS)
+        submission.set_aside, submission.retry_at = True, now() + pause if retries else None
+        fail(session, submission_id, reason)
 
 
-def retry_set_aside(session: Session, tournament: Tournament) -> int:
-    """They keep the time at which they were sent. Returns how many wait again."""
-    found = [each for each in submissions.set_aside(session) if each.tournament_id == tournament.id]
-    for submission in found:
-        submission.state, submission.outcome_json, submission.set_aside = WAITING, None, False
-    return len(found)
+def cancel(session: Session, submission: Submission, reason: str) -> SubmissionReport:
+    """Reject an upload that waits or was set aside, without checking it."""
+    submission.set_aside = False
+    return refuse(session, submission, CheckResult(refusal=reason))
+
+
+def queue_again(found: Iterable[Submission]) -> int:
+    """Let those that were set aside wait again, with the time at which they were sent.
+
+    Returns how many that is.
+    """
+    aside = [submission for submission in found if submission.set_aside]
+    for submission in aside:
+        submission.state, submission.outcome_json = WAITING, None
+        submission.set_aside, submission.retry_at = False, None
+    return len(aside)
 
 
 def _finish_without_entry(
@@ -93,17 +105,7 @@ def _finish_without_entry(
 def _finish(session: Session, submission: Submission, result: SubmissionReport) -> SubmissionReport:
     result.id = submission.id
     submission.state, submission.outcome_json = result.state, result.model_dump_json()
-    _drop_archive_if_unused(session, submission)
-    return result
-
-
-def _forget(session: Session, submission: Submission) -> None:
-    """It stays failed, and can no longer be retried."""
-    submission.set_aside = False
-    _drop_archive_if_unused(session, submission)
-
-
-def _drop_archive_if_unused(session: Session, submission: Submission) -> None:
     session.flush()
     if submission.digest:
         bots.drop_archive_if_unused(session, submission.digest)
+    return result

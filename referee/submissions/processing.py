@@ -5,7 +5,7 @@ from referee.core.arena import Arena
 from referee.core.lookup import current_entry
 from referee.errors import Forbidden, InputError
 from referee.results.rating_history import ratings_before_leaving
-from referee.store import bots
+from referee.store import bots, submissions, tournaments
 from referee.store.tables import WAITING, Submission, Tournament, User
 from referee.submissions import entries, outcomes
 from referee.submissions.check import CheckResult, Play, check_upload
@@ -36,12 +36,18 @@ def record_check(
         submission = session.get_one(Submission, submission.id)
         if submission.state != WAITING:
             return
+        if submissions.is_overtaken(session, submission):
+            outcomes.cancel(session, submission, outcomes.SKIPPED)
+            return
         try:
-            bot = entries.readmit(session, submission)
+            bot, giving_way = entries.readmit(session, submission)
         except (InputError, Forbidden) as error:
             checked = CheckResult(refusal=str(error))
         if checked.refusal is None:
-            version = bots.add_version(session, bot, bundle, checked.pins)
+            if giving_way:
+                tournament = session.get_one(Tournament, submission.tournament_id)
+                tournaments.withdraw(session, tournament, giving_way.bot_id, bar=False)
+            version = bots.add_version(session, bot, bundle, checked.pins, submission.created)
             outcomes.accept(session, submission, version, ratings, checked.warnings)
         else:
             outcomes.refuse(session, submission, checked)

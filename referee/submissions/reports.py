@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 PINS_HEADER = "Arena-Requirements"
 # And the name of its owner, percent-encoded.
 OWNER_HEADER = "Arena-Owner"
+MAX_HAND_IN_NUMBER = 10**18
 
 
 class Source(NamedTuple):
@@ -30,6 +31,8 @@ class Upload:
     # For organisers: the SHA-256 of a hand-in from a course system. `name` is then only a wish.
     hand_in: str | None = None
     marked_late: bool = False
+    # The course system's own number for the hand-in, if a later one always has a greater number.
+    hand_in_number: int | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ class SubmissionReport(BaseModel):
         default=[], description="About a bot that was entered. A rejected one's are in its reason."
     )
     note: str | None = Field(default=None, description="The one that this upload gave its version.")
+    set_aside: bool = Field(
+        default=False,
+        description="The platform could not check it yet. It is kept, with the time it was sent.",
+    )
 
     @property
     def is_entered(self) -> bool:
@@ -72,6 +79,7 @@ class Attempt(SubmissionReport):
     late: bool = Field(description="It came after the user's deadline, or was marked as late.")
     in_extension: bool = Field(description="It came after everyone's deadline, and is not late.")
     hand_in: str | None = Field(description="The SHA-256 of its files in a course's download.")
+    hand_in_number: int | None = Field(default=None, description="The course system's own.")
 
 
 class Attempts(BaseModel):

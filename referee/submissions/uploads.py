@@ -11,15 +11,24 @@ from referee.core.access import Caller
 from referee.core.actions import record_action
 from referee.core.arena import Arena
 from referee.core.lookup import current_entry, find_user, limits_of
-from referee.errors import Forbidden, InputError, NotFound, Rejected, TooOften
+from referee.errors import (
+    Forbidden,
+    InputError,
+    NeedsConfirmation,
+    NotFound,
+    PlatformError,
+    Rejected,
+    TooOften,
+)
 from referee.limits import Limits
 from referee.store import bots, submissions, tournaments
 from referee.store.tables import MAX_ID, WAITING, Submission, Tournament, User, now
 from referee.submissions import bot_names, entries, outcomes
 from referee.submissions.check import CheckResult
-from referee.submissions.reports import SubmissionReport, Upload
+from referee.submissions.reports import MAX_HAND_IN_NUMBER, SubmissionReport, Upload
 from referee.text import MAX_NAME, clean_name, clean_note, duration, printable
 from referee.tournament.lifecycle import open_tournament
+from referee.tournament.outstanding import describe_uploads
 
 # Of one user. Any more are answered, and left out of the record.
 REFUSALS_KEPT_PER_HOUR = 60
@@ -55,9 +64,10 @@ def allow(
         _record_refusal(arena, submission, str(error))
         raise
     with arena.database.write() as session:
+        submission.arriving = True
         session.add(submission)
         session.flush()
-        outcomes.fail(session, submission.id, "The upload was not received.", keep=False)
+        outcomes.fail(session, submission.id, "The upload was not received.")
         if upload.owner:
             owner = session.get_one(User, submission.user_id).name
             record_action(session, caller, f"Submitted {submission.name} for {owner}.", tournament)
@@ -78,7 +88,7 @@ def abandon(arena: Arena, permit: Permit, reason: str) -> None:
     """Record why the upload never came in whole."""
     with arena.database.write() as session:
         _mark_received(session, permit, None, now())
-        outcomes.fail(session, permit.submission_id, reason, keep=False)
+        outcomes.fail(session, permit.submission_id, reason)
 
 
 def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
@@ -100,16 +110,21 @@ def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionRe
 def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> SubmissionReport:
     """The upload then waits for its check, unless it is the bot's entry already."""
     archive = bundle.to_zip()
-    arena.database.require_space(len(archive))
+    try:
+        arena.database.require_space(len(archive))
+    except PlatformError:
+        abandon(arena, permit, "The server's disk was too full to store it.")
+        raise
     with arena.database.write() as session:
         submission = _mark_received(session, permit, bundle.digest, sent)
+        tournament = session.get_one(Tournament, submission.tournament_id)
         try:
-            entries.readmit(session, submission)
+            sender = entries.sender_of(session, submission)
+            entries.admit(session, tournament, submission.name, sender, sent)
         except (InputError, Forbidden) as error:
             refusal = error
             outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
         else:
-            tournament = session.get_one(Tournament, submission.tournament_id)
             current = current_entry(session, tournament, permit.name)
             if current and current.digest == bundle.digest:
                 return outcomes.accept(session, submission, current, ratings=[])
@@ -122,11 +137,31 @@ def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> Submission
 def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionReport:
     caller.require_authenticated()
     with arena.database.read() as session:
-        submission = session.get(Submission, submission_id) if 0 < submission_id <= MAX_ID else None
-        if not submission:
-            raise NotFound(f"There is no submission {submission_id}.")
+        submission = _find(session, submission_id)
         caller.require_owner(f"Submission {submission_id}", submission.user_id)
         return outcomes.report(session, submission)
+
+
+def give_up(arena: Arena, caller: Caller, submission_id: int, confirmed: bool) -> SubmissionReport:
+    """Reject an upload that cannot be checked, so that it holds up no close or copy."""
+    caller.require_organiser()
+    with arena.database.write() if confirmed else arena.database.read() as session:
+        submission = _find(session, submission_id)
+        if not (submission.state == WAITING or submission.set_aside):
+            raise InputError(f"Submission {submission_id} is not waiting for a check.")
+        (upload,) = describe_uploads(session, [submission])
+        if not confirmed:
+            raise NeedsConfirmation(f"This rejects the upload of {upload}, and deletes its files.")
+        tournament = session.get_one(Tournament, submission.tournament_id)
+        record_action(session, caller, f"Rejected the upload of {upload}.", tournament)
+        return outcomes.cancel(session, submission, "An organiser rejected it, unchecked.")
+
+
+def _find(session: Session, submission_id: int) -> Submission:
+    submission = session.get(Submission, submission_id) if 0 < submission_id <= MAX_ID else None
+    if not submission:
+        raise NotFound(f"There is no submission {submission_id}.")
+    return submission
 
 
 def _new_attempt(
@@ -134,10 +169,12 @@ def _new_attempt(
 ) -> tuple[Tournament, Submission]:
     """It is not stored yet."""
     caller.require_authenticated()
-    if upload.owner or upload.hand_in or upload.marked_late:
+    if upload.owner or upload.hand_in or upload.marked_late or upload.hand_in_number:
         caller.require_organiser()
     if upload.hand_in is not None and not re.fullmatch("[0-9a-f]{64}", upload.hand_in):
         raise InputError("A hand-in is known by its SHA-256, in hex.")
+    if not 0 <= (upload.hand_in_number or 0) <= MAX_HAND_IN_NUMBER:
+        raise InputError(f"A hand-in's number must be from 0 to {MAX_HAND_IN_NUMBER:,}.")
     tournament = open_tournament(arena, caller, tournament_name)
     with arena.database.read() as session:
         owner_id = find_user(session, upload.owner).id if upload.owner else caller.user_id
@@ -150,6 +187,7 @@ def _new_attempt(
         created=arrived,
         hand_in=upload.hand_in,
         marked_late=upload.marked_late,
+        hand_in_number=upload.hand_in_number,
     )
 
 
@@ -204,6 +242,6 @@ def require_within_rate(session: Session, caller: Caller, per_hour: int | None) 
 def _mark_received(session: Session, permit: Permit, digest: str | None, sent: int) -> Submission:
     submission = session.get_one(Submission, permit.submission_id)
     submission.state, submission.outcome_json = WAITING, None
-    submission.digest, submission.created = digest, sent
+    submission.digest, submission.created, submission.arriving = digest, sent, False
     session.flush()
     return submission

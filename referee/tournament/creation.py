@@ -23,10 +23,10 @@ from referee.match.deals import make_seed, seed_hash
 from referee.match.sizing import games_per_match
 from referee.replay.replay import parse_rules
 from referee.settings import DEFAULT_TOURNAMENT
-from referee.store import bots, tournaments
+from referee.store import bots, extensions, teams, tournaments
 from referee.store.tables import Bot, StoredLuckModel, Tournament
 from referee.text import clean_description, clean_name, clean_title, name_key, plural
-from referee.tournament import planning, scoring
+from referee.tournament import outstanding, planning, scoring
 from referee.tournament.deadlines import in_future
 from referee.tournament.options import TournamentOptions, TournamentSettings
 
@@ -50,6 +50,8 @@ def create(
         require_unused(session, name)
         other = find_tournament(session, options.copy_of) if options.copy_of else None
         tournament = new_tournament(name, options, other)
+        if other:
+            outstanding.require_ready_to_copy(session, other)
         model = scoring.choose_model(session, tournament, options, other)
         best = best_entries(session, options.top, other, ranking)
     tournament.source_id = other.id if other else None
@@ -62,13 +64,30 @@ def create(
         if model:
             session.add(StoredLuckModel(tournament_id=tournament.id, network=model))
         if other:
-            tournaments.copy_entries(session, other, tournament, best)
+            _take_over(session, session.get_one(Tournament, other.id), tournament, best)
         enter_house_bots(session, tournament, house_bots)
         planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
         source = f" from {other.name}" if other else ""
         text = f"Created it{source}. Its seed's hash is {seed_hash(tournament.seed)}."
         record_action(session, caller, text, tournament)
     return tournament.id
+
+
+def _take_over(
+    session: Session, source: Tournament, new: Tournament, only: set[int] | None
+) -> None:
+    """Give a new copy its source's entries and extensions, and its deadline unless it has one.
+
+    Only a new deadline opens the copy of a closed tournament to users again.
+    """
+    # An upload may have come in since the first look, which took no lock.
+    outstanding.require_ready_to_copy(session, source)
+    tournaments.copy_entries(session, source, new, only)
+    extensions.copy(session, source, new)
+    if new.deadline is None:
+        new.deadline, new.organisers_only = source.deadline, source.has_fixed_teams
+    if new.organisers_only:
+        teams.fix(session, new, teams.of(session, source))
 
 
 def enter_house_bots(session: Session, tournament: Tournament, bundles: dict[str, Bundle]) -> None:
@@ -89,7 +108,7 @@ def require_unused(session: Session, name: str, renamed_id: int | None = None) -
 def new_tournament(name: str, options: TournamentSettings, other: Tournament | None) -> Tournament:
     """Not yet stored. What the options leave out is as `other` has it, or else the default.
 
-    A title, a description and a deadline are never taken from `other`.
+    The title, the description, the deadline and whether owners are shown never come from `other`.
     """
     rules, limits = (
         (rules_of(other), limits_of(other)) if other else (load_rules("classic"), Limits())
@@ -128,13 +147,9 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
         games_cap=None if precision is None else options.games,
         title=clean_title(options.title or ""),
         description=clean_description(options.description or ""),
-        hide_owners=_chosen(options.hide_owners, bool(other and other.hide_owners)),
-        hidden=_chosen(options.hidden, bool(other and other.hidden)),
+        hide_owners=options.hide_owners is not False,
+        hidden=bool(other and other.hidden) if options.hidden is None else options.hidden,
     )
-
-
-def _chosen(given: bool | None, inherited: bool) -> bool:
-    return inherited if given is None else given
 
 
 def best_entries(

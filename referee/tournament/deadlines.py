@@ -10,31 +10,48 @@ from referee.core.arena import Arena
 from referee.core.lookup import find_tournament, find_user, require_open
 from referee.core.timestamps import format_utc, to_datetime
 from referee.errors import InputError
-from referee.store import extensions, users
+from referee.store import extensions, teams
 from referee.store.tables import Tournament, now
 
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
 
 def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) -> int:
-    """Returns the tournament's id."""
+    """Move everyone's deadline, and record who did it. Returns the tournament's id."""
     caller.require_organiser()
     with arena.database.write() as session:
-        require_open(tournament := find_tournament(session, name))
+        tournament = find_tournament(session, name)
+        require_open(tournament)
         tournament.deadline = in_future(deadline)
+        open_to_users(session, tournament)
         text = f"Set its deadline to {format_utc(tournament.deadline)}."
         record_action(session, caller, text, tournament)
     return tournament.id
 
 
+def open_to_users(session: Session, tournament: Tournament) -> None:
+    """Let a tournament that is not closed take users' uploads, and follow their teams."""
+    if tournament.organisers_only:
+        tournament.organisers_only = False
+        teams.release(session, tournament)
+
+
 def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_name: str) -> int:
-    """A time that has passed will do, to excuse what came late. Returns the tournament's id."""
+    """Give one user a later deadline. It may lie in the past, to excuse a late upload.
+
+    Returns the tournament's id.
+    """
     caller.require_organiser()
     seconds = _in_seconds(deadline)
     with arena.database.write() as session:
         tournament, user = find_tournament(session, name), find_user(session, user_name)
         if seconds > now():
             require_open(tournament)
+            if tournament.organisers_only:
+                raise InputError(
+                    f"{tournament.name} takes no uploads from users, so an extension would do "
+                    "nothing. Enter their bot with: arena submit PATH --owner USER"
+                )
         if not tournament.deadline:
             raise InputError(f"{tournament.name} has no deadline, so nobody needs an extension.")
         if seconds < tournament.deadline:
@@ -49,12 +66,21 @@ def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_nam
 
 
 def missed_deadline(
-    session: Session, tournament: Tournament, user_id: int | None, at: int
+    session: Session,
+    tournament: Tournament,
+    user_id: int | None,
+    at: int,
+    graded_in: Tournament | None = None,
 ) -> int | None:
-    """The user's own deadline, if that time is past it. A team has its members' latest."""
+    """The user's own deadline, if that time is past it. A team has its members' latest.
+
+    `graded_in` is a copy of the tournament. Its teams then count, and its extensions too.
+    """
     if not tournament.deadline or at <= tournament.deadline:
         return None
-    extension = extensions.latest(session, tournament, users.team_ids(session, user_id))
+    graded_in = graded_in or tournament
+    member_ids = teams.of(session, graded_in).member_ids(user_id)
+    extension = extensions.latest(session, {tournament.id, graded_in.id}, member_ids)
     deadline = max(tournament.deadline, extension or 0)
     return deadline if at > deadline else None
 

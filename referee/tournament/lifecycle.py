@@ -16,10 +16,10 @@ from referee.errors import InputError
 from referee.limits import check_games, check_precision
 from referee.match.deals import SHUFFLE, seed_hash
 from referee.settings import DEFAULT_TOURNAMENT
-from referee.store import submissions, tournaments
+from referee.store import submissions, teams, tournaments
 from referee.store.tables import Tournament, now
-from referee.text import name_key, plural
-from referee.tournament import planning, scoring
+from referee.text import name_key
+from referee.tournament import outstanding, planning, scoring
 from referee.tournament.creation import NameTaken, create, new_tournament
 from referee.tournament.deadlines import extensions_seen_by
 from referee.tournament.options import TournamentOptions
@@ -111,17 +111,16 @@ def set_precision(arena: Arena, caller: Caller, name: str, elo: float, cap: int 
 
 
 def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
+    """Fix the entries, and who is graded by each. It stops if an on-time upload would be lost."""
     caller.require_organiser()
     name = open_tournament(arena, caller, name).name
     with arena.database.write() as session:
         tournament = find_tournament(session, name)
-        if waiting := [s for s in submissions.waiting(session) if s.tournament_id == tournament.id]:
-            raise InputError(
-                f"{tournament.name} has {plural(len(waiting), 'submission')} still to check. "
-                "Let the server finish, or use `arena run`, and then close it."
-            )
         if not tournament.closed:
-            tournament.closed = now()
+            outstanding.require_extensions_over(session, tournament)
+            outstanding.require_uploads_checked(session, tournament)
+            teams.fix(session, tournament, teams.of(session, tournament))
+            tournament.closed, tournament.last_submission_id = now(), submissions.newest_id(session)
             text = "Closed it." if tournament.hidden else "Closed it, which revealed its seed."
             record_action(session, caller, text, tournament)
     return report_of(arena, caller, tournament.id)
@@ -173,6 +172,8 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         description=tournament.description,
         hide_owners=tournament.hide_owners,
         hidden=tournament.hidden,
+        final_of=tournaments.final_of(session, tournament),
+        organisers_only=tournament.organisers_only,
     )
 
 

@@ -15,7 +15,7 @@ from referee.tournament.visibility import seed_seen_by, sees_results
 def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
     team_ids = caller.team_ids | {caller.user_id} if caller.user_id else frozenset()
     deadline = tournament.deadline or 0
-    extension = deadline and team_ids and extensions.latest(session, tournament, team_ids)
+    extension = deadline and team_ids and extensions.latest(session, [tournament.id], team_ids)
     own = tournaments.owned_bots(session, tournament, team_ids) if team_ids else []
     return Outline(
         id=tournament.id,
@@ -33,6 +33,7 @@ def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outl
         precision=tournament.precision,
         deadline=to_datetime(deadline) if deadline else None,
         closed=bool(tournament.closed),
+        organisers_only=tournament.organisers_only,
         practice=tournament.practice,
         hide_owners=tournament.hide_owners,
         hidden=tournament.hidden,

@@ -90,16 +90,40 @@ class TournamentReport(BaseModel):
     description: str = Field(default="", description="In Markdown.")
     hide_owners: bool = False
     hidden: bool = Field(default=False, description="Whether only organisers see its results.")
+    final_of: str | None = Field(default=None, description="The closed tournament that it copies.")
+    organisers_only: bool = Field(
+        default=False,
+        description="Whether users' uploads are refused, as in the copy of a closed tournament.",
+    )
 
     @property
     def state(self) -> str:
         is_late = self.deadline and self.deadline < datetime.now(UTC)
-        state = "closed" if self.closed else "past its deadline" if is_late else "open"
+        if self.closed:
+            state = "closed"
+        elif self.organisers_only:
+            state = "closed to users"
+        else:
+            state = "past its deadline" if is_late else "open"
         return state + ", practice" * self.practice + ", hidden" * self.hidden
 
 
 class Tournaments(BaseModel):
     tournaments: list[TournamentReport]
+
+    def giving_away_owners_of(self, hiding: TournamentReport) -> list[str]:
+        """The tournaments that show the owners whom `hiding` hides, as an organiser sees them.
+
+        A bot has one name in all of them. Until `hiding` has users' bots, any may come to it.
+        """
+        own = {entry.name for entry in hiding.entries if entry.owner}
+        return [
+            other.name
+            for other in self.tournaments
+            if hiding.hide_owners
+            and not other.hide_owners
+            and any(entry.owner and (entry.name in own or not own) for entry in other.entries)
+        ]
 
 
 class DeletedTournament(BaseModel):
@@ -126,6 +150,7 @@ class Outline:
     precision: float | None
     deadline: datetime | None
     closed: bool
+    organisers_only: bool
     practice: bool
     hide_owners: bool
     hidden: bool
@@ -144,4 +169,5 @@ class Outline:
     @property
     def is_open(self) -> bool:
         deadline = self.extension or self.deadline
-        return not (self.closed or (deadline and deadline < datetime.now(UTC)))
+        is_late = deadline and deadline < datetime.now(UTC)
+        return not (self.closed or self.organisers_only or is_late)

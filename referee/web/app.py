@@ -21,6 +21,7 @@ from referee.web import (
     bot_pages,
     console_pages,
     entry_pages,
+    final_pages,
     guide_pages,
     login_pages,
     organiser_api,
@@ -31,6 +32,7 @@ from referee.web import (
     user_forms,
     users_api,
 )
+from referee.web.address import NoteTls
 from referee.web.error_pages import error_page
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
@@ -40,7 +42,7 @@ ROUTERS = [
     module.router
     for module in (
         pages, bot_pages, entry_pages, guide_pages, login_pages, presenter,
-        console_pages, roster_forms, user_forms, tournament_forms,
+        console_pages, roster_forms, user_forms, tournament_forms, final_pages,
         api, organiser_api, users_api,
     )
 ]  # fmt: skip
@@ -85,6 +87,7 @@ def create_app(site: Site) -> FastAPI:
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(_WithHeaders)
+    app.add_middleware(NoteTls)
     app.add_middleware(NoteArrival)
     for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)

@@ -2,6 +2,9 @@
 
 from fastapi import Response
 
+from referee.bundle.bundle import zip_of
+from referee.bundle.pack import read_stored_zip
+from referee.bundle.user_mark import marked
 from referee.core.access import not_yours
 from referee.errors import Forbidden
 from referee.limits import DEFAULT_REVIEW_GAMES
@@ -71,7 +74,9 @@ def review(visit: AnyVisit, name: str) -> Response:
 
 @router.get("/t/{tournament}/bots/{name}/code.zip")
 def code(visit: AnyVisit, name: str, version: int) -> Response:
-    archive = visit.service.source(f"{name}@{version}").archive
+    archive, _, owner = visit.service.source(f"{name}@{version}")
+    if visit.service.caller.organiser and owner not in (None, visit.service.caller.name):
+        archive = zip_of(marked(read_stored_zip(archive, name).files))
     return Response(archive, 200, attachment(f"{name}-{version}.zip"), "application/zip")
 
 

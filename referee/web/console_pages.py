@@ -6,11 +6,12 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
 from referee.course.grades_csv import grades_csv
+from referee.course.reports import Member
 from referee.errors import NotFound
 from referee.service.source_folders import zip_sources
 from referee.web.render import attachment, render
 from referee.web.scratch import ScratchFolder
-from referee.web.session import OrganisersVisit
+from referee.web.session import OrganisersVisit, Visit
 from referee.web.site import site_of
 
 _ROWS_SHOWN = 100
@@ -35,11 +36,17 @@ def class_list(visit: OrganisersVisit, status: str = "") -> Response:
 
 @router.get("/t/{tournament}/console/users/{user}")
 def user(visit: OrganisersVisit, user: str) -> Response:
-    members = visit.service.class_list(visit.name)
-    if not (member := next((each for each in members if each.user.name == user), None)):
-        raise NotFound(f"There is no user {user!r:.80}.")
+    member = find_member(visit, user)
     attempts = visit.service.attempts(visit.name, user, _ROWS_SHOWN)
     return render(visit.request, "console/user.html", member=member, attempts=attempts)
+
+
+def find_member(visit: Visit, user: str) -> Member:
+    """By their exact name, as the console's own links have it."""
+    for member in visit.service.class_list(visit.name):
+        if member.user.name == user:
+            return member
+    raise NotFound(f"There is no user {user!r:.80}. They may have been renamed or removed.")
 
 
 @router.get("/t/{tournament}/console/record")
@@ -67,13 +74,17 @@ def integrity(visit: OrganisersVisit) -> Response:
 
 @router.get("/t/{tournament}/console/downloads")
 def downloads(visit: OrganisersVisit) -> Response:
-    progress = visit.service.progress(visit.name)
-    return render(visit.request, "console/downloads.html", progress=progress)
+    return render(visit.request, "console/downloads.html", grades=visit.service.grades(visit.name))
 
 
 @router.get("/t/{tournament}/console/grades.csv")
-def grades(visit: OrganisersVisit, marks: bool = True) -> Response:
-    data = grades_csv(visit.service.grades(visit.name), with_marks=marks)
+def grades(
+    visit: OrganisersVisit, provisional: bool = False, column: str = "", all_columns: bool = False
+) -> Response:
+    report = visit.service.grades(visit.name)
+    data = grades_csv(
+        report, provisional=provisional, column=column or None, all_columns=all_columns
+    )
     return Response(data, 200, attachment(f"{visit.name}-grades.csv"), "text/csv")
 
 

@@ -11,6 +11,7 @@ from arena_sdk._text import NotText, decode_text
 from referee.bundle.examples import example
 from referee.bundle.pack import read_stored_zip
 from referee.errors import Forbidden, InputError, NotFound, TooLarge, TooOften
+from referee.web.address import is_plain_by_choice, site_address
 from referee.web.render import link, redirect, render
 from referee.web.session import AnyVisit, Visit, readers_router
 from referee.web.site import site_of
@@ -58,7 +59,7 @@ def _entry_page(
     problem: str = "",
     other_files: list[str] | None = None,
 ) -> Response:
-    url = str(visit.request.base_url).rstrip("/")
+    url = site_address(visit.request)
     package = site_of(visit.request).install_from or f"{url}/install/{WHEEL_NAME}"
     return render(
         visit.request,
@@ -67,6 +68,7 @@ def _entry_page(
         fields=fields,
         problem=problem,
         other_files=other_files,
+        is_plain_by_choice=is_plain_by_choice(visit.request),
         starter=_STARTER["bot.py"].data.decode(),
         quoted={"package": shlex.quote(package), "url": shlex.quote(url)}
         | {"name": shlex.quote(visit.name)},

@@ -1,10 +1,10 @@
 """Reading a form, once it is known to come from one of the site's own pages."""
 
 import hmac
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
@@ -18,6 +18,20 @@ Number = TypeVar("Number", int, float)
 
 MAX_FORM = 1 * MB
 _MAX_FIELDS = 30
+
+
+class Edits(NamedTuple):
+    # The fields that the sender changed, and those of them that someone else changed meanwhile.
+    edited: list[str]
+    clashing: list[str]
+
+    def require_no_clash(self) -> None:
+        if self.clashing:
+            fields = " and the ".join(name.replace("_", " ") for name in self.clashing)
+            raise InputError(
+                f"Someone else has changed the {fields} since you opened this page, so nothing "
+                "was saved. Open the page again to see their change."
+            )
 
 
 class Form:
@@ -41,15 +55,19 @@ class Form:
 
     def time(self, name: str) -> datetime | None:
         """A browser with JavaScript adds the zone. Without it, the form asks for UTC."""
-        if not (text := self.text(name)):
-            return None
-        try:
-            time = datetime.fromisoformat(text)
-        except ValueError:
-            raise InputError(
-                f"Cannot read the time {text!r:.40}. Write 2030-01-31 17:00."
-            ) from None
-        return time if time.tzinfo else time.replace(tzinfo=UTC)
+        return _read_time(text) if (text := self.text(name)) else None
+
+    def edits(self, current: Mapping[str, str]) -> Edits:
+        """Compare these fields as sent, as they were when the page was loaded, and as they are."""
+        edited, clashing = [], []
+        for name, value in current.items():
+            loaded = _comparable(name, self.fields.get(f"loaded_{name}", value))
+            sent, now = _comparable(name, self.fields.get(name, "")), _comparable(name, value)
+            if sent not in (loaded, now):
+                edited.append(name)
+                if now != loaded:
+                    clashing.append(name)
+        return Edits(edited, clashing)
 
     def file(self, name: str) -> UploadFile | None:
         found = self._data.get(name)
@@ -62,6 +80,22 @@ class Form:
     def require_confirmation(self, consequence: str) -> None:
         if not self.confirmed:
             raise NeedsConfirmation(consequence)
+
+
+def _read_time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise InputError(f"Cannot read the time {text!r:.40}. Write 2030-01-31 17:00.") from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _comparable(name: str, value: str) -> object:
+    """A browser changes line endings, and sends a deadline back without its seconds."""
+    if name == "deadline" and value.strip():
+        with suppress(InputError):
+            return _read_time(value.strip()).timestamp() // 60
+    return value.replace("\r\n", "\n").strip()
 
 
 def require_same_origin(request: Request) -> None:

@@ -7,8 +7,10 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from referee.errors import TooLarge, Unauthenticated
+from referee.addresses import is_exposed
+from referee.errors import Forbidden, TooLarge, Unauthenticated
 from referee.limits import KB
+from referee.web.address import needs_secure_cookie
 from referee.web.forms import require_same_origin
 from referee.web.render import redirect, render
 from referee.web.request_body import BoundedRequest, at_most
@@ -18,6 +20,10 @@ from referee.web.site import site_of
 _MAX_FORM = 4 * KB
 # A browser reads //host and /\host as another site.
 _OWN_ADDRESS = re.compile(r"/(?![/\\])[!-~]{0,1000}")
+_PLAIN_HTTP = (
+    "This page came by plain HTTP, so others on the network could read your token. Use the site's "
+    "https:// address. If it has none, its organiser must set up TLS, or set ARENA_PUBLIC_URL."
+)
 
 router = APIRouter(include_in_schema=False)
 
@@ -42,12 +48,16 @@ async def log_in(request: Request) -> Response:
         raise Unauthenticated("That is too long to be a token.") from None
     fields = parse_qs(body.decode(errors="replace"))
     token, then = fields.get("token", [""])[0].strip(), fields.get("next", ["/"])[0]
+    is_secure = needs_secure_cookie(request)
+    if is_secure and is_exposed(request.headers.get("origin", "")):
+        # The browser would drop the cookie, and show no reason.
+        return login_page(request, then, Forbidden.http_status, _PLAIN_HTTP)
     try:
         await run_in_threadpool(site_of(request).service.for_token, token)
     except Unauthenticated as error:
         return login_page(request, then, error.http_status, str(error))
     response = redirect(_own(then))
-    response.set_cookie(COOKIE, token, httponly=True, secure=request.url.scheme == "https")
+    response.set_cookie(COOKIE, token, httponly=True, secure=is_secure)
     return response
 
 

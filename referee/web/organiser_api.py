@@ -11,7 +11,8 @@ from referee.course.reports import Grades
 from referee.dispatch.reports import Retried
 from referee.integrity.reports import Integrity
 from referee.limits import DEFAULT_RECORD_ROWS, MB
-from referee.submissions.reports import Upload
+from referee.settings import DEFAULT_FINAL
+from referee.submissions.reports import SubmissionReport, Upload
 from referee.tournament.options import TournamentChanges, TournamentOptions
 from referee.tournament.reports import DeletedTournament, Progress, TournamentReport
 from referee.web.api import BINARY, ServiceForCaller
@@ -32,6 +33,11 @@ class Reopening(Body):
 
 class Rejection(Body):
     reason: str
+
+
+class NewFinal(Body):
+    name: str = DEFAULT_FINAL
+    precision: float | None = Field(default=None, description="In Elo. For a new final, 10.")
 
 
 class NewRun(Body):
@@ -86,6 +92,24 @@ def reopen_tournament(
 def close_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
     """Freeze the entries, and reveal the seed."""
     return service.close_tournament(tournament)
+
+
+@router.post("/tournaments/{tournament}/final")
+def start_final(
+    service: ServiceForCaller,
+    tournament: str,
+    body: NewFinal | None = None,
+    confirm: Confirm = False,
+) -> TournamentReport:
+    """Close it, and play its entries in a hidden, closed copy. Poll that copy's progress."""
+    body = body or NewFinal()
+    return service.start_final(tournament, body.name, body.precision, confirm)
+
+
+@router.post("/submissions/{id}/reject")
+def reject_upload(service: ServiceForCaller, id: int, confirm: Confirm = False) -> SubmissionReport:
+    """Give up an upload that cannot be checked."""
+    return service.reject_upload(id, confirm)
 
 
 @router.post("/tournaments/{tournament}/reveal")

@@ -17,6 +17,8 @@ class Site:
     submissions_per_hour: int = 20
     # What authors are told to install. By default, the wheel that the site serves.
     install_from: str | None = None
+    # ARENA_PUBLIC_URL. Without it, the address is taken from each request.
+    public_url: str | None = None
     page_queue: PageQueue = field(default_factory=PageQueue)
     slow_reports: SlowReports = field(default_factory=SlowReports)
     # The users who are sending an upload now.

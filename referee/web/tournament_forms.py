@@ -1,6 +1,6 @@
 """Creating a tournament in the console, and changing it."""
 
-from datetime import datetime
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
@@ -8,7 +8,7 @@ from arena_sdk._rulefile import PRESETS, load_rules, rules_json
 from referee.errors import InputError
 from referee.service.local import LocalService
 from referee.tournament.options import TournamentChanges, TournamentOptions
-from referee.tournament.reports import closing_notice
+from referee.tournament.reports import Outline, closing_notice
 from referee.web.forms import Form, OrganisersForm
 from referee.web.render import link, redirect, render
 from referee.web.session import OrganisersVisit, ServiceForVisitor, Visit
@@ -19,11 +19,9 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/new")
-def new(request: Request, service: ServiceForVisitor, copy_of: str = "") -> Response:
-    """With `copy_of`, it suggests a final."""
+def new(request: Request, service: ServiceForVisitor) -> Response:
     service.caller.require_organiser()
-    final = {"name": "final", "copy_of": copy_of, "precision": "10", "hidden": "on"}
-    return _new_page(request, service, final if copy_of else _SUGGESTED)
+    return _new_page(request, service, _SUGGESTED)
 
 
 @router.post("/new")
@@ -50,7 +48,7 @@ def _options_in(form: Form) -> TournamentOptions:
         house_bots=form.flag("house_bots"),
         copy_of=form.text("copy_of") or None,
         top=form.number("top", int),
-        hide_owners=form.flag("hide_owners") or None,
+        hide_owners=not form.flag("show_owners"),
         hidden=form.flag("hidden") or None,
     )
 
@@ -69,48 +67,67 @@ def _new_page(
 
 @router.get("/t/{tournament}/console/settings")
 def settings(visit: OrganisersVisit) -> Response:
-    tournament = visit.tournament
-    fields = {
+    current = _settings_of(visit.tournament)
+    return _settings_page(visit, current, loaded=current)
+
+
+@router.post("/t/{tournament}/console/settings")
+def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    """Save the fields that were edited. The others keep what a colleague may have put there."""
+    current = _settings_of(visit.tournament)
+    edits = form.edits(current)
+    try:
+        edits.require_no_clash()
+        typed: dict[str, Any] = {
+            "title": form.text("title"),
+            "description": form.fields.get("description"),
+            "deadline": form.time("deadline"),
+            "precision": form.number("precision", float),
+            "bots_per_user": form.number("bots_per_user", int),
+            "hide_owners": form.flag("hide_owners"),
+        }
+        changes = TournamentChanges(
+            **{name: typed[name] for name in edits.edited},
+            no_deadline="deadline" in edits.edited and typed["deadline"] is None,
+        )
+        visit.service.edit_tournament(visit.name, changes)
+    except InputError as error:
+        fields = current | {name: form.fields.get(name, "") for name in edits.edited}
+        # A field that clashed goes on clashing, until the page is loaded afresh.
+        loaded = current | {name: form.text(f"loaded_{name}") for name in edits.clashing}
+        return _settings_page(visit, fields, loaded, error.http_status, str(error))
+    return _done(visit, "saved")
+
+
+def _settings_of(tournament: Outline) -> dict[str, str]:
+    return {
         "title": tournament.title,
         "description": tournament.description,
         "deadline": tournament.deadline.isoformat() if tournament.deadline else "",
         "precision": f"{tournament.precision:g}" if tournament.precision else "",
         "bots_per_user": str(tournament.bots_per_user),
-        "hide_owners": "on" * tournament.hide_owners,
+        "hide_owners": "on" if tournament.hide_owners else "",
     }
-    return _settings_page(visit, fields)
-
-
-@router.post("/t/{tournament}/console/settings")
-def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
-    try:
-        deadline = form.time("deadline")
-        changes = TournamentChanges(
-            title=form.text("title"),
-            description=form.fields.get("description"),
-            deadline=None if _minute(deadline) == _minute(visit.tournament.deadline) else deadline,
-            no_deadline=deadline is None,
-            precision=form.number("precision", float),
-            bots_per_user=form.number("bots_per_user", int),
-            hide_owners=form.flag("hide_owners"),
-        )
-        visit.service.edit_tournament(visit.name, changes)
-    except InputError as error:
-        return _settings_page(visit, form.fields, error.http_status, str(error))
-    return _done(visit, "saved")
-
-
-def _minute(time: datetime | None) -> float | None:
-    """The form shows no seconds, and a deadline that it only sends back must not move."""
-    return time.timestamp() // 60 if time else None
 
 
 def _settings_page(
-    visit: Visit, fields: dict[str, str], status: int = 200, problem: str = ""
+    visit: Visit,
+    fields: dict[str, str],
+    loaded: dict[str, str],
+    status: int = 200,
+    problem: str = "",
 ) -> Response:
-    progress = visit.service.standings(visit.name).progress
-    values = {"fields": fields, "problem": problem, "progress": progress}
-    return render(visit.request, "console/settings.html", status, **values)
+    report = visit.service.tournament(visit.name)
+    return render(
+        visit.request,
+        "console/settings.html",
+        status,
+        fields=fields,
+        loaded=loaded,
+        problem=problem,
+        progress=report.progress,
+        showing_owners=visit.service.tournaments().giving_away_owners_of(report),
+    )
 
 
 @router.post("/t/{tournament}/console/close")
@@ -143,6 +160,12 @@ def reveal(form: OrganisersForm, visit: OrganisersVisit) -> Response:
 def retry(_: OrganisersForm, visit: OrganisersVisit) -> Response:
     visit.service.retry(visit.name)
     return _done(visit, "retried")
+
+
+@router.post("/t/{tournament}/console/submissions/{id}/reject")
+def reject(form: OrganisersForm, visit: OrganisersVisit, id: int) -> Response:
+    visit.service.reject_upload(id, form.confirmed)
+    return redirect("/status")
 
 
 @router.post("/t/{tournament}/console/delete")

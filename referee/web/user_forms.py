@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Response
 
 from referee.errors import InputError
-from referee.web.forms import OrganisersForm
+from referee.web.console_pages import find_member
+from referee.web.forms import Form, OrganisersForm
 from referee.web.render import link, redirect
 from referee.web.roster_forms import tokens_page
 from referee.web.session import OrganisersVisit, Visit
@@ -30,22 +31,33 @@ def revoke(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
 def extend(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
     if not (deadline := form.time("deadline")):
         raise InputError("Give the time at which the extension ends.")
-    visit.service.set_deadline(visit.name, deadline, user)
+    current = find_member(visit, user).extension or visit.tournament.deadline
+    if _was_edited(form, "deadline", current.isoformat() if current else ""):
+        visit.service.set_deadline(visit.name, deadline, user)
     return _saved(visit, user)
 
 
 @router.post("/t/{tournament}/console/users/{user}/team")
 def change_team(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
-    """An empty `team` takes them out of the one that they are in."""
-    team, current = form.text("team"), form.text("current")
-    if team or current:
-        visit.service.change_team(team or current, [user], leave=not team)
+    """An empty `team` takes them out of theirs. `correct` does it in this closed tournament too."""
+    member, corrected = find_member(visit, user), visit.name if form.flag("correct") else None
+    team, current = form.text("team"), (member.team if corrected else member.user.team) or ""
+    if _was_edited(form, "team", current):
+        visit.service.change_team(team or current, [user], leave=not team, tournament=corrected)
     return _saved(visit, user)
 
 
 @router.post("/t/{tournament}/console/users/{user}/rename")
 def rename(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
+    # The address has the name that the page showed, so this fails if a colleague has changed it.
+    find_member(visit, user)
     return _saved(visit, visit.service.rename_user(user, form.text("name")).name)
+
+
+def _was_edited(form: Form, field: str, current: str) -> bool:
+    edits = form.edits({field: current})
+    edits.require_no_clash()
+    return bool(edits.edited)
 
 
 @router.post("/t/{tournament}/console/users/{user}/remove")

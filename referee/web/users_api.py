@@ -36,6 +36,7 @@ class NewName(Body):
 class TeamChange(Body):
     users: list[str]
     leave: bool = False
+    tournament: str | None = Field(default=None, description="A closed one to correct too.")
 
 
 # The largest roster fits, in base64 and with its tokens.
@@ -89,4 +90,4 @@ def remove_user(service: ServiceForCaller, user: str, confirm: Confirm = False) 
 @router.post("/teams/{team}")
 def change_team(service: ServiceForCaller, team: str, body: TeamChange) -> Team:
     """Put these users in the team, or with `leave` take them out of it."""
-    return service.change_team(team, body.users, body.leave)
+    return service.change_team(team, body.users, body.leave, body.tournament)

@@ -42,6 +42,7 @@ class Lender(Protocol):
 class Workbench:
     # It is opened only if something is borrowed.
     lender: Callable[[], AbstractContextManager[Lender]]
+    is_organisers_machine: Callable[[], bool]
     notify: Notify
     warn: Notify
 
@@ -71,12 +72,26 @@ class Workbench:
 
         return find_participants(specs, limits, fetch)
 
+    def may_be_users_code(self, participants: Sequence[Participant]) -> bool:
+        """On an organiser's machine, any folder, file or zip may be a student's."""
+        if any(each.owner for each in participants):
+            return True
+        is_from_disk = any(each.kind in ("own", "zip") for each in participants)
+        return is_from_disk and self.is_organisers_machine()
+
     def provider(
         self, participants: Sequence[Participant], sandbox: str | None, obeys_flag: bool = False
     ) -> SandboxProvider:
+        """Choose the sandbox. For what may be a user's code, ARENA_SANDBOX does not count.
+
+        Only with `obeys_flag` does `sandbox` take a bot that is known to be a user's out of Docker.
+        """
         from referee.workbench.participants import default_sandbox
 
         kind = sandbox or settings.sandbox() or default_sandbox(participants)
+        if not sandbox and kind == "process" and self.may_be_users_code(participants):
+            self.notify("A bot here may be a user's, so the games run in Docker.")
+            kind = "docker"
         providers = Providers(isolation_for(kind, obeys_flag and bool(sandbox)), self.notify)
         return providers.choose({each.name: each.owner for each in participants})
 

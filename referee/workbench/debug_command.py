@@ -1,4 +1,4 @@
-"""A `command` bot under `arena debug`. It is sent one turn at a time, over the protocol."""
+"""A bot in a sandbox under `arena debug`. It is sent one turn at a time, over the protocol."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -12,6 +12,7 @@ from arena_sdk._text import suggest
 from referee.bundle.bundle import Bundle
 from referee.bundle.examples import EXAMPLES, example
 from referee.bundle.pack import pack, read_stored_zip
+from referee.bundle.user_mark import is_marked
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.submissions.reports import Source
@@ -40,6 +41,7 @@ class Participant:
     bundle: Bundle | None = None
     # Only a submitted version has them.
     pins: Sequence[str] | None = None
+    # Set if it is known to be a user's code.
     owner: str | None = None
     attributes: Mapping[str, Any] = field(default_factory=dict)
 
@@ -54,7 +56,8 @@ def _find(spec: str | type[Bot], limits: Limits, fetch: Fetch) -> Participant:
         return Participant(HUMAN, "human")
     if spec and os.path.exists(path) and (word not in EXAMPLES or _looks_like_a_bot(path)):
         bundle = pack(path, limits)
-        return Participant(bundle.name, "own" if bundle.origin else "zip", bundle)
+        owner = "a user" if is_marked(path, bundle) else None
+        return Participant(bundle.name, "own" if bundle.origin else "zip", bundle, owner=owner)
     if word in EXAMPLES:
         return Participant(word, "example", example(word))
     if "@" in spec and "/" not in spec:
@@ -88,13 +91,8 @@ def find_participants(specs: Sequence[BotSpec], limits: Limits, fetch: Fetch) ->
 
 
 def default_sandbox(participants: Sequence[Participant]) -> str:
-    return (
-        "process"
-        if all(
-            participant.kind in ("own", "example", "class", "human") for participant in participants
-        )
-        else "docker"
-    )
+    is_packed = any(each.kind in ("zip", "submitted") for each in participants)
+    return "docker" if is_packed else "process"
 
 
 def _looks_like_a_bot(path: Path) -> bool:

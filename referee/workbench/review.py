@@ -63,7 +63,7 @@ def review(
 
 def _save(replays: list[Replay]) -> Path:
     """Under a name that comes from the games, beside the files of the last reviews."""
-    (folder := settings.make_home() / "reviews").mkdir(exist_ok=True)
+    folder = settings.private_folder("reviews")
     games = repr([(replay.checksum(), replay.notes) for replay in replays])
     path = folder / f"{hashlib.sha256(games.encode()).hexdigest()[:8]}.jsonl"
     with replay_writer(path) as write:
@@ -71,6 +71,7 @@ def _save(replays: list[Replay]) -> Path:
             write(replay)
     # Another review may be doing the same.
     with suppress(FileNotFoundError):
-        for old in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime)[:-FILES_KEPT]:
+        saved = folder.glob("[0-9a-f]" * 8 + ".jsonl")
+        for old in sorted(saved, key=lambda file: file.stat().st_mtime)[:-FILES_KEPT]:
             old.unlink()
     return path

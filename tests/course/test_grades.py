@@ -2,10 +2,12 @@ import csv
 import io
 
 import numpy as np
+import pytest
 
 from referee.course.grades_csv import grades_csv
+from referee.errors import InputError
 from tests.support.games import create, play_waiting
-from tests.support.rosters import enrol
+from tests.support.rosters import CANVAS, enrol
 from tests.support.styles import Style, StyledPlayer
 from tests.support.uploads import finish_check, upload
 
@@ -26,13 +28,13 @@ def table(data):
     return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
 
 
-def test_the_csv_has_the_rosters_columns_first_and_names_stay_text(local):
+def test_all_the_rosters_columns_can_be_had_and_names_stay_text(local):
     create(local)
     enrol(local, MOODLE)
     local.add_user("guest")
     local.add_user("boss", organiser=True)
 
-    data = grades_csv(local.grades("cup"))
+    data = grades_csv(local.grades("cup"), all_columns=True)
 
     heading, *rows = table(data)
     assert data.startswith(b"\xef\xbb\xbfFirst name,")
@@ -53,7 +55,37 @@ def test_the_csv_has_the_rosters_columns_first_and_names_stay_text(local):
         ("'=cmd|x", "-2.5", "'=cmd|x Li"),
         ("", "", "guest"),
     ]
-    assert table(grades_csv(local.grades("cup"), with_marks=False))[0][4] == "Role"
+
+
+@pytest.mark.parametrize(
+    ("roster", "options", "identifying"),
+    [
+        (MOODLE, {}, ["First name", "Last name", "Email address"]),
+        (CANVAS, {}, ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]),
+        ("Identifier,Full name,Grade\nParticipant 7,Bo Li,55", {}, ["Identifier", "Full name"]),
+        ("Kto,Ocena\nBo Li,4", {"column": "Kto"}, ["Kto"]),
+    ],
+)
+def test_by_default_no_column_of_the_roster_could_overwrite_a_mark(
+    local, roster, options, identifying
+):
+    create(local)
+    enrol(local, roster, **options)
+    heading = table(grades_csv(local.grades("cup")))[0]
+    assert heading[: heading.index("bot")] == identifying
+
+
+@pytest.mark.parametrize("all_columns", [False, True])
+def test_the_assignments_column_comes_empty(local, all_columns):
+    create(local)
+    enrol(local, CANVAS)
+    grades = local.grades("cup")
+    heading, *rows = table(grades_csv(grades, column="final score ", all_columns=all_columns))
+    assert heading[heading.index("bot") - 1] == "Final Score"
+    assert {row[heading.index("Final Score")] for row in rows} == {""}
+    assert table(grades_csv(grades, column="New one"))[0][5] == "New one"
+    with pytest.raises(InputError, match="has a column 'SIS User ID' already"):
+        grades_csv(grades, column="sis user id")
 
 
 def test_a_bot_beats_a_house_bot_only_if_the_ratings_show_it(local):

@@ -8,7 +8,7 @@ from referee.service.submit_all import submit_all
 from tests.support.bots import GREEDY, write_files, zip_of
 from tests.support.games import create
 from tests.support.rosters import CANVAS, enrol
-from tests.support.uploads import finish_check
+from tests.support.uploads import finish_check, upload
 
 BOT = {"bot.py": GREEDY}
 GRADESCOPE = """\
@@ -197,3 +197,40 @@ def test_sources_are_written_a_folder_each_and_overwrite_nothing(hand_in, local,
     )
     with pytest.raises(InputError, match="exists already"):
         write_sources(local, "cup", tmp_path / "code")
+
+
+def entered_code(service):
+    (entry,) = service.tournament("cup").entries
+    return service.arena.bundle(entry.digest, entry.name).files["bot.py"].data.decode()
+
+
+@pytest.mark.parametrize("name", ["zash/bot.py", "ashzoe_501_{}_bot.py"])
+def test_the_newest_hand_in_is_the_entry_even_if_it_was_handed_in_before(hand_in, local, name):
+    for number, code in enumerate([GREEDY, GREEDY + "# b", GREEDY], start=1):
+        download = {name.format(number): code}
+        assert not hand_in(download, as_zip=True).entered[0].repeated
+        assert entered_code(local) == code
+
+    bot = local.tournament("cup").entries[0].name
+    finish_check(local, upload(local, bot, "on the site", owner="zash"))
+    assert hand_in(download, as_zip=True).entered[0].repeated
+    assert "on the site" in entered_code(local)
+
+
+def test_an_older_canvas_download_replaces_no_newer_hand_in(hand_in, local):
+    hand_in({"ashzoe_501_9_bot.py": GREEDY + "# new"}, as_zip=True)
+    assert hand_in({"ashzoe_501_8_bot.py": GREEDY}, as_zip=True).entered[0].repeated
+    assert "# new" in entered_code(local)
+
+
+def test_a_retry_replaces_no_later_upload(hand_in, local, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            run_tournament,
+            "wait_for_check",
+            lambda _, __, sent: finish_check(local, sent.id, "No."),
+        )
+        hand_in({"zash/bot.py": GREEDY})
+    finish_check(local, upload(local, "ace", "on the site", owner="zash"))
+    assert hand_in({"zash/bot.py": GREEDY}, retry=True).rejected[0].repeated
+    assert "on the site" in entered_code(local)

@@ -65,9 +65,10 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
     assert "SyntaxError" in lecturer("submissions", "--user", "inunez").stdout
     assert "Li, Bo" not in student("submissions").stdout
 
-    lecturer("tournament", "close", "main")
-    lecturer("tournament", "create", "final", "--from", "main", "--house-bots", "--games", 100)
-    lecturer("run", "-t", "final")
+    assert "Núñez, Iker (until" in lecturer("tournament", "close", "main", status=2).stderr
+    lecturer("tournament", "extend", "main", "2099-05-01", "--user", "U13")
+    lecturer("tournament", "edit", "main", "--house-bots")
+    lecturer("final", "--precision", 60, "--yes")
     suspects = [f for f in lecturer.json("integrity", "-t", "final")["findings"] if not f["common"]]
     assert [(f["kind"], sorted(f["owners"])) for f in suspects] == [
         ("same-code", ["Li, Bo (bli)", "Li, Bo (bli2)"])

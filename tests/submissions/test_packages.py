@@ -8,6 +8,9 @@ from referee.limits import Limits
 from referee.sandbox.process import ProcessProvider
 from referee.submissions.reports import Upload
 from tests.support.bots import GREEDY, bot, otter, play, write_files
+from tests.support.command import wait_until
+from tests.support.games import create
+from tests.support.uploads import as_user, upload
 from tests.support.wheels import add_wheel
 
 
@@ -18,7 +21,7 @@ def pyproject(*names):
 @pytest.mark.parametrize(
     "files",
     [
-        {"requirements.txt": "arena99 @ file:///x\ntyping_extensions=99.0=pyh_0 \\\n --hash=a:b"},
+        {"requirements.txt": "arena99 @ file:///x\ntyping_extensions=99.0=pyh_0"},
         pyproject("typing-extensions"),
     ],
     ids=["requirements", "pyproject"],
@@ -64,10 +67,33 @@ def test_a_refusal_says_why_the_pyprojects_list_was_not_installed(submit, index)
     assert "Warning: The bot runs without the packages in pyproject.toml" in reason
 
 
-def test_a_dead_index_does_not_get_a_bot_rejected_for_its_pyproject(submit, dead_index):
-    report = submit(pyproject("cards") | {"bot.py": otter("import cards")})
-    assert report.state == "failed"
+def test_a_dead_index_gets_a_bot_neither_rejected_nor_entered_without_its_packages(
+    submit, dead_index
+):
+    report = submit(pyproject("cards") | {"bot.py": GREEDY})
+    assert (report.state, report.set_aside) == ("failed", True)
     assert "could not fetch the wheels" in report.reason
+
+
+def test_a_server_checks_an_upload_again_once_the_index_is_back(local, index_server, clock):
+    create(local, deadline=clock.after(10))
+    ada, sent = as_user(local, "ada"), clock.after(0)
+    index_server.add("fox")
+    index_server.failure = lambda *_: 403
+    id = upload(ada, "ace", **{"requirements.txt": "fox"})
+
+    with local.in_background(lambda: False):
+        assert "error 403" in wait_until(lambda: ada.submission(id).reason)
+        index_server.failure = lambda *_: None
+        clock.now += 60
+        wait_until(lambda: ada.submission(id).is_entered)
+
+    (attempt,), (version,) = (
+        ada.attempts("cup", None, 9).submissions,
+        ada.bot("cup", "ace").versions,
+    )
+    assert (attempt.time, attempt.late) == (sent, False)
+    assert version.submitted == version.created == sent
 
 
 def test_play_and_submit_print_the_warnings(arena, tmp_path):

@@ -12,6 +12,7 @@ from arena_sdk._engine import Engine, codes
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._rulefile import rules_json
 from referee.core.lookup import find_tournament, rules_of
+from referee.dispatch import rounds
 from referee.dispatch.match_job import store_result
 from referee.limits import Limits
 from referee.match.deals import Deals, deal_key
@@ -183,6 +184,14 @@ def play_waiting(service, tournament="cup", player=lambda name: InProcess()):
             result = play_here(rules_of(found), players, slot.games, key, slot.first, model)
             store_result(session, id, result)
     return len(waiting)
+
+
+def play_out(service, tournament):
+    """Store real games until nothing is left to play, also under a precision."""
+    while True:
+        rounds.plan(service.arena, service.open_tournament(tournament).id)
+        if not play_waiting(service, tournament):
+            return
 
 
 def exported(service, tournament="cup"):

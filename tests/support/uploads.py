@@ -2,6 +2,7 @@
 
 from referee.bundle.bundle import Bundle, File
 from referee.store.tables import Submission, now
+from referee.submissions import outcomes
 from referee.submissions.check import CheckResult
 from referee.submissions.processing import record_check
 from referee.submissions.reports import Upload
@@ -18,6 +19,12 @@ def upload(service, name, remark="", tournament="cup", source=GREEDY, owner=None
     bundle = Bundle({path: File(text.encode()) for path, text in files.items()}, name)
     permit = service.allow_upload(tournament, Upload(name, owner), per_hour=1000, arrived=now())
     return service.receive_upload(permit, bundle.to_zip(), sent=now()).id
+
+
+def set_aside(service, id):
+    """As when the platform fails its check three times."""
+    with service.arena.database.write() as session:
+        outcomes.set_aside(session, id, "The platform failed.")
 
 
 def finish_check(service, id, refusal=None):

@@ -1,6 +1,9 @@
-"""A package index that is a folder."""
+"""A package index that is a folder, or a server of that folder."""
 
+import threading
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from referee.bundle.bundle import Bundle, File
 from referee.bundle.target import Target
@@ -29,3 +32,30 @@ def install(requirements=(), pins=None, target=HOST, notify=print):
 
 def cached_wheels(home):
     return sorted(folder.name.split("-")[1] for folder in home.glob("cache/wheel-*"))
+
+
+class _IndexHandler(SimpleHTTPRequestHandler):
+    def send_head(self):
+        is_file = self.path.endswith(".whl")
+        if status := self.server.failure(self.headers["User-Agent"].partition("/")[0], is_file):
+            return self.send_error(status)
+        return super().send_head()
+
+    def log_message(self, *_):
+        pass
+
+
+class IndexServer(ThreadingHTTPServer):
+    """Set `failure` to a function of the client's name, and whether it asks for a wheel's file."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), partial(_IndexHandler, directory=folder))
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.failure = lambda client, is_file: None
+        self._folder = folder
+        threading.Thread(target=partial(self.serve_forever, 0.05), daemon=True).start()
+
+    def add(self, name, version="1.0"):
+        (self._folder / name).mkdir(exist_ok=True)
+        add_wheel(self._folder / name, name, version, {f"{name}.py": ""})
+        return next((self._folder / name).glob(f"*-{version}-*"))

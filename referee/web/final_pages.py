@@ -1,0 +1,65 @@
+"""Playing a final from the console: the steps of `arena final`, on one page that follows them."""
+
+from fastapi import APIRouter, Response
+
+from referee.errors import InputError, NeedsConfirmation
+from referee.limits import DEFAULT_FINAL_PRECISION
+from referee.results.reports import Verification
+from referee.settings import DEFAULT_FINAL
+from referee.text import name_key
+from referee.tournament.reports import TournamentReport
+from referee.web.forms import OrganisersForm
+from referee.web.render import link, redirect, render
+from referee.web.session import OrganisersVisit, Visit
+from referee.web.site import site_of
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/t/{tournament}/console/final")
+def final(visit: OrganisersVisit, name: str = DEFAULT_FINAL) -> Response:
+    """The form that starts it or, once it has started, its progress."""
+    listing = visit.service.tournaments()
+    copy = next(
+        (each for each in listing.tournaments if name_key(each.name) == name_key(name)), None
+    )
+    if not (copy and copy.closed and copy.final_of == visit.name):
+        return _form_page(visit, {"name": name, "precision": str(DEFAULT_FINAL_PRECISION)})
+    is_played = not (copy.progress.unplayed or copy.progress.settling)
+    return render(
+        visit.request,
+        "console/final.html",
+        final=copy,
+        is_played=is_played,
+        verification=_verification(visit, copy) if is_played else None,
+        showing_owners=listing.giving_away_owners_of(copy),
+    )
+
+
+@router.post("/t/{tournament}/console/final")
+def start(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    try:
+        name, precision = form.text("name") or DEFAULT_FINAL, form.number("precision", float)
+        if form.confirmed:
+            visit.service.retry(visit.name)
+        started = visit.service.start_final(visit.name, name, precision, form.confirmed)
+    except NeedsConfirmation:
+        raise
+    except InputError as error:
+        return _form_page(visit, form.fields, error.http_status, str(error))
+    return redirect(link(visit.name, "console", "final", name=started.name))
+
+
+def _form_page(
+    visit: Visit, fields: dict[str, str], status: int = 200, problem: str = ""
+) -> Response:
+    return render(visit.request, "console/new_final.html", status, fields=fields, problem=problem)
+
+
+def _verification(visit: Visit, copy: TournamentReport) -> Verification | None:
+    return site_of(visit.request).slow_reports.get(
+        "verification",
+        (copy.seed_hash, copy.progress.games_done),
+        None,
+        lambda: visit.service.verify(copy.name, lambda done, total: None),
+    )

@@ -1,0 +1,18 @@
+"""The arena's clock, moved by hand."""
+
+import time
+from datetime import UTC, datetime
+
+from referee.store import tables
+
+
+class Clock:
+    def __init__(self, monkeypatch):
+        self.now = int(time.time())
+        monkeypatch.setattr(tables, "time", self)
+
+    def time(self):
+        return self.now
+
+    def after(self, seconds):
+        return datetime.fromtimestamp(self.now + seconds, UTC)
