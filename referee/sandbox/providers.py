@@ -44,7 +44,8 @@ class Providers:
             "process" if isolation in (Isolation.USERS_BOTS, Isolation.NONE) else "docker"
         )
         self._open: dict[str, SandboxProvider] = {}
-        self._needs_docker = self._default == "docker"
+        # The last users' bots that were given Docker, each with its owner.
+        self._users_bots: Sequence[str] = ()
         self._requires_limits = isolation is Isolation.STRICT
         self._warned: set[str] = set()
         self._lock = threading.RLock()
@@ -69,8 +70,9 @@ class Providers:
         return self.default()
 
     def in_use(self) -> list[SandboxProvider]:
-        kinds = {self._default, "docker"} if self._needs_docker else {self._default}
-        return [self._provider(kind) for kind in sorted(kinds)]
+        with self._lock:
+            for_users = [self._docker_for(self._users_bots)] if self._users_bots else []
+            return list(dict.fromkeys([*for_users, self.default()]))
 
     def reset(self) -> None:
         with self._lock:
@@ -79,7 +81,8 @@ class Providers:
     def _docker_for(self, owned: Sequence[str]) -> SandboxProvider:
         from referee.sandbox.daemon import NoDaemon
 
-        is_news, self._needs_docker = not self._needs_docker, True
+        is_news = self._default == "process" and not self._users_bots
+        self._users_bots = owned
         may_lack_limits = self._isolation is Isolation.UNENFORCED or settings.allows_unenforced()
         if not (self._requires_limits or may_lack_limits):
             self._requires_limits = True

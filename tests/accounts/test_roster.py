@@ -39,7 +39,7 @@ def workbook(**sheets):
         CLEAN.replace(",", ";"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.encode("cp1252"),
+        pytest.param(CLEAN + ",\r\n" * 1_048_000, id="every row of a spreadsheet"),
         CLEAN.replace("name,email", "Full Name , E-Mail").replace("\n", ",,\n,,\n\n"),
         CLEAN.replace("Bo Li", '"Bo\nLi"'),
         CLEAN.replace("Zoë", "Zoe\u0308\u200b"),
@@ -134,15 +134,26 @@ def test_ids_that_only_count_the_rows_identify_nobody():
     assert roster.reading.columns == ["ID (row number)", "Name"]
 
 
-def test_a_guessed_encoding_is_shown_and_can_be_corrected():
-    saved = "Name\nŁucja Żak\n".encode("cp1250")
-    guessed, given = read(saved).reading, read(saved, encoding="cp1250").reading
-    assert (guessed.encoding, guessed.encoding_guessed) == ("Windows-1252", True)
-    assert (guessed.accented, given.accented, given.encoding_guessed) == (
-        ["£ucja ¯ak"],
-        ["Łucja Żak"],
-        False,
-    )
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Łucja Żak", "cp1250"),
+        ("Zoë Núñez", "cp1252"),
+        ("Ольга Орлова", "cp1251"),
+        ("Ayşe Çağlar", "cp1254"),
+        ("Renée Süß", "mac_roman"),
+        ("王小明", "gb18030"),
+    ],
+)
+def test_where_readings_differ_in_a_name_it_asks_and_offers_the_right_one(name, encoding):
+    saved = f"Name;Email\r\n{name};a@example.org\r\nBo Li;b@example.org\r\n".encode(encoding)
+    with pytest.raises(InputError, match=rf"--encoding {encoding} \(.*\): {name}"):
+        read(saved)
+    assert list(emails(saved, encoding=encoding)) == [name, "Bo Li"]
+
+
+def test_where_they_differ_in_no_name_it_does_not_ask():
+    assert list(emails("Name,Room\nBo Li,Café\n".encode("cp1252"))) == ["Bo Li"]
 
 
 def test_a_workbook_is_read_from_its_sheet_of_students_with_its_numbers_as_written():
@@ -206,6 +217,7 @@ def test_a_heading_in_an_unknown_language_is_never_taken_for_a_person():
             "Look for a stray quote",
             id="quote in a long file",
         ),
+        pytest.param("name\n" + "\n" * 9_000_000 + "ada", {}, "1,100,000 lines", id="blank"),
         pytest.param("name" + ",x" * 2000, {}, "2,000 columns", id="wide"),
         pytest.param("name" + ",x" * 999 + "\nu" * 2001, {}, "2,000,000 cells", id="many cells"),
         pytest.param("n" * (10 * 2**20 + 1), {}, "10 MB", id="large"),

@@ -93,7 +93,7 @@ def test_staff_stay_staff_until_a_roster_gives_them_another_role(local, later, s
 
 def test_the_right_encoding_mends_the_names_of_an_import_in_the_wrong_one(local):
     saved = "Name\nŁucja Żak\n".encode("cp1250")
-    enrol(local, saved)
+    enrol(local, saved, encoding="cp1252")
     enrol(local, saved, encoding="cp1250")
     assert user_names(local) == ["Łucja Żak"]
 
@@ -138,11 +138,12 @@ def test_tokens_that_were_made_for_another_plan_are_refused(local):
 def test_a_dry_run_shows_what_was_understood_and_creates_nothing(arena, tmp_path, home):
     (tmp_path / "roster.csv").write_bytes(CANVAS.encode("cp1252"))
 
-    done = arena("users", "import", "roster.csv", "--dry-run")
+    question = arena("users", "import", "roster.csv", status=2).stderr
+    done = arena("users", "import", "roster.csv", "--dry-run", "--encoding", "cp1252")
 
     for line in ("Login: the column SIS Login ID", "accents: Ash, Zoë; Núñez", "Would add 5 users"):
         assert line in done.stdout
-    assert "Windows-1252 is a guess" in done.stderr
+    assert "--encoding cp1252 (Western European): Ash, Zoë; Núñez, Iker" in question
     assert not (home / "arena.db").exists()
 
 

@@ -59,6 +59,7 @@ def test_a_team_made_by_hand_keeps_its_bots_and_whoever_leaves_takes_their_own(c
     assert course.boss.change_team("red", ["cy"]).model_dump() == {
         "team": "Red",
         "members": ["ada", "bob", "cy"],
+        "unchanged_in": [],
     }
     assert finish_check(course.boss, upload(course.user("bob"), "comet", "new")).version == 2
     course.boss.change_team("Red", ["cy"], leave=True)

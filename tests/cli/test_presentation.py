@@ -9,6 +9,7 @@ from tests.support.bots import GREEDY, write_files
 from tests.support.command import Command
 from tests.support.games import create, play_waiting
 from tests.support.site import Visitor, words_of
+from tests.support.uploads import as_user, finish_check, upload
 
 TEXT = "# Café\n\n- one\n    - two"
 
@@ -55,6 +56,21 @@ def test_a_copy_hides_what_its_source_hides_and_starting_again_keeps_it_all(loca
     assert shown(again) == ("Cup", TEXT, True, True)
     changes = TournamentChanges(title="", hide_owners=False)
     assert shown(local.edit_tournament("cup", changes)) == ("", TEXT, True, False)
+
+
+def test_a_new_tournament_hides_its_owners_and_says_where_they_are_shown(arena, local):
+    ada, bob = as_user(local, "ada"), as_user(local, "bob")
+    assert local.open_tournament("main").hide_owners
+    create(local, "rival", hide_owners=False)
+    finish_check(ada, upload(ada, "ace"))
+
+    said = arena("tournament", "create", "again", "--from", "cup").stderr
+
+    assert "cup shows whose each bot is" in said
+    assert [entry.owner for entry in bob.tournament("again").entries] == [None, None]
+    assert {entry.owner for entry in bob.tournament("cup").entries} == {"ada", None}
+    local.edit_tournament("cup", TournamentChanges(hide_owners=True))
+    assert "whose" not in arena("tournament", "create", "third", "--from", "cup").stderr
 
 
 def test_an_author_can_enter_a_hidden_tournament_and_sees_it_after_the_reveal(

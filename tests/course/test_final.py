@@ -7,6 +7,7 @@ import pytest
 
 from referee.course.grades_csv import grades_csv
 from referee.errors import InputError
+from referee.match.spec import BotResult
 from referee.tournament.options import TournamentOptions
 from tests.support.games import Forfeiting, InProcess, create, play_out, play_waiting
 from tests.support.uploads import as_user, finish_check, set_aside, upload
@@ -71,9 +72,13 @@ def test_grades_are_refused_once_a_student_has_had_two_versions_rated(local, ada
 
 
 def test_the_grades_count_each_bots_faults(local, ada):
+    class Faulty(Forfeiting):
+        def finish(self):
+            return BotResult(fault_counts={"error": 7, "timeout": 3})
+
     enter(ada)
     local.add_user("bob")
-    play_waiting(local, "main", lambda name: Forfeiting() if name == "ace" else InProcess())
+    play_waiting(local, "main", lambda name: Faulty() if name == "ace" else InProcess())
     rows = csv.DictReader(io.StringIO(grades_csv(local.grades("main")).decode("utf-8-sig")))
     assert [row["faults"] for row in rows] == ["10", ""]
 

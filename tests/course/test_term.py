@@ -78,10 +78,10 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
         [HOARDER, OWN, OWN]
     )
 
-    done = lecturer("grades", "--csv", "-t", "final")
+    done = lecturer("grades", "--csv", "-t", "final", "--column", "Bots (880)")
 
-    assert done.stdout.startswith("\ufeff" + CANVAS.partition("\n")[0] + ",Login ID,Team,bot,team,")
-    assert "Bots (880)" in done.stderr
+    heading = "Student,ID,SIS User ID,SIS Login ID,Section,Login ID,Bots (880),bot,team,"
+    assert (done.stdout.startswith("\ufeff" + heading), done.stderr) == (True, "")
     keys = ("Student", "SIS Login ID", "team", "late", "beats_random", "status", "attempts")
     assert [tuple(row[key] for key in keys) for row in rows(done.stdout)] == [
         ("Ash, Zoë", "zash", "Night Owls", "no", "yes", "entered", "3"),

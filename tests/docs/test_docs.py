@@ -112,5 +112,5 @@ def test_every_command_and_flag_exists(page):
         command, words = get_command(app), line.split()
         while hasattr(command, "commands") and words and words[0].islower() and words[0][0] != "-":
             command = command.commands[words.pop(0).rstrip(",")]
-        flags = {flag for parameter in command.params for flag in parameter.opts}
+        flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", line)) <= flags | {"--help"}, line

@@ -17,7 +17,7 @@ from arena_sdk import Bot, Play, load_rules
 from referee.limits import Limits
 from referee.workbench.bot_class import bundle_of_class
 from tests.support.bots import otter, write_files
-from tests.support.games import create
+from tests.support.games import create, some_replays
 
 NOTEBOOK = """
 import functools, json
@@ -132,10 +132,10 @@ def test_the_results_are_those_of_the_commands(arena, local, tmp_path):
 
 
 def test_a_misspelt_attribute_is_refused_before_a_file_is_overwritten(arena, docker, tmp_path):
-    (tmp_path / "kept").write_text("earlier games")
+    (tmp_path / "kept").write_text(earlier := json.dumps(some_replays()[0].to_json()))
     words = ["searcher", "greedy", "--replays", "kept", "--sandbox", "docker"]
     assert "Did you mean near?" in arena("play", *words, "--set", "naer=1", status=2).stderr
-    assert (tmp_path / "kept").read_text() == "earlier games"
+    assert (tmp_path / "kept").read_text() == earlier
 
 
 def test_a_bot_that_forfeits_raises_a_warning():

@@ -90,6 +90,8 @@ def test_a_compressed_file_reads_like_a_plain_one(tmp_path, encoding):
     [
         (lambda game: gzip.compress(json.dumps(game).encode())[:-20], "a damaged .gz file"),
         (lambda game: b"\x1f\x8b" + b"x" * 30, "a damaged .gz file"),
+        (lambda game: gzip.compress(b"\n" * 2**20) * 5000, "over 100 times its size"),
+        (lambda game: gzip.compress(b"x" * 2**20) * 5000, "over 100 times its size"),
         (lambda game: b"{}", "has no games"),
         (lambda game: game | {"events": game["events"][:-3]}, "line 1 is not a legal game"),
         (lambda game: game | {"notes": [{"turn": 999, "text": "x"}]}, "not played"),

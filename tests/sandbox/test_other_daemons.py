@@ -14,8 +14,9 @@ from referee.sandbox.container_usage import ContainerUsage
 from referee.workbench import doctor_bot
 from tests.support.bots import greedy_copy, write_files
 from tests.support.command import wait_until
-from tests.support.games import create
+from tests.support.games import create, enter
 from tests.support.proxy import DaemonProxy, replacing
+from tests.support.uploads import as_user
 
 pytestmark = pytest.mark.resilience
 
@@ -55,6 +56,15 @@ def test_a_run_on_such_a_daemon_goes_on_after_a_warning(arena, docker, local):
     with DaemonProxy(responses=NO_CPU_CONTROLLER) as proxy:
         said = arena("run", "--sandbox", "docker", DOCKER_HOST=proxy.url).stderr
     assert "Warning: Docker cannot enforce" in said
+
+
+def test_a_users_bot_runs_on_such_a_daemon_only_if_that_is_accepted(arena, docker, local):
+    create(local, "rival", tournament="main")
+    enter(local, "ace", tournament="main", owner_id=as_user(local, "ada").caller.user_id)
+    with DaemonProxy(responses=NO_CPU_CONTROLLER) as proxy:
+        arena.env["DOCKER_HOST"] = proxy.url
+        assert "cannot limit CPU" in arena("run", status=1).stderr
+        assert arena.json("run", ARENA_ALLOW_UNENFORCED_LIMITS="1")["games"] == 10
 
 
 def test_a_relay_that_dies_before_any_bot_runs_is_an_outage_and_no_bots_fault(arena, docker, local):

@@ -2,6 +2,8 @@
 
 import hashlib
 import math
+import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -72,6 +74,25 @@ def test_it_gets_the_tables_of_a_new_database_and_no_others(migrated):
         assert compare_metadata(MigrationContext.configure(connection), Submission.metadata) == []
         assert not any("procrastinate" in name for name in inspect(connection).get_table_names())
         assert [session.get(Submission, id).by_organiser for id in (101, 102)] == [False, True]
+
+
+def test_it_is_first_backed_up_as_it_was(migrated, home):
+    migrated.tournaments()
+    (backup,) = (home / "backups").iterdir()
+    with closing(sqlite3.connect(backup)) as old:
+        assert old.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
+        assert old.execute("SELECT name FROM submissions WHERE id = 102").fetchone() == ("bot102",)
+
+
+def test_a_tournament_that_was_closed_before_the_upgrade_keeps_its_grades(local, home):
+    home.mkdir()
+    shutil.copy(RELEASED.parent.with_name("0.2.0") / "arena.db", home)
+    before = local.grades("main").students
+    assert any(each.team for each in before)
+
+    local.change_team("everyone", [each.user for each in before])
+
+    assert local.grades("main").students == before
 
 
 def test_its_users_are_matched_to_a_roster_by_name_and_their_tokens_still_work(migrated):

@@ -112,7 +112,7 @@ def test_an_extension_that_extends_nothing_is_refused(local, deadline, cause):
         local.set_deadline("cup", DEADLINE - HOUR, "ada")
 
 
-def test_what_an_organiser_does_is_recorded_under_their_name(local):
+def test_what_an_organiser_does_is_recorded_under_their_name(local, clock):
     create(local, deadline=DEADLINE)
     boss, ada = local.for_token(local.add_user("boss", True).token), as_user(local, "ada")
     finish_check(ada, upload(ada, "ace"))
@@ -123,6 +123,7 @@ def test_what_an_organiser_does_is_recorded_under_their_name(local):
     boss.withdraw("cup", "ace")
     boss.roll_back("cup", "ace@1")
     boss.queue_run("cup", 20)
+    clock.now = int((DEADLINE + 2 * HOUR).timestamp())
     boss.close_tournament("cup")
     boss.revoke_token("ada")
 

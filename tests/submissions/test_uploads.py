@@ -7,9 +7,8 @@ import pytest
 from sqlalchemy import text
 
 from referee.errors import Forbidden
-from referee.submissions import outcomes
 from tests.support.games import create
-from tests.support.uploads import as_user, finish_check, upload
+from tests.support.uploads import as_user, finish_check, set_aside, upload
 
 
 @pytest.fixture
@@ -25,11 +24,6 @@ def states(service, *ids):
 def archives(service):
     with service.arena.database.read() as session:
         return session.execute(text("SELECT count(*) FROM archives")).scalar()
-
-
-def set_aside(service, id):
-    with service.arena.database.write() as session:
-        outcomes.fail(session, id, "The index is down.", keep=True)
 
 
 def test_a_newer_upload_that_passes_skips_the_same_bots_older_ones_only(ada):
@@ -55,26 +49,21 @@ def test_sending_the_present_entry_again_needs_no_check_and_skips_what_waits(ada
     assert (states(ada, regretted, again), archives(ada)) == (["rejected", "unchanged"], 1)
 
 
-def test_only_a_bots_last_upload_that_was_set_aside_is_kept_and_retried(ada, on_either):
-    first = upload(ada, "ace", "first")
+def test_every_upload_that_was_set_aside_is_kept_and_retried(ada, on_either):
+    first, second = upload(ada, "ace", "first"), upload(ada, "ace", "second")
     set_aside(ada, first)
-    second = upload(ada, "ace", "second")
     set_aside(ada, second)
 
-    assert [each.submission for each in on_either.status().failed_submissions] == [second]
-    assert (ada.status().failed_submissions, archives(ada)) == ([], 1)
-    assert on_either.retry("cup") == 1
-    assert (finish_check(ada, second).state, states(ada, first)) == ("accepted", ["failed"])
+    assert {each.submission for each in on_either.status().failed_submissions} == {first, second}
+    assert (ada.status().failed_submissions, archives(ada)) == ([], 2)
+    assert on_either.retry("cup") == 2
+    assert (finish_check(ada, second).state, states(ada, first)) == ("accepted", ["rejected"])
 
 
-def test_a_retry_never_replaces_a_newer_entry_or_changes_a_closed_tournament(ada, on_either):
+def test_a_retry_never_replaces_a_newer_entry(ada, on_either):
     set_aside(ada, upload(ada, "ace", "old"))
     finish_check(ada, upload(ada, "ace", "new"))
     assert (on_either.retry("cup"), archives(ada)) == (0, 1)
-
-    set_aside(ada, upload(ada, "ace", "newer"))
-    on_either.close_tournament("cup")
-    assert on_either.retry("cup") == 0
 
 
 def test_after_the_deadline_only_a_retry_or_an_organiser_enters_a_bot(ada, on_either, monkeypatch):

@@ -14,9 +14,12 @@ def csrf_of(token):
 class Visitor(httpx.Client):
     """It has the token in its cookie, and in its header for the API."""
 
-    def __init__(self, url, token=None):
+    def __init__(self, url, token=None, local_address=None):
         headers = {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"}
-        super().__init__(base_url=url, headers=token and headers, trust_env=False, verify=False)
+        transport = httpx.HTTPTransport(verify=False, local_address=local_address)
+        super().__init__(
+            base_url=url, headers=token and headers, trust_env=False, transport=transport
+        )
         self.csrf = csrf_of(token or "")
 
     def send_form(self, path, files=None, **fields):

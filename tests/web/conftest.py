@@ -33,7 +33,12 @@ class Printing(InProcess):
 
 
 @pytest.fixture
-def site(local):
+def public_url():
+    return None
+
+
+@pytest.fixture
+def site(local, public_url):
     """A real server with no background work. `ada` owns `ace`, and `bob` a name full of markup."""
     create(local, "spare")
     # The same games in every run. Choosing the seed at creation would make it a practice one.
@@ -46,7 +51,9 @@ def site(local):
 
     port, arena = free_port(), Arena(None, Isolation.NONE)
     config = uvicorn.Config(
-        create_app(Site(LocalService(arena), 3)), port=port, log_level="warning"
+        create_app(Site(LocalService(arena), 3, public_url=public_url)),
+        port=port,
+        log_level="warning",
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run)
@@ -55,9 +62,9 @@ def site(local):
     url = f"http://127.0.0.1:{port}"
     with ExitStack() as visitors:
 
-        def visitor(who=None):
+        def visitor(who=None, **options):
             """`who` is a user's name or a token."""
-            return visitors.enter_context(Visitor(url, tokens.get(who, who)))
+            return visitors.enter_context(Visitor(url, tokens.get(who, who), **options))
 
         yield SimpleNamespace(
             url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor

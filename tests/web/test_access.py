@@ -92,7 +92,8 @@ ROUTES = {
     f"GET {CONSOLE}/record": organiser(),
     f"GET {CONSOLE}/integrity": organiser(),
     f"GET {CONSOLE}/downloads": organiser(),
-    f"GET {CONSOLE}/grades.csv": organiser(),
+    f"GET {CONSOLE}/grades.csv?provisional=true": organiser(),
+    f"GET {CONSOLE}/final": organiser(),
     f"GET {CONSOLE}/code.zip": organiser(),
     f"GET {CONSOLE}/export.jsonl": organiser(),
     f"GET {CONSOLE}/settings": organiser(),
@@ -115,6 +116,11 @@ ROUTES = {
     f"POST {T}/run": organiser(202),
     f"PUT {T}/precision": organiser(),
     f"POST {T}/retry": organiser(),
+    # `cup` has uploads that wait, and submission 1 was rejected long ago.
+    f"POST {T}/final?confirm=true": organiser(400),
+    f"POST {CONSOLE}/final?confirm": organiser(400),
+    "POST /api/v1/submissions/{id}/reject": organiser(400),
+    f"POST {CONSOLE}/submissions/{{id}}/reject": organiser(400),
     "POST /api/v1/tournaments/{other}/close": organiser(),
     "POST /api/v1/tournaments/{other}/reveal": organiser(),
     "POST /api/v1/tournaments/{other}/reopen": organiser(409),
@@ -258,6 +264,7 @@ def test_the_table_has_every_route():
 
 
 def test_each_caller_gets_what_is_theirs_and_nobody_the_seed(callers, local):
+    local.edit_tournament("cup", TournamentChanges(hide_owners=False))
     seed = local.open_tournament("cup").seed.hex()
     for route, statuses in ROUTES.items():
         answers = [call(caller, route) for caller in callers]
@@ -297,8 +304,7 @@ def test_nothing_that_others_get_of_a_hidden_tournament_depends_on_its_results(c
     assert len(call(callers[0], f"GET {T}/standings").json()["bots"]) == 4
 
 
-def test_with_hidden_owners_only_the_team_and_organisers_learn_whose_a_bot_is(callers, local):
-    local.edit_tournament("cup", TournamentChanges(hide_owners=True))
+def test_by_default_only_the_team_and_organisers_learn_whose_a_bot_is(callers, local):
     for route, answers in read_everything(callers).items():
         assert not any(re.search(r"\b(ada|the-aces)\b", a.text) for a in answers[:4]), route
     for caller, named in zip(callers[4:], [{"ada"}, {"ada"}, {"ada", "bob", "other"}], strict=True):

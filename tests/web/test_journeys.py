@@ -8,7 +8,6 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.support.bots import GREEDY, write_files
-from tests.support.command import wait_until
 from tests.support.games import create
 
 SOON = {"timeout": 120_000}
@@ -27,7 +26,7 @@ def follow(page, *names):
 
 def download(page, name):
     with page.expect_download() as started:
-        follow(page, name)
+        page.get_by_text(name, exact=True).click()
     return started.value.path().read_bytes()
 
 
@@ -122,6 +121,9 @@ def test_an_organiser_goes_from_a_roster_to_the_grades(arena, local, open_page):
     roster += "Cy Ode;cy@example.org;A\r\nDi Fu;di@example.org;B\r\n"
     choose(page, "Roster", "class.csv", roster.encode("cp1252"))
     press(page, "Preview")
+    expect(page.get_by_role("alert")).to_contain_text("cp1252 (Western European): Zoë Ash")
+    page.get_by_label("Encoding").fill("cp1252")
+    press(page, "Preview again")
     expect(page.locator("#preview")).to_contain_text("Would add 4 users")
     press(page, "Import")
     tokens = {row["email"][:2]: row for row in rows_of(download(page, "Download tokens.csv"))}
@@ -161,13 +163,15 @@ def test_an_organiser_goes_from_a_roster_to_the_grades(arena, local, open_page):
     follow(page, "Console", "Record")
     expect(page.locator("#attempts tbody tr")).to_have_count(3)
 
-    follow(page, "Settings", "Make a final")
+    follow(page, "Class", tokens["di"]["name"])
+    page.get_by_label("Until").fill("2099-05-01T17:00")
+    press(page, "Extend")
+    follow(page, "Settings", "Play a final")
     page.get_by_label("Precision").fill("300")
-    press(page, "Create")
-    press(page, "Close it")
+    press(page, "Start the final")
     press(page, "Yes, do it")
-    wait_until(lambda: not ((progress := local.progress("final")).unplayed or progress.settling))
-    follow(page, "Integrity")
+    expect(page.locator(".leader")).to_contain_text("are verified", **SOON)
+    follow(page, "Look for copies and thrown games")
     expect(page.locator(".leader")).to_contain_text("among 2 entries", **SOON)
     follow(page, "Downloads")
     grades = rows_of(download(page, "Download the grades"))

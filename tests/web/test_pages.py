@@ -14,7 +14,7 @@ from referee.service.user_import import import_users
 from referee.tournament.options import TournamentChanges
 from referee.web import render
 from tests.support.command import ROOT
-from tests.support.games import create, enter, play_waiting
+from tests.support.games import create, enter, play_out, play_waiting
 from tests.support.marks import soak
 from tests.support.uploads import finish_check
 
@@ -94,6 +94,11 @@ def every_page(page, site, local, log_in):
     for button in ("Preview", "Import"):
         page.get_by_role("button", name=button, exact=True).click()
         yield markup[:28]
+    yield from visit({f"{console}/final?name=exam": ""})
+    local.reject_upload(3, confirmed=True)
+    local.start_final("cup", "exam", 1000, confirmed=True)
+    play_out(local, "exam")
+    yield from visit({f"{console}/final?name=exam": "are verified"})
 
 
 @pytest.mark.parametrize(
