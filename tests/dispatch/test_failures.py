@@ -9,7 +9,7 @@ from sqlalchemy import text
 from referee.dispatch.job import HOUSE, Job, Kind, Task
 from referee.dispatch.retry_policy import JobFailed, Outage, with_retries
 from referee.dispatch.run_job import MAX_LOST_HOLDERS, Ending, run_job
-from referee.errors import PlatformError
+from referee.errors import InputError, PlatformError
 from referee.match.pool import MatchPool
 from referee.store import claims
 from referee.store.database import DatabaseFailed
@@ -72,7 +72,9 @@ def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_nothing_up(
         0 if driver == "run" else None
     )
     assert "zip is broken" in arena("status", ARENA_DATABASE_URL=database_url or "").stdout
-    assert on_either.close_tournament("cup").progress.games_done == 10
+    assert on_either.progress("cup").games_done == 10
+    with pytest.raises(InputError, match=r"ada \(submission \d+, set aside\).* bob \("):
+        on_either.close_tournament("cup")
 
 
 @each_driver
