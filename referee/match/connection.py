@@ -35,6 +35,17 @@ class _Allowed(NamedTuple):
     if_late: str
 
 
+def _excused(seconds: float, cpu_wait: float) -> float:
+    """How many of these seconds are put down to a busy host.
+
+    The sandbox's wait for a CPU is, and the same share of the rest. For Docker and the file system
+    queue for the same CPUs on the sandbox's behalf, and their waits cannot be read.
+    """
+    # A call's first reading also has the waits before it, which are cut off here.
+    cpu_wait = min(cpu_wait, seconds)
+    return cpu_wait + (seconds - cpu_wait) * cpu_wait / seconds
+
+
 class Connection:
     def __init__(self, sandbox: Sandbox, timer: Callable[[], float] = time.monotonic) -> None:
         self.sandbox = sandbox
@@ -113,8 +124,7 @@ class Connection:
             if message is not None:
                 return self._parse(message), waited
             if waited > min(waits_read_at + allowed.wait / _WAIT_READINGS, allowed.wait + excused):
-                # The first reading also has the waits before this call, which are cut off here.
-                excused += min(self._waits_in_calls.collect(), waited - waits_read_at)
+                excused += _excused(waited - waits_read_at, self._waits_in_calls.collect())
                 waits_read_at, last = waited, self._timer()
                 is_late = waited - excused > allowed.wait
                 # Only the second time, since an answer may have been on its way at the first.

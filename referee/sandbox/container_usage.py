@@ -24,8 +24,9 @@ class ContainerUsage:
         self._container = container
         self._check_daemon = check_daemon
         self._most_memory = 0
-        # By thread. Those that have ended stay.
-        self._waits: dict[str, float] = {}
+        # Threads that have ended stay in it.
+        self._thread_waits: dict[str, float] = {}
+        self._waited, self._counts = 0.0, (0.0, 0.0)
         # What our own readings from inside it have cost.
         self._our_cpu = 0.0
 
@@ -35,22 +36,34 @@ class ContainerUsage:
         return total and total - self._our_cpu
 
     def cpu_wait_seconds(self) -> float:
-        """The kernel's count for the cgroup, or else the sum for the container's threads."""
+        """Linux has two counts of it. Each can fall short, so the one that grew more is taken.
+
+        The threads' own count misses a thread that came and went between two readings. The
+        cgroup's is a mean over the CPUs, and misses part of a wait that moved between them.
+        """
+        pids = map(int, self._read("cpuacct", "cgroup.procs") or self._read("", "cgroup.procs"))
+        self._thread_waits |= cpu_waits.thread_waits(pids) or self._read_waits_inside()
+        before, self._counts = self._counts, (sum(self._thread_waits.values()), self._pressure())
+        self._waited += max(now - then for now, then in zip(self._counts, before, strict=True))
+        return self._waited
+
+    def _pressure(self) -> float:
         # A machine with both versions of cgroups mounts the second as "unified".
-        if words := self._read("", "cpu.pressure") or self._read("unified", "cpu.pressure"):
-            total = next(word for word in words if word.startswith("total="))
-            return int(total.removeprefix("total=")) / 1e6
-        # It runs as another user, so that the bot cannot tamper with it.
+        words = self._read("", "cpu.pressure") or self._read("unified", "cpu.pressure")
+        total = next((word for word in words if word.startswith("total=")), "0")
+        return int(total.removeprefix("total=")) / 1e6
+
+    def _read_waits_inside(self) -> dict[str, float]:
+        """The reader runs as another user, so that the bot cannot tamper with it."""
         command = ["python3", "-I", "-S", "-c", Path(cpu_waits.__file__).read_text()]
         try:
             run = daemon.api().exec_create(self._container, command, user=_READER, workdir="/")
             reading = json.loads(daemon.api().exec_start(run))
         except (*daemon.FAILURES, ValueError):
             self._check_daemon()
-        else:
-            self._waits |= reading["waits"]
-            self._our_cpu += reading["own_cpu"]
-        return sum(self._waits.values())
+            return {}
+        self._our_cpu += reading["own_cpu"]
+        return dict(reading["waits"])
 
     def _total_cpu(self) -> float | None:
         if nanoseconds := self._read("cpuacct", "cpuacct.usage"):

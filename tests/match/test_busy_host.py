@@ -47,7 +47,7 @@ def test_a_start_up_that_waits_for_a_cpu_is_in_time(provider):
 
 
 @pytest.mark.parametrize("provider", ["cgroup"], indirect=True)
-@pytest.mark.parametrize("name", ["slow_to_import", "computes_at_import"])
+@pytest.mark.parametrize("name", ["slow_to_import", "polls_at_import", "computes_at_import"])
 def test_a_start_up_that_sleeps_or_computes_for_too_long_is_late(provider, name):
     limits = Limits(startup_time=1)
     prepared = provider.prepare(bot(name, seconds=600), limits)

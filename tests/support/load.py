@@ -1,5 +1,7 @@
 """A busy host."""
 
+import itertools
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -15,6 +17,10 @@ def loaded_host(per_core):
         subprocess.Popen(spin, start_new_session=True) for _ in range(per_core * settings.cores())
     ]
     try:
+        if sys.platform == "linux":
+            # Or they may all start on one CPU, and leave another to the bot.
+            for process, cpu in zip(busy, itertools.cycle(os.sched_getaffinity(0))):
+                os.sched_setaffinity(process.pid, {cpu})
         yield
     finally:
         for process in busy:
