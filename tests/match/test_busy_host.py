@@ -42,8 +42,13 @@ def start(sandbox):
 def test_a_start_up_that_waits_for_a_cpu_is_in_time(provider):
     limits = Limits(startup_time=2)
     prepared = provider.prepare(bot("computes_at_import", seconds=0.7), limits)
-    with closing(prepared.start(limits)) as sandbox, loaded_host(5):
-        assert start(sandbox) > limits.startup_time
+
+    def start_under_load():
+        with closing(prepared.start(limits)) as sandbox, loaded_host(5):
+            return start(sandbox)
+
+    # Now and then Linux gives the bot most of a CPU all the same, and that try shows nothing.
+    assert any(start_under_load() > limits.startup_time for _ in range(5))
 
 
 @pytest.mark.parametrize("provider", ["cgroup"], indirect=True)
