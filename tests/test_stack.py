@@ -91,9 +91,13 @@ def test_an_author_enters_through_the_stack_and_a_restart_loses_nothing(compose,
     compose("exec", "-T", "site", "arena", "new", "/tmp/bobs")
     compose("exec", "-T", "site", "arena", "submit", "/tmp/bobs", "--owner", "bob")
     standings = arena.json("standings")
-    assert ("bobs", "bob", 5000) in [(b["name"], b["owner"], b["games"]) for b in standings["bots"]]
+    assert ("bobs", None, 5000) in [(b["name"], b["owner"], b["games"]) for b in standings["bots"]]
+    assert "bob" in compose("exec", "-T", "site", "arena", "standings").split()
+    backups = ["exec", "-T", "--workdir=/tmp/arena/backups", "site", "python", "-c"]
+    compose(*backups, "open('kept', 'w')")
 
     compose("down")
     compose("up", "--detach", "--wait")
 
     assert (arena.json("standings"), arena("replay", "1-1").stdout) == (standings, replay)
+    assert compose(*backups, "import os; print(*os.listdir())") == "kept\n"
