@@ -7,6 +7,7 @@ from typing import TypeAlias
 from sqlalchemy import delete, insert, update
 from sqlmodel import Session, col, select
 
+from referee.store import users
 from referee.store.bots import BotVersion
 from referee.store.tables import Bot, Entry, FixedTeam, Tournament, User, Version
 
@@ -30,13 +31,6 @@ class Teams:
     def owner_of(self, entry: BotVersion) -> int | None:
         return self.fixed_owners.get(entry.id, entry.owner_id)
 
-    def member_ids(self, user_id: int | None) -> set[int]:
-        """The ids of a user and of their team-mates."""
-        if user_id is None:
-            return set()
-        own = self.name_of(user_id)
-        return {user_id, *(id for id, team in self.names.items() if team == own)}
-
 
 def of(session: Session, tournament: Tournament) -> Teams:
     if not tournament.has_fixed_teams:
@@ -49,6 +43,16 @@ def of(session: Session, tournament: Tournament) -> Teams:
     return Teams(
         dict(session.exec(names).all()), {id: owner for id, owner in session.exec(owners) if owner}
     )
+
+
+def member_ids(session: Session, tournament: Tournament, user_id: int | None) -> frozenset[int]:
+    """The ids of a user and of their team-mates in this tournament. It loads no other team."""
+    if user_id is None or not tournament.has_fixed_teams:
+        return users.team_ids(session, user_id)
+    here = FixedTeam.tournament_id == tournament.id
+    team = select(FixedTeam.team).where(here, FixedTeam.user_id == user_id).scalar_subquery()
+    mates = session.exec(select(FixedTeam.user_id).where(here, FixedTeam.team == team))
+    return frozenset([user_id, *mates])
 
 
 def fix(session: Session, tournament: Tournament, teams: Teams) -> None:

@@ -79,7 +79,7 @@ def missed_deadline(
     if not tournament.deadline or at <= tournament.deadline:
         return None
     graded_in = graded_in or tournament
-    member_ids = teams.of(session, graded_in).member_ids(user_id)
+    member_ids = teams.member_ids(session, graded_in, user_id)
     extension = extensions.latest(session, {tournament.id, graded_in.id}, member_ids)
     deadline = max(tournament.deadline, extension or 0)
     return deadline if at > deadline else None
