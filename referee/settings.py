@@ -56,6 +56,10 @@ def keep_private(path: Path) -> None:
             path.chmod(mode & ~0o077)
 
 
+def default_database() -> Path:
+    return home() / "arena.db"
+
+
 def database_url() -> str | None:
     return _text("ARENA_DATABASE_URL")
 

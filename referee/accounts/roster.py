@@ -78,35 +78,34 @@ def read_roster(file: RosterFile) -> Roster:
 
 def _require_same_names(rosters: list[Roster]) -> None:
     """`rosters` are the readings of one file."""
-    by_line = [{each.line: _names_in(each) for each in roster.listings} for roster in rosters]
-    if all(names == by_line[0] for names in by_line):
+    # By encoding, and then by line.
+    readings = {
+        roster.reading.encoding or "": {each.line: _names_in(each) for each in roster.listings}
+        for roster in rosters
+    }
+    lines = sorted({line for names in readings.values() for line in names})
+    differing = (n for n in lines if len({names.get(n) for names in readings.values()}) > 1)
+    if not (shown := list(itertools.islice(differing, _DOUBTFUL_NAMES_SHOWN))):
         return
-    lines = sorted({line for names in by_line for line in names})
-    differing = (line for line in lines if len({names.get(line) for names in by_line}) > 1)
-    shown = list(itertools.islice(differing, _DOUBTFUL_NAMES_SHOWN))
-    options = [
+    options = "\n".join(
         f"  --encoding {encoding} ({LEGACY[encoding]}): "
-        + "; ".join(names[line][0] for line in shown if line in names)
-        for encoding, names in zip(
-            (r.reading.encoding or "" for r in rosters), by_line, strict=True
-        )
-    ]
+        + "; ".join(_non_ascii(names[line]) for line in shown if line in names)
+        for encoding, names in readings.items()
+    )
     raise InputError(
-        "\n".join(
-            [
-                f"{rosters[0].filename} is not UTF-8, and its names can be read in more than one "
-                "way. Give the encoding in which they look right, or save it as CSV UTF-8.",
-                *options,
-            ]
-        )
+        f"{rosters[0].filename} is not UTF-8, and its names can be read in more than one way. "
+        f"Give the encoding in which they look right, or save it as CSV UTF-8.\n{options}"
     )
 
 
 def _names_in(listing: Listing) -> tuple[str, ...]:
-    """All that is stored to name someone. The first says it in a few words, for a message."""
+    """All that is stored to name someone."""
     person = listing.person
-    names = (person.name, listing.user_name, listing.team or "", *person.identifiers().values())
-    return ", ".join(f"{each:.64}" for each in dict.fromkeys(names) if not each.isascii()), *names
+    return person.name, listing.user_name, listing.team or "", *person.identifiers().values()
+
+
+def _non_ascii(names: tuple[str, ...]) -> str:
+    return ", ".join(f"{each:.64}" for each in dict.fromkeys(names) if not each.isascii())
 
 
 def _read_people(sheet: Sheet, file: RosterFile) -> Roster:

@@ -24,7 +24,7 @@ def is_organisers_machine() -> bool:
 
 def _arena_has_users() -> bool:
     """A quick look, which loads no models and migrates nothing. In doubt, it says yes."""
-    path = settings.home() / "arena.db"
+    path = settings.default_database()
     if text := settings.database_url():
         from referee.store.database import parse_url
 

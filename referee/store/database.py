@@ -49,7 +49,7 @@ class DatabaseFailed(PlatformError):
 def parse_url(text: str | None) -> URL:
     """No message repeats the text, which may hold a password."""
     if text is None:
-        return URL.create("sqlite", database=str(settings.home() / "arena.db"))
+        return URL.create("sqlite", database=str(settings.default_database()))
     try:
         url = make_url(text)
     except (exc.ArgumentError, ValueError):

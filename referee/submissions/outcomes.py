@@ -15,7 +15,7 @@ from referee.text import printable
 
 MAX_REASON = 2000
 SKIPPED = "It was skipped, because a newer upload of the same bot passed its check."
-MIN_RETRY_SECONDS, _MAX_RETRY_SECONDS = 20, 900
+_MIN_RETRY_SECONDS, _MAX_RETRY_SECONDS = 20, 900
 
 
 def report(session: Session, submission: Submission) -> SubmissionReport:
@@ -69,7 +69,7 @@ def set_aside(session: Session, submission_id: int, reason: str, *, retries: boo
     """
     submission = session.get_one(Submission, submission_id)
     if submission.state == WAITING:
-        pause = min(max(now() - submission.created, MIN_RETRY_SECONDS), _MAX_RETRY_SECONDS)
+        pause = min(max(now() - submission.created, _MIN_RETRY_SECONDS), _MAX_RETRY_SECONDS)
         submission.set_aside, submission.retry_at = True, now() + pause if retries else None
         fail(session, submission_id, reason)
 

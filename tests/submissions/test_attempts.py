@@ -1,6 +1,5 @@
 """The record of attempts and actions, and extensions."""
 
-import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -18,24 +17,19 @@ DEADLINE = datetime(2099, 5, 1, 17, tzinfo=UTC)
 HOUR = timedelta(hours=1)
 
 
-@pytest.fixture
-def set_clock(monkeypatch):
-    return lambda moment: monkeypatch.setattr(time, "time", moment.timestamp)
-
-
 def attempts(service, user=None, limit=100):
     return service.attempts("cup", user, limit).submissions
 
 
-def test_every_attempt_is_kept_with_its_time_and_how_it_ended(on_either, set_clock):
+def test_every_attempt_is_kept_with_its_time_and_how_it_ended(on_either, clock):
     create(on_either, deadline=DEADLINE)
     ada, bob = as_user(on_either, "ada"), as_user(on_either, "bob")
-    set_clock(DEADLINE - HOUR)
+    clock.set(DEADLINE - HOUR)
     finish_check(ada, upload(ada, "ace"), refusal="It crashed.")
     ada.record_rejection("cup", Upload("ace"), "There is no bot.py.")
     finish_check(bob, upload(bob, "best"))
     slow = ada.allow_upload("cup", Upload("ace"), 20, now())
-    set_clock(DEADLINE + HOUR)
+    clock.set(DEADLINE + HOUR)
     with pytest.raises(Forbidden):
         ada.receive_upload(slow, greedy_copy("ace").to_zip(), now())
     with pytest.raises(Forbidden):
@@ -74,19 +68,19 @@ def test_refusals_do_not_use_up_the_rate_and_cannot_fill_the_database(local):
     assert len(attempts(ada)) == REFUSALS_KEPT_PER_HOUR + 1
 
 
-def test_an_extension_is_for_one_team_and_what_comes_after_it_is_late(on_either, set_clock):
+def test_an_extension_is_for_one_team_and_what_comes_after_it_is_late(on_either, clock):
     create(on_either, deadline=DEADLINE)
     tokens = [on_either.add_user(name).token for name in ("ada", "bob", "cy")]
     on_either.change_team("Red", ["ada", "bob"])
     _, bob, cy = map(on_either.for_token, tokens)
     on_either.set_deadline("cup", DEADLINE + 2 * HOUR, "ada")
-    set_clock(DEADLINE + HOUR)
+    clock.set(DEADLINE + HOUR)
 
     finish_check(bob, upload(bob, "ace"))
     with pytest.raises(Forbidden, match="The deadline of cup passed"):
         upload(cy, "comet")
     finish_check(on_either, upload(on_either, "comet", owner="cy"))
-    set_clock(DEADLINE + 3 * HOUR)
+    clock.set(DEADLINE + 3 * HOUR)
     with pytest.raises(Forbidden, match="Your extension in cup passed at 2099-05-01 19:00"):
         bob.withdraw("cup", "ace")
 
@@ -123,7 +117,7 @@ def test_what_an_organiser_does_is_recorded_under_their_name(local, clock):
     boss.withdraw("cup", "ace")
     boss.roll_back("cup", "ace@1")
     boss.queue_run("cup", 20)
-    clock.now = int((DEADLINE + 2 * HOUR).timestamp())
+    clock.set(DEADLINE + 2 * HOUR)
     boss.close_tournament("cup")
     boss.revoke_token("ada")
 

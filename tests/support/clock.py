@@ -14,5 +14,8 @@ class Clock:
     def time(self):
         return self.now
 
+    def set(self, moment):
+        self.now = int(moment.timestamp())
+
     def after(self, seconds):
         return datetime.fromtimestamp(self.now + seconds, UTC)

@@ -88,9 +88,9 @@ def test_the_last_organiser_cannot_revoke_their_own_token(boss, local, site):
 
 def test_submitted_is_when_the_upload_arrived(site, local, clock):
     ada = local.for_token(site.tokens["ada"])
-    clock.now = int(MAY.timestamp())
+    clock.set(MAY)
     id = upload(ada, "ace", "new")
-    clock.now = int(JUNE.timestamp())
+    clock.set(JUNE)
     finish_check(local, id)
 
     page = site.visitor("ada").get("/t/cup/bots/ace").text
