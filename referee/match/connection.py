@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.25
 _MAX_GAP = 1.5
 # The time limit is for one decision, so a batch of several gets this multiple of it.
 _BATCH_ALLOWANCE = 1.5
-# In a call that takes all of its time, the wait for a CPU is read this often.
+# In a call that takes all of its time, the wait for a CPU is read this many times.
 _WAIT_READINGS = 4
 
 
@@ -38,8 +38,8 @@ class _Allowed(NamedTuple):
 def _excused(seconds: float, cpu_wait: float) -> float:
     """How many of these seconds are put down to a busy host.
 
-    The sandbox's wait for a CPU is, and the same share of the rest. For Docker and the file system
-    queue for the same CPUs on the sandbox's behalf, and their waits cannot be read.
+    Docker and the file system also queue for a CPU on the sandbox's behalf, and their waits cannot
+    be read. So a sandbox that waited for half of the time is excused that half, and half the rest.
     """
     # A call's first reading also has the waits before it, which are cut off here.
     cpu_wait = min(cpu_wait, seconds)

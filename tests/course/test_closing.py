@@ -201,3 +201,10 @@ def test_an_extension_in_the_final_or_in_its_source_excuses_a_late_bot(local, ad
     local.set_deadline("cup", clock.after(0), "bob")
     local.set_deadline("final", clock.after(0), "cyd")
     assert not any(each.late for each in local.grades("final").students)
+
+
+def test_a_removed_users_waiting_upload_stays_with_their_team(local, ada):
+    local.change_team("red", ["ada", "bob"])
+    id = upload(ada, "ace", "better")
+    local.remove_user("ada", confirmed=True)
+    assert (finish_check(local, id).version, graded(local)) == (2, {"bob": "ace"})

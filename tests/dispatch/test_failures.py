@@ -47,7 +47,7 @@ def drain(service):
 
 
 @each_driver
-def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_nothing_up(
+def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_up_no_match(
     arena, on_either, driver, database_url, dead_index
 ):
     create(on_either, "rival")

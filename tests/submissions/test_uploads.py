@@ -7,6 +7,8 @@ import pytest
 from sqlalchemy import text
 
 from referee.errors import Forbidden
+from referee.store.submissions import due_for_retry
+from referee.submissions import outcomes
 from tests.support.games import create
 from tests.support.uploads import as_user, finish_check, set_aside, upload
 
@@ -80,3 +82,14 @@ def test_after_the_deadline_only_a_retry_or_an_organiser_enters_a_bot(ada, on_ei
     assert [finish_check(ada, id).state for id in (on_time, for_ada)] == ["accepted", "accepted"]
     with pytest.raises(Forbidden, match="deadline"):
         upload(ada, "ace", "too late")
+
+
+@pytest.mark.parametrize(("age", "pause"), [(0, 20), (100, 100), (86_400, 900)])
+def test_the_pause_after_an_index_failure_grows_from_20_s_to_15_minutes(local, clock, age, pause):
+    create(local)
+    id = upload(as_user(local, "ada"), "ace")
+    clock.now += age
+    with local.arena.database.write() as session:
+        outcomes.set_aside(session, id, "The index is down.", retries=True)
+        assert not due_for_retry(session, clock.now + pause - 1)
+        assert [each.id for each in due_for_retry(session, clock.now + pause)] == [id]
