@@ -10,9 +10,9 @@ command's JSON. The names listed here keep working in later releases.
 
 from arena99._functions import bot, compare, play, read, review
 from arena99._results import PlayResult, Replay, Replays, ReviewResult
-from referee.errors import ArenaError
-from referee.workbench.compare import CompareReport as CompareResult
-from referee.workbench.participants import BotSpec
+from referee.common.errors import ArenaError
+from referee.play.workbench.compare import CompareReport as CompareResult
+from referee.play.workbench.participants import BotSpec
 
 __all__ = [
     "ArenaError",

@@ -13,19 +13,19 @@ from typing import Any, Literal, TypeAlias
 
 from arena99._results import Decisions, PlayResult, Replays, ReviewResult, replays_in
 from arena_sdk import Bot, Rules
-from referee.errors import InputError
-from referee.limits import DEFAULT_MAX_COMPARE_GAMES, DEFAULT_REVIEW_GAMES
-from referee.replay.files import read_objects, read_replays
+from referee.common.errors import InputError
+from referee.common.limits import DEFAULT_MAX_COMPARE_GAMES, DEFAULT_REVIEW_GAMES
+from referee.common.text import plural, printable
+from referee.play.replay.files import read_objects, read_replays
+from referee.play.workbench import compare as comparing
+from referee.play.workbench import play as playing
+from referee.play.workbench import review as reviewing
+from referee.play.workbench.arguments import Table, Workbench
+from referee.play.workbench.participants import BotSpec
+from referee.play.workbench.played_games import PlayedGames, saving_to
+from referee.play.workbench.series import ParticipantReport, PlaySetup
 from referee.service.machine import is_organisers_machine
 from referee.service.opening import open_service
-from referee.text import plural, printable
-from referee.workbench import compare as comparing
-from referee.workbench import play as playing
-from referee.workbench import review as reviewing
-from referee.workbench.arguments import Table, Workbench
-from referee.workbench.participants import BotSpec
-from referee.workbench.played_games import PlayedGames, saving_to
-from referee.workbench.series import ParticipantReport, PlaySetup
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Bot: TypeAlias = _Path | type[Bot] | BotSpec

@@ -11,14 +11,14 @@ from typing import Annotated, Any, Self, TypeAlias
 from pydantic import PlainSerializer, PlainValidator, PrivateAttr
 
 from arena_sdk import Event, Rules
-from referee.errors import InputError
-from referee.replay import replay as stored
-from referee.replay.decisions import columns_of
-from referee.replay.files import named_in
-from referee.review.table import reviewed_columns
-from referee.workbench.play import PlayReport
-from referee.workbench.played_games import PlayedGames
-from referee.workbench.review import ReviewReport
+from referee.common.errors import InputError
+from referee.play.replay import replay as stored
+from referee.play.replay.decisions import columns_of
+from referee.play.replay.files import named_in
+from referee.play.review.table import reviewed_columns
+from referee.play.workbench.play import PlayReport
+from referee.play.workbench.played_games import PlayedGames
+from referee.play.workbench.review import ReviewReport
 
 _Columns: TypeAlias = dict[str, list[Any]]
 

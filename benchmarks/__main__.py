@@ -22,8 +22,8 @@ from benchmarks import (
     throughput,
     training,
 )
-from referee import settings
-from referee.sandbox import daemon
+from referee.common import settings
+from referee.play.sandbox import daemon
 
 PARTS = {
     "matches": throughput.measure,

@@ -11,15 +11,15 @@ from typing import NamedTuple
 import httpx
 
 from benchmarks.harness import Row, field_of, median_of, run, scratch_arena, served
-from referee.core.arena import Arena
-from referee.dispatch.job import HOUSE, Job, Kind, Task
-from referee.dispatch.run_job import run_job
-from referee.match.pool import MatchPool
+from referee.contest.core.arena import Arena
+from referee.contest.dispatch.job import HOUSE, Job, Kind, Task
+from referee.contest.dispatch.run_job import run_job
+from referee.contest.store import matches, results
+from referee.contest.store.tables import Bot, Match, Tournament
+from referee.contest.submissions.reports import Upload
+from referee.contest.tournaments import planning
+from referee.play.match.pool import MatchPool
 from referee.service.local import LocalService
-from referee.store import matches, results
-from referee.store.tables import Bot, Match, Tournament
-from referee.submissions.reports import Upload
-from referee.tournament import planning
 
 BOTS, GAMES = 200, 200
 _READERS, _SECONDS, _LOADS = 50, 20, 10

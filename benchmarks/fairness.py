@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.harness import Row, each_database, scratch_arena, serving_and_playing
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.examples import HOUSE_BOTS, example
+from referee.contest.store.tables import now
+from referee.contest.submissions.reports import Upload
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.examples import HOUSE_BOTS, example
 from referee.service.local import LocalService
-from referee.store.tables import now
-from referee.submissions.reports import Upload
 
 _DAWDLER = """
 import time

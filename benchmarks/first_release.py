@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import ARENA, Row, decisions_stored
-from referee.core.arena import Arena
+from referee.contest.core.arena import Arena
 from referee.service.local import LocalService
 from scripts.first_release import install_first_release
 

@@ -14,17 +14,17 @@ from typing import NamedTuple
 import httpx
 import psutil
 
-from referee.bundle.bundle import Bundle
-from referee.bundle.examples import example
-from referee.core.arena import Arena
-from referee.dispatch.run_tournament import has_workers
-from referee.limits import Limits
-from referee.results.export import stored_replays
+from referee.common.limits import Limits
+from referee.contest.core.arena import Arena
+from referee.contest.dispatch.run_tournament import has_workers
+from referee.contest.results.export import stored_replays
+from referee.contest.store import bots, results, tournaments
+from referee.contest.store.tables import Bot, Tournament
+from referee.contest.tournaments.options import TournamentOptions
+from referee.contest.tournaments.reports import Scoring
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.examples import example
 from referee.service.local import LocalService
-from referee.store import bots, results, tournaments
-from referee.store.tables import Bot, Tournament
-from referee.tournament.options import TournamentOptions
-from referee.tournament.reports import Scoring
 from scripts.scratch_postgres import ScratchPostgres, find_programs, free_port
 
 ARENA = str(Path(sys.executable).with_name("arena"))

@@ -11,14 +11,14 @@ from pathlib import Path
 from arena_sdk import load_rules
 from benchmarks.class_size import BOTS, GAMES, store_scores
 from benchmarks.harness import ARENA, Row, run, scratch_arena, tournament_of
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.examples import example
-from referee.core.arena import Arena
-from referee.limits import KB, MB, Limits
-from referee.match.deals import deal_key, make_seed
-from referee.match.pool import MatchPool
-from referee.match.spec import MatchBot, MatchSpec
-from referee.tournament.options import TournamentOptions
+from referee.common.limits import KB, MB, Limits
+from referee.contest.core.arena import Arena
+from referee.contest.tournaments.options import TournamentOptions
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.examples import example
+from referee.play.match.deals import deal_key, make_seed
+from referee.play.match.pool import MatchPool
+from referee.play.match.spec import MatchBot, MatchSpec
 
 _SOURCE_SIZE = 10 * KB
 _MATCHES_PLAYED = 400

@@ -17,19 +17,19 @@ from benchmarks.harness import (
     serving_and_playing,
 )
 from benchmarks.write_lock import LockWatch
-from referee.accounts.roster_file import MAX_ROWS, RosterFile
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.examples import example
-from referee.core.arena import Arena
-from referee.ratings.luck import luck_sums
+from referee.contest.core.arena import Arena
+from referee.contest.people.roster_file import MAX_ROWS, RosterFile
+from referee.contest.store import results
+from referee.contest.submissions.reports import Upload
+from referee.contest.tournaments import planning
+from referee.contest.tournaments.options import TournamentOptions
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.examples import example
+from referee.play.ratings.luck import luck_sums
 from referee.service.local import LocalService
 from referee.service.login import Login
 from referee.service.remote import RemoteService
 from referee.service.user_import import import_users
-from referee.store import results
-from referee.submissions.reports import Upload
-from referee.tournament import planning
-from referee.tournament.options import TournamentOptions
 
 _ENTRIES, _GAMES = planning.MAX_ENTRIES, 10
 

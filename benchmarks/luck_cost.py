@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from benchmarks.harness import Row, field_of, run, scratch_arena
-from referee.tournament.reports import Scoring
+from referee.contest.tournaments.reports import Scoring
 
 _TURNS = 3
 # Entries, games a lineup and seats.

@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterator
 
 from benchmarks.harness import Row, decisions_stored, run, scratch_arena, tournament_of
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.examples import example
+from referee.contest.tournaments.options import TournamentOptions
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.examples import example
 from referee.service.local import LocalService
-from referee.tournament.options import TournamentOptions
 
 _BOTS, _PRECISION = 60, 10
 _EXAMPLES = ("random", "greedy", "hoarder", "counter")

@@ -8,7 +8,7 @@ import psutil
 import psycopg
 
 from benchmarks.harness import Row, field_of, scratch_arena, working
-from referee.core.arena import Arena
+from referee.contest.core.arena import Arena
 from referee.service.local import LocalService
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 

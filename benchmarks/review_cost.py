@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.harness import Row, decisions_stored, field_of, median_of, run, scratch_arena
-from referee.limits import MB
+from referee.common.limits import MB
 
 _GAMES = 10_000
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.baselines import unary_calls_per_second
 from benchmarks.harness import Row, decisions_stored, field_of, median_of, run, scratch_arena
-from referee.limits import MB
+from referee.common.limits import MB
 
 _GAMES = 20_000
 _FIELD = 30

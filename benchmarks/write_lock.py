@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 import psycopg
 
-from referee.store.database import Database
+from referee.contest.store.database import Database
 
 _SAMPLE_SECONDS = 0.01
 _HOLDER = (

@@ -3,8 +3,8 @@
 import sys
 
 from arena_sdk import load_rules
-from referee.models import catalogue
-from referee.models.fitting import fit_models
+from referee.play.models import catalogue
+from referee.play.models.fitting import fit_models
 
 # By the largest table that the models serve.
 PLAYS = {2: 30_000_000, 6: 56_000_000}

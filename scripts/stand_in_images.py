@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from referee.sandbox import daemon, local_base
+from referee.play.sandbox import daemon, local_base
 
 _ROOT = Path(__file__).parent.parent
 _START_POSTGRES = b"""

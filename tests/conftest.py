@@ -5,16 +5,16 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, settings
 
-from referee.bundle.pack import pack
-from referee.core.arena import Arena
-from referee.errors import PlatformError
-from referee.limits import Limits
-from referee.sandbox import daemon
-from referee.sandbox.images import ContainerProvider
-from referee.sandbox.providers import Isolation
+from referee.common.errors import PlatformError
+from referee.common.limits import Limits
+from referee.contest.core.arena import Arena
+from referee.contest.submissions.reports import Upload
+from referee.contest.tournaments.options import TournamentOptions
+from referee.play.bundle.pack import pack
+from referee.play.sandbox import daemon
+from referee.play.sandbox.images import ContainerProvider
+from referee.play.sandbox.providers import Isolation
 from referee.service.local import LocalService
-from referee.submissions.reports import Upload
-from referee.tournament.options import TournamentOptions
 from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.bots import write_files
 from tests.support.clock import Clock

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.workbench.scaffold import write_bot
+from referee.play.workbench.scaffold import write_bot
 from tests.support.command import ROOT
 
 SOAK = pytest.mark.soak

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import pytest
 
-from referee.errors import PlatformError
-from referee.sandbox import daemon
+from referee.common.errors import PlatformError
+from referee.play.sandbox import daemon
 from scripts import stand_in_images
 from scripts.scratch_postgres import find_programs, free_port
 from tests.support.command import ROOT, wait_until

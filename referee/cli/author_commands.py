@@ -26,10 +26,10 @@ from referee.cli.options import (
     Set,
     group,
 )
-from referee.limits import DEFAULT_MAX_COMPARE_GAMES, MAX_LIMITS
+from referee.common.limits import DEFAULT_MAX_COMPARE_GAMES, MAX_LIMITS
 
 if TYPE_CHECKING:
-    from referee.workbench.participants import BotSpec
+    from referee.play.workbench.participants import BotSpec
 
 app = group()
 
@@ -45,7 +45,7 @@ def new(
 ) -> None:
     """Write a working bot, with a test."""
     from referee.cli import output
-    from referee.workbench.scaffold import write_bot
+    from referee.play.workbench.scaffold import write_bot
 
     files, path = write_bot(folder, example), shlex.quote(str(folder))
     output.say(f"Wrote {', '.join(files)} in {folder}.")
@@ -75,8 +75,8 @@ def play(
     """Play unrated games, one seat for each BOT."""
     from referee.cli import context, output, progress, show_workbench
     from referee.cli.human_player import HumanPlayer
-    from referee.workbench import play as playing
-    from referee.workbench.played_games import saving_to
+    from referee.play.workbench import play as playing
+    from referee.play.workbench.played_games import saving_to
 
     table = context.workbench.table(rules, tournament)
     specs, own_table = _specs(bots, settings), table._replace(seats=len(bots))
@@ -119,7 +119,7 @@ def compare(
 ) -> None:
     """Is NEW better than OLD? Plays until it knows."""
     from referee.cli import context, output, progress, show_workbench
-    from referee.workbench import compare as comparing
+    from referee.play.workbench import compare as comparing
 
     comparing.check_field(field := field or [])
     table = context.workbench.table(rules, tournament, seats)
@@ -156,8 +156,8 @@ def debug(
         command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
     from referee.cli import context, debugged_bots, output, show_workbench
-    from referee.text import plural
-    from referee.workbench import debug as debugging
+    from referee.common.text import plural
+    from referee.play.workbench import debug as debugging
 
     replay = context.open_replay(game, in_file, tournament)
     (participant,) = context.workbench.participants(_specs([bot], settings), MAX_LIMITS)
@@ -179,7 +179,7 @@ def debug(
 
 
 def _specs(bots: list[str], settings: list[str] | None) -> list[BotSpec]:
-    from referee.workbench.attributes import parse_settings
-    from referee.workbench.participants import BotSpec
+    from referee.play.workbench.attributes import parse_settings
+    from referee.play.workbench.participants import BotSpec
 
     return [BotSpec(bots[0], parse_settings(settings)), *map(BotSpec, bots[1:])]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from referee.cli.output import say
-from referee.errors import ArenaError, InputError, NeedsConfirmation
+from referee.common.errors import ArenaError, InputError, NeedsConfirmation
 
 T = TypeVar("T")
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from referee.cli.output import notify, warn
-from referee.errors import NotFound
-from referee.replay.files import find_replay
-from referee.replay.replay import Replay
-from referee.sandbox.providers import Isolation, isolation_for
+from referee.common.errors import NotFound
+from referee.common.text import name_key
+from referee.play.replay.files import find_replay
+from referee.play.replay.replay import Replay
+from referee.play.sandbox.providers import Isolation, isolation_for
+from referee.play.workbench.arguments import Workbench
 from referee.service.login import Login, saved_login
 from referee.service.machine import is_organisers_machine
-from referee.text import name_key
-from referee.workbench.arguments import Workbench
 
 if TYPE_CHECKING:
     from referee.service.interface import Service

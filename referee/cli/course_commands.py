@@ -9,13 +9,13 @@ import typer
 from typer import Argument, Option
 
 from referee.cli.options import Jobs, Json, MaybeTournament, Sandbox, TournamentName, Yes, group
-from referee.errors import InputError
-from referee.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
-from referee.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
-from referee.text import name_key, plural
+from referee.common.errors import InputError
+from referee.common.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
+from referee.common.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
+from referee.common.text import name_key, plural
 
 if TYPE_CHECKING:
-    from referee.tournament.reports import TournamentReport
+    from referee.contest.tournaments.reports import TournamentReport
 
 app = group()
 
@@ -114,7 +114,7 @@ def final(
     """
     from referee.cli import context, output, progress, show_course, show_setup, show_standings
     from referee.cli.confirmation import after_asking
-    from referee.match.pool import check_jobs
+    from referee.play.match.pool import check_jobs
 
     check_jobs(jobs)
     arena = context.organiser_service(sandbox, jobs)
@@ -163,7 +163,7 @@ def grades(
     """Show a row for each student, entered or not."""
     from arena_sdk._text import suggest
     from referee.cli import context, output, show_course
-    from referee.course.grades_csv import grades_csv
+    from referee.contest.grades.grades_csv import grades_csv
 
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")

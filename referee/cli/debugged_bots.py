@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 from referee.cli import context, output
 from referee.cli.show_games import quoted
-from referee.errors import InputError
-from referee.limits import MAX_LIMITS
-from referee.replay.replay import Replay
-from referee.sandbox.process import PreparedProcess, ProcessProvider
-from referee.workbench.debug import DebuggedBot
-from referee.workbench.debug_command import CommandBot
-from referee.workbench.debug_python import python_bot
-from referee.workbench.participants import Participant
-from referee.workbench.series import PlaySetup
+from referee.common.errors import InputError
+from referee.common.limits import MAX_LIMITS
+from referee.play.replay.replay import Replay
+from referee.play.sandbox.process import PreparedProcess, ProcessProvider
+from referee.play.workbench.debug import DebuggedBot
+from referee.play.workbench.debug_command import CommandBot
+from referee.play.workbench.debug_python import python_bot
+from referee.play.workbench.participants import Participant
+from referee.play.workbench.series import PlaySetup
 
 
 @dataclass(frozen=True)

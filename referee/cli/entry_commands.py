@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from referee import settings
 from referee.cli.options import BotName, Jobs, Json, Precision, Sandbox, TournamentName, group
-from referee.errors import Forbidden, InputError, PlatformError, Rejected
-from referee.settings import DEFAULT_TOURNAMENT
+from referee.common import settings
+from referee.common.errors import Forbidden, InputError, PlatformError, Rejected
+from referee.common.settings import DEFAULT_TOURNAMENT
 
 app = group()
 
@@ -26,8 +26,8 @@ Next:
 def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Play the house bots' round robin, and show the standings and a replay."""
     from referee.cli import context, output, progress, show_games, show_standings
-    from referee.results.reports import GameFilter
-    from referee.sandbox.providers import isolation_for, open_provider
+    from referee.contest.results.reports import GameFilter
+    from referee.play.sandbox.providers import isolation_for, open_provider
 
     kind = sandbox or settings.sandbox()
     if kind is None:
@@ -72,10 +72,10 @@ def submit(
     as_json: Json = False,
 ) -> None:
     """Check a bot in the sandbox, enter it, play its matches and show the standings."""
-    from referee.bundle.pack import pack
     from referee.cli import context, output, progress, show_standings, show_submission
-    from referee.limits import Limits
-    from referee.submissions.reports import SubmissionReport, Upload
+    from referee.common.limits import Limits
+    from referee.contest.submissions.reports import SubmissionReport, Upload
+    from referee.play.bundle.pack import pack
 
     arena = context.organiser_service(sandbox) if owner else context.service(sandbox)
     chosen = arena.tournament(tournament)
@@ -125,8 +125,8 @@ def run(
     The tournament keeps a --precision, also for later entries, until --games is given alone.
     """
     from referee.cli import context, output, progress, show_standings
-    from referee.match.pool import check_jobs
-    from referee.sandbox.providers import isolation_for
+    from referee.play.match.pool import check_jobs
+    from referee.play.sandbox.providers import isolation_for
 
     check_jobs(jobs)
     arena = (
@@ -201,8 +201,8 @@ def login(
     as_json: Json = False,
 ) -> None:
     """Work against a server from now on."""
-    from referee.addresses import is_exposed
     from referee.cli import output
+    from referee.common.addresses import is_exposed
     from referee.service.login import Login
     from referee.service.remote import RemoteService
 

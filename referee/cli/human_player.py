@@ -10,12 +10,12 @@ from arena_sdk import Move
 from arena_sdk._engine import CARDS, SUIT_LETTERS, decode_events, move_code, move_from_code, pretty
 from referee.cli.output import say
 from referee.cli.show_games import print_lines
-from referee.errors import InputError
-from referee.match.games import MatchGames
-from referee.match.seating import seating
-from referee.match.spec import BotResult
-from referee.replay.narrate import Narrator, show_cards
-from referee.ticks import Tick
+from referee.common.errors import InputError
+from referee.common.ticks import Tick
+from referee.play.match.games import MatchGames
+from referee.play.match.seating import seating
+from referee.play.match.spec import BotResult
+from referee.play.replay.narrate import Narrator, show_cards
 
 _TYPED = re.compile(r"(10|[2-9AJQK])([CDHS])?(?:(?:[\s,→]|->)+(-?\d{1,6}))?")
 

@@ -9,7 +9,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from referee.bugs import describe_bug, save_traceback
 from referee.cli import (
     author_commands,
     course_commands,
@@ -22,8 +21,9 @@ from referee.cli import (
     user_commands,
 )
 from referee.cli.options import group
-from referee.errors import ArenaError, InputError
-from referee.text import printable
+from referee.common.bugs import describe_bug, save_traceback
+from referee.common.errors import ArenaError, InputError
+from referee.common.text import printable
 
 app = group("Bot tournaments for the card game 99. New here? Try: arena demo")
 for _commands in (

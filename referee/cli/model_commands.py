@@ -24,7 +24,7 @@ def fit(
     """Fit and keep the reference player and the luck model, for a table that has none."""
     from arena_sdk import load_rules
     from referee.cli import output, progress, show_workbench
-    from referee.workbench.model_fit import fit_table
+    from referee.play.workbench.model_fit import fit_table
 
     rules = load_rules(spec)
     with progress.progress_bar("Stopped. Nothing was kept.", unit="moves of self-play") as show:

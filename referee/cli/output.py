@@ -16,8 +16,8 @@ from rich.console import Console
 from rich.text import Text
 
 from referee.cli.table import table_lines
-from referee.errors import InputError
-from referee.text import printable
+from referee.common.errors import InputError
+from referee.common.text import printable
 
 _PIPE_WIDTH = 10_000
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from referee.cli.output import console, notify
-from referee.text import duration
+from referee.common.text import duration
 
 MATCHES_STOPPED = (
     "Stopped. The finished matches are stored, and `arena run` or the server plays the rest."

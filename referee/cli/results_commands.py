@@ -16,11 +16,11 @@ from referee.cli.options import (
     TournamentName,
     group,
 )
-from referee.errors import InputError
-from referee.settings import DEFAULT_TOURNAMENT
+from referee.common.errors import InputError
+from referee.common.settings import DEFAULT_TOURNAMENT
 
 if TYPE_CHECKING:
-    from referee.replay.replay import Replay
+    from referee.play.replay.replay import Replay
 
 app = group()
 
@@ -68,8 +68,8 @@ def games(
 ) -> None:
     """List stored games, from the newest match on, or those of a file."""
     from referee.cli import context, output, show_games
-    from referee.results.game_list import list_file
-    from referee.results.reports import GameFilter
+    from referee.contest.results.game_list import list_file
+    from referee.contest.results.reports import GameFilter
     from referee.service.paging import collect_games
 
     wanted = GameFilter(bot, lost, faults, limit, after, against, costliest)
@@ -98,14 +98,14 @@ def replay(
 ) -> None:
     """Show one game, play by play."""
     from referee.cli import context, output, show_games
-    from referee.replay.reenact import check_rules
-    from referee.results.replay_json import replay_json
+    from referee.play.replay.reenact import check_rules
+    from referee.play.review.replay_json import replay_json
 
     found = context.open_replay(game, in_file, tournament)
     check_rules(found)
     data = replay_json(found, seat, with_notes=True)
     if html:
-        from referee.output_files import require_replaceable
+        from referee.common.output_files import require_replaceable
         from referee.web.standalone import is_viewer_file, viewer_file
 
         require_replaceable(html, "a page from --html", is_viewer_file)
@@ -125,7 +125,7 @@ def _print_review(
     found: "Replay", seat: int | None, turn: int | None, data: dict[str, Any], as_json: bool
 ) -> None:
     from referee.cli import output, show_review
-    from referee.review.one_game import find_turn, review_game
+    from referee.play.review.one_game import find_turn, review_game
 
     review = review_game(found, seat)
     if turn is not None:
@@ -165,8 +165,8 @@ def export(
 ) -> None:
     """Print the tournament and all its replays, one JSON object a line."""
     from referee.cli import context
-    from referee.replay.decisions import csv_chunks
-    from referee.replay.files import named_in, read_replays
+    from referee.play.replay.decisions import csv_chunks
+    from referee.play.replay.files import named_in, read_replays
 
     if not decisions and (file or bot):
         raise InputError(
@@ -189,7 +189,7 @@ def verify(
 ) -> None:
     """Check the games against the rules, the schedule, the standings and any revealed seed."""
     from referee.cli import context, output, progress, show_setup
-    from referee.results.verify import verify_file
+    from referee.contest.results.verify import verify_file
 
     with progress.progress_bar() as show:
         report = verify_file(file, show) if file else context.service().verify(tournament, show)

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from referee.cli.options import Jobs, Json, Replays, RulesSpec, Sandbox, Seats, Seed, Set, group
-from referee.errors import ArenaError, InputError, NotFound
-from referee.limits import DEFAULT_REVIEW_GAMES
-from referee.settings import DEFAULT_TOURNAMENT
+from referee.common.errors import ArenaError, InputError, NotFound
+from referee.common.limits import DEFAULT_REVIEW_GAMES
+from referee.common.settings import DEFAULT_TOURNAMENT
 
 if TYPE_CHECKING:
-    from referee.review.reports import StoredReview
+    from referee.play.review.reports import StoredReview
 
 app = group()
 
@@ -43,12 +43,12 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Why does BOT lose? Plays it against the reference player, and shows what its moves cost."""
-    from referee.bundle.examples import EXAMPLES
     from referee.cli import context, output, progress, show_review, show_workbench
-    from referee.workbench.attributes import parse_settings
-    from referee.workbench.participants import BotSpec
-    from referee.workbench.played_games import saving_to
-    from referee.workbench.review import review as review_bot
+    from referee.play.bundle.examples import EXAMPLES
+    from referee.play.workbench.attributes import parse_settings
+    from referee.play.workbench.participants import BotSpec
+    from referee.play.workbench.played_games import saving_to
+    from referee.play.workbench.review import review as review_bot
 
     for_playing = {"--rules": rules, "--seats": seats, "--set": settings, "--seed": seed}
     given = [flag for flag, value in (for_playing | {"--replays": replays}).items() if value]

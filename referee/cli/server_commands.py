@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from referee import settings
 from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
-from referee.errors import InputError
-from referee.settings import DEFAULT_TOURNAMENT
-from referee.text import install_extra
+from referee.common import settings
+from referee.common.errors import InputError
+from referee.common.settings import DEFAULT_TOURNAMENT
+from referee.common.text import install_extra
 
 if TYPE_CHECKING:
-    from referee.sandbox.providers import Isolation
+    from referee.play.sandbox.providers import Isolation
 
 app = group()
 
@@ -99,7 +99,7 @@ def status(as_json: Json = False) -> None:
 def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Queue again the matches and submissions that were set aside."""
     from referee.cli import context, output
-    from referee.text import plural
+    from referee.common.text import plural
 
     count = context.organiser_service().retry(tournament)
     if as_json:
@@ -111,13 +111,16 @@ def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False
 def doctor(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Try each of the sandbox's limits, and say which hold on this machine."""
     from referee.cli import output
-    from referee.workbench.doctor import Finding, diagnose
+    from referee.play.workbench.doctor import Finding, diagnose
+    from referee.service.machine import describe_database
 
     def watch(found: Finding) -> None:
         line = f"{'ok' if found.ok else 'FAILS':<6} {found.name:<11} {found.detail}"
         output.say(line, "" if found.ok else "red", stderr=as_json)
 
-    report = diagnose(sandbox or settings.sandbox() or "docker", output.notify, watch)
+    report = diagnose(
+        sandbox or settings.sandbox() or "docker", describe_database, output.notify, watch
+    )
     if as_json:
         output.print_json(report)
     raise typer.Exit(0 if report.ok else 1)
@@ -130,7 +133,7 @@ def backup(
 ) -> None:
     """Copy the whole arena into one SQLite file. This is safe while it is in use."""
     from referee.cli import context, output
-    from referee.limits import MB
+    from referee.common.limits import MB
 
     with output.new_private_file(file) as scratch:
         context.organiser_service().back_up(scratch)
@@ -170,9 +173,9 @@ def move(
 @app.command()
 def clean() -> None:
     """Clear the cache, and remove the arena's Docker images. What is in use stays."""
-    from referee.limits import MB
+    from referee.common.limits import MB
+    from referee.common.text import plural
     from referee.service.machine import clear_cache, remove_unused_images
-    from referee.text import plural
 
     print(f"Cleared {clear_cache() / MB:,.0f} MB from the cache.")
     if (images := remove_unused_images()) is None:
@@ -184,7 +187,7 @@ def clean() -> None:
 def _server_isolation(sandbox: str | None, allow_unenforced: bool) -> "Isolation":
     """Servers run other people's code, so they ignore ARENA_SANDBOX and obey only the flag."""
     from referee.cli.output import notify
-    from referee.sandbox.providers import Isolation
+    from referee.play.sandbox.providers import Isolation
 
     if sandbox == "process":
         notify("Submitted code will run with no isolation, and can do all that you can.")

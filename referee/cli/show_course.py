@@ -3,13 +3,14 @@
 import shlex
 
 from referee.cli.output import local_time, notify, print_filled_columns, say
-from referee.core.reports import Actions
-from referee.course.reports import Grade, Grades, HandIns
-from referee.integrity.reports import Finding, Integrity
-from referee.results.reports import Precision
-from referee.submissions.reports import Attempt, Attempts
-from referee.text import plural, some_names, some_people
-from referee.tournament.reports import TournamentReport
+from referee.common.text import plural, some_names, some_people
+from referee.contest.core.reports import Actions
+from referee.contest.grades.reports import Grade, Grades
+from referee.contest.hand_ins.reports import HandIns
+from referee.contest.integrity.reports import Finding, Integrity
+from referee.contest.results.reports import Precision
+from referee.contest.submissions.reports import Attempt, Attempts
+from referee.contest.tournaments.reports import TournamentReport
 
 _HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from referee.cli.output import print_table, say, show_faults
-from referee.replay.narrate import Line, Narrator
-from referee.replay.replay import Replay
-from referee.results.reports import GameFilter, Games, Logs
-from referee.text import plural, printable
+from referee.common.text import plural, printable
+from referee.contest.results.reports import GameFilter, Games, Logs
+from referee.play.replay.narrate import Line, Narrator
+from referee.play.replay.replay import Replay
 
 _STYLES = {"round": "bold", "loss": "red", "note": "dim"}
 

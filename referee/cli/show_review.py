@@ -3,10 +3,10 @@
 from arena_sdk import Card
 from referee.cli.output import print_table, say
 from referee.cli.show_games import print_heading, print_lines, print_note, print_outcome
-from referee.replay.narrate import Line, Narrator, show_cards
-from referee.replay.replay import Replay
-from referee.review.reports import CostlyMove, GameReview, Review, ReviewedTurn, StoredReview
-from referee.text import plural
+from referee.common.text import plural
+from referee.play.replay.narrate import Line, Narrator, show_cards
+from referee.play.replay.replay import Replay
+from referee.play.review.reports import CostlyMove, GameReview, Review, ReviewedTurn, StoredReview
 
 _SITUATIONS_SHOWN, _EXAMPLES_SHOWN, _WORST_SHOWN = 10, 3, 5
 # From this cost on, the better move is named.

@@ -4,12 +4,12 @@ import shlex
 
 from arena_sdk import Rules
 from referee.cli.output import local_time, print_table, say, warn
-from referee.dispatch.reports import Status
-from referee.limits import Limits
-from referee.replay.narrate import describe_cards, describe_rules
-from referee.results.reports import Verification
-from referee.text import plural
-from referee.tournament.reports import TournamentReport, Tournaments
+from referee.common.limits import Limits
+from referee.common.text import plural
+from referee.contest.dispatch.reports import Status
+from referee.contest.results.reports import Verification
+from referee.contest.tournaments.reports import TournamentReport, Tournaments
+from referee.play.replay.narrate import describe_cards, describe_rules
 
 _GAPS_SHOWN = 5
 _SCORINGS = {"luck": "luck: results with the luck of the cards taken out", "wins": "wins"}

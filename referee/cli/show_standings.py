@@ -14,11 +14,11 @@ from referee.cli.output import (
     say,
     show_faults,
 )
-from referee.limits import Limits
-from referee.replay.replay import parse_rules
-from referee.results.reports import Meeting, Standing, Standings
-from referee.text import duration, plural, some_names, spreadsheet_safe
-from referee.tournament.reports import TournamentReport, hidden_notice
+from referee.common.limits import Limits
+from referee.common.text import duration, plural, some_names, spreadsheet_safe
+from referee.contest.results.reports import Meeting, Standing, Standings
+from referee.contest.tournaments.reports import TournamentReport, hidden_notice
+from referee.play.replay.replay import parse_rules
 
 _HEAD_TO_HEAD = 10
 _CSV_COLUMNS = ("rank", "name", "owner", "version", "elo", "low", "high", "games", "wins")
@@ -68,7 +68,7 @@ def print_close_calls(standings: Standings, top: int) -> None:
 
 def print_forecast(standings: Standings, tournament: TournamentReport) -> None:
     """What it will cost to reach the precision."""
-    from referee.match.sizing import whole_clock_seconds
+    from referee.play.match.sizing import whole_clock_seconds
 
     if not (precision := standings.precision) or not (games := precision.games_expected):
         return

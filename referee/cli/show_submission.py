@@ -5,9 +5,9 @@ import textwrap
 
 from referee.cli.output import print_table, say, warn
 from referee.cli.show_games import quoted
-from referee.results.reports import BotReport
-from referee.submissions.reports import SubmissionReport
-from referee.tournament.reports import hidden_notice
+from referee.contest.results.reports import BotReport
+from referee.contest.submissions.reports import SubmissionReport
+from referee.contest.tournaments.reports import hidden_notice
 
 
 def print_entered(report: SubmissionReport, stderr: bool = False) -> None:

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TextIO
 
-from referee.accounts.import_text import added_users, describe_import, token_rows, tokens_csv
-from referee.accounts.reports import RosterReport, UserReport
 from referee.cli.output import print_filled_columns, say, warn
-from referee.people import Person
+from referee.contest.people.import_text import added_users, describe_import, token_rows, tokens_csv
+from referee.contest.people.reports import RosterReport, UserReport
+from referee.contest.person import Person
 
 
 def print_users(users: Sequence[UserReport]) -> None:

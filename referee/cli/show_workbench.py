@@ -9,14 +9,14 @@ from rich.text import Text
 
 from referee.cli.output import print_table, say, show_faults
 from referee.cli.show_games import print_note, quoted
-from referee.limits import MB, Limits
-from referee.models.catalogue import model_fit_command
-from referee.text import duration, excerpt, plural
-from referee.workbench.compare import CompareReport
-from referee.workbench.debug import Decision
-from referee.workbench.model_fit import ModelReport
-from referee.workbench.play import PlayedBot, PlayReport
-from referee.workbench.series import ParticipantReport
+from referee.common.limits import MB, Limits
+from referee.common.text import duration, excerpt, plural
+from referee.play.models.catalogue import model_fit_command
+from referee.play.workbench.compare import CompareReport
+from referee.play.workbench.debug import Decision
+from referee.play.workbench.model_fit import ModelReport
+from referee.play.workbench.play import PlayedBot, PlayReport
+from referee.play.workbench.series import ParticipantReport
 
 
 def print_play(

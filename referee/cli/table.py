@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from referee.text import printable
+from referee.common.text import printable
 
 _GAP = "  "
 

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from referee.cli.options import Json, Yes, group
 from referee.cli.tournament_flags import read_deadline, with_settings
-from referee.settings import DEFAULT_TOURNAMENT
-from referee.text import plural
+from referee.common.settings import DEFAULT_TOURNAMENT
+from referee.common.text import plural
 
 if TYPE_CHECKING:
-    from referee.tournament.reports import TournamentReport
+    from referee.contest.tournaments.reports import TournamentReport
 
 app = group("Create, show, change, close, reveal and delete tournaments.")
 
@@ -25,7 +25,7 @@ def create(
 ) -> None:
     """Create a tournament."""
     from referee.cli import context, show_setup, show_standings
-    from referee.tournament.options import TournamentOptions
+    from referee.contest.tournaments.options import TournamentOptions
 
     arena, options = context.organiser_service(), TournamentOptions(name, **settings)
     report = arena.create_tournament(options)
@@ -54,7 +54,7 @@ def edit(
     """
     from referee.cli import context
     from referee.cli.confirmation import after_asking
-    from referee.tournament.options import TournamentChanges
+    from referee.contest.tournaments.options import TournamentChanges
 
     arena = context.organiser_service()
     changes = TournamentChanges(name=new_name, no_deadline=no_deadline, **settings)
@@ -105,7 +105,7 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
     It stops while an upload waits for its check, or an extension still runs.
     """
     from referee.cli import confirmation, context, output
-    from referee.tournament.reports import closing_notice
+    from referee.contest.tournaments.reports import closing_notice
 
     arena = context.organiser_service()
     # Scripts have always run this with no --yes.
@@ -177,7 +177,7 @@ def _announce_fresh_seed(report: "TournamentReport") -> None:
 
 def _warn_of_scoring(report: "TournamentReport", wanted: str, rules_spec: str | None) -> None:
     from referee.cli import output
-    from referee.models.catalogue import model_fit_command
+    from referee.play.models.catalogue import model_fit_command
 
     if wanted != report.scoring:
         command = model_fit_command(rules_spec or report.rules["name"], report.seats)

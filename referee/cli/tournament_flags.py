@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from typer import Option
 
 from referee.cli.options import Precision, RulesSpec, ScoringKind
-from referee.errors import InputError
-from referee.limits import KB, MB, Limits
-from referee.text import MAX_DESCRIPTION, clean_description, clean_title
+from referee.common.errors import InputError
+from referee.common.limits import KB, MB, Limits
+from referee.common.text import MAX_DESCRIPTION, clean_description, clean_title
 
 _DAY_AND_ZONE = re.compile(
     r"(?P<day>\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?))\s*(?P<zone>[+-](0\d|1[0-4])(:?\d\d)?)?"
@@ -94,7 +94,7 @@ def _settings(
     ] = None,
     wheels_size: Annotated[int | None, _limit("wheels_size", "MB", "A bot's wheels.")] = None,
 ) -> dict[str, Any]:
-    """As `referee.tournament.options.TournamentSettings` takes them."""
+    """As `referee.contest.tournaments.options.TournamentSettings` takes them."""
     from arena_sdk._rulefile import load_rules, rules_json
 
     limits = {

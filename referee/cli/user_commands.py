@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from referee.cli.options import Json, MaybeTournament, Yes, group
-from referee.errors import InputError
+from referee.common.errors import InputError
 
 if TYPE_CHECKING:
-    from referee.accounts.reports import RosterReport
+    from referee.contest.people.reports import RosterReport
 
 app = group("Add users, import a roster, and manage teams and tokens.")
 
@@ -60,10 +60,10 @@ def import_roster(
     as_json: Json = False,
 ) -> None:
     """Add a roster's new people, and print their tokens as CSV. Known users are updated."""
-    from referee.accounts.roster_file import RosterFile, read_file
     from referee.cli import context, output, show_users
+    from referee.common.text import printable
+    from referee.contest.people.roster_file import RosterFile, read_file
     from referee.service.user_import import import_users
-    from referee.text import printable
 
     file = RosterFile(
         data=read_file(roster),

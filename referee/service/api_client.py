@@ -10,9 +10,9 @@ import httpx
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from referee import errors
-from referee.addresses import is_loopback
-from referee.errors import ArenaError, PlatformError
+from referee.common import errors
+from referee.common.addresses import is_loopback
+from referee.common.errors import ArenaError, PlatformError
 from referee.service.login import Login
 
 T = TypeVar("T")

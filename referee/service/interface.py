@@ -5,20 +5,28 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
-from referee.accounts.roster_file import RosterFile
-from referee.bundle.bundle import Bundle
-from referee.core.reports import Actions
-from referee.course.reports import Grades
-from referee.dispatch.reports import RunReport, Status
-from referee.integrity.reports import Integrity
-from referee.replay.replay import Replay
-from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
-from referee.review.reports import StoredReview
-from referee.submissions.reports import Attempts, Source, SubmissionReport, Upload
-from referee.text import ProgressCallback
-from referee.tournament.options import TournamentChanges, TournamentOptions
-from referee.tournament.reports import DeletedTournament, TournamentReport, Tournaments
+from referee.common.text import ProgressCallback
+from referee.contest.core.reports import Actions
+from referee.contest.dispatch.reports import RunReport, Status
+from referee.contest.grades.reports import Grades
+from referee.contest.integrity.reports import Integrity
+from referee.contest.people.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
+from referee.contest.people.roster_file import RosterFile
+from referee.contest.results.reports import (
+    BotReport,
+    GameFilter,
+    Games,
+    Logs,
+    Standings,
+    Verification,
+)
+from referee.contest.submissions.reports import Attempts, SubmissionReport, Upload
+from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
+from referee.contest.tournaments.reports import DeletedTournament, TournamentReport, Tournaments
+from referee.play.bundle.bundle import Bundle
+from referee.play.replay.replay import Replay
+from referee.play.review.reports import StoredReview
+from referee.play.workbench.lending import Source
 
 
 class Service(Protocol):

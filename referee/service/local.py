@@ -16,40 +16,48 @@ from typing import TYPE_CHECKING, Self
 
 from sqlmodel import Session
 
-from referee import settings
-from referee.accounts import users
-from referee.accounts.reports import Identity, Token, Users
-from referee.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
-from referee.core.actions import list_actions
-from referee.core.arena import Arena
-from referee.core.lookup import find_entry
-from referee.replay.replay import Replay
-from referee.results import standings, stored_games
-from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
-from referee.results.snapshots import Snapshot, Snapshots
-from referee.sandbox.providers import Isolation
-from referee.store import tournaments
-from referee.store.tables import Tournament, now
-from referee.text import Notify, ProgressCallback
-from referee.tournament import creation, deadlines, lifecycle, planning
-from referee.tournament.options import TournamentOptions
-from referee.tournament.outline import outline_of
-from referee.tournament.reports import Outline, Progress, TournamentReport, Tournaments
+from referee.common import settings
+from referee.common.text import Notify, ProgressCallback
+from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
+from referee.contest.core.actions import list_actions
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_entry
+from referee.contest.people import users
+from referee.contest.people.reports import Identity, Token, Users
+from referee.contest.results import standings, stored_games
+from referee.contest.results.reports import (
+    BotReport,
+    GameFilter,
+    Games,
+    Logs,
+    Standings,
+    Verification,
+)
+from referee.contest.results.snapshots import Snapshot, Snapshots
+from referee.contest.store import tournaments
+from referee.contest.store.tables import Tournament, now
+from referee.contest.tournaments import creation, deadlines, lifecycle, planning
+from referee.contest.tournaments.options import TournamentOptions
+from referee.contest.tournaments.outline import outline_of
+from referee.contest.tournaments.reports import Outline, Progress, TournamentReport, Tournaments
+from referee.play.replay.replay import Replay
+from referee.play.sandbox.providers import Isolation
 
 if TYPE_CHECKING:
-    from referee.accounts.reports import RemovedUser, RosterReport, Team
-    from referee.accounts.roster_file import RosterFile
-    from referee.bundle.bundle import Bundle
-    from referee.core.reports import Actions
-    from referee.course.reports import Grades, Member
-    from referee.dispatch.reports import RunReport, Status
-    from referee.integrity.reports import Integrity
-    from referee.results.reports import Highlight
-    from referee.review.reports import StoredReview
-    from referee.submissions.reports import Attempts, FormUpload, Source, SubmissionReport, Upload
-    from referee.submissions.uploads import Permit
-    from referee.tournament.options import TournamentChanges
-    from referee.tournament.reports import DeletedTournament
+    from referee.contest.core.reports import Actions
+    from referee.contest.dispatch.reports import RunReport, Status
+    from referee.contest.grades.reports import Grades, Member
+    from referee.contest.integrity.reports import Integrity
+    from referee.contest.people.reports import RemovedUser, RosterReport, Team
+    from referee.contest.people.roster_file import RosterFile
+    from referee.contest.results.reports import Highlight
+    from referee.contest.submissions.reports import Attempts, FormUpload, SubmissionReport, Upload
+    from referee.contest.submissions.uploads import Permit
+    from referee.contest.tournaments.options import TournamentChanges
+    from referee.contest.tournaments.reports import DeletedTournament
+    from referee.play.bundle.bundle import Bundle
+    from referee.play.review.reports import StoredReview
+    from referee.play.workbench.lending import Source
 
 
 @dataclass(frozen=True)
@@ -136,12 +144,12 @@ class LocalService:
             return stored_games.find_replay(session, game, self.caller)
 
     def review(self, tournament: str, bot: str, games: int) -> StoredReview:
-        from referee.results.stored_review import review_stored
+        from referee.contest.results.stored_review import review_stored
 
         return review_stored(self.arena, self.caller, tournament, bot, games)
 
     def highlights(self, tournament: str, one: str, other: str) -> list[Highlight]:
-        from referee.results.highlights import highlights
+        from referee.contest.results.highlights import highlights
 
         return highlights(self.arena, self.caller, tournament, one, other)
 
@@ -150,108 +158,108 @@ class LocalService:
             return stored_games.logs(session, found, bot, limit, after, self.caller)
 
     def source(self, bot: str) -> Source:
-        from referee.submissions import sources
+        from referee.contest.submissions import sources
 
         return sources.source(self.arena, self.caller, bot)
 
     def export(self, tournament: str) -> Iterator[str]:
-        from referee.results.export import export
+        from referee.contest.results.export import export
 
         return export(self.arena, self.caller, tournament)
 
     def decisions(self, tournament: str, bot: str | None) -> Iterator[str]:
-        from referee.results.stored_decisions import export_decisions
+        from referee.contest.results.stored_decisions import export_decisions
 
         return export_decisions(self.arena, self.caller, tournament, bot)
 
     def verify(self, tournament: str, show: ProgressCallback) -> Verification:
-        from referee.results.verify import verify_stored
+        from referee.contest.results.verify import verify_stored
 
         return verify_stored(self.arena, self.caller, tournament, show)
 
     def status(self) -> Status:
-        from referee.dispatch.status import status
+        from referee.contest.dispatch.status import status
 
         return status(self.arena, self.caller)
 
     # Entering
 
     def submit(self, tournament: str, upload: Upload, bundle: Bundle) -> SubmissionReport:
-        from referee.dispatch import run_tournament
-        from referee.submissions import uploads
+        from referee.contest.dispatch import run_tournament
+        from referee.contest.submissions import uploads
 
         permit = uploads.allow(self.arena, self.caller, tournament, upload, None, now())
         report = uploads.store(self.arena, permit, bundle, now())
         return run_tournament.wait_for_check(self.arena, self.caller, report)
 
     def record_rejection(self, tournament: str, upload: Upload, reason: str) -> None:
-        from referee.submissions import uploads
+        from referee.contest.submissions import uploads
 
         uploads.record_rejection(self.arena, self.caller, tournament, upload, reason)
 
     def attempts(self, tournament: str | None, user: str | None, limit: int) -> Attempts:
-        from referee.submissions.attempts import list_attempts
+        from referee.contest.submissions.attempts import list_attempts
 
         return list_attempts(self.arena, self.caller, tournament, user, limit)
 
     def allow_upload(self, tournament: str, upload: Upload, per_hour: int, arrived: int) -> Permit:
-        from referee.submissions import uploads
+        from referee.contest.submissions import uploads
 
         return uploads.allow(self.arena, self.caller, tournament, upload, per_hour, arrived)
 
     def abandon_upload(self, permit: Permit, reason: str) -> None:
-        from referee.submissions import uploads
+        from referee.contest.submissions import uploads
 
         uploads.abandon(self.arena, permit, reason)
 
     def receive_upload(self, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
-        from referee.submissions import uploads
+        from referee.contest.submissions import uploads
 
         return uploads.receive(self.arena, permit, archive, sent)
 
     def require_within_rate(self, per_hour: int) -> None:
-        from referee.submissions import form_uploads
+        from referee.contest.submissions import form_uploads
 
         form_uploads.require_within_rate(self.arena, self.caller, per_hour)
 
     def abandon_form(self, tournament: str, reason: str, per_hour: int, arrived: int) -> None:
-        from referee.submissions import form_uploads
+        from referee.contest.submissions import form_uploads
 
         form_uploads.abandon(self.arena, self.caller, tournament, reason, per_hour, arrived)
 
     def receive_form(
         self, tournament: str, form: FormUpload, per_hour: int, sent: int
     ) -> SubmissionReport:
-        from referee.submissions import form_uploads
+        from referee.contest.submissions import form_uploads
 
         return form_uploads.receive(self.arena, self.caller, tournament, form, per_hour, sent)
 
     def submission(self, id: int) -> SubmissionReport:
-        from referee.submissions import uploads
+        from referee.contest.submissions import uploads
 
         return uploads.outcome(self.arena, self.caller, id)
 
     def play_matches(self, tournament: str, bot: str | None, show: ProgressCallback) -> None:
-        from referee.dispatch import run_tournament
+        from referee.contest.dispatch import run_tournament
 
         run_tournament.play_entry(self.arena, self.caller, tournament, bot, show)
 
     def roll_back(self, tournament: str, bot: str) -> SubmissionReport:
-        from referee.submissions import entries
+        from referee.contest.submissions import entries
 
         report = entries.roll_back(self.arena, self.caller, tournament, bot)
         self._clean_up()
         return report
 
     def withdraw(self, tournament: str, name: str) -> None:
-        from referee.submissions import entries
+        from referee.contest.submissions import entries
 
         entries.withdraw(self.arena, self.caller, tournament, name)
         self._clean_up()
 
     def _clean_up(self) -> None:
         """On a server, the dispatcher does this."""
-        from referee.dispatch.cleanup import clean_up
+        from referee.contest.dispatch.cleanup import clean_up
 
         if self.caller.is_local:
             clean_up(self.arena)
@@ -266,7 +274,7 @@ class LocalService:
     def edit_tournament(
         self, tournament: str, changes: TournamentChanges, confirmed: bool = False
     ) -> TournamentReport:
-        from referee.course.tournament_changes import edit
+        from referee.contest.tournaments.changes import edit
 
         return self._size_round_and_report(
             edit(self.arena, self.caller, tournament, changes, confirmed)
@@ -275,14 +283,14 @@ class LocalService:
     def reopen_tournament(
         self, tournament: str, deadline: datetime | None, confirmed: bool = False
     ) -> TournamentReport:
-        from referee.course.tournament_changes import reopen
+        from referee.contest.tournaments.changes import reopen
 
         return self._size_round_and_report(
             reopen(self.arena, self.caller, tournament, deadline, confirmed)
         )
 
     def delete_tournament(self, tournament: str, confirmed: bool = False) -> DeletedTournament:
-        from referee.course.tournament_changes import delete
+        from referee.contest.tournaments.changes import delete
 
         report = delete(self.arena, self.caller, tournament, confirmed)
         self._clean_up()
@@ -290,7 +298,7 @@ class LocalService:
 
     def _size_round_and_report(self, tournament_id: int) -> TournamentReport:
         """Under a precision, the report has the games per lineup of the next round."""
-        from referee.dispatch import rounds
+        from referee.contest.dispatch import rounds
 
         rounds.size_next_round(self.arena, tournament_id)
         return lifecycle.report_of(self.arena, self.caller, tournament_id)
@@ -309,19 +317,19 @@ class LocalService:
         return lifecycle.close(self.arena, self.caller, tournament)
 
     def check_uploads(self, tournament: str) -> None:
-        from referee.dispatch import run_tournament
+        from referee.contest.dispatch import run_tournament
 
         run_tournament.check_uploads(self.arena, self.caller, tournament)
 
     def reject_upload(self, id: int, confirmed: bool = False) -> SubmissionReport:
-        from referee.submissions import uploads
+        from referee.contest.submissions import uploads
 
         return uploads.give_up(self.arena, self.caller, id, confirmed)
 
     def start_final(
         self, tournament: str, copy: str, precision: float | None, confirmed: bool = False
     ) -> TournamentReport:
-        from referee.course.final import start_final
+        from referee.contest.tournaments.final import start_final
 
         return self._size_round_and_report(
             start_final(self.arena, self.caller, tournament, copy, precision, confirmed)
@@ -336,13 +344,13 @@ class LocalService:
         )
 
     def queue_run(self, tournament: str, games: int | None) -> Progress:
-        from referee.dispatch import run_tournament
+        from referee.contest.dispatch import run_tournament
 
         run_tournament.queue_run(self.arena, self.caller, tournament, games)
         return self.progress(tournament)
 
     def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
-        from referee.dispatch import run_tournament
+        from referee.contest.dispatch import run_tournament
 
         run_tournament.queue_run(self.arena, self.caller, tournament, games)
         return run_tournament.play_all(
@@ -350,7 +358,7 @@ class LocalService:
         )
 
     def retry(self, tournament: str) -> int:
-        from referee.dispatch import run_tournament
+        from referee.contest.dispatch import run_tournament
 
         return run_tournament.retry(self.arena, self.caller, tournament)
 
@@ -366,7 +374,7 @@ class LocalService:
     def import_roster(
         self, file: RosterFile, token_hashes: Mapping[str, str] | None
     ) -> RosterReport:
-        from referee.accounts.roster_import import import_roster
+        from referee.contest.people.roster_import import import_roster
 
         return import_roster(self.arena, self.caller, file, token_hashes)
 
@@ -374,7 +382,7 @@ class LocalService:
         return users.rename(self.arena, self.caller, old, new)
 
     def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser:
-        from referee.course.user_removal import remove_user
+        from referee.contest.people.removal import remove_user
 
         report = remove_user(self.arena, self.caller, user, confirmed)
         self._clean_up()
@@ -383,7 +391,7 @@ class LocalService:
     def change_team(
         self, team: str, members: Sequence[str], leave: bool = False, tournament: str | None = None
     ) -> Team:
-        from referee.accounts.team_changes import change_team
+        from referee.contest.people.team_changes import change_team
 
         return change_team(
             self.arena, self.caller, team, members, leave=leave, tournament=tournament
@@ -399,22 +407,22 @@ class LocalService:
         return list_actions(self.arena, self.caller, tournament, limit)
 
     def class_list(self, tournament: str) -> list[Member]:
-        from referee.course.class_list import class_list
+        from referee.contest.grades.class_list import class_list
 
         return class_list(self.arena, self.caller, tournament)
 
     def grades(self, tournament: str) -> Grades:
-        from referee.course.grades import grades
+        from referee.contest.grades.grades import grades
 
         return grades(self.arena, self.caller, tournament)
 
     def integrity(self, tournament: str) -> Integrity:
-        from referee.integrity.examine import examine
+        from referee.contest.integrity.examine import examine
 
         return examine(self.arena, self.caller, tournament)
 
     def back_up(self, path: Path) -> None:
-        from referee.core.backup import back_up
+        from referee.contest.core.backup import back_up
 
         back_up(self.arena, self.caller, path)
 
@@ -425,7 +433,7 @@ class LocalService:
 
     def in_background(self, is_crowded: Callable[[], bool]) -> AbstractContextManager[None]:
         """Check uploads and play matches for as long as the block lasts."""
-        from referee.dispatch import background
+        from referee.contest.dispatch import background
 
         return background.in_background(self.arena, self.caller, self.jobs, is_crowded)
 
@@ -434,6 +442,6 @@ class LocalService:
         return self.snapshots.kept_fresh(self.arena.database)
 
     def work(self, heartbeat: float) -> None:
-        from referee.dispatch import worker
+        from referee.contest.dispatch import worker
 
         worker.work(self.arena, self.caller, self.jobs, heartbeat)

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from referee import settings
-from referee.addresses import is_loopback
-from referee.errors import InputError
+from referee.common import settings
+from referee.common.addresses import is_loopback
+from referee.common.errors import InputError
 
 
 @dataclass(frozen=True)

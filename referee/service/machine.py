@@ -4,16 +4,25 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from referee import cache, settings
+from referee.common import settings
+from referee.common.text import Notify
+from referee.play import cache
 from referee.service.login import saved_login
-from referee.text import Notify
 
 
 def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -> dict[str, int]:
     """Returns the rows copied, by table."""
-    from referee.store import copying
+    from referee.contest.store import copying
 
     return copying.move_arena(source_url, target_url, notify)
+
+
+def describe_database() -> str:
+    """Open this machine's database, and say where it is."""
+    from referee.contest.store.database import Database
+
+    with closing(Database(settings.database_url())) as database:
+        return database.location + ("" if database.exists() else ", which has no arena yet")
 
 
 def is_organisers_machine() -> bool:
@@ -26,7 +35,7 @@ def _arena_has_users() -> bool:
     """A quick look, which loads no models and migrates nothing. In doubt, it says yes."""
     path = settings.default_database()
     if text := settings.database_url():
-        from referee.store.database import parse_url
+        from referee.contest.store.database import parse_url
 
         url = parse_url(text)
         if url.get_backend_name() != "sqlite":
@@ -49,7 +58,7 @@ def clear_cache() -> int:
 
 def remove_unused_images() -> int | None:
     """Says how many went, or None if there is no daemon."""
-    from referee.sandbox import daemon, image_removal
+    from referee.play.sandbox import daemon, image_removal
 
     try:
         daemon.sweep()

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from referee import settings
+from referee.common import settings
+from referee.common.text import Notify
 from referee.service.interface import Service
 from referee.service.login import saved_login
-from referee.text import Notify
 
 
 @contextmanager
 def open_service(notify: Notify) -> Iterator[Service]:
     """For reading. A script may live long, so the database is closed again afterwards."""
-    from referee.core.arena import Arena
-    from referee.sandbox.providers import Isolation
+    from referee.contest.core.arena import Arena
+    from referee.play.sandbox.providers import Isolation
     from referee.service.local import LocalService
     from referee.service.remote import RemoteService
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from referee.results.reports import GameFilter, Games, Logs
+from referee.contest.results.reports import GameFilter, Games, Logs
 
 if TYPE_CHECKING:
     from referee.service.interface import Service

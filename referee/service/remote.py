@@ -14,31 +14,9 @@ from urllib.parse import quote, unquote
 import httpx
 
 from arena_sdk import load_rules
-from referee import errors
-from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
-from referee.accounts.roster_file import RosterFile
-from referee.bundle.bundle import Bundle
-from referee.bundle.requirements import RequirementList
-from referee.core.reports import Actions
-from referee.course.reports import Grades
-from referee.dispatch.reports import Retried, RunReport, Status
-from referee.errors import ArenaError, PlatformError
-from referee.integrity.reports import Integrity
-from referee.models.catalogue import fitted_files
-from referee.replay.replay import Replay, parse_rules
-from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings, Verification
-from referee.review.reports import StoredReview
-from referee.service.api_client import ApiClient
-from referee.service.login import Login
-from referee.submissions.reports import (
-    OWNER_HEADER,
-    PINS_HEADER,
-    Attempts,
-    Source,
-    SubmissionReport,
-    Upload,
-)
-from referee.text import (
+from referee.common import errors
+from referee.common.errors import ArenaError, PlatformError
+from referee.common.text import (
     MAX_NAME,
     Notify,
     ProgressCallback,
@@ -49,8 +27,46 @@ from referee.text import (
     plural,
     printable,
 )
-from referee.tournament.options import TournamentChanges, TournamentOptions, TournamentSettings
-from referee.tournament.reports import DeletedTournament, Progress, TournamentReport, Tournaments
+from referee.contest.core.reports import Actions
+from referee.contest.dispatch.reports import Retried, RunReport, Status
+from referee.contest.grades.reports import Grades
+from referee.contest.integrity.reports import Integrity
+from referee.contest.people.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
+from referee.contest.people.roster_file import RosterFile
+from referee.contest.results.reports import (
+    BotReport,
+    GameFilter,
+    Games,
+    Logs,
+    Standings,
+    Verification,
+)
+from referee.contest.submissions.reports import (
+    OWNER_HEADER,
+    PINS_HEADER,
+    Attempts,
+    SubmissionReport,
+    Upload,
+)
+from referee.contest.tournaments.options import (
+    TournamentChanges,
+    TournamentOptions,
+    TournamentSettings,
+)
+from referee.contest.tournaments.reports import (
+    DeletedTournament,
+    Progress,
+    TournamentReport,
+    Tournaments,
+)
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.requirements import RequirementList
+from referee.play.models.catalogue import fitted_files
+from referee.play.replay.replay import Replay, parse_rules
+from referee.play.review.reports import StoredReview
+from referee.play.workbench.lending import Source
+from referee.service.api_client import ApiClient
+from referee.service.login import Login
 
 # For what the server takes minutes to make, and sends only when it is whole.
 _LONG_WAIT = httpx.Timeout(3600, connect=10)
@@ -112,7 +128,7 @@ class RemoteService:
 
     def verify(self, tournament: str, show: ProgressCallback) -> Verification:
         """Downloads the export and checks it locally, so that the server need not be trusted."""
-        from referee.results.verify import verify_file
+        from referee.contest.results.verify import verify_file
 
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
             file.writelines(self.export(tournament))

@@ -5,13 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
-from referee.bundle.bundle import unpack
-from referee.bundle.pack import read_stored_zip
-from referee.bundle.user_mark import marked
-from referee.course.reports import WrittenSource, WrittenSources
-from referee.errors import InputError
+from referee.common.errors import InputError
+from referee.common.text import clean_name, spreadsheet_safe
+from referee.contest.submissions.reports import WrittenSource, WrittenSources
+from referee.play.bundle.bundle import unpack
+from referee.play.bundle.pack import read_stored_zip
+from referee.play.bundle.user_mark import marked
 from referee.service.interface import Service
-from referee.text import clean_name, spreadsheet_safe
 
 
 def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:

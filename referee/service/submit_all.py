@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from referee.accounts.reports import UserReport
-from referee.bundle.bundle import Bundle
-from referee.course.download import open_download
-from referee.course.hand_in_bot import bot_in, digest_of
-from referee.course.hand_in_history import HandInHistory, group_of
-from referee.course.hand_in_owners import Owners, Unmatched
-from referee.course.hand_ins import HandIn, find_hand_ins
-from referee.course.reports import HandInReport, HandIns
-from referee.errors import Forbidden, InputError, Rejected
-from referee.limits import MAX_LIMIT, Limits
+from referee.common.errors import Forbidden, InputError, Rejected
+from referee.common.limits import MAX_LIMIT, Limits
+from referee.common.text import ProgressCallback
+from referee.contest.hand_ins.bot import bot_in, digest_of
+from referee.contest.hand_ins.download import open_download
+from referee.contest.hand_ins.finding import HandIn, find_hand_ins
+from referee.contest.hand_ins.history import HandInHistory, group_of
+from referee.contest.hand_ins.owners import Owners, Unmatched
+from referee.contest.hand_ins.reports import HandInReport, HandIns
+from referee.contest.people.reports import UserReport
+from referee.contest.submissions.reports import SubmissionReport, Upload
+from referee.play.bundle.bundle import Bundle
 from referee.service.interface import Service
-from referee.submissions.reports import SubmissionReport, Upload
-from referee.text import ProgressCallback
 
 
 def submit_all(

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from referee.accounts.reports import RosterReport
-from referee.accounts.roster_file import RosterFile
-from referee.accounts.tokens import hash_token, new_token
-from referee.errors import ArenaError
+from referee.common.errors import ArenaError
+from referee.contest.people.reports import RosterReport
+from referee.contest.people.roster_file import RosterFile
+from referee.contest.people.tokens import hash_token, new_token
 from referee.service.interface import Service
 
 

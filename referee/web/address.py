@@ -6,7 +6,7 @@ from fastapi import Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from referee.addresses import is_exposed
+from referee.common.addresses import is_exposed
 from referee.web.site import site_of
 
 _SIGNS_OF_TLS = {

@@ -9,21 +9,21 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
-from referee.accounts.reports import Identity
-from referee.dispatch.reports import Status
-from referee.limits import DEFAULT_RECORD_ROWS, DEFAULT_REVIEW_GAMES
-from referee.results.replay_json import replay_json
-from referee.results.reports import BotReport, GameFilter, Games, Logs, Standings
-from referee.review.reports import StoredReview
-from referee.service.local import LocalService
-from referee.submissions.reports import (
+from referee.common.limits import DEFAULT_RECORD_ROWS, DEFAULT_REVIEW_GAMES
+from referee.contest.dispatch.reports import Status
+from referee.contest.people.reports import Identity
+from referee.contest.results.reports import BotReport, GameFilter, Games, Logs, Standings
+from referee.contest.submissions.reports import (
     OWNER_HEADER,
     PINS_HEADER,
     Attempts,
     SubmissionReport,
     Upload,
 )
-from referee.tournament.reports import Progress, TournamentReport, Tournaments
+from referee.contest.tournaments.reports import Progress, TournamentReport, Tournaments
+from referee.play.review.replay_json import replay_json
+from referee.play.review.reports import StoredReview
+from referee.service.local import LocalService
 from referee.web.site import site_of
 from referee.web.upload import take_upload
 

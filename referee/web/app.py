@@ -13,9 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena_sdk import RulesError
-from referee.bugs import describe_bug
-from referee.errors import ArenaError, PlatformError
-from referee.text import printable
+from referee.common.bugs import describe_bug
+from referee.common.errors import ArenaError, PlatformError
+from referee.common.text import printable
 from referee.web import (
     api,
     bot_pages,

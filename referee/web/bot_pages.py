@@ -2,14 +2,14 @@
 
 from fastapi import Response
 
-from referee.bundle.bundle import zip_of
-from referee.bundle.pack import read_stored_zip
-from referee.bundle.user_mark import marked
-from referee.core.access import not_yours
-from referee.errors import Forbidden
-from referee.limits import DEFAULT_REVIEW_GAMES
-from referee.results.reports import BotReport, GameFilter
-from referee.tournament.reports import hidden_notice
+from referee.common.errors import Forbidden
+from referee.common.limits import DEFAULT_REVIEW_GAMES
+from referee.contest.core.access import not_yours
+from referee.contest.results.reports import BotReport, GameFilter
+from referee.contest.tournaments.reports import hidden_notice
+from referee.play.bundle.bundle import zip_of
+from referee.play.bundle.pack import read_stored_zip
+from referee.play.bundle.user_mark import marked
 from referee.web.forms import UsersForm
 from referee.web.pages import GAMES_PER_PAGE
 from referee.web.render import attachment, link, redirect, render

@@ -5,9 +5,9 @@ from collections import Counter
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
-from referee.course.grades_csv import grades_csv
-from referee.course.reports import Member
-from referee.errors import NotFound
+from referee.common.errors import NotFound
+from referee.contest.grades.grades_csv import grades_csv
+from referee.contest.grades.reports import Member
 from referee.service.source_folders import zip_sources
 from referee.web.render import attachment, render
 from referee.web.scratch import ScratchFolder

@@ -8,9 +8,9 @@ from fastapi import Query, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena_sdk._text import NotText, decode_text
-from referee.bundle.examples import example
-from referee.bundle.pack import read_stored_zip
-from referee.errors import Forbidden, InputError, NotFound, TooLarge, TooOften
+from referee.common.errors import Forbidden, InputError, NotFound, TooLarge, TooOften
+from referee.play.bundle.examples import example
+from referee.play.bundle.pack import read_stored_zip
 from referee.web.address import is_plain_by_choice, site_address
 from referee.web.render import link, redirect, render
 from referee.web.session import AnyVisit, Visit, readers_router

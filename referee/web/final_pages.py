@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter, Response
 
-from referee.errors import InputError, NeedsConfirmation
-from referee.limits import DEFAULT_FINAL_PRECISION
-from referee.results.reports import Verification
-from referee.settings import DEFAULT_FINAL
-from referee.text import name_key
-from referee.tournament.reports import TournamentReport
+from referee.common.errors import InputError, NeedsConfirmation
+from referee.common.limits import DEFAULT_FINAL_PRECISION
+from referee.common.settings import DEFAULT_FINAL
+from referee.common.text import name_key
+from referee.contest.results.reports import Verification
+from referee.contest.tournaments.reports import TournamentReport
 from referee.web.forms import OrganisersForm
 from referee.web.render import link, redirect, render
 from referee.web.session import OrganisersVisit, Visit

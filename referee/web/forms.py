@@ -9,8 +9,8 @@ from typing import Annotated, NamedTuple, TypeVar
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
-from referee.errors import Forbidden, InputError, NeedsConfirmation
-from referee.limits import MB
+from referee.common.errors import Forbidden, InputError, NeedsConfirmation
+from referee.common.limits import MB
 from referee.web.request_body import BoundedRequest, at_most
 from referee.web.session import ServiceForVisitor, csrf_token
 

@@ -7,9 +7,9 @@ from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 from markupsafe import Markup
 
-from referee.bundle.bundle import zip_of
-from referee.bundle.examples import bundled_files, example
-from referee.errors import NotFound
+from referee.common.errors import NotFound
+from referee.play.bundle.bundle import zip_of
+from referee.play.bundle.examples import bundled_files, example
 from referee.web.markdown import manual_html
 from referee.web.render import attachment, render
 from referee.web.session import ServiceForVisitor, readers_router

@@ -7,9 +7,9 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from referee.addresses import is_exposed
-from referee.errors import Forbidden, TooLarge, Unauthenticated
-from referee.limits import KB
+from referee.common.addresses import is_exposed
+from referee.common.errors import Forbidden, TooLarge, Unauthenticated
+from referee.common.limits import KB
 from referee.web.address import needs_secure_cookie
 from referee.web.forms import require_same_origin
 from referee.web.render import redirect, render

@@ -6,15 +6,15 @@ from fastapi import Depends, Response
 from fastapi.responses import FileResponse
 from pydantic import AwareDatetime, Field
 
-from referee.core.reports import Actions
-from referee.course.reports import Grades
-from referee.dispatch.reports import Retried
-from referee.integrity.reports import Integrity
-from referee.limits import DEFAULT_RECORD_ROWS, MB
-from referee.settings import DEFAULT_FINAL
-from referee.submissions.reports import SubmissionReport, Upload
-from referee.tournament.options import TournamentChanges, TournamentOptions
-from referee.tournament.reports import DeletedTournament, Progress, TournamentReport
+from referee.common.limits import DEFAULT_RECORD_ROWS, MB
+from referee.common.settings import DEFAULT_FINAL
+from referee.contest.core.reports import Actions
+from referee.contest.dispatch.reports import Retried
+from referee.contest.grades.reports import Grades
+from referee.contest.integrity.reports import Integrity
+from referee.contest.submissions.reports import SubmissionReport, Upload
+from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
+from referee.contest.tournaments.reports import DeletedTournament, Progress, TournamentReport
 from referee.web.api import BINARY, ServiceForCaller
 from referee.web.json_body import Body, Confirm, bounded_router
 from referee.web.scratch import ScratchFolder

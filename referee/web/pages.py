@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from fastapi import Request, Response
 
-from referee.replay.narrate import describe_cards, describe_rules
-from referee.results.reports import GameFilter
+from referee.contest.results.reports import GameFilter
+from referee.play.replay.narrate import describe_cards, describe_rules
 from referee.web.render import render, standings_tables
 from referee.web.session import AnyVisit, ServiceForVisitor, readers_router, visit_to
 from referee.web.viewer_data import viewer_data

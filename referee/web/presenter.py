@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from referee.results.reports import Standing
+from referee.contest.results.reports import Standing
 from referee.web.render import render
 from referee.web.session import OrganisersVisit, Visit
 from referee.web.site import site_of

@@ -15,10 +15,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena_sdk import Card
-from referee.core.access import ANONYMOUS
-from referee.replay.narrate import show_cards
-from referee.results.reports import Meeting, Standings
-from referee.text import duration, plural, printable, some_names
+from referee.common.text import duration, plural, printable, some_names
+from referee.contest.core.access import ANONYMOUS
+from referee.contest.results.reports import Meeting, Standings
+from referee.play.replay.narrate import show_cards
 from referee.web.markdown import description_html
 from referee.web.scale import Scale
 from referee.web.session import csrf_token

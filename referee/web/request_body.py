@@ -8,8 +8,8 @@ from contextlib import suppress
 from fastapi import Request
 from starlette.types import Message
 
-from referee.errors import InputError, TooLarge
-from referee.limits import KB, MB
+from referee.common.errors import InputError, TooLarge
+from referee.common.limits import KB, MB
 
 _IDLE_TIMEOUT_SECONDS = 60
 

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response
 
-from referee.accounts.import_text import describe_import, token_rows, tokens_csv
-from referee.accounts.reports import RosterReport
-from referee.accounts.roster_file import MAX_SIZE, RosterFile, check_size
-from referee.errors import InputError
-from referee.limits import MB
-from referee.people import Person
+from referee.common.errors import InputError
+from referee.common.limits import MB
+from referee.common.text import plural, printable
+from referee.contest.people.import_text import describe_import, token_rows, tokens_csv
+from referee.contest.people.reports import RosterReport
+from referee.contest.people.roster_file import MAX_SIZE, RosterFile, check_size
+from referee.contest.person import Person
 from referee.service.user_import import import_users
-from referee.text import plural, printable
 from referee.web.forms import Form, OrganisersForm, form_of_size
 from referee.web.render import render
 from referee.web.session import OrganisersVisit, Visit

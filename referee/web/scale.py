@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from referee.ratings.elo import CENTRE
-from referee.results.reports import Standing, VersionReport
+from referee.contest.results.reports import Standing, VersionReport
+from referee.play.ratings.elo import CENTRE
 
 _MAX_TICKS = 6
 _STEPS = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]

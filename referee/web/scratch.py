@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from referee import cache
+from referee.play import cache
 
 
 def _scratch_folder() -> Iterator[Path]:

@@ -6,9 +6,9 @@ from contextlib import ExitStack, suppress
 
 import uvicorn
 
-from referee.errors import PlatformError
-from referee.settings import DEFAULT_TOURNAMENT
-from referee.text import Notify
+from referee.common.errors import PlatformError
+from referee.common.settings import DEFAULT_TOURNAMENT
+from referee.common.text import Notify
 from referee.web.app import create_app
 from referee.web.render import load_templates
 from referee.web.site import Site

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
 
-from referee.errors import Unauthenticated
+from referee.common.errors import Unauthenticated
+from referee.contest.tournaments.reports import Outline
 from referee.service.local import LocalService
-from referee.tournament.reports import Outline
 from referee.web.site import site_of
 
 COOKIE = "arena_token"

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from referee.limits import KB
-from referee.replay.replay import Replay
+from referee.common.limits import KB
+from referee.play.replay.replay import Replay
 from referee.web.viewer_data import viewer_data
 
 STATIC = Path(__file__).with_name("static")

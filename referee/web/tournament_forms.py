@@ -5,10 +5,10 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from arena_sdk._rulefile import PRESETS, load_rules, rules_json
-from referee.errors import InputError
+from referee.common.errors import InputError
+from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
+from referee.contest.tournaments.reports import Outline, closing_notice
 from referee.service.local import LocalService
-from referee.tournament.options import TournamentChanges, TournamentOptions
-from referee.tournament.reports import Outline, closing_notice
 from referee.web.forms import Form, OrganisersForm
 from referee.web.render import link, redirect, render
 from referee.web.session import OrganisersVisit, ServiceForVisitor, Visit

@@ -9,11 +9,11 @@ from fastapi import Request
 from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from referee.bundle.pack import check_zip_size
-from referee.errors import InputError, TooLarge, TooOften
-from referee.limits import MB, Limits
+from referee.common.errors import InputError, TooLarge, TooOften
+from referee.common.limits import MB, Limits
+from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
+from referee.play.bundle.pack import check_zip_size
 from referee.service.local import LocalService
-from referee.submissions.reports import FormUpload, SubmissionReport, Upload
 from referee.web.forms import Form, reading_form, require_same_origin
 from referee.web.request_body import BoundedRequest
 from referee.web.session import Visit

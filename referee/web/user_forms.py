@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from referee.errors import InputError
+from referee.common.errors import InputError
 from referee.web.console_pages import find_member
 from referee.web.forms import Form, OrganisersForm
 from referee.web.render import link, redirect

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
-from referee.accounts.roster_file import MAX_ROWS, RosterFile
-from referee.limits import MB
+from referee.common.limits import MB
+from referee.contest.people.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
+from referee.contest.people.roster_file import MAX_ROWS, RosterFile
 from referee.web.api import ServiceForCaller
 from referee.web.json_body import Body, Confirm, bounded_router
 

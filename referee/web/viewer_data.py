@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from referee.models.catalogue import find_models
-from referee.replay.replay import Replay
-from referee.results.replay_json import replay_json
-from referee.review.one_game import review_game
+from referee.play.models.catalogue import find_models
+from referee.play.replay.replay import Replay
+from referee.play.review.one_game import review_game
+from referee.play.review.replay_json import replay_json
 
 # A longer game would keep its page waiting for seconds.
 MAX_REVIEWED_TURNS = 1000

@@ -7,8 +7,8 @@ from importlib.metadata import distribution, version
 from importlib.util import find_spec
 from pathlib import Path
 
-from referee.bundle.bundle import File, zip_of
-from referee.bundle.examples import bundled_files
+from referee.play.bundle.bundle import File, zip_of
+from referee.play.bundle.examples import bundled_files
 
 _RELEASE = f"arena99-{version('arena99')}"
 WHEEL_NAME = f"{_RELEASE}-py3-none-any.whl"

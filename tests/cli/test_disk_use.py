@@ -11,11 +11,11 @@ import tarfile
 import httpx
 import pytest
 
-from referee.bundle.bundle import Bundle, File
-from referee.errors import PlatformError
-from referee.limits import MB
-from referee.sandbox import daemon
-from referee.sandbox.image_removal import PACKAGES_LABEL
+from referee.common.errors import PlatformError
+from referee.common.limits import MB
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.sandbox import daemon
+from referee.play.sandbox.image_removal import PACKAGES_LABEL
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import wait_until
 from tests.support.games import create, enter, play_waiting

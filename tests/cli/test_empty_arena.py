@@ -7,9 +7,9 @@ from sqlalchemy import create_engine, inspect
 from typer.testing import CliRunner
 
 from referee.cli.main import app
-from referee.core.arena import Arena
-from referee.dispatch.run_tournament import has_workers
-from referee.store.database import parse_url
+from referee.contest.core.arena import Arena
+from referee.contest.dispatch.run_tournament import has_workers
+from referee.contest.store.database import parse_url
 
 READERS = [
     "standings",

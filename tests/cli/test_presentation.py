@@ -3,8 +3,8 @@
 import pytest
 
 from referee.cli.tournament_flags import _read_description
-from referee.errors import InputError
-from referee.tournament.options import TournamentChanges, TournamentOptions
+from referee.common.errors import InputError
+from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import Command
 from tests.support.games import create, play_waiting

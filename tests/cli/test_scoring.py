@@ -6,7 +6,7 @@ import csv
 import pytest
 
 from arena_sdk import load_rules
-from referee.models.catalogue import read_luck_model
+from referee.play.models.catalogue import read_luck_model
 from tests.support.command import Command
 from tests.support.games import Forfeiting, InProcess, create, enter, play_waiting
 

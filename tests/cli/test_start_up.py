@@ -8,7 +8,8 @@ from tests.support.games import create, play_waiting
 
 FOR_PLAYING_OR_SERVING = {
     "alembic", "docker", "fastapi", "google.protobuf", "grpc", "h2", "httpx", "jinja2", "psutil",
-    "referee.bundle.pack", "referee.dispatch.dispatcher", "referee.match.pool", "scipy",
+    "referee.play.bundle.pack", "referee.contest.dispatch.dispatcher", "referee.play.match.pool",
+    "scipy",
 }  # fmt: skip
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from referee.bundle.bundle import unpack
+from referee.play.bundle.bundle import unpack
 from tests.support.bots import GREEDY, command_bot, write_files
 from tests.support.command import ROOT
 

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import text
 
 from referee.cli.tournament_flags import read_deadline
-from referee.errors import Forbidden, InputError, Unauthenticated
+from referee.common.errors import Forbidden, InputError, Unauthenticated
 from tests.support.uploads import finish_check, upload
 
 

@@ -8,11 +8,11 @@ import sys
 import pytest
 
 from arena_sdk.testing import make_view
-from referee.bundle.bundle import unpack
 from referee.cli.human_player import read_move
-from referee.errors import InputError
-from referee.ratings.sequential import Comparison
-from referee.replay.replay import Replay
+from referee.common.errors import InputError
+from referee.play.bundle.bundle import unpack
+from referee.play.ratings.sequential import Comparison
+from referee.play.replay.replay import Replay
 from tests.support.bots import command_bot, write_files
 from tests.support.games import shipped_luck_model
 

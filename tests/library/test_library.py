@@ -14,8 +14,8 @@ import pytest
 
 import arena99
 from arena_sdk import Bot, Play, load_rules
-from referee.limits import Limits
-from referee.workbench.bot_class import bundle_of_class
+from referee.common.limits import Limits
+from referee.play.workbench.bot_class import bundle_of_class
 from tests.support.bots import otter, write_files
 from tests.support.games import create, some_replays
 

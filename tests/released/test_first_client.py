@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from referee.tournament.options import TournamentOptions
+from referee.contest.tournaments.options import TournamentOptions
 from scripts.first_release import install_first_release
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import Command, wait_until

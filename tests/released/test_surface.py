@@ -15,26 +15,27 @@ import arena99
 import arena_sdk
 from arena_sdk import env, learning, testing, vector
 from arena_sdk._proto import bot_pb2
-from referee.accounts.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
 from referee.cli.main import app
-from referee.core.reports import Actions
-from referee.course.reports import Grades, HandIns, WrittenSources
-from referee.dispatch.reports import Retried, RunReport, Status
-from referee.integrity.reports import Integrity
-from referee.replay.decisions import Row
-from referee.results.export import Header
-from referee.results.reports import BotReport, Games, Logs, Standings, Verification
-from referee.review.reports import GameReview, StoredReview
-from referee.submissions.reports import Attempts, SubmissionReport
-from referee.tournament.reports import DeletedTournament, TournamentReport, Tournaments
+from referee.contest.core.reports import Actions
+from referee.contest.dispatch.reports import Retried, RunReport, Status
+from referee.contest.grades.reports import Grades
+from referee.contest.hand_ins.reports import HandIns
+from referee.contest.integrity.reports import Integrity
+from referee.contest.people.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
+from referee.contest.results.export import Header
+from referee.contest.results.reports import BotReport, Games, Logs, Standings, Verification
+from referee.contest.submissions.reports import Attempts, SubmissionReport, WrittenSources
+from referee.contest.tournaments.reports import DeletedTournament, TournamentReport, Tournaments
+from referee.play.replay.decisions import Row
+from referee.play.review.reports import GameReview, StoredReview
+from referee.play.workbench.compare import CompareReport
+from referee.play.workbench.debug import DebugReport
+from referee.play.workbench.doctor import Diagnosis
+from referee.play.workbench.model_fit import ModelReport
+from referee.play.workbench.play import PlayReport
+from referee.play.workbench.review import ReviewReport
 from referee.web.app import ROUTERS, create_app
 from referee.web.site import Site
-from referee.workbench.compare import CompareReport
-from referee.workbench.debug import DebugReport
-from referee.workbench.doctor import Diagnosis
-from referee.workbench.model_fit import ModelReport
-from referee.workbench.play import PlayReport
-from referee.workbench.review import ReviewReport
 
 RECORDED = Path(__file__).with_name("surface.txt")
 

@@ -6,8 +6,8 @@ from arena_sdk import Bot
 from arena_sdk._bot import make_bot
 from arena_sdk._runtime.attributes import set_attributes
 from arena_sdk._runtime.loader import LoadError
-from referee.errors import InputError
-from referee.workbench.attributes import encode, parse_settings
+from referee.common.errors import InputError
+from referee.play.workbench.attributes import encode, parse_settings
 
 DEPTH = 3
 

@@ -10,8 +10,8 @@ from arena_sdk import Effect, RulesError, load_rules
 from arena_sdk._engine import RANKS, Engine, wrap_engine
 from arena_sdk.learning import action_mask, action_to_move, encode, encode_rich
 from arena_sdk.vector import VectorEnv
-from referee.match.deals import Deals
-from referee.match.vector_deals import VectorDeals
+from referee.play.match.deals import Deals
+from referee.play.match.vector_deals import VectorDeals
 from tests.support.bots import KEY
 from tests.support.games import tables
 

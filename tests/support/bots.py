@@ -8,14 +8,14 @@ import zipfile
 from pathlib import Path
 
 from arena_sdk import load_rules
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.examples import EXAMPLES, example
-from referee.limits import Limits
-from referee.match.deals import deal_key, make_seed, rng_seed
-from referee.match.pool import MatchPool
-from referee.match.seating import seating
-from referee.match.spec import MatchBot, MatchSpec
-from referee.replay.record import decode_games
+from referee.common.limits import Limits
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.examples import EXAMPLES, example
+from referee.play.match.deals import deal_key, make_seed, rng_seed
+from referee.play.match.pool import MatchPool
+from referee.play.match.seating import seating
+from referee.play.match.spec import MatchBot, MatchSpec
+from referee.play.replay.record import decode_games
 
 BOTS = Path(__file__).parent.parent / "bots"
 KEY = deal_key(make_seed("tests"))

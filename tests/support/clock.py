@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime
 
-from referee.store import tables
+from referee.contest.store import tables
 
 
 class Clock:

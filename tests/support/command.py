@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from referee.sandbox import daemon
+from referee.play.sandbox import daemon
 
 ROOT = Path(__file__).parent.parent.parent
 

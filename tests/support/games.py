@@ -11,26 +11,26 @@ from arena_sdk import Effect, Game, Rules, RulesError, load_rules
 from arena_sdk._engine import Engine, codes
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._rulefile import rules_json
-from referee.core.lookup import find_tournament, rules_of
-from referee.dispatch import rounds
-from referee.dispatch.match_job import store_result
-from referee.limits import Limits
-from referee.match.deals import Deals, deal_key
-from referee.match.games import MatchGames
-from referee.match.runner import play_among
-from referee.match.seating import dealer
-from referee.match.spec import BotResult, MatchSpec
-from referee.models.catalogue import read_luck_model
-from referee.models.luck import load_luck_model
-from referee.replay.record import decode_games
-from referee.replay.replay import Replay
-from referee.results.export import header_of, stored_replays
-from referee.results.stored_games import lineup_of
-from referee.store import bots, matches, tournaments
-from referee.store.tables import WAITING, Bot, Match
-from referee.text import name_key
-from referee.tournament import planning
-from referee.tournament.options import TournamentOptions
+from referee.common.limits import Limits
+from referee.common.text import name_key
+from referee.contest.core.lookup import find_tournament, rules_of
+from referee.contest.dispatch import rounds
+from referee.contest.dispatch.match_job import store_result
+from referee.contest.results.export import header_of, stored_replays
+from referee.contest.results.stored_games import lineup_of
+from referee.contest.store import bots, matches, tournaments
+from referee.contest.store.tables import WAITING, Bot, Match
+from referee.contest.tournaments import planning
+from referee.contest.tournaments.options import TournamentOptions
+from referee.play.match.deals import Deals, deal_key
+from referee.play.match.games import MatchGames
+from referee.play.match.runner import play_among
+from referee.play.match.seating import dealer
+from referee.play.match.spec import BotResult, MatchSpec
+from referee.play.models.catalogue import read_luck_model
+from referee.play.models.luck import load_luck_model
+from referee.play.replay.record import decode_games
+from referee.play.replay.replay import Replay
 from tests.support.bots import KEY, greedy_copy
 
 NAMED = [

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from referee import settings
+from referee.common import settings
 
 
 @contextmanager

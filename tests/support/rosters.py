@@ -1,6 +1,6 @@
 """Rosters of invented people, and importing them."""
 
-from referee.accounts.roster_file import RosterFile
+from referee.contest.people.roster_file import RosterFile
 from referee.service.user_import import import_users
 
 CANVAS = """\

@@ -7,14 +7,14 @@ import numpy as np
 
 from arena_sdk import load_rules
 from arena_sdk._engine import SUITS, codes
-from referee.limits import MAX_GAMES
-from referee.match.deals import deal_key, make_seed
-from referee.models.catalogue import read_luck_model
-from referee.models.features import rank_table
-from referee.ratings.luck import luck_sums
-from referee.ratings.precision import Forecast
-from referee.results.tally import Entrant, Tally
-from referee.store.results import Scores
+from referee.common.limits import MAX_GAMES
+from referee.contest.results.tally import Entrant, Tally
+from referee.contest.store.results import Scores
+from referee.play.match.deals import deal_key, make_seed
+from referee.play.models.catalogue import read_luck_model
+from referee.play.models.features import rank_table
+from referee.play.ratings.luck import luck_sums
+from referee.play.ratings.precision import Forecast
 from tests.support.games import InProcess, play_here
 
 _BATCH = 1200

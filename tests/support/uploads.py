@@ -1,11 +1,11 @@
 """Uploads that wait for their check, and checks that need no sandbox."""
 
-from referee.bundle.bundle import Bundle, File
-from referee.store.tables import Submission, now
-from referee.submissions import outcomes
-from referee.submissions.check import CheckResult
-from referee.submissions.processing import record_check
-from referee.submissions.reports import Upload
+from referee.contest.store.tables import Submission, now
+from referee.contest.submissions import outcomes
+from referee.contest.submissions.check import CheckResult
+from referee.contest.submissions.processing import record_check
+from referee.contest.submissions.reports import Upload
+from referee.play.bundle.bundle import Bundle, File
 from tests.support.bots import GREEDY
 
 

@@ -5,10 +5,10 @@ import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from referee.bundle.bundle import Bundle, File
-from referee.bundle.target import Target
-from referee.bundle.wheels import Installer
-from referee.limits import MB
+from referee.common.limits import MB
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.target import Target
+from referee.play.bundle.wheels import Installer
 
 HOST = Target()
 

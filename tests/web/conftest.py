@@ -8,11 +8,11 @@ import pytest
 import uvicorn
 from playwright.sync_api import sync_playwright
 
-from referee.accounts import users
-from referee.core.arena import Arena
-from referee.core.lookup import find_tournament
-from referee.match.deals import make_seed
-from referee.sandbox.providers import Isolation
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_tournament
+from referee.contest.people import users
+from referee.play.match.deals import make_seed
+from referee.play.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from referee.web.app import create_app
 from referee.web.site import Site

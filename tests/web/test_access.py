@@ -9,8 +9,8 @@ import httpx
 import pytest
 from sqlalchemy import text
 
-from referee.accounts import users
-from referee.tournament.options import TournamentChanges
+from referee.contest.people import users
+from referee.contest.tournaments.options import TournamentChanges
 from referee.web.app import ROUTERS
 from tests.support.bots import GREEDY, greedy_copy
 from tests.support.games import enter, play_waiting

@@ -8,8 +8,8 @@ from html import unescape
 
 import pytest
 
-from referee.errors import InputError
-from referee.tournament.options import TournamentChanges
+from referee.common.errors import InputError
+from referee.contest.tournaments.options import TournamentChanges
 from tests.support.command import wait_until
 from tests.support.games import play_out
 from tests.support.site import words_of

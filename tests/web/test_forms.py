@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from referee.bundle.bundle import File, zip_of
-from referee.errors import Unauthenticated
-from referee.tournament.options import TournamentChanges
+from referee.common.errors import Unauthenticated
+from referee.contest.tournaments.options import TournamentChanges
+from referee.play.bundle.bundle import File, zip_of
 from referee.web.markdown import description_html
 from tests.support.bots import GREEDY, greedy_copy
 from tests.support.command import ROOT, wait_until

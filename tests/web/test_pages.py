@@ -9,9 +9,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from referee.accounts.roster_file import RosterFile
+from referee.contest.people.roster_file import RosterFile
+from referee.contest.tournaments.options import TournamentChanges
 from referee.service.user_import import import_users
-from referee.tournament.options import TournamentChanges
 from referee.web import render
 from tests.support.command import ROOT
 from tests.support.games import create, enter, play_out, play_waiting

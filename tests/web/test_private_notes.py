@@ -5,9 +5,9 @@ import io
 
 import httpx
 
-from referee.bundle.bundle import Bundle, File
-from referee.results.reports import GameFilter
-from referee.submissions.reports import Upload
+from referee.contest.results.reports import GameFilter
+from referee.contest.submissions.reports import Upload
+from referee.play.bundle.bundle import Bundle, File
 from tests.support.bots import otter, write_files
 from tests.support.command import Command
 

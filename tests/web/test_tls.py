@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from referee import settings
-from referee.errors import InputError
+from referee.common import settings
+from referee.common.errors import InputError
 from referee.service.login import Login, saved_login
 from referee.service.remote import RemoteService
 from tests.support.site import words_of

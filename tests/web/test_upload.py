@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from referee.store import submissions
-from referee.submissions import uploads
+from referee.contest.store import submissions
+from referee.contest.submissions import uploads
 from tests.support.bots import greedy_copy
 from tests.support.command import wait_until
 from tests.support.uploads import finish_check

@@ -2,11 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
-from referee.bundle.bundle import Bundle, File
-from referee.results.reports import GameFilter
-from referee.review.one_game import review_game
-from referee.submissions.reports import Upload
-from referee.tournament.options import TournamentOptions
+from referee.contest.results.reports import GameFilter
+from referee.contest.submissions.reports import Upload
+from referee.contest.tournaments.options import TournamentOptions
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.review.one_game import review_game
 from referee.web import viewer_data
 from referee.web.standalone import viewer_file
 from tests.support.bots import otter

@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 if TYPE_CHECKING:
-    from arena_sdk._engine.vector import Ints
+    import numpy as np
+    from numpy.typing import NDArray
 
 ROUND: Final = 1
 DEAL: Final = 2
@@ -25,7 +26,7 @@ MAX_SEATS: Final = 16
 K = TypeVar("K")
 V = TypeVar("V")
 # One code, or an array of them.
-Code = TypeVar("Code", int, "Ints")
+Code = TypeVar("Code", int, "NDArray[np.int64]")
 
 
 class Memo(dict[K, V]):

@@ -1,0 +1,1 @@
+"""What every wing uses: errors, limits, settings and text. It imports none of them."""

@@ -1,0 +1,23 @@
+"""What to do with an exception that nothing expected."""
+
+import traceback
+from contextlib import suppress
+
+from referee.common import settings
+from referee.common.errors import ArenaError
+
+
+def describe_bug(error: BaseException) -> str:
+    """Safe to show to anyone: it leaves out the exception's own message."""
+    return f"The arena has a bug: {type(error).__name__}."
+
+
+def save_traceback(error: BaseException) -> str:
+    """Returns a sentence that asks for a report."""
+    with suppress(OSError, ArenaError):
+        path = settings.make_home() / "last-error.txt"
+        path.touch(0o600)
+        settings.keep_private(path)
+        path.write_text("".join(traceback.format_exception(error)), errors="replace")
+        return f"Please report it, with {path}."
+    return "Please report it."

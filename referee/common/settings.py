@@ -1,0 +1,118 @@
+"""Settings from environment variables, read on each use."""
+
+import os
+import re
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from referee.common.errors import InputError
+from referee.common.limits import MB
+
+DEFAULT_TOURNAMENT, DEFAULT_FINAL = "main", "final"
+_DEFAULT_CACHE_BUDGET = 2048 * MB
+
+
+def _text(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def home() -> Path:
+    """It may not exist yet. Whatever writes there calls `make_home`."""
+    path = Path(_text("ARENA_HOME") or platformdirs.user_data_dir("arena99")).expanduser()
+    if path.is_file():
+        raise InputError(f"ARENA_HOME must be a folder, and {path} is a file.")
+    return path.absolute()
+
+
+def make_home() -> Path:
+    path = home()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"ARENA_HOME cannot be {path}: {error.strerror}.") from None
+    return path
+
+
+def cache() -> Path:
+    """A folder that is safe to delete."""
+    return private_folder("cache")
+
+
+def private_folder(name: str) -> Path:
+    """A folder in the home that other accounts cannot read, even if they can read the home."""
+    path = make_home() / name
+    path.mkdir(mode=0o700, exist_ok=True)
+    keep_private(path)
+    return path
+
+
+def keep_private(path: Path) -> None:
+    """Take away the access of other accounts, if the file exists and is this account's."""
+    with suppress(OSError):
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+            path.chmod(mode & ~0o077)
+
+
+def default_database() -> Path:
+    return home() / "arena.db"
+
+
+def database_url() -> str | None:
+    return _text("ARENA_DATABASE_URL")
+
+
+def public_url() -> str | None:
+    """The address at which people reach the site, if the operator has given it."""
+    url = (_text("ARENA_PUBLIC_URL") or "").rstrip("/")
+    if url and not re.fullmatch(r"https?://[^/?#@\s]+", url):
+        raise InputError(
+            f"ARENA_PUBLIC_URL must look like https://arena.example.org, with no path, not {url!r}."
+        )
+    return url or None
+
+
+def sandbox() -> str | None:
+    kind = _text("ARENA_SANDBOX")
+    if kind and kind.lower() not in ("docker", "process"):
+        raise InputError(f"ARENA_SANDBOX must be docker or process, not {kind!r}.")
+    return kind and kind.lower()
+
+
+def allows_unenforced() -> bool:
+    """Whether users' bots may run on a Docker daemon that cannot enforce every limit."""
+    return _text("ARENA_ALLOW_UNENFORCED_LIMITS") == "1"
+
+
+def base_image() -> str | None:
+    return _text("ARENA_BASE_IMAGE")
+
+
+def docker_runtime() -> str | None:
+    return _text("ARENA_DOCKER_RUNTIME")
+
+
+def memory_budget() -> int | None:
+    """Bytes for all sandboxes together, busy or warm."""
+    return _megabytes("ARENA_MEMORY_BUDGET")
+
+
+def cache_budget() -> int:
+    """Bytes for the wheels and the unpacked bots in the cache."""
+    budget = _megabytes("ARENA_CACHE_BUDGET")
+    return _DEFAULT_CACHE_BUDGET if budget is None else budget
+
+
+def _megabytes(name: str) -> int | None:
+    text = _text(name)
+    if text and not (text.isdecimal() and len(text) < 10):
+        raise InputError(f"{name} must be a whole number of MB, not {text!r}.")
+    return int(text) * MB if text else None
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,42 @@
+"""The record of what organisers did."""
+
+from sqlmodel import Session
+
+from referee.common.limits import check_limit
+from referee.common.text import printable
+from referee.contest.core.access import Caller
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_tournament
+from referee.contest.core.reports import ActionReport, Actions
+from referee.contest.core.timestamps import to_datetime
+from referee.contest.store import actions
+from referee.contest.store.tables import Action, Tournament
+
+
+def record_action(
+    session: Session, caller: Caller, text: str, tournament: Tournament | None = None
+) -> None:
+    """In the transaction that makes the change. What other users do is left out."""
+    if caller.organiser:
+        tournament_id = tournament.id if tournament else None
+        session.add(
+            Action(organiser=caller.name, tournament_id=tournament_id, text=printable(text))
+        )
+
+
+def list_actions(arena: Arena, caller: Caller, tournament: str | None, limit: int) -> Actions:
+    caller.require_organiser()
+    check_limit(limit)
+    with arena.database.read() as session:
+        chosen = find_tournament(session, tournament) if tournament else None
+        found = actions.newest(session, chosen, limit + 1)
+    reports = [
+        ActionReport(
+            time=to_datetime(action.created),
+            organiser=action.organiser,
+            tournament=name,
+            action=action.text,
+        )
+        for action, name in reversed(found[:limit])
+    ]
+    return Actions(actions=reports, has_earlier=len(found) > limit)

@@ -1,0 +1,50 @@
+"""Runs, workers and the queue, as public JSON: add fields, and never change one."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from referee.contest.tournaments.reports import Progress
+
+
+class RunReport(BaseModel):
+    tournament: str
+    matches: int
+    games: int
+    seconds: float
+    progress: Progress
+
+
+class WorkerReport(BaseModel):
+    name: str
+    jobs: int
+
+
+class FailedMatch(BaseModel):
+    tournament: str
+    match: int
+    bots: list[str]
+    error: str | None = Field(description="Null unless the caller is an organiser.")
+
+
+class FailedSubmission(BaseModel):
+    tournament: str
+    submission: int
+    bot: str
+    error: str
+
+
+class Status(BaseModel):
+    database: Literal["sqlite", "postgresql"]
+    workers: list[WorkerReport]
+    submissions_waiting: int
+    matches_waiting: int
+    matches_failed: int
+    failed: list[FailedMatch] = Field(description="The first 50 of each tournament.")
+    failed_submissions: list[FailedSubmission] = Field(
+        default=[], description="The last 50 that were set aside. Only organisers see them."
+    )
+
+
+class Retried(BaseModel):
+    retried: int = Field(description="How many matches and submissions were queued again.")

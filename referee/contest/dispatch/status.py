@@ -1,0 +1,61 @@
+"""Workers, the queue, and the jobs that were set aside."""
+
+from sqlmodel import Session
+
+from referee.contest.core.access import Caller
+from referee.contest.core.arena import Arena
+from referee.contest.dispatch.reports import FailedMatch, FailedSubmission, Status, WorkerReport
+from referee.contest.results.stored_games import lineup_of
+from referee.contest.store import matches, submissions, tournaments, workers
+from referee.contest.submissions import outcomes
+from referee.contest.tournaments import planning
+
+_MAX_FAILED = 50
+
+
+def status(arena: Arena, caller: Caller) -> Status:
+    may_have_workers = arena.database.may_have_workers()
+    with arena.database.read() as session:
+        all_tournaments = tournaments.list_all(session)
+        progress = [planning.progress(session, tournament) for tournament in all_tournaments]
+        alive = workers.alive(session) if may_have_workers else ()
+        failed = [
+            FailedMatch(
+                tournament=tournament.name,
+                match=match.id,
+                bots=[bot.name for bot in lineup_of(session, match)],
+                error=match.error if caller.organiser else None,
+            )
+            for tournament in all_tournaments
+            for match in matches.failed(session, tournament, _MAX_FAILED)
+        ]
+        return Status(
+            database="postgresql" if arena.database.is_postgres else "sqlite",
+            # A worker is named after its machine, which is not for everyone to know.
+            workers=[
+                WorkerReport(
+                    name=worker.name if caller.organiser else f"worker {n}", jobs=worker.jobs
+                )
+                for n, worker in enumerate(alive, start=1)
+            ],
+            submissions_waiting=len(submissions.waiting(session)),
+            matches_waiting=sum(each.waiting for each in progress),
+            matches_failed=sum(each.matches_failed for each in progress),
+            failed=failed,
+            failed_submissions=_failed_submissions(session) if caller.organiser else [],
+        )
+
+
+def _failed_submissions(session: Session) -> list[FailedSubmission]:
+    reports = (
+        outcomes.report(session, each) for each in submissions.set_aside(session)[-_MAX_FAILED:]
+    )
+    return [
+        FailedSubmission(
+            tournament=each.tournament,
+            submission=each.id or 0,
+            bot=each.name,
+            error=each.reason or "",
+        )
+        for each in reports
+    ]

@@ -1,0 +1,1 @@
+"""Where each student stands: the class list and the grades."""

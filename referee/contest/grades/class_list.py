@@ -1,0 +1,61 @@
+"""Where each user stands in a tournament, apart from their rating."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlmodel import Session
+
+from referee.contest.core.access import Caller
+from referee.contest.core.arena import Arena
+from referee.contest.grades.reports import Member, Status
+from referee.contest.people.reports import UserReport
+from referee.contest.people.users import user_reports
+from referee.contest.store import submissions, teams, tournaments
+from referee.contest.store.tables import Tournament
+from referee.contest.store.teams import Group, Teams
+from referee.contest.tournaments.deadlines import extensions_seen_by
+from referee.contest.tournaments.lifecycle import reading
+
+
+def class_list(arena: Arena, caller: Caller, name: str) -> list[Member]:
+    caller.require_organiser()
+    with reading(arena, caller, name) as (session, tournament):
+        users, its_teams = user_reports(session, [tournament]), teams.of(session, tournament)
+        states = attempt_states(session, tournament, its_teams)
+        granted = extensions_seen_by(session, tournament, caller)
+        barred = [bot for bot in tournaments.owned_bots(session, tournament, None) if bot.barred]
+    group = its_teams.group_of
+    bans = {group(bot.owner_id): bot.name for bot in barred}
+    by_time = sorted((granted[u.name], id) for id, u in users.items() if u.name in granted)
+    extensions = {group(id): time for time, id in by_time}
+    return [
+        Member(
+            user,
+            team=its_teams.name_of(id),
+            status=status_of(user, states[group(id)]),
+            attempts=len(states[group(id)]),
+            extension=extensions.get(group(id)),
+            banned_bot=bans.get(group(id)),
+        )
+        for id, user in users.items()
+    ]
+
+
+def attempt_states(
+    session: Session, tournament: Tournament, its_teams: Teams
+) -> defaultdict[Group, list[str]]:
+    """How each attempt of a team or a lone user ended, here or where this was copied from."""
+    lineage, states = tournaments.lineage(session, tournament), defaultdict[Group, list[str]](list)
+    for user_id, state in submissions.states(session, lineage, tournament.last_submission_id):
+        states[its_teams.group_of(user_id)].append(state)
+    return states
+
+
+def status_of(user: UserReport, states: Sequence[str]) -> Status:
+    if user.bots:
+        return "entered"
+    if not states:
+        return "never tried"
+    if "waiting" in states:
+        return "waiting"
+    return "rejected" if set(states) == {"rejected"} else "not entered"

@@ -1,0 +1,1 @@
+"""Reading a course system's download: which files are whose bot."""

@@ -1,0 +1,73 @@
+"""The bot among the files of a hand-in."""
+
+import hashlib
+import io
+import posixpath
+import zipfile
+from collections.abc import Mapping
+from contextlib import suppress
+
+from referee.common.errors import Rejected, TooLarge
+from referee.common.limits import MB, Limits
+from referee.contest.hand_ins.finding import HandIn
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.manifest import DEFAULT_ENTRY, MANIFEST
+from referee.play.bundle.pack import largest_zip, read_zip
+
+_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+
+
+def digest_of(hand_in: HandIn, limits: Limits) -> str:
+    """The same in every download of it. A file that is too large or broken counts by its size."""
+    total = hashlib.sha256(b"late" * hand_in.late)
+    for path, file in sorted(hand_in.files.items()):
+        total.update(f"\0{path}\0{file.size}\0".encode())
+        with suppress(Rejected):
+            total.update(file.read() if file.size <= largest_zip(limits) else b"")
+    return total.hexdigest()
+
+
+def bot_in(hand_in: HandIn, limits: Limits) -> Bundle:
+    """Raises `Rejected`. The bundle has a name only if its bot.toml gives one."""
+    if (size := sum(file.size for file in hand_in.files.values())) > largest_zip(limits):
+        most = limits.submission_size // MB
+        raise TooLarge(f"Its files have {size // MB:,} MB, and a bot may have {most} MB.")
+    names = [posixpath.basename(path).lower() for path in hand_in.files]
+    zips = [path for path in hand_in.files if path.lower().endswith(".zip")]
+    scripts = [path for path in hand_in.files if path.lower().endswith(".py")]
+    renamed = {}
+    if DEFAULT_ENTRY not in names and MANIFEST not in names:
+        if zips:
+            return _only_bot({path: hand_in.files[path].read() for path in zips}, limits)
+        if not scripts and (packed := [name for name in names if name.endswith(_OTHER_ARCHIVES)]):
+            raise Rejected(f"{packed[0]} is not a zip. Unpack it into a folder of that name.")
+        if len(scripts) == 1:
+            renamed[scripts[0]] = posixpath.join(posixpath.dirname(scripts[0]), DEFAULT_ENTRY)
+    return read_zip(_zip_of(hand_in, renamed), "", limits)
+
+
+def _only_bot(zips: Mapping[str, bytes], limits: Limits) -> Bundle:
+    """Beside the bot there may be a zip of something else, such as a report."""
+    bots, refusals = dict[str, Bundle](), list[Rejected]()
+    for path, data in zips.items():
+        try:
+            bots[path] = read_zip(data, "", limits)
+        except Rejected as refusal:
+            refusals.append(refusal)
+        if len({bundle.digest for bundle in bots.values()}) > 1:
+            raise Rejected(f"There is more than one bot, in {' and in '.join(bots)}.")
+    if not bots:
+        raise refusals[0]
+    return bots.popitem()[1]
+
+
+def _zip_of(hand_in: HandIn, renamed: Mapping[str, str]) -> bytes:
+    """So that loose files are read by the same rules as an upload."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, file in hand_in.files.items():
+            info = zipfile.ZipInfo(renamed.get(path, path))
+            # With no mode, it has only the archive flag of Windows.
+            info.external_attr = file.mode << 16 or 0x20
+            archive.writestr(info, file.read())
+    return buffer.getvalue()

@@ -1,0 +1,67 @@
+"""Removing a user."""
+
+from sqlmodel import Session
+
+from referee.common.errors import InputError, NeedsConfirmation
+from referee.common.text import some_names
+from referee.contest.core.access import Caller
+from referee.contest.core.actions import record_action
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_user
+from referee.contest.people.reports import RemovedUser
+from referee.contest.people.users import require_another_organiser
+from referee.contest.store import bots, submissions, tournaments, users
+from referee.contest.store.bots import BotVersion
+from referee.contest.store.tables import Tournament, User
+from referee.contest.submissions import outcomes
+
+
+def remove_user(arena: Arena, caller: Caller, name: str, confirmed: bool) -> RemovedUser:
+    """Remove a user. Their bots and uploads go to their team, or leave open tournaments."""
+    caller.require_organiser()
+    with arena.database.write() if confirmed else arena.database.read() as session:
+        user = find_user(session, name)
+        if user.id == caller.user_id:
+            raise InputError("You cannot remove yourself. Another organiser can.")
+        require_another_organiser(session, caller, user)
+        heir = min(users.team_ids(session, user.id) - {user.id}, default=None)
+        passed_on = bots.owned_by(session, [user.id]) if heir else []
+        leaving = [] if heir else _open_entries(session, user)
+        report = RemovedUser(
+            name=user.name,
+            withdrawn=sorted({entry.name for _, entry in leaving}),
+            passed_on=[bot.name for bot in passed_on],
+        )
+        if not confirmed:
+            raise NeedsConfirmation(_what_is_lost(report))
+        for bot in passed_on:
+            bot.owner_id = heir
+        for tournament, entry in leaving:
+            tournaments.withdraw(session, tournament, entry.bot_id, bar=False)
+        for submission in submissions.unfinished(session):
+            if submission.user_id == user.id and heir:
+                submission.user_id = heir
+            elif submission.user_id == user.id:
+                outcomes.cancel(session, submission, "Its owner was removed.")
+        record_action(session, caller, f"Removed the user {user.name}.")
+        users.remove(user)
+    return report
+
+
+def _open_entries(session: Session, user: User) -> list[tuple[Tournament, BotVersion]]:
+    return [
+        (tournament, entry)
+        for tournament in tournaments.list_all(session)
+        if not tournament.has_fixed_teams
+        for entry in tournaments.entries(session, tournament)
+        if entry.owner_id == user.id
+    ]
+
+
+def _what_is_lost(report: RemovedUser) -> str:
+    text = f"This removes {report.name} for good, with their token and their row of the roster."
+    if report.withdrawn:
+        text += f" It withdraws {some_names(report.withdrawn)} from every open tournament."
+    if report.passed_on:
+        text += f" Their team keeps {some_names(report.passed_on)}."
+    return text

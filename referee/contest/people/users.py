@@ -1,0 +1,160 @@
+"""Adding, listing and renaming users, and managing their tokens."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from sqlmodel import Session
+
+from referee.common.errors import InputError, Unauthenticated
+from referee.common.text import clean_name, name_key, some_names
+from referee.contest.core.access import Caller
+from referee.contest.core.actions import record_action
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookalikes import KnownNames
+from referee.contest.core.lookup import find_tournament, find_user
+from referee.contest.people.reports import Identity, Token, UserReport, Users
+from referee.contest.people.tokens import hash_token, new_token
+from referee.contest.store import teams, tournaments, users
+from referee.contest.store.tables import Tournament, User
+from referee.contest.store.teams import Group
+
+
+def authenticate(arena: Arena, token: str) -> Caller:
+    with arena.database.read() as session:
+        user = users.find_by_token(session, hash_token(token.strip()))
+        team_ids = users.team_ids(session, user.id) if user and user.team else frozenset()
+    if not user:
+        raise Unauthenticated("That token is wrong or was revoked. Ask the organiser for another.")
+    return Caller(user.id, user.name, user.organiser, team_ids=team_ids)
+
+
+def identity(caller: Caller) -> Identity:
+    caller.require_authenticated()
+    return Identity(name=caller.name or "", organiser=caller.organiser)
+
+
+def add(arena: Arena, caller: Caller, name: str, organiser: bool = False) -> Token:
+    token = new_token()
+    add_many(arena, caller, {name: hash_token(token)}, organiser)
+    return Token(name=clean_name(name, "user"), token=token)
+
+
+def add_many(
+    arena: Arena, caller: Caller, token_hashes: Mapping[str, str], organiser: bool = False
+) -> None:
+    """`token_hashes` is keyed by name. Either all are added or none is."""
+    caller.require_organiser()
+    names = [clean_name(name, "user") for name in token_hashes]
+    new = list(map(users.NewUser, names, map(name_key, names), token_hashes.values()))
+    keys = {user.key for user in new}
+    if len(keys) < len(new):
+        raise InputError("Two of those users have the same name.")
+    with arena.database.read() as session:
+        _require_distinct(names, [user for user in users.list_all(session) if user.key not in keys])
+    with arena.database.write() as session:
+        if taken := [name for name in users.names(session) if name_key(name) in keys]:
+            raise InputError(f"{taken[0]} is already a user. For a new token: arena users reissue")
+        require_unused_tokens(session, list(token_hashes.values()))
+        users.add(session, new, organiser)
+        role = "an organiser" if organiser else "a user"
+        record_action(session, caller, f"Added {some_names(names)} as {role}.")
+
+
+def require_unused_tokens(session: Session, token_hashes: Sequence[str]) -> None:
+    holders = users.token_holders(session)
+    if used := holders.keys() & token_hashes:
+        raise InputError(f"One of those tokens is already {holders[used.pop()]}'s.")
+    if len(set(token_hashes)) < len(token_hashes):
+        raise InputError("Two of those users have the same token.")
+
+
+def reissue(arena: Arena, caller: Caller, name: str) -> Token:
+    caller.require_organiser()
+    token = new_token()
+    with arena.database.write() as session:
+        user = find_user(session, name)
+        user.token_hash = hash_token(token)
+        record_action(session, caller, f"Gave {user.name} a new token.")
+    return Token(name=user.name, token=token)
+
+
+def revoke(arena: Arena, caller: Caller, name: str) -> None:
+    caller.require_organiser()
+    with arena.database.write() as session:
+        user = find_user(session, name)
+        require_another_organiser(session, caller, user)
+        user.token_hash = None
+        record_action(session, caller, f"Revoked the token of {user.name}.")
+
+
+def require_another_organiser(session: Session, caller: Caller, leaving: User) -> None:
+    """Refuse to shut out the last organiser, except at the machine that can make a new one."""
+    if caller.is_local or not leaving.organiser:
+        return
+    others = (user for user in users.list_all(session) if user.id != leaving.id)
+    if not any(user.organiser and user.token_hash for user in others):
+        raise InputError(
+            f"{leaving.name} is the last organiser with a token, so nobody could manage the arena. "
+            "Add another organiser first. If the token has leaked, replace it with a new one."
+        )
+
+
+def rename(arena: Arena, caller: Caller, old: str, new: str) -> Identity:
+    """Their token, bots and record stay theirs."""
+    caller.require_organiser()
+    new = clean_name(new, "user")
+    with arena.database.read() as session:
+        id = find_user(session, old).id
+        others = [user for user in users.list_all(session) if user.id != id]
+    _require_distinct([new], [other for other in others if other.key != name_key(new)])
+    with arena.database.write() as session:
+        user = find_user(session, old)
+        if (other := users.find_by_name(session, new)) and other.id != user.id:
+            raise InputError(f"{other.name} is already a user. Choose another name.")
+        record_action(session, caller, f"Renamed the user {user.name} to {new}.")
+        user.name, user.key = new, name_key(new)
+    return Identity(name=user.name, organiser=user.organiser)
+
+
+def list_users(arena: Arena, caller: Caller, tournament: str | None) -> Users:
+    """Each user with their entries in one tournament, or in any."""
+    caller.require_organiser()
+    with arena.database.read() as session:
+        chosen = (
+            [find_tournament(session, tournament)] if tournament else tournaments.list_all(session)
+        )
+        return Users(users=list(user_reports(session, chosen).values()))
+
+
+def user_reports(session: Session, chosen: Sequence[Tournament]) -> dict[int, UserReport]:
+    """By id, each with the entries that they share in these tournaments."""
+    everyone = users.list_all(session)
+    bots: dict[int, set[str]] = {user.id: set() for user in everyone}
+    for tournament in chosen:
+        its_teams, by_group = teams.of(session, tournament), defaultdict[Group, set[str]](set)
+        for entry in tournaments.entries(session, tournament):
+            by_group[its_teams.group_of(its_teams.owner_of(entry))].add(entry.name)
+        for id, names in bots.items():
+            names |= by_group[its_teams.group_of(id)]
+    return {
+        user.id: UserReport(
+            name=user.name,
+            organiser=user.organiser,
+            revoked=user.token_hash is None,
+            bots=sorted(bots[user.id]),
+            team=user.team,
+            person=users.person_of(user),
+        )
+        for user in everyone
+    }
+
+
+def _require_distinct(names: Sequence[str], others: Sequence[User]) -> None:
+    """No name may look like another user's, or be their login, id or email."""
+    known = KnownNames([user.name for user in others], trusts_ascii=True)
+    directory = users.directory_of(others)
+    for name in names:
+        if holders := directory.with_identifier(name):
+            raise InputError(f"{name} is the login, id or email of the user {holders[0].name}.")
+        known.require_distinct(name, "user")
+        known.add(name)

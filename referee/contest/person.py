@@ -1,0 +1,87 @@
+"""What a roster says of a person, and finding someone by any of it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, Field
+
+from referee.common.text import name_key
+
+T = TypeVar("T")
+
+IDENTIFIERS = {"login": "login", "email": "email", "student_id": "id", "canvas_id": "Canvas id"}
+
+
+class Person(BaseModel):
+    """Public JSON. What the roster does not give is empty."""
+
+    name: str = ""
+    login: str = ""
+    email: str = ""
+    student_id: str = ""
+    canvas_id: str = ""
+    staff: bool | None = Field(default=None, description="Whether their role is a teaching one.")
+    columns: dict[str, str] = Field(default_factory=dict, description="Their row, by heading.")
+
+    def identifiers(self) -> dict[str, str]:
+        """By field, in the form in which they are compared."""
+        values = {field: getattr(self, field) for field in IDENTIFIERS}
+        return {field: identifier_key(value) for field, value in values.items() if value}
+
+    def updated_by(self, newer: "Person") -> "Person":
+        """What the newer row leaves empty, or only writes another way, stays as it was."""
+        old = self.identifiers()
+        changed = [field for field, key in newer.identifiers().items() if old.get(field) != key]
+        if newer.name and full_name_key(newer.name) != full_name_key(self.name):
+            changed.append("name")
+        if newer.staff is not None:
+            changed.append("staff")
+        given = {field: getattr(newer, field) for field in changed}
+        return self.model_copy(update=given | {"columns": self.columns | newer.columns})
+
+
+class Directory(Generic[T]):
+    """Users of any type, each given with their name and what a roster said of them."""
+
+    def __init__(self, users: Iterable[tuple[T, str, Person | None]]) -> None:
+        self._by_identifier: dict[str, list[T]] = {}
+        self._by_name: dict[tuple[str, ...], list[T]] = {}
+        for user, name, person in users:
+            for key in set(person.identifiers().values()) if person else ():
+                self._by_identifier.setdefault(key, []).append(user)
+            for words in {name_words(name), name_words(person.name if person else "")} - {()}:
+                self._by_name.setdefault(words, []).append(user)
+
+    def with_identifier(self, text: str) -> list[T]:
+        return self._by_identifier.get(identifier_key(text), [])
+
+    def with_name(self, text: str) -> list[T]:
+        return self._by_name.get(name_words(text), [])
+
+    def find(self, text: str) -> list[T]:
+        return self.with_identifier(text) or self.with_name(text)
+
+
+def identifier_key(text: str) -> str:
+    """A spreadsheet drops the leading zeros of a number."""
+    key = name_key(text)
+    return key.lstrip("0") or key if key.isdecimal() else key
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """The same for "O'Neil, Zoë" and "Zoe ONeil"."""
+    return tuple(sorted(re.findall(r"[^\W_]+", without_accents(re.sub("['’]", "", name)))))
+
+
+def without_accents(text: str) -> str:
+    """Also in lower case."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return re.sub(r"[\u0300-\u036f]", "", decomposed)
+
+
+def full_name_key(name: str) -> str:
+    """The same for "Chen, Wei" and "Wei Chen", and not for "Chen Wei"."""
+    last, _, first = name.partition(",")
+    return name_key(f"{first} {last}")

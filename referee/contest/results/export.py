@@ -1,0 +1,96 @@
+"""A whole tournament as lines of JSON, which `verify` can check with no database."""
+
+import base64
+from collections.abc import Iterator
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session
+
+from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
+from referee.contest.core.arena import Arena
+from referee.contest.results.reports import Standings
+from referee.contest.results.snapshots import Snapshot
+from referee.contest.results.standings import whole_standings
+from referee.contest.results.stored_games import replays_of
+from referee.contest.store import results, tournaments
+from referee.contest.store.tables import Tournament
+from referee.contest.tournaments.lifecycle import describe, luck_model_of, reading_results
+from referee.contest.tournaments.reports import TournamentReport
+from referee.contest.tournaments.visibility import seed_seen_by
+from referee.play.replay.files import json_line
+from referee.play.replay.replay import Replay
+
+# By scoring. A release that knows only format 1 would refit the standings by wins.
+HEADER_FORMATS = {"wins": 1, "luck": 2}
+
+
+class ExportedMatch(BaseModel):
+    id: int
+    lineup: list[tuple[str, int]]
+    first: int
+    games: int
+    wins: list[int]
+    luck: list[float] | None = Field(default=None, description="Summed over its games.")
+
+
+class Header(TournamentReport):
+    """Its matches include those of replaced versions, which do not count in the standings."""
+
+    standings: Standings
+    matches: list[ExportedMatch]
+    withdrawn: list[str] = Field(default=[], description="Bots that had an entry, and have none.")
+    luck_model: str | None = Field(default=None, description="In base64.")
+
+
+def header_of(session: Session, tournament: Tournament) -> Header:
+    """Exports are meant to be shared, so they name no owners. Nothing else is left out."""
+    entries = tournaments.entries(session, tournament, past=True)
+    versions = {entry.id: (entry.name, entry.number) for entry in entries}
+    model = luck_model_of(session, tournament)
+    matches = [
+        ExportedMatch(
+            id=match.id,
+            lineup=[versions[id] for id in match.lineup],
+            first=match.first,
+            games=match.games,
+            wins=match.wins,
+            luck=_total_luck(match) if model else None,
+        )
+        for match in results.played(session, tournament)
+    ]
+    report = describe(session, tournament, ANONYMOUS)
+    report.seed = seed_seen_by(LOCAL_ORGANISER, tournament)
+    return Header(
+        **dict(report),
+        standings=whole_standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
+        matches=matches,
+        withdrawn=sorted({e.name for e in entries} - {e.name for e in report.entries}),
+        luck_model=base64.b64encode(model).decode() if model else None,
+    )
+
+
+def _total_luck(match: results.PlayedMatch) -> list[float]:
+    totals = results.unpack_sums([match.luck_sums], len(match.lineup))[0, 0]
+    return [round(total, 5) for total in totals.tolist()]
+
+
+def stored_replays(
+    arena: Arena, tournament: Tournament, match_id: int, reader: Caller = ANONYMOUS
+) -> list[Replay]:
+    with arena.database.read() as session:
+        return list(replays_of(session, tournament, match_id, reader))
+
+
+def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
+    """The header, and then each match's lines as one chunk."""
+    caller.require_authenticated()
+    with reading_results(arena, caller, name) as (session, tournament):
+        return _lines(arena, tournament, header_of(session, tournament))
+
+
+def _lines(arena: Arena, tournament: Tournament, header: Header) -> Iterator[str]:
+    kind = {"kind": "tournament", "format": HEADER_FORMATS[header.scoring]}
+    unused = None if header.luck_model else {"matches": {"__all__": {"luck"}}}
+    yield json_line(kind | header.model_dump(mode="json", exclude=unused))
+    for match in header.matches:
+        yield "".join(json_line(r.to_json()) for r in stored_replays(arena, tournament, match.id))

@@ -1,0 +1,184 @@
+"""Stored games: listing them, opening one, and what the bots logged in them."""
+
+import itertools
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from referee.common.errors import InputError, NotFound
+from referee.common.limits import check_limit
+from referee.common.text import name_key
+from referee.contest.core.access import ANONYMOUS, Caller
+from referee.contest.core.lookup import entered_versions, find_entry, rules_of
+from referee.contest.results import game_list
+from referee.contest.results.reports import FaultReport, GameFilter, Games, Logs, MatchLog
+from referee.contest.store import bots, matches, notes, results
+from referee.contest.store.bots import BotVersion
+from referee.contest.store.results import MatchSearch
+from referee.contest.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
+from referee.contest.tournaments.lifecycle import UNSAVED
+from referee.contest.tournaments.visibility import require_results
+from referee.play.bundle.examples import HOUSE_BOTS
+from referee.play.replay.record import decode_games
+from referee.play.replay.replay import Replay
+
+# A page may be shorter than its limit. It has at most this many games, from this many matches.
+PAGE_GAMES, PAGE_MATCHES = 1000, 50
+PAGE_LOGS = 20
+# One request has at most so many games judged, and fewer if they are long or their matches small.
+MAX_JUDGED, _MAX_JUDGED_EVENTS, _MAX_JUDGED_MATCHES = 10_000, 2_000_000, 1000
+
+
+def lineup_of(session: Session, match: Match) -> list[BotVersion]:
+    return bots.by_id(session, matches.lineup_ids(match.lineup))
+
+
+def replays_of(
+    session: Session,
+    tournament: Tournament,
+    match_id: int,
+    reader: Caller = ANONYMOUS,
+    skip: int = 0,
+) -> Iterator[Replay]:
+    """With the notes of the bots that `reader` may manage. `skip` leaves out the first games."""
+    versions = lineup_of(session, session.get_one(Match, match_id))
+    lineup = [(version.name, version.number) for version in versions]
+    noted = notes.of_match(
+        session, match_id, [v.id for v in versions if reader.may_manage(v.owner_id)]
+    )
+    games, rules = decode_games(results.record(session, match_id)), rules_of(tournament)
+    return (
+        Replay.of(game, match_id, rules, lineup, tournament.name, noted.get(game.number))
+        for game in games[skip:]
+    )
+
+
+def find_replay(session: Session, game: str, reader: Caller) -> Replay:
+    match_id, number = _parse_id(game)
+    match = session.get(Match, match_id)
+    if match and match.state == DONE and 0 <= number - match.first < match.games:
+        tournament = session.get_one(Tournament, match.tournament_id)
+        if not tournament.deleted:
+            require_results(reader, tournament)
+            return next(replays_of(session, tournament, match_id, reader, number - match.first))
+    raise NotFound(f"There is no game {game}. To see what there is: arena games")
+
+
+def list_games(
+    session: Session, tournament: Tournament, wanted: GameFilter, caller: Caller
+) -> Games:
+    require_results(caller, tournament)
+    game_list.check_filter(wanted)
+    version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
+    opponents = None if wanted.against is None else version_ids(session, tournament, wanted.against)
+    if version and opponents:
+        opponents = [id for id in opponents if id != version.id]
+    search = MatchSearch(version.id if version else None, wanted.lost, wanted.faults, opponents)
+    # The search has chosen the versions, so the games need only be told apart by name.
+    named = replace(wanted, bot=version.name if version else None, against=None)
+    size = min(wanted.limit, PAGE_GAMES)
+    if wanted.costliest:
+        # It takes seconds of CPU.
+        caller.require_authenticated()
+        page = _costliest(session, tournament, search, named, size)
+    else:
+        page = _newest(session, tournament, search, named, size)
+    return page.model_copy(update={"bot": named.bot})
+
+
+def version_ids(session: Session, tournament: Tournament, bot: str) -> list[int]:
+    """Of NAME@VERSION, or of every version of NAME that the tournament has had."""
+    if "@" in bot:
+        return [find_entry(session, tournament, bot).id]
+    return [version.id for version in entered_versions(session, tournament, bot)]
+
+
+def within_judging_budget(replays: Iterable[Replay]) -> Iterator[Replay]:
+    events = 0
+    for replay in itertools.islice(replays, MAX_JUDGED):
+        yield replay
+        if (events := events + len(replay.events)) > _MAX_JUDGED_EVENTS:
+            return
+
+
+def logs(
+    session: Session,
+    tournament: Tournament,
+    bot: str,
+    limit: int,
+    after: int | None,
+    caller: Caller,
+) -> Logs:
+    check_limit(limit)
+    if after is not None and after < 1:
+        raise InputError(f"--after must be the number of a match, not {after}.")
+    limit = min(limit, PAGE_LOGS)
+    caller.require_authenticated()
+    require_results(caller, tournament)
+    if tournament.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
+        return Logs(tournament=tournament.name, name=bot, version=1, matches=[], next=None)
+    version = find_entry(session, tournament, bot)
+    caller.require_owner(version.name, version.owner_id)
+    parts = results.logged(session, tournament.id, version.id)
+    parts = [part for part in parts if after is None or part.match_id < after]
+    return Logs(
+        tournament=tournament.name,
+        name=version.name,
+        version=version.number,
+        matches=[_match_log(session, part, version) for part in parts[:limit]],
+        next=parts[limit - 1].match_id if len(parts) > limit else None,
+    )
+
+
+def _parse_id(game: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,10})-(\d{1,10})\s*", game)):
+        raise InputError(f"A game's id looks like 12-7, not {game!r:.60}. See: arena games")
+    return min(int(found[1]), MAX_ID), int(found[2])
+
+
+def _newest(
+    session: Session, tournament: Tournament, search: MatchSearch, wanted: GameFilter, size: int
+) -> Games:
+    last_match, last_game = _parse_id(wanted.after) if wanted.after else (None, 0)
+    # The first may be where the last page ended, and one more shows whether there is a next page.
+    ids = results.search(session, tournament, replace(search, up_to=last_match), PAGE_MATCHES + 2)
+    replays = (
+        replay
+        for id in ids[: PAGE_MATCHES + 1]
+        for replay in replays_of(session, tournament, id)
+        if id != last_match or replay.number > last_game
+    )
+    found = itertools.islice(game_list.matching(replays, wanted), size + 1)
+    games = [game_list.summary_of(replay) for replay, _ in found]
+    return game_list.page_of(tournament.name, games, size, len(ids) > PAGE_MATCHES + 1)
+
+
+def _costliest(
+    session: Session, tournament: Tournament, search: MatchSearch, wanted: GameFilter, size: int
+) -> Games:
+    """Of the newest games."""
+    ids = results.search(session, tournament, search, _MAX_JUDGED_MATCHES)
+    replays = within_judging_budget(r for id in ids for r in replays_of(session, tournament, id))
+    games, judged = game_list.costliest(game_list.matching(replays, wanted), wanted.after, size + 1)
+    return game_list.page_of(tournament.name, games, size).model_copy(update={"judged": judged})
+
+
+def _match_log(session: Session, part: MatchParticipant, version: BotVersion) -> MatchLog:
+    result = results.participant_result(session, part)
+    lineup = lineup_of(session, session.get_one(Match, part.match_id))
+    bot = shlex.quote(f"{version.name}@{version.number}")
+    faults = []
+    for fault in result.faults:
+        game = f"{part.match_id}-{fault['game']}"
+        command = f"arena debug {game} {bot} --seat {fault['seat']} --sandbox process"
+        faults.append(FaultReport(**{**fault, "game": game}, reproduce=command))
+    return MatchLog(
+        match=part.match_id,
+        opponents=[other.name for other in lineup if other.id != version.id],
+        text=result.text,
+        fault_counts=dict(result.fault_counts),
+        faults=faults,
+    )

@@ -1,0 +1,144 @@
+"""Queries on bots, their versions and their archives."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Select, bindparam, delete, func
+from sqlalchemy import select as select_columns
+from sqlmodel import Session, col, select
+
+from referee.common.errors import PlatformError
+from referee.common.text import name_key
+from referee.contest.store.submissions import MAY_BE_CHECKED
+from referee.contest.store.tables import WAITING, Archive, Bot, Entry, Submission, User, Version
+
+if TYPE_CHECKING:
+    from referee.play.bundle.bundle import Bundle
+
+
+@dataclass(frozen=True, slots=True)
+class BotVersion:
+    """A version, joined with its bot and the bot's owner."""
+
+    id: int
+    number: int
+    digest: str
+    pins: str
+    created: int
+    bot_id: int
+    name: str
+    house: bool
+    owner_id: int | None
+    owner: str | None
+    team: str | None
+
+
+def select_versions() -> Select[*tuple[Any, ...]]:
+    version = (Version.id, Version.number, Version.digest, Version.pins, Version.created)
+    bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name, User.team)
+    return select_columns(*map(col, (*version, *bot))).join_from(Version, Bot).outerjoin(User)
+
+
+_BY_ID = select_versions().where(col(Version.id).in_(bindparam("ids", expanding=True)))
+
+
+def load_versions(
+    session: Session, query: Select[*tuple[Any, ...]], values: dict[str, Any] | None = None
+) -> list[BotVersion]:
+    """Sorted in Python, because each database has its own collation."""
+    versions = [BotVersion(*row) for row in session.execute(query, values)]
+    return sorted(versions, key=lambda version: (version.name, version.number))
+
+
+def find_by_name(session: Session, name: str) -> Bot | None:
+    return session.exec(select(Bot).where(Bot.key == name_key(name))).first()
+
+
+def names(session: Session) -> Sequence[str]:
+    return session.exec(select(Bot.name)).all()
+
+
+def owned_by(session: Session, user_ids: Collection[int]) -> Sequence[Bot]:
+    """Oldest first."""
+    query = select(Bot).where(col(Bot.owner_id).in_(user_ids))
+    return session.exec(query.order_by(col(Bot.id))).all()
+
+
+def versions_of(session: Session, name: str) -> list[BotVersion]:
+    return load_versions(session, select_versions().where(col(Bot.key) == name_key(name)))
+
+
+def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
+    return load_versions(session, _BY_ID, {"ids": list(ids)})
+
+
+def add_version(
+    session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str], sent: int | None = None
+) -> BotVersion:
+    """The bot's version with this content, which is made if there is none.
+
+    `sent` is when its upload arrived, if it came from one.
+    """
+    session.add(bot)
+    session.flush()
+    own = Version.bot_id == bot.id
+    version = session.exec(select(Version).where(own, Version.digest == bundle.digest)).first()
+    if version is None:
+        if not _has_archive(session, bundle.digest):
+            add_archive(session, bundle.digest, bundle.to_zip())
+        number = (session.exec(select(func.max(Version.number)).where(own)).one() or 0) + 1
+        version = Version(bot_id=bot.id, number=number, digest=bundle.digest, pins=" ".join(pins))
+        version.created = sent or version.created
+        session.add(version)
+        session.flush()
+    return by_id(session, [version.id])[0]
+
+
+def set_note(session: Session, version_id: int, note: str) -> None:
+    session.get_one(Version, version_id).note = note or None
+
+
+def notes(session: Session, bot_id: int) -> dict[int, str | None]:
+    """By version id."""
+    return dict(
+        session.exec(select(Version.id, Version.note).where(Version.bot_id == bot_id)).all()
+    )
+
+
+def add_archive(session: Session, digest: str, archive: bytes) -> None:
+    if not _has_archive(session, digest):
+        session.add(Archive(digest=digest, zip=archive))
+        session.flush()
+
+
+def _has_archive(session: Session, digest: str) -> bool:
+    return session.exec(select(Archive.digest).where(Archive.digest == digest)).first() is not None
+
+
+def archive(session: Session, digest: str) -> bytes:
+    if (found := session.exec(select(Archive.zip).where(Archive.digest == digest)).first()) is None:
+        raise PlatformError("The bot's files are missing from the database.")
+    return found
+
+
+def unused_digests(session: Session, digests: Collection[str]) -> set[str]:
+    """Those that this arena has had, and that it no longer has as an entry or a waiting upload."""
+    versions = select(Version.digest).where(col(Version.digest).in_(digests))
+    uploads = select(Submission.digest).where(col(Submission.digest).in_(digests))
+    entered = versions.join(Entry).where(Entry.active)
+    known = {*session.exec(versions), *session.exec(uploads)}
+    used = {*session.exec(entered), *session.exec(uploads.where(Submission.state == WAITING))}
+    return {digest for digest in known - used if digest}
+
+
+def _has_version(session: Session, digest: str) -> bool:
+    return session.exec(select(Version.id).where(Version.digest == digest)).first() is not None
+
+
+def drop_archive_if_unused(session: Session, digest: str) -> None:
+    uploads = select(Submission.id).where(MAY_BE_CHECKED, Submission.digest == digest)
+    if not _has_version(session, digest) and session.exec(uploads).first() is None:
+        session.execute(delete(Archive).where(col(Archive.digest) == digest))

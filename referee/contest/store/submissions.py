@@ -1,0 +1,105 @@
+"""Queries on uploads."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from referee.common.text import name_key
+from referee.contest.store import users
+from referee.contest.store.tables import FAILED, WAITING, Submission, Tournament, User
+
+# Its archive must be kept.
+MAY_BE_CHECKED = (col(Submission.state) == WAITING) | (
+    (col(Submission.state) == FAILED) & col(Submission.set_aside)
+)
+
+
+def waiting(session: Session) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == WAITING)
+    return session.exec(query.order_by(col(Submission.id))).all()
+
+
+def times_since(session: Session, user_id: int | None, since: int, refused: bool) -> list[int]:
+    """When the user sent each upload. Those that an organiser sent for them are left out."""
+    query = select(Submission.created).where(
+        Submission.user_id == user_id, Submission.refused == refused
+    )
+    query = query.where(Submission.created > since, ~col(Submission.by_organiser))
+    return sorted(session.exec(query))
+
+
+def newest(
+    session: Session, tournament_id: int | None, user_ids: Collection[int] | None, most: int
+) -> Sequence[tuple[Submission, Tournament, str | None]]:
+    """Newest first, each with its tournament and its user's name."""
+    query = select(Submission, Tournament, User.name).join_from(Submission, Tournament)
+    query = query.outerjoin(User).order_by(col(Submission.id).desc()).limit(most)
+    query = (
+        query if tournament_id is None else query.where(Submission.tournament_id == tournament_id)
+    )
+    query = query if user_ids is None else query.where(col(Submission.user_id).in_(user_ids))
+    return session.exec(query).all()
+
+
+def newest_id(session: Session) -> int:
+    return session.exec(select(func.max(Submission.id))).one() or 0
+
+
+def states(
+    session: Session, tournament_ids: Collection[int], up_to: int | None
+) -> list[tuple[int | None, str]]:
+    """The user's id and the state of each attempt, up to an id. One that is set aside waits.
+
+    Attempts on a tournament that was closed by then are left out.
+    """
+    query = select(Submission.user_id, Submission.state, Submission.set_aside).join(Tournament)
+    query = query.where(
+        col(Submission.tournament_id).in_(tournament_ids),
+        Submission.id <= func.coalesce(Tournament.last_submission_id, Submission.id),
+    )
+    query = query if up_to is None else query.where(Submission.id <= up_to)
+    return [(id, WAITING if is_aside else state) for id, state, is_aside in session.exec(query)]
+
+
+def unfinished(session: Session, tournament: Tournament | None = None) -> Sequence[Submission]:
+    """Those that wait or were set aside, oldest first: in one tournament, or in any."""
+    query = select(Submission).where(MAY_BE_CHECKED).order_by(col(Submission.id))
+    query = query.where(Submission.tournament_id == tournament.id) if tournament else query
+    return session.exec(query).all()
+
+
+def arriving(session: Session, tournament: Tournament, since: int) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == FAILED, Submission.arriving)
+    query = query.where(Submission.tournament_id == tournament.id, Submission.created > since)
+    return session.exec(query).all()
+
+
+def due_for_retry(session: Session, at: int) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == FAILED, Submission.set_aside)
+    return session.exec(query.where(col(Submission.retry_at) <= at)).all()
+
+
+def is_overtaken(session: Session, older: Submission) -> bool:
+    """Whether a later upload of the same bot has been entered in the same tournament."""
+    query = select(Submission.name).where(
+        Submission.tournament_id == older.tournament_id,
+        Submission.id > older.id,
+        col(Submission.state).in_(["accepted", "unchanged"]),
+    )
+    return name_key(older.name) in map(name_key, session.exec(query))
+
+
+def set_aside(session: Session) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == FAILED, Submission.set_aside)
+    return session.exec(query.order_by(col(Submission.id))).all()
+
+
+def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
+    """The earlier uploads of the same bot to the same tournament that wait or were set aside."""
+    query = select(Submission).where(
+        Submission.tournament_id == newer.tournament_id, Submission.id < newer.id, MAY_BE_CHECKED
+    )
+    same_bot = [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]
+    owners = {newer.user_id, *users.team_ids(session, newer.user_id)} if same_bot else set()
+    return [each for each in same_bot if each.user_id in owners]

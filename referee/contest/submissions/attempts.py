@@ -1,0 +1,68 @@
+"""The record of every attempt to enter a bot: whose, when, and how it ended."""
+
+from sqlmodel import Session
+
+from referee.common.limits import check_limit
+from referee.contest.core.access import Caller
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_user
+from referee.contest.core.timestamps import to_datetime
+from referee.contest.store import submissions, users
+from referee.contest.store.tables import Submission, Tournament
+from referee.contest.submissions import outcomes
+from referee.contest.submissions.reports import Attempt, Attempts
+from referee.contest.tournaments.deadlines import missed_deadline
+from referee.contest.tournaments.lifecycle import reading
+
+
+def list_attempts(
+    arena: Arena, caller: Caller, tournament: str | None, user: str | None, limit: int
+) -> Attempts:
+    """A user's include their team's. Only an organiser sees anyone else's."""
+    caller.require_authenticated()
+    check_limit(limit)
+    if user and user != caller.name:
+        caller.require_organiser()
+    tournament_id = None
+    if tournament:
+        with reading(arena, caller, tournament) as (_, chosen):
+            tournament_id = chosen.id
+    with arena.database.read() as session:
+        user_id = find_user(session, user).id if user else caller.user_id
+        user_ids = users.team_ids(session, user_id) if user or not caller.organiser else None
+        found = submissions.newest(session, tournament_id, user_ids, limit + 1)
+        attempts = [_attempt(session, *row) for row in reversed(found[:limit])]
+    return Attempts(submissions=attempts, has_earlier=len(found) > limit)
+
+
+def is_late(session: Session, submission: Submission, graded_in: Tournament | None = None) -> bool:
+    """Whether it came after its user's deadline. In a copy, the copy's teams and extensions count.
+
+    A hand-in is entered after the deadline as a rule, so only its mark counts.
+    """
+    if submission.hand_in or submission.marked_late:
+        return submission.marked_late
+    tournament = session.get_one(Tournament, submission.tournament_id)
+    user_id, sent = submission.user_id, submission.created
+    return bool(missed_deadline(session, tournament, user_id, sent, graded_in))
+
+
+def _attempt(
+    session: Session, submission: Submission, tournament: Tournament, user: str | None
+) -> Attempt:
+    late = is_late(session, submission)
+    is_past_deadline = submission.created > (tournament.deadline or submission.created)
+    report = outcomes.report(session, submission)
+    return Attempt(
+        **report.model_dump(exclude={"id", "tournament", "log"}),
+        id=submission.id,
+        tournament=tournament.name,
+        time=to_datetime(submission.created),
+        user=user,
+        sender=submission.sender,
+        by_organiser=submission.by_organiser,
+        late=late,
+        in_extension=is_past_deadline and not (late or submission.hand_in),
+        hand_in=submission.hand_in,
+        hand_in_number=submission.hand_in_number,
+    )

@@ -1,0 +1,233 @@
+"""Who may enter what, and entering, going back to a version, and withdrawing."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session
+
+from referee.common.errors import Forbidden, InputError
+from referee.common.text import clean_name, name_key, plural
+from referee.contest.core.access import Caller
+from referee.contest.core.actions import record_action
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookalikes import KnownNames
+from referee.contest.core.lookup import (
+    current_entry,
+    entered_versions,
+    find_entry,
+    find_tournament,
+    require_open,
+    split_version,
+)
+from referee.contest.core.timestamps import format_utc
+from referee.contest.results.rating_history import ratings_before_leaving
+from referee.contest.store import bots, submissions, tournaments, users
+from referee.contest.store.bots import BotVersion
+from referee.contest.store.tables import Bot, Rating, Submission, Tournament, User, now
+from referee.contest.submissions.reports import SubmissionReport
+from referee.contest.tournaments import planning
+from referee.contest.tournaments.deadlines import missed_deadline
+from referee.play.bundle.examples import HOUSE_BOTS
+
+_RESERVED = (*HOUSE_BOTS, "me")
+
+
+def on_behalf_of(session: Session, owner_id: int | None, by_organiser: bool) -> Caller:
+    """It has the bots of the owner, and the rights of whoever sends for them."""
+    return Caller(owner_id, organiser=by_organiser, team_ids=users.team_ids(session, owner_id))
+
+
+def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
+    """The bot that the caller may enter under this name. A new one is not yet stored."""
+    _require_in_time(session, tournament, caller, at)
+    bot = bot_named(session, name, caller)
+    require_unclaimed(session, bot, caller)
+    _require_room(session, tournament, bot, caller)
+    return bot
+
+
+def sender_of(session: Session, submission: Submission) -> Caller:
+    if submission.user_id and session.get_one(User, submission.user_id).removed:
+        raise Forbidden("Its owner was removed.")
+    return on_behalf_of(session, submission.user_id, submission.by_organiser)
+
+
+def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion | None]:
+    """The bot that a checked upload becomes, and any entry that must make room for it.
+
+    It was on time and had room when it was stored. What happened while it waited takes neither
+    away, unless a newer upload has filled the room.
+    """
+    tournament = session.get_one(Tournament, submission.tournament_id)
+    sender = sender_of(session, submission)
+    require_open(tournament)
+    bot = bot_named(session, submission.name, sender)
+    _require_no_ban(session, tournament, bot, sender)
+    if not (in_the_way := _entries_in_the_way(session, tournament, bot)):
+        return bot, None
+    upload_ids = tournaments.entered_since(session, tournament, submission.created)
+    if not (meanwhile := [entry for entry in in_the_way if entry.id in upload_ids]):
+        return bot, None
+    oldest = min(meanwhile, key=lambda entry: upload_ids[entry.id])
+    if upload_ids[oldest.id] > submission.id:
+        raise _no_room(session, tournament, bot, in_the_way)
+    return bot, oldest
+
+
+def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
+    """A new name goes to whoever sent it first, even while their upload waits for its check."""
+    if not bot.id and any(
+        name_key(upload.name) == bot.key and not caller.owns(upload.user_id)
+        for upload in submissions.unfinished(session)
+    ):
+        raise _someone_elses(bot.name, caller)
+
+
+def bot_named(session: Session, name: str, caller: Caller) -> Bot:
+    """The caller's own bot of that name, or a new one if the name is free."""
+    name = clean_name(name, "bot")
+    if name_key(name) in _RESERVED:
+        raise InputError(f"The name {name} is the arena's own. Choose another with --name.")
+    bot = bots.find_by_name(session, name)
+    namesake = None if bot else users.find_by_name(session, name)
+    if (bot and not caller.owns(bot.owner_id)) or (namesake and namesake.id != caller.user_id):
+        raise _someone_elses(name, caller)
+    if not bot:
+        others = users.names(session, but=caller.user_id)
+        KnownNames([*_RESERVED, *bots.names(session), *others]).require_distinct(name, "bot")
+    return bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
+
+
+def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> SubmissionReport:
+    """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
+    with arena.database.read() as session:
+        tournament, version = _version_to_restore(session, caller, tournament_name, spec)
+        if (current := current_entry(session, tournament, version.name)) == version:
+            return enter(session, tournament, version, [])
+        ratings = ratings_before_leaving(session, tournament, current)
+    with arena.database.write() as session:
+        tournament, version = _version_to_restore(session, caller, tournament_name, spec)
+        record_action(
+            session, caller, f"Entered {version.name}@{version.number} again.", tournament
+        )
+        return enter(session, tournament, version, ratings)
+
+
+def withdraw(arena: Arena, caller: Caller, tournament_name: str, name: str) -> None:
+    """Its games stay stored and no longer count. An organiser's withdrawal bans the owner."""
+    with arena.database.read() as session:
+        tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
+        current = current_entry(session, tournament, version.name)
+        is_barred = tournaments.is_barred(session, tournament, version.bot_id)
+        if current is None and (is_barred or not caller.organiser):
+            return
+        ratings = ratings_before_leaving(session, tournament, current)
+    with arena.database.write() as session:
+        tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
+        bar = caller.organiser or tournaments.is_barred(session, tournament, version.bot_id)
+        tournaments.add_ratings(session, ratings)
+        tournaments.withdraw(session, tournament, version.bot_id, bar)
+        ban = f", which bans {version.team or version.owner}" * bool(version.owner)
+        record_action(session, caller, f"Withdrew {version.name}{ban}.", tournament)
+
+
+def enter(
+    session: Session,
+    tournament: Tournament,
+    version: BotVersion,
+    ratings: Sequence[Rating],
+    submission_id: int | None = None,
+) -> SubmissionReport:
+    """`ratings` are from `ratings_before_leaving`, for the entry that this one replaces."""
+    current = current_entry(session, tournament, version.name)
+    if current != version:
+        tournaments.add_ratings(session, ratings)
+        tournaments.enter(session, tournament, version, submission_id)
+    return SubmissionReport(
+        tournament=tournament.name,
+        name=version.name,
+        state="unchanged" if current == version else "accepted",
+        version=version.number,
+    )
+
+
+def _version_to_restore(
+    session: Session, caller: Caller, tournament_name: str, spec: str
+) -> tuple[Tournament, BotVersion]:
+    caller.require_authenticated()
+    tournament = find_tournament(session, tournament_name)
+    version = find_entry(session, tournament, spec)
+    caller.require_owner(version.name, version.owner_id)
+    _require_in_time(session, tournament, caller, now())
+    _require_room(session, tournament, session.get_one(Bot, version.bot_id), caller)
+    if split_version(spec)[1] is None and current_entry(session, tournament, version.name):
+        versions = entered_versions(session, tournament, version.name)
+        if not (earlier := [other for other in versions if other.number < version.number]):
+            raise InputError(f"{version.name} has no version before {version.number} here.")
+        version = earlier[-1]
+    return tournament, version
+
+
+def _bot_to_withdraw(
+    session: Session, caller: Caller, tournament_name: str, name: str
+) -> tuple[Tournament, BotVersion]:
+    caller.require_authenticated()
+    tournament = find_tournament(session, tournament_name)
+    version = entered_versions(session, tournament, name)[-1]
+    caller.require_owner(version.name, version.owner_id)
+    _require_in_time(session, tournament, caller, now())
+    return tournament, version
+
+
+def _require_in_time(session: Session, tournament: Tournament, caller: Caller, at: int) -> None:
+    require_open(tournament)
+    if tournament.organisers_only and not caller.organiser:
+        raise Forbidden(
+            f"{tournament.name} plays the entries of a closed tournament, so only an organiser can "
+            "change them."
+        )
+    if not caller.organiser and (due := missed_deadline(session, tournament, caller.user_id, at)):
+        what = "The deadline of" if due == tournament.deadline else "Your extension in"
+        raise Forbidden(f"{what} {tournament.name} passed at {format_utc(due)}.")
+
+
+def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
+    _require_no_ban(session, tournament, bot, caller)
+    if in_the_way := _entries_in_the_way(session, tournament, bot):
+        raise _no_room(session, tournament, bot, in_the_way)
+
+
+def _require_no_ban(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
+    if not caller.organiser and tournaments.is_banned(session, tournament, bot.owner_id):
+        raise Forbidden(
+            f"The organiser withdrew a bot of yours from {tournament.name}, so only they can "
+            "enter one for you there."
+        )
+
+
+def _entries_in_the_way(session: Session, tournament: Tournament, bot: Bot) -> list[BotVersion]:
+    """The entries of the bot's team, if they leave no room for it. A full tournament raises."""
+    entered = tournaments.entries(session, tournament)
+    # A new version takes no more room, even in a team that was formed with too many bots.
+    if any(entry.bot_id == bot.id for entry in entered):
+        return []
+    planning.check_size(tournament, len(entered) + 1)
+    team_ids = users.team_ids(session, bot.owner_id)
+    own = [entry for entry in entered if entry.owner_id in team_ids]
+    return own if len(own) >= tournament.bots_per_user else []
+
+
+def _no_room(
+    session: Session, tournament: Tournament, bot: Bot, own: Sequence[BotVersion]
+) -> Forbidden:
+    is_team = len(users.team_ids(session, bot.owner_id)) > 1
+    whom, who = ("team", "yours has") if is_team else ("user", "you have")
+    return Forbidden(
+        f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per {whom}, and "
+        f"{who} {', '.join(entry.name for entry in own)}. Replace one by giving its name as "
+        "--name, or withdraw it."
+    )
+
+
+def _someone_elses(name: str, caller: Caller) -> Forbidden:
+    or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
+    return Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")

@@ -1,0 +1,92 @@
+"""Submissions and their outcomes, as public JSON: add fields, and never change one."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+# Sent with a bot's source: the exact versions of its requirements, separated by spaces.
+PINS_HEADER = "Arena-Requirements"
+# And the name of its owner, percent-encoded.
+OWNER_HEADER = "Arena-Owner"
+MAX_HAND_IN_NUMBER = 10**18
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What is sent with a bot's files."""
+
+    name: str
+    # For organisers: the user whose bot it is.
+    owner: str | None = None
+    note: str | None = None
+    # For organisers: the SHA-256 of a hand-in from a course system. `name` is then only a wish.
+    hand_in: str | None = None
+    marked_late: bool = False
+    # The course system's own number for the hand-in, if a later one always has a greater number.
+    hand_in_number: int | None = None
+
+
+@dataclass(frozen=True)
+class FormUpload:
+    """What the site's form sends. The name and the note may be empty."""
+
+    filename: str
+    data: bytes
+    name: str
+    note: str
+
+
+class SubmissionReport(BaseModel):
+    id: int | None = None
+    tournament: str
+    name: str
+    state: Literal["waiting", "accepted", "unchanged", "rejected", "failed"]
+    version: int | None = Field(default=None, description="The bot's entry now, if it has one.")
+    reason: str | None = None
+    log: str = Field(default="", description="The start and end of a rejected bot's output.")
+    reproduce: list[str] = Field(
+        default=[], description="What follows `arena play PATH` to see the fault again."
+    )
+    warnings: list[str] = Field(
+        default=[], description="About a bot that was entered. A rejected one's are in its reason."
+    )
+    note: str | None = Field(default=None, description="The one that this upload gave its version.")
+    set_aside: bool = Field(
+        default=False,
+        description="The platform could not check it yet. It is kept, with the time it was sent.",
+    )
+
+    @property
+    def is_entered(self) -> bool:
+        return self.state in ("accepted", "unchanged")
+
+
+class Attempt(SubmissionReport):
+    id: int
+    time: datetime = Field(description="When its last byte arrived, or when it was turned down.")
+    user: str | None = Field(description="Whose attempt it is.")
+    sender: str | None = Field(description="Who sent it, if they used a token.")
+    by_organiser: bool
+    late: bool = Field(description="It came after the user's deadline, or was marked as late.")
+    in_extension: bool = Field(description="It came after everyone's deadline, and is not late.")
+    hand_in: str | None = Field(description="The SHA-256 of its files in a course's download.")
+    hand_in_number: int | None = Field(default=None, description="The course system's own.")
+
+
+class Attempts(BaseModel):
+    submissions: list[Attempt] = Field(description="Oldest first. Their logs are left out.")
+    has_earlier: bool = Field(description="Whether the limit left some out.")
+
+
+class WrittenSource(BaseModel):
+    bot: str
+    version: int
+    owner: str | None
+    folder: str
+
+
+class WrittenSources(BaseModel):
+    tournament: str
+    sources: list[WrittenSource]

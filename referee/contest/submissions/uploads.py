@@ -1,0 +1,247 @@
+"""Taking an upload in. It is stored first and checked later, perhaps on another machine."""
+
+import re
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from referee.common.errors import (
+    Forbidden,
+    InputError,
+    NeedsConfirmation,
+    NotFound,
+    PlatformError,
+    Rejected,
+    TooOften,
+)
+from referee.common.limits import Limits
+from referee.common.text import MAX_NAME, clean_name, clean_note, duration, printable
+from referee.contest.core.access import Caller
+from referee.contest.core.actions import record_action
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import current_entry, find_user, limits_of
+from referee.contest.store import bots, submissions, tournaments
+from referee.contest.store.tables import MAX_ID, WAITING, Submission, Tournament, User, now
+from referee.contest.submissions import bot_names, entries, outcomes
+from referee.contest.submissions.check import CheckResult
+from referee.contest.submissions.reports import MAX_HAND_IN_NUMBER, SubmissionReport, Upload
+from referee.contest.tournaments.lifecycle import open_tournament
+from referee.contest.tournaments.outstanding import describe_uploads
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.pack import read_zip
+
+# Of one user. Any more are answered, and left out of the record.
+REFUSALS_KEPT_PER_HOUR = 60
+_HOUR = 3600
+
+
+@dataclass(frozen=True)
+class Permit:
+    """Permission to send one upload."""
+
+    submission_id: int
+    name: str
+    limits: Limits
+
+
+def allow(
+    arena: Arena,
+    caller: Caller,
+    tournament_name: str,
+    upload: Upload,
+    per_hour: int | None,
+    arrived: int,
+) -> Permit:
+    """Refuse whatever can be refused before the upload is read. `arrived` is when it began.
+
+    It is recorded at once, so that it counts towards the rate even if it never comes in whole.
+    """
+    tournament, submission = _new_attempt(arena, caller, tournament_name, upload, arrived)
+    try:
+        with arena.database.read() as session:
+            _check_attempt(session, tournament, submission, upload, per_hour)
+    except (InputError, Forbidden, TooOften) as error:
+        _record_refusal(arena, submission, str(error))
+        raise
+    with arena.database.write() as session:
+        submission.arriving = True
+        session.add(submission)
+        session.flush()
+        outcomes.fail(session, submission.id, "The upload was not received.")
+        if upload.owner:
+            owner = session.get_one(User, submission.user_id).name
+            record_action(session, caller, f"Submitted {submission.name} for {owner}.", tournament)
+    return Permit(submission.id, submission.name, limits_of(tournament))
+
+
+def record_rejection(
+    arena: Arena, caller: Caller, tournament_name: str, upload: Upload, reason: str
+) -> None:
+    """Of files that the sender's own machine found to be no bot, and did not send."""
+    _, submission = _new_attempt(arena, caller, tournament_name, upload, now())
+    # Nothing shows that a user's reason is true.
+    source = "" if caller.organiser else "Nothing was sent. The sender's machine said: "
+    _record_refusal(arena, submission, source + reason)
+
+
+def abandon(arena: Arena, permit: Permit, reason: str) -> None:
+    """Record why the upload never came in whole."""
+    with arena.database.write() as session:
+        _mark_received(session, permit, None, now())
+        outcomes.fail(session, permit.submission_id, reason)
+
+
+def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
+    """`sent` is when its last byte arrived, which is what a deadline goes by."""
+    try:
+        bundle = read_zip(archive, permit.name, permit.limits)
+    except (Rejected, InputError) as error:
+        return reject(arena, permit, str(error), sent)
+    return store(arena, permit, bundle, sent)
+
+
+def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionReport:
+    """What came in is no bot."""
+    with arena.database.write() as session:
+        submission = _mark_received(session, permit, None, sent)
+        return outcomes.refuse(session, submission, CheckResult(refusal=reason))
+
+
+def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> SubmissionReport:
+    """The upload then waits for its check, unless it is the bot's entry already."""
+    archive = bundle.to_zip()
+    try:
+        arena.database.require_space(len(archive))
+    except PlatformError:
+        abandon(arena, permit, "The server's disk was too full to store it.")
+        raise
+    with arena.database.write() as session:
+        submission = _mark_received(session, permit, bundle.digest, sent)
+        tournament = session.get_one(Tournament, submission.tournament_id)
+        try:
+            sender = entries.sender_of(session, submission)
+            entries.admit(session, tournament, submission.name, sender, sent)
+        except (InputError, Forbidden) as error:
+            refusal = error
+            outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
+        else:
+            current = current_entry(session, tournament, permit.name)
+            if current and current.digest == bundle.digest:
+                return outcomes.accept(session, submission, current, ratings=[])
+            bots.add_archive(session, bundle.digest, archive)
+            return outcomes.report(session, submission)
+    # Only now, so that the record of it is committed.
+    raise refusal
+
+
+def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionReport:
+    caller.require_authenticated()
+    with arena.database.read() as session:
+        submission = _find(session, submission_id)
+        caller.require_owner(f"Submission {submission_id}", submission.user_id)
+        return outcomes.report(session, submission)
+
+
+def give_up(arena: Arena, caller: Caller, submission_id: int, confirmed: bool) -> SubmissionReport:
+    """Reject an upload that cannot be checked, so that it holds up no close or copy."""
+    caller.require_organiser()
+    with arena.database.write() if confirmed else arena.database.read() as session:
+        submission = _find(session, submission_id)
+        if not (submission.state == WAITING or submission.set_aside):
+            raise InputError(f"Submission {submission_id} is not waiting for a check.")
+        (upload,) = describe_uploads(session, [submission])
+        if not confirmed:
+            raise NeedsConfirmation(f"This rejects the upload of {upload}, and deletes its files.")
+        tournament = session.get_one(Tournament, submission.tournament_id)
+        record_action(session, caller, f"Rejected the upload of {upload}.", tournament)
+        return outcomes.cancel(session, submission, "An organiser rejected it, unchecked.")
+
+
+def _find(session: Session, submission_id: int) -> Submission:
+    submission = session.get(Submission, submission_id) if 0 < submission_id <= MAX_ID else None
+    if not submission:
+        raise NotFound(f"There is no submission {submission_id}.")
+    return submission
+
+
+def _new_attempt(
+    arena: Arena, caller: Caller, tournament_name: str, upload: Upload, arrived: int
+) -> tuple[Tournament, Submission]:
+    """It is not stored yet."""
+    caller.require_authenticated()
+    if upload.owner or upload.hand_in or upload.marked_late or upload.hand_in_number:
+        caller.require_organiser()
+    if upload.hand_in is not None and not re.fullmatch("[0-9a-f]{64}", upload.hand_in):
+        raise InputError("A hand-in is known by its SHA-256, in hex.")
+    if not 0 <= (upload.hand_in_number or 0) <= MAX_HAND_IN_NUMBER:
+        raise InputError(f"A hand-in's number must be from 0 to {MAX_HAND_IN_NUMBER:,}.")
+    tournament = open_tournament(arena, caller, tournament_name)
+    with arena.database.read() as session:
+        owner_id = find_user(session, upload.owner).id if upload.owner else caller.user_id
+    return tournament, Submission(
+        tournament_id=tournament.id,
+        user_id=owner_id,
+        sender=caller.name,
+        by_organiser=caller.organiser,
+        name=printable(upload.name[:MAX_NAME]),
+        created=arrived,
+        hand_in=upload.hand_in,
+        marked_late=upload.marked_late,
+        hand_in_number=upload.hand_in_number,
+    )
+
+
+def _check_attempt(
+    session: Session,
+    tournament: Tournament,
+    submission: Submission,
+    upload: Upload,
+    per_hour: int | None,
+) -> None:
+    """Raises the reason to refuse it, or else gives it its name and its note."""
+    sender = entries.on_behalf_of(session, submission.user_id, submission.by_organiser)
+    name = upload.name
+    if not sender.organiser:
+        _require_secret_seed(tournament)
+        require_within_rate(session, sender, per_hour)
+    if upload.hand_in:
+        if tournaments.is_banned(session, tournament, sender.user_id):
+            raise Forbidden("They are banned here. To lift that: arena submit PATH --owner USER")
+        name = bot_names.choose_name(session, tournament, sender, wish=name)
+    entries.admit(session, tournament, name, sender, submission.created)
+    submission.name = clean_name(name, "bot")
+    submission.note = None if upload.note is None else clean_note(upload.note)
+
+
+def _record_refusal(arena: Arena, submission: Submission, reason: str) -> None:
+    with arena.database.read() as session:
+        recent = submissions.times_since(session, submission.user_id, now() - _HOUR, refused=True)
+    if submission.by_organiser or len(recent) < REFUSALS_KEPT_PER_HOUR:
+        with arena.database.write() as session:
+            submission.refused = True
+            session.add(submission)
+            session.flush()
+            outcomes.refuse(session, submission, CheckResult(refusal=reason[: outcomes.MAX_REASON]))
+
+
+def _require_secret_seed(tournament: Tournament) -> None:
+    if tournament.practice:
+        raise Forbidden(
+            f"{tournament.name} is a practice tournament. Its seed was chosen and could be "
+            "guessed, so only organisers can submit to it."
+        )
+
+
+def require_within_rate(session: Session, caller: Caller, per_hour: int | None) -> None:
+    times = submissions.times_since(session, caller.user_id, now() - _HOUR, refused=False)
+    if per_hour and len(times) >= per_hour:
+        wait = duration(times[-per_hour] + _HOUR - now())
+        raise TooOften(f"You may submit {per_hour} times an hour. Try again in {wait}.")
+
+
+def _mark_received(session: Session, permit: Permit, digest: str | None, sent: int) -> Submission:
+    submission = session.get_one(Submission, permit.submission_id)
+    submission.state, submission.outcome_json = WAITING, None
+    submission.digest, submission.created, submission.arriving = digest, sent, False
+    session.flush()
+    return submission

@@ -1,0 +1,1 @@
+"""Tournaments: creating, changing and closing them, and their schedules of matches."""

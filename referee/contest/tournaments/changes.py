@@ -1,0 +1,277 @@
+"""Editing, reopening and deleting a tournament.
+
+To start again, a tournament is replaced by a new one with its name and entries. A match that is
+still being played then belongs to the old one, so it can never count.
+"""
+
+import time
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+
+from sqlmodel import Session
+
+from referee.common.errors import InputError, NeedsConfirmation
+from referee.common.text import clean_name, plural
+from referee.contest.core.access import Caller
+from referee.contest.core.actions import record_action
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_tournament, limits_of, require_open, rules_of
+from referee.contest.core.timestamps import format_utc
+from referee.contest.results.standings import ranking
+from referee.contest.store import deletion, submissions, teams, tournaments
+from referee.contest.store.bots import BotVersion
+from referee.contest.store.tables import StoredLuckModel, Tournament
+from referee.contest.submissions import outcomes
+from referee.contest.tournaments import creation, deadlines, outstanding, planning, scoring
+from referee.contest.tournaments.options import TournamentChanges
+from referee.contest.tournaments.reports import DeletedTournament
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.examples import HOUSE_BOTS, example
+from referee.play.match.deals import seed_hash
+
+# A change to one of these makes no difference to any game.
+_OUTSIDE_PLAY = ("log_size", "submission_size", "submission_files", "wheels_size")
+_CHANGED_IN_PLACE = ("name", "key", "limits_json", "bots_per_user", "deadline")
+_PRESENTATION = ("title", "description", "hide_owners", "hidden")
+_CLOSURE = ("closed", "last_submission_id", "organisers_only")
+# What an edit writes, or goes by. It was planned from a snapshot, so none may have changed since.
+_RELIED_ON = (*_CHANGED_IN_PLACE, *_PRESENTATION, *_CLOSURE, "precision", "games_cap")
+_MATCHES_PER_DELETE = 1000
+
+
+@dataclass(frozen=True)
+class _Edit:
+    old: Tournament
+    # Not stored. It has a fresh seed, which is used only if the tournament starts again.
+    new: Tournament
+    model: bytes | None
+    # Each with the id of its upload.
+    added_entries: dict[BotVersion, int | None]
+    added_house_bots: dict[str, Bundle]
+    # What changes, in words: in the way that games are played, and otherwise.
+    in_play: list[str]
+    other: list[str]
+
+
+def edit(
+    arena: Arena, caller: Caller, name: str, changes: TournamentChanges, confirmed: bool
+) -> int:
+    """Returns its id, which is a new one if it has started again."""
+    caller.require_organiser()
+    with arena.database.read() as session:
+        planned = _plan(session, find_tournament(session, name), changes)
+    if not (planned.in_play or planned.other):
+        return planned.old.id
+    with arena.database.write() as session:
+        tournament, new = _current(session, planned.old), planned.new
+        if new.name != tournament.name:
+            creation.require_unused(session, new.name, tournament.id)
+        text = f"Changed {', '.join(planned.in_play + planned.other)}."
+        if planned.in_play:
+            if not confirmed and (games := deletion.games_stored(session, tournament)):
+                raise NeedsConfirmation(
+                    f"To change {', '.join(planned.in_play)}, {tournament.name} must start again. "
+                    + _what_starting_again_does(games)
+                )
+            for column in _CLOSURE:
+                setattr(new, column, getattr(tournament, column))
+            text += _start_again(session, tournament, new, planned.model)
+            tournament = new
+        else:
+            _change_in_place(session, tournament, new)
+        if changes.deadline:
+            deadlines.open_to_users(session, tournament)
+        for version, submission_id in planned.added_entries.items():
+            tournaments.enter(session, tournament, version, submission_id)
+        creation.enter_house_bots(session, tournament, planned.added_house_bots)
+        planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+        record_action(session, caller, text, tournament)
+    _delete_old_matches(arena)
+    return tournament.id
+
+
+def reopen(
+    arena: Arena, caller: Caller, name: str, deadline: datetime | None, confirmed: bool
+) -> int:
+    """Its seed is public, so it starts again. Returns its new id."""
+    caller.require_organiser()
+    with arena.database.read() as session:
+        if not (old := find_tournament(session, name)).closed:
+            raise InputError(
+                f"{old.name} is not closed. For a later deadline: arena tournament extend NAME TIME"
+            )
+        new = _successor(old, TournamentChanges(deadline=deadline))
+        model, games = tournaments.luck_model(session, old), deletion.games_stored(session, old)
+    if not confirmed:
+        raise NeedsConfirmation(
+            f"The seed of {old.name} is public, and a new bot could be written against it, so it "
+            f"must start again. {_what_starting_again_does(games)}"
+        )
+    with arena.database.write() as session:
+        text = _start_again(session, _current(session, old), new, model)
+        teams.release(session, new)
+        record_action(session, caller, f"Reopened it.{text}", new)
+    _delete_old_matches(arena)
+    return new.id
+
+
+def delete(arena: Arena, caller: Caller, name: str, confirmed: bool) -> DeletedTournament:
+    """Bots, their code and the record of attempts and actions stay."""
+    caller.require_organiser()
+    with arena.database.write() if confirmed else arena.database.read() as session:
+        tournament = find_tournament(session, name)
+        games = deletion.games_stored(session, tournament)
+        if not confirmed:
+            entries = plural(len(tournaments.entered_ids(session, tournament)), "entry", "entries")
+            raise NeedsConfirmation(
+                f"This deletes {tournament.name} for good, with its {entries}, its "
+                f"{plural(games, 'stored game')} and its ratings."
+            )
+        report = DeletedTournament(deleted=tournament.name, games=games)
+        for submission in submissions.unfinished(session, tournament):
+            outcomes.cancel(session, submission, f"{tournament.name} was deleted.")
+        record_action(session, caller, f"Deleted it, with {plural(games, 'game')}.", tournament)
+        deletion.mark_deleted(session, tournament)
+        deletion.delete_all_but_matches(session, tournament)
+    _delete_old_matches(arena)
+    return report
+
+
+def _plan(session: Session, old: Tournament, changes: TournamentChanges) -> _Edit:
+    if changes.deadline and changes.no_deadline:
+        raise InputError("Choose one of --deadline and --no-deadline.")
+    if changes.deadline or changes.house_bots or changes.copy_of:
+        require_open(old)
+    new = _successor(old, changes)
+    keeps_model = (rules_of(old), old.seats) == (rules_of(new), new.seats) and old.model_hash
+    chosen = replace(changes, luck_model=None) if keeps_model else changes
+    model = scoring.choose_model(session, new, chosen, old)
+    new.model_hash = scoring.model_hash(model) if model else None
+    added = _entries_to_add(session, old, changes)
+    entered = {entry.name for entry in [*tournaments.entries(session, old), *added]}
+    missing = [house for house in HOUSE_BOTS if house not in entered]
+    house_bots = {house: example(house) for house in missing if changes.house_bots}
+    in_play, other = _differences(old, new)
+    if new.practice and new.seed != old.seed:
+        in_play.append("its seed")
+    if added or house_bots:
+        other.append("its entries")
+    if changes.deadline and old.organisers_only:
+        other.append("it to take users' uploads")
+    return _Edit(old, new, model, added, house_bots, in_play, other)
+
+
+def _successor(old: Tournament, changes: TournamentChanges) -> Tournament:
+    name = old.name if changes.name is None else clean_name(changes.name, "tournament")
+    new = creation.new_tournament(name, changes, old)
+    new.created, new.source_id, new.model_hash = old.created, old.source_id, old.model_hash
+    for column in _PRESENTATION:
+        if getattr(changes, column) is None:
+            setattr(new, column, getattr(old, column))
+    if not (changes.deadline or changes.no_deadline):
+        new.deadline = old.deadline
+    if new.precision is not None and changes.games is None:
+        new.games_cap = old.games_cap
+    return new
+
+
+def _entries_to_add(
+    session: Session, tournament: Tournament, changes: TournamentChanges
+) -> dict[BotVersion, int | None]:
+    """A bot that has an entry keeps it, and a ban stays."""
+    source = find_tournament(session, changes.copy_of) if changes.copy_of else None
+    best = creation.best_entries(session, changes.top, source, ranking)
+    if source is None:
+        return {}
+    outstanding.require_ready_to_copy(session, source)
+    entered = {entry.bot_id for entry in tournaments.entries(session, tournament)}
+    submission_ids = tournaments.submission_ids(session, source)
+    return {
+        entry: submission_ids[entry.id]
+        for entry in tournaments.entries(session, source)
+        if entry.bot_id not in entered
+        and (best is None or entry.id in best)
+        and not tournaments.is_banned(session, tournament, entry.owner_id)
+    }
+
+
+def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]]:
+    """Those that change how games are played or scored, and the others."""
+    before, after = asdict(limits_of(old)), asdict(limits_of(new))
+    limits = {
+        limit: f"its {limit.replace('_', ' ')}" for limit in after if before[limit] != after[limit]
+    }
+    games = new.games_per_lineup - old.games_per_lineup if new.precision is None else 0
+    in_play = {
+        "its rules": rules_of(old) != rules_of(new),
+        f"its seats to {new.seats}": old.seats != new.seats,
+        f"its scoring to {scoring.scoring_of(new)}": bool(old.model_hash) != bool(new.model_hash),
+        f"its games to {new.games_per_lineup:,} a lineup, which is fewer": games < 0,
+        **{words: limit not in _OUTSIDE_PLAY for limit, words in limits.items()},
+    }
+    deadline = format_utc(new.deadline) if new.deadline else "none"
+    other = {
+        f"its name from {old.name}": old.name != new.name,
+        f"its deadline to {deadline}": old.deadline != new.deadline,
+        f"its games to {new.games_per_lineup:,} a lineup": games > 0,
+        "its precision": (old.precision, old.games_cap) != (new.precision, new.games_cap),
+        f"its bots per user to {new.bots_per_user}": old.bots_per_user != new.bots_per_user,
+        "its title": old.title != new.title,
+        "its description": old.description != new.description,
+        f"its owners to {'hidden' if new.hide_owners else 'shown'}": (
+            old.hide_owners != new.hide_owners
+        ),
+        f"its results to {'hidden' if new.hidden else 'shown'}": old.hidden != new.hidden,
+        **{words: limit in _OUTSIDE_PLAY for limit, words in limits.items()},
+    }
+    return [each for each in in_play if in_play[each]], [each for each in other if other[each]]
+
+
+def _current(session: Session, earlier: Tournament) -> Tournament:
+    tournament = session.get_one(Tournament, earlier.id)
+    is_as_it_was = all(getattr(tournament, each) == getattr(earlier, each) for each in _RELIED_ON)
+    if tournament.deleted or not is_as_it_was:
+        raise InputError(f"{earlier.name} has just been changed by someone else. Try again.")
+    return tournament
+
+
+def _change_in_place(session: Session, tournament: Tournament, new: Tournament) -> None:
+    for column in (*_CHANGED_IN_PLACE, *_PRESENTATION):
+        setattr(tournament, column, getattr(new, column))
+    if (tournament.precision, tournament.games_cap) != (new.precision, new.games_cap):
+        tournament.precision, tournament.games_cap = new.precision, new.games_cap
+        tournament.revision += 1
+    if new.precision is None and new.games_per_lineup > tournament.games_per_lineup:
+        tournaments.set_games(session, tournament, new.games_per_lineup)
+
+
+def _what_starting_again_does(games: int) -> str:
+    return (
+        "It keeps its name and its entries, and gets a fresh seed. "
+        f"Its {plural(games, 'stored game')} and its ratings are deleted."
+    )
+
+
+def _start_again(session: Session, old: Tournament, new: Tournament, model: bytes | None) -> str:
+    """Returns the words for the record."""
+    games = deletion.games_stored(session, old)
+    deletion.mark_deleted(session, old)
+    session.add(new)
+    session.flush()
+    if model:
+        session.add(StoredLuckModel(tournament_id=new.id, network=model))
+    deletion.hand_over(session, old, new)
+    deletion.delete_all_but_matches(session, old)
+    return (
+        f" It started again without its {plural(games, 'game')}, and its seed's hash is now "
+        f"{seed_hash(new.seed)}."
+    )
+
+
+def _delete_old_matches(arena: Arena) -> None:
+    """In short transactions. What an interrupted call leaves goes with the next one."""
+    while True:
+        with arena.database.write() as session:
+            if deletion.delete_some_matches(session, _MATCHES_PER_DELETE) < _MATCHES_PER_DELETE:
+                return
+        time.sleep(planning.UNLOCKED_SECONDS)

@@ -1,0 +1,188 @@
+"""Finding, describing, closing and revealing a tournament, and setting how much it plays."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+
+from sqlmodel import Session
+
+from referee.common.errors import InputError
+from referee.common.limits import check_games, check_precision
+from referee.common.settings import DEFAULT_TOURNAMENT
+from referee.common.text import name_key
+from referee.contest.core.access import Caller
+from referee.contest.core.actions import record_action
+from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_tournament, limits_of
+from referee.contest.core.timestamps import to_datetime
+from referee.contest.store import submissions, teams, tournaments
+from referee.contest.store.tables import Tournament, now
+from referee.contest.tournaments import outstanding, planning, scoring
+from referee.contest.tournaments.creation import NameTaken, create, new_tournament
+from referee.contest.tournaments.deadlines import extensions_seen_by
+from referee.contest.tournaments.options import TournamentOptions
+from referee.contest.tournaments.reports import EntryReport, TournamentReport
+from referee.contest.tournaments.visibility import require_results, seed_seen_by, sees_owner
+from referee.play.match.deals import SHUFFLE, seed_hash
+
+# The id of a tournament that is not stored. No row has it.
+UNSAVED = 0
+
+
+def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
+    """Find a tournament in order to change it. This is what creates the default one."""
+    with arena.database.read() as session:
+        if not _is_unmade_default(session, caller, name):
+            return find_tournament(session, name)
+    with suppress(NameTaken):
+        create(arena, caller, TournamentOptions(DEFAULT_TOURNAMENT, house_bots=True))
+    return open_tournament(arena, caller, name)
+
+
+@contextmanager
+def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, Tournament]]:
+    """A snapshot with a tournament. If the default one is not made yet, it reads as empty."""
+    with arena.database.read() as session:
+        if not _is_unmade_default(session, caller, name):
+            yield session, find_tournament(session, name)
+            return
+        if arena.database.exists():
+            arena.notify(f"The arena at {arena.database.location} has no tournament {name} yet.")
+        unsaved = new_tournament(DEFAULT_TOURNAMENT, TournamentOptions(DEFAULT_TOURNAMENT), None)
+        unsaved.id, unsaved.seed = UNSAVED, b""
+        model = luck_model_of(session, unsaved)
+        unsaved.model_hash = scoring.model_hash(model) if model else None
+        yield session, unsaved
+
+
+@contextmanager
+def reading_results(
+    arena: Arena, caller: Caller, name: str
+) -> Iterator[tuple[Session, Tournament]]:
+    """As `reading`, for whatever shows how games went."""
+    with reading(arena, caller, name) as (session, tournament):
+        require_results(caller, tournament)
+        yield session, tournament
+
+
+def luck_model_of(session: Session, tournament: Tournament) -> bytes | None:
+    """Its stored model or, for a default tournament that is not made yet, the one it will get."""
+    if tournament.id == UNSAVED:
+        return scoring.choose_model(session, tournament, TournamentOptions(tournament.name), None)
+    return tournaments.luck_model(session, tournament)
+
+
+def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
+    """A number of games takes the place of any precision."""
+    caller.require_organiser()
+    check_games(games)
+    with arena.database.write() as session:
+        tournament = find_tournament(session, name)
+        if games < tournament.games_per_lineup:
+            raise InputError(
+                f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
+                "--games can only raise that. For fewer, use --precision or another tournament."
+            )
+        if tournament.precision is not None:
+            tournament.precision = tournament.games_cap = None
+            tournament.revision += 1
+            record_action(session, caller, "Ended its play to a precision.", tournament)
+        if games > tournament.games_per_lineup:
+            tournaments.set_games(session, tournament, games)
+            planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+            record_action(session, caller, f"Raised its games to {games:,} a lineup.", tournament)
+
+
+def set_precision(arena: Arena, caller: Caller, name: str, elo: float, cap: int | None) -> int:
+    """Returns the tournament's id."""
+    caller.require_organiser()
+    check_precision(elo)
+    if cap is not None:
+        check_games(cap)
+    tournament_id = open_tournament(arena, caller, name).id
+    with arena.database.write() as session:
+        tournament = session.get_one(Tournament, tournament_id)
+        if (tournament.precision, tournament.games_cap) != (elo, cap):
+            record_action(session, caller, f"Set its precision to ±{elo:g} Elo.", tournament)
+        tournament.precision, tournament.games_cap = elo, cap
+        tournament.revision += 1
+    return tournament_id
+
+
+def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
+    """Fix the entries, and who is graded by each. It stops if an on-time upload would be lost."""
+    caller.require_organiser()
+    name = open_tournament(arena, caller, name).name
+    with arena.database.write() as session:
+        tournament = find_tournament(session, name)
+        if not tournament.closed:
+            outstanding.require_extensions_over(session, tournament)
+            outstanding.require_uploads_checked(session, tournament)
+            teams.fix(session, tournament, teams.of(session, tournament))
+            tournament.closed, tournament.last_submission_id = now(), submissions.newest_id(session)
+            text = "Closed it." if tournament.hidden else "Closed it, which revealed its seed."
+            record_action(session, caller, text, tournament)
+    return report_of(arena, caller, tournament.id)
+
+
+def reveal(arena: Arena, caller: Caller, name: str) -> TournamentReport:
+    caller.require_organiser()
+    with arena.database.write() as session:
+        if (tournament := find_tournament(session, name)).hidden:
+            tournament.hidden = False
+            record_action(session, caller, "Revealed its results.", tournament)
+    return report_of(arena, caller, tournament.id)
+
+
+def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
+    entries = [
+        EntryReport(
+            name=entry.name,
+            version=entry.number,
+            digest=entry.digest,
+            house=entry.house,
+            owner=entry.owner if sees_owner(caller, tournament, entry.owner_id) else None,
+        )
+        for entry in tournaments.entries(session, tournament)
+    ]
+    return TournamentReport(
+        name=tournament.name,
+        rules=json.loads(tournament.rules_json),
+        seats=tournament.seats,
+        games_per_lineup=tournament.games_per_lineup,
+        games_per_match=tournament.games_per_match,
+        limits=asdict(limits_of(tournament)),
+        shuffle=SHUFFLE,
+        seed_hash=seed_hash(tournament.seed) if tournament.seed else "",
+        seed=seed_seen_by(caller, tournament),
+        practice=tournament.practice,
+        closed=bool(tournament.closed),
+        deadline=to_datetime(tournament.deadline) if tournament.deadline else None,
+        extensions=extensions_seen_by(session, tournament, caller),
+        bots_per_user=tournament.bots_per_user,
+        entries=entries,
+        entries_needed=max(tournament.seats - len(entries), 0),
+        progress=planning.progress(session, tournament),
+        scoring=scoring.scoring_of(tournament),
+        model_hash=tournament.model_hash,
+        precision=tournament.precision,
+        uneven=tournament.uneven,
+        title=tournament.title,
+        description=tournament.description,
+        hide_owners=tournament.hide_owners,
+        hidden=tournament.hidden,
+        final_of=tournaments.final_of(session, tournament),
+        organisers_only=tournament.organisers_only,
+    )
+
+
+def report_of(arena: Arena, caller: Caller, tournament_id: int) -> TournamentReport:
+    with arena.database.read() as session:
+        return describe(session, session.get_one(Tournament, tournament_id), caller)
+
+
+def _is_unmade_default(session: Session, caller: Caller, name: str) -> bool:
+    """A remote caller is only ever told of the tournaments that there are."""
+    is_default = caller.is_local and name_key(name) == DEFAULT_TOURNAMENT
+    return is_default and not tournaments.find_by_name(session, name)

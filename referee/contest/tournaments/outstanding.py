@@ -1,0 +1,72 @@
+"""On-time uploads that have not become entries yet. Closing or copying must not drop them."""
+
+import shlex
+from collections.abc import Iterable
+
+from sqlmodel import Session
+
+from referee.common.errors import InputError
+from referee.common.text import plural, some_people
+from referee.contest.core.timestamps import format_utc
+from referee.contest.store import extensions, submissions
+from referee.contest.store.tables import Submission, Tournament, User, now
+
+# An upload that began longer ago than this, and never came in whole, was cut off by a crash.
+_ARRIVING_SECONDS = 300
+
+
+def unchecked_uploads(session: Session, tournament: Tournament) -> list[Submission]:
+    """Those that wait for their check, were set aside, or are coming in now."""
+    arriving = submissions.arriving(session, tournament, since=now() - _ARRIVING_SECONDS)
+    return [*submissions.unfinished(session, tournament), *arriving]
+
+
+def describe_uploads(session: Session, uploads: Iterable[Submission]) -> list[str]:
+    """Each as "Ada (submission 12, set aside)". One that has no user goes by its bot's name."""
+    described = []
+    for upload in uploads:
+        who = session.get_one(User, upload.user_id).name if upload.user_id else upload.name
+        state = "set aside" if upload.set_aside else "arriving" if upload.arriving else "waiting"
+        described.append(f"{who} (submission {upload.id}, {state})")
+    return described
+
+
+def require_uploads_checked(session: Session, tournament: Tournament) -> None:
+    if not (uploads := unchecked_uploads(session, tournament)):
+        return
+    name = shlex.quote(tournament.name)
+    lines = [
+        f"{tournament.name} has {plural(len(uploads), 'submission')} still to check, which would "
+        f"not count: {some_people(describe_uploads(session, uploads), 200)}.",
+        f"To check them, first: arena tournament reopen {name}"
+        if tournament.closed
+        else f"Let the server finish, or check them with: arena run -t {name}",
+    ]
+    if any(upload.set_aside for upload in uploads):
+        lines.append(
+            "For why one was set aside: arena status. To give it up for good: arena reject NUMBER"
+        )
+    raise InputError("\n".join(lines))
+
+
+def require_extensions_over(session: Session, tournament: Tournament) -> None:
+    if tournament.closed or tournament.organisers_only or not tournament.deadline:
+        return
+    running = [
+        f"{user.name} (until {format_utc(end)})"
+        for user, end in extensions.list_all(session, tournament)
+        if end > max(tournament.deadline, now())
+    ]
+    if running:
+        raise InputError(
+            f"That would cut off {plural(len(running), 'extension')} in {tournament.name}: "
+            f"{some_people(running, 200)}.\nWait until then, or end one sooner: "
+            f"arena tournament extend {shlex.quote(tournament.name)} TIME --user NAME"
+        )
+
+
+def require_ready_to_copy(session: Session, source: Tournament) -> None:
+    """Before the deadline a copy is only a snapshot, and takes over the extensions unused."""
+    require_uploads_checked(session, source)
+    if source.deadline and source.deadline < now():
+        require_extensions_over(session, source)

@@ -1,0 +1,173 @@
+"""A tournament's settings and progress, as public JSON: add fields, and never change one."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from arena_sdk import Rules
+from referee.common.limits import Limits
+
+Scoring: TypeAlias = Literal["luck", "wins"]
+OWNER_FIELD = "Null unless the caller is logged in, and under `hide_owners` may manage the bot."
+
+
+def hidden_notice(tournament: str) -> str:
+    return f"The results of {tournament} are hidden until the organiser reveals them."
+
+
+def closing_notice(tournament: str, hidden: bool) -> str:
+    """For whoever is asked to confirm it."""
+    seed = "" if hidden else " and reveals its seed"
+    return (
+        f"This freezes the entries of {tournament}{seed}. To reopen it, its games would have to "
+        "be deleted."
+    )
+
+
+class Progress(BaseModel):
+    matches: int
+    matches_done: int
+    matches_failed: int = Field(description="Set aside after the platform kept failing them.")
+    games: int
+    games_done: int
+    settling: bool = Field(
+        default=False, description="Whether a precision may call for another round after these."
+    )
+
+    @property
+    def unplayed(self) -> int:
+        return self.matches - self.matches_done
+
+    @property
+    def waiting(self) -> int:
+        return self.unplayed - self.matches_failed
+
+
+class EntryReport(BaseModel):
+    name: str
+    version: int
+    digest: str
+    house: bool
+    owner: str | None = Field(description=OWNER_FIELD)
+
+
+class TournamentReport(BaseModel):
+    name: str
+    rules: dict[str, Any]
+    seats: int
+    games_per_lineup: int
+    games_per_match: int
+    limits: dict[str, int | float] = Field(description="In seconds and bytes.")
+    shuffle: str
+    seed_hash: str
+    seed: str | None = Field(
+        description="Null until it is closed, and while it is hidden from the caller."
+    )
+    practice: bool
+    closed: bool
+    deadline: datetime | None
+    bots_per_user: int
+    entries: list[EntryReport]
+    entries_needed: int = Field(description="How many more it takes to fill a table.")
+    progress: Progress
+    scoring: Scoring = "wins"
+    model_hash: str | None = Field(default=None, description="The SHA-256 of its luck model.")
+    precision: float | None = Field(
+        default=None, description="It plays on until the intervals are within this many Elo."
+    )
+    uneven: bool = Field(
+        default=False,
+        description="Whether a precision has lowered `games_per_lineup`, so that some lineups "
+        "may have played more.",
+    )
+    extensions: dict[str, datetime] = Field(
+        default={},
+        description="Users' own deadlines: the caller's team's, or all for an organiser.",
+    )
+    title: str = ""
+    description: str = Field(default="", description="In Markdown.")
+    hide_owners: bool = False
+    hidden: bool = Field(default=False, description="Whether only organisers see its results.")
+    final_of: str | None = Field(default=None, description="The closed tournament that it copies.")
+    organisers_only: bool = Field(
+        default=False,
+        description="Whether users' uploads are refused, as in the copy of a closed tournament.",
+    )
+
+    @property
+    def state(self) -> str:
+        is_late = self.deadline and self.deadline < datetime.now(UTC)
+        if self.closed:
+            state = "closed"
+        elif self.organisers_only:
+            state = "closed to users"
+        else:
+            state = "past its deadline" if is_late else "open"
+        return state + ", practice" * self.practice + ", hidden" * self.hidden
+
+
+class Tournaments(BaseModel):
+    tournaments: list[TournamentReport]
+
+    def giving_away_owners_of(self, hiding: TournamentReport) -> list[str]:
+        """The tournaments that show the owners whom `hiding` hides, as an organiser sees them.
+
+        A bot has one name in all of them. Until `hiding` has users' bots, any may come to it.
+        """
+        own = {entry.name for entry in hiding.entries if entry.owner}
+        return [
+            other.name
+            for other in self.tournaments
+            if hiding.hide_owners
+            and not other.hide_owners
+            and any(entry.owner and (entry.name in own or not own) for entry in other.entries)
+        ]
+
+
+class DeletedTournament(BaseModel):
+    deleted: str
+    games: int = Field(description="How many stored games went with it.")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A tournament as the site's pages show it to one visitor. This one is not public."""
+
+    id: int
+    name: str
+    title: str
+    description: str
+    rules: Rules
+    seats: int
+    limits: Limits
+    games_per_lineup: int
+    seed_hash: str
+    seed: str | None
+    model_hash: str | None
+    bots_per_user: int
+    precision: float | None
+    deadline: datetime | None
+    closed: bool
+    organisers_only: bool
+    practice: bool
+    hide_owners: bool
+    hidden: bool
+    # From here on, it is about the visitor and their team.
+    withheld: bool
+    extension: datetime | None
+    # The names of their bots.
+    entered: list[str]
+    withdrawn: list[str]
+    banned: bool
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name
+
+    @property
+    def is_open(self) -> bool:
+        deadline = self.extension or self.deadline
+        is_late = deadline and deadline < datetime.now(UTC)
+        return not (self.closed or self.organisers_only or is_late)

@@ -1,1 +1,0 @@
-"""What a course needs around its matches: hand-ins, corrections and grades."""

@@ -1,0 +1,110 @@
+"""bot.toml: what a bot is called and how it is started."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from arena_sdk._text import suggest
+from referee.common.errors import Rejected
+from referee.play.bundle.ignore import IGNORE_FILE, IgnoreRules
+from referee.play.bundle.settings_files import read_toml
+
+MANIFEST, DEFAULT_ENTRY = "bot.toml", "bot.py"
+_KEYS = ("name", "entry", "command")
+_PROJECT_FILES = ("Cargo.toml", "go.mod", "CMakeLists.txt", "pom.xml", "build.gradle")
+NOTEBOOK_ADVICE = "A notebook cannot be run. Copy the bot's class and its imports into bot.py."
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str | None = None
+    entry: str = DEFAULT_ENTRY
+    command: tuple[str, ...] = ()
+
+    @property
+    def program(self) -> str | None:
+        """The file that the command runs, if it is one of the bot's own."""
+        return self.command[0][2:] if self.command and self.command[0][:2] == "./" else None
+
+
+def read_manifest(files: Mapping[str, bytes]) -> Manifest:
+    table = _parse({path.lower(): data for path, data in files.items()}.get(MANIFEST, b""))
+    for key in ("name", "entry"):
+        if not isinstance(table.get(key, ""), str):
+            raise Rejected(f"bot.toml: {key} must be text in quotes.")
+    if "command" not in table:
+        entry = _entry(table["entry"], files) if table.get("entry") else _default_entry(files)
+        return Manifest(table.get("name"), entry)
+    if "entry" in table:
+        raise Rejected("bot.toml has both entry and command. Keep one.")
+    return Manifest(table.get("name"), command=_command(table["command"], files))
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    parsed = read_toml(MANIFEST, data)
+    table = {key.lower(): value for key, value in parsed.items()}
+    if len(table) < len(parsed):
+        raise Rejected("bot.toml gives a key twice, in different letter case.")
+    for key in table:
+        if key not in _KEYS:
+            raise Rejected(f"bot.toml has an unknown key {key[:50]!r}. {suggest(key, _KEYS)}")
+    return table
+
+
+def _find(file: str, files: Mapping[str, bytes]) -> str | None:
+    """In whatever letter case it was saved."""
+    return file if file in files else next((p for p in files if p.lower() == file.lower()), None)
+
+
+def _entry(given: str, files: Mapping[str, bytes]) -> str:
+    file, colon, class_name = (part.strip() for part in given.partition(":"))
+    file = posixpath.normpath(file.replace("\\", "/"))
+    if (found := _find(file, files)) and "\0" not in class_name:
+        return found + colon + class_name
+    _refuse_if_ignored(file, files)
+    sources = [path for path in files if path.endswith(".py")]
+    raise Rejected(f"bot.toml: there is no {given[:100]!r} to start. {suggest(file, sources)}")
+
+
+def _default_entry(files: Mapping[str, bytes]) -> str:
+    below = [path for path in files if path.lower().endswith(f"/{DEFAULT_ENTRY}")]
+    if found := _find(DEFAULT_ENTRY, files) or (below[0] if len(below) == 1 else None):
+        return found
+    _refuse_if_ignored(DEFAULT_ENTRY, files)
+    raise Rejected(f"There is no bot.py at the top of the bot's folder. {_hint(files)}".strip())
+
+
+def _hint(files: Mapping[str, bytes]) -> str:
+    if project := next(filter(files.__contains__, _PROJECT_FILES), None):
+        return (
+            f"The arena does not build {project}. Build the program, and name it in bot.toml, "
+            'as in command = ["./mybot"].'
+        )
+    if source := next((path for path in files if path.endswith(".py")), None):
+        return f'Rename {source}, or write entry = "{source}" in bot.toml.'
+    return NOTEBOOK_ADVICE if any(path.endswith(".ipynb") for path in files) else ""
+
+
+def _command(given: object, files: Mapping[str, bytes]) -> tuple[str, ...]:
+    words = given if isinstance(given, list) else []
+    if not words or not words[0] or not all(type(w) is str and "\0" not in w for w in words):
+        raise Rejected('bot.toml: command must be a list of words, as in ["./mybot", "--fast"].')
+    program = posixpath.normpath(words[0].replace("\\", "/"))
+    if program in files:
+        return (f"./{program}", *words[1:])
+    if "/" not in words[0].replace("\\", "/") or words[0].startswith("/"):
+        return tuple(words)
+    _refuse_if_ignored(program, files)
+    raise Rejected(
+        f"bot.toml: the command {words[0][:100]!r} is not among the bot's files. "
+        "The arena builds nothing, so build it first, for Linux."
+    )
+
+
+def _refuse_if_ignored(path: str, files: Mapping[str, bytes]) -> None:
+    if IgnoreRules(files.get(IGNORE_FILE, b"")).excludes(path[:1000]):
+        raise Rejected(
+            f"The bot starts from {path[:100]}, which {IGNORE_FILE} leaves out. Take that pattern "
+            "away, or once the file is built, copy it out and name the copy in bot.toml."
+        )

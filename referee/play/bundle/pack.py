@@ -1,0 +1,231 @@
+"""Read a bot from a folder, a .py file or a zip, and refuse what is unsafe or too big."""
+
+import io
+import itertools
+import lzma
+import os
+import re
+import stat
+import struct
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from referee.common.errors import InputError, Rejected, TooLarge
+from referee.common.limits import KB, MAX_LIMITS, MB, Limits
+from referee.play.bundle import ignore, layout
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.ignore import IGNORE_FILE, IgnoreRules
+from referee.play.bundle.manifest import NOTEBOOK_ADVICE
+
+_MAX_PATH_BYTES = 900
+_MAX_ZIP_NAME_CHARACTERS = 5_000_000
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_IGNORE_ADVICE = f"List what the bot does not need in {IGNORE_FILE}."
+_PROGRAM_STARTS = (b"#!", b"\x7fELF")
+BROKEN_ZIP = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, NotImplementedError,
+    OSError, OverflowError, ValueError,
+)  # fmt: skip
+
+
+def largest_zip(limits: Limits) -> int:
+    """No zip of a bot within the limits is larger, even if nothing in it compresses."""
+    return limits.submission_size + limits.submission_files * 2 * KB + MB
+
+
+def pack(path: Path, limits: Limits) -> Bundle:
+    try:
+        if path.is_dir():
+            return _read_folder(path.resolve(), limits)
+        if not path.exists():
+            raise InputError(f"There is no folder or file {path}. To start one: arena new {path}")
+        if path.is_file() and path.suffix.lower() == ".zip":
+            check_zip_size(path.stat().st_size, limits)
+            return read_zip(path.read_bytes(), path.stem, limits)
+        if path.is_file() and path.suffix.lower() == ".py":
+            _SizeLimit(limits).spend(path.name, path.stat().st_size)
+            file = path.resolve()
+            name = file.parent.name if path.stem == "bot" else path.stem
+            return Bundle({"bot.py": File(file.read_bytes())}, name, file)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    raise _not_a_bot(str(path), "a folder, a .py file or a .zip")
+
+
+def read_file(filename: str, data: bytes, name: str, limits: Limits) -> Bundle:
+    """A .py file or a zip that is in memory already."""
+    if filename.lower().endswith(".zip"):
+        return read_zip(data, name, limits)
+    if filename.lower().endswith(".py"):
+        _SizeLimit(limits).spend(filename[:200], len(data))
+        return Bundle({"bot.py": File(data)}, name)
+    raise _not_a_bot(filename[:200], "a .py file or a .zip")
+
+
+def _not_a_bot(filename: str, wanted: str) -> InputError:
+    is_notebook = filename.lower().endswith(".ipynb")
+    return InputError(
+        NOTEBOOK_ADVICE if is_notebook else f"{filename} is not a bot. Give {wanted}."
+    )
+
+
+def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
+    with _open_zip(data, limits) as archive:
+        folder, entries = _wanted_entries(archive)
+        return Bundle(_read_entries(archive, entries, limits), name, found_in=folder)
+
+
+def read_stored_zip(data: bytes, name: str) -> Bundle:
+    """One that the arena made of a bot that it accepted. Nothing more is left out of it."""
+    with _open_zip(data, MAX_LIMITS) as archive:
+        return Bundle(_read_entries(archive, list_entries(archive, frozenset()), MAX_LIMITS), name)
+
+
+@contextmanager
+def _open_zip(data: bytes, limits: Limits) -> Iterator[zipfile.ZipFile]:
+    check_zip_size(len(data), limits)
+    # Listing costs far more memory than the entries take in the file, so count them first.
+    if data.count(b"PK\x01\x02") > layout.MAX_ENTRIES:
+        raise TooLarge(f"The zip has more than {layout.MAX_ENTRIES:,} entries.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            yield archive
+    except BROKEN_ZIP as error:
+        raise Rejected(f"The zip is broken: {str(error)[:200]}. Make it again.") from None
+
+
+class _SizeLimit:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._files = self._bytes = 0
+
+    def spend(self, path: str, size: int) -> None:
+        self._files += 1
+        self._bytes += size
+        advice = f"(reached at {path}). {_IGNORE_ADVICE}"
+        if self._files > self._limits.submission_files:
+            raise TooLarge(f"A bot may have {self._limits.submission_files:,} files {advice}")
+        if self._bytes > self._limits.submission_size:
+            most = self._limits.submission_size // MB
+            raise TooLarge(f"A bot may have {most} MB unpacked {advice}")
+
+
+def check_zip_size(size: int, limits: Limits) -> None:
+    if size > largest_zip(limits):
+        most = limits.submission_size // MB
+        raise TooLarge(f"The zip has {size // MB:,} MB, and a bot may have {most} MB unpacked.")
+
+
+def _safe_path(name: str) -> str:
+    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+    if not parts or name[0] in "/\\" or ".." in parts or parts[0][1:2] == ":":
+        raise Rejected(f"The path {name[:200]!r} leaves the bot's folder.")
+    path = unicodedata.normalize("NFC", "/".join(parts))
+    if _NOT_TEXT.search(path):
+        raise Rejected(f"The path {name[:200]!r} has a character that is not text.")
+    sizes = [len(part.encode()) for part in path.split("/")]
+    if max(sizes) > 255 or sum(sizes) + len(sizes) > _MAX_PATH_BYTES:
+        raise Rejected(f"The path {name[:100]!r}… is too long.")
+    return path
+
+
+def _read_folder(top: Path, limits: Limits) -> Bundle:
+    def read_rules(path: Path) -> bytes:
+        return path.read_bytes() if path.is_file() else b""
+
+    walk = _walk(top, top, IgnoreRules(read_rules(top / IGNORE_FILE)))
+    listed = dict(itertools.islice(walk, layout.MAX_ENTRIES + 1))
+    if len(listed) > layout.MAX_ENTRIES:
+        raise TooLarge(f"The folder has more than {layout.MAX_ENTRIES:,} files. {_IGNORE_ADVICE}")
+    folder, entries = layout.find_bot(listed, read_rules)
+    budget = _SizeLimit(limits)
+    for path, source in entries.items():
+        _check_ordinary(path, source, top)
+        budget.spend(path, source.stat().st_size)
+    files = {
+        _safe_path(path): File(source.read_bytes(), bool(source.stat().st_mode & stat.S_IXUSR))
+        for path, source in entries.items()
+    }
+    return Bundle(files, top.name, top / folder, folder)
+
+
+def _walk(top: Path, folder: Path, ignored: IgnoreRules) -> Iterator[tuple[str, Path]]:
+    for source in sorted(folder.iterdir()):
+        path = unicodedata.normalize("NFC", source.relative_to(top).as_posix())
+        if source.name in layout.EXCLUDED or ignored.excludes(path, source.is_dir()):
+            continue
+        if source.is_symlink() or not source.is_dir():
+            yield path, source
+        elif not any((source / marker).exists() for marker in layout.ENVIRONMENT_MARKERS):
+            yield from _walk(top, source, ignored)
+
+
+def _check_ordinary(path: str, source: Path, top: Path) -> None:
+    if not Path(os.path.realpath(source)).is_relative_to(top):
+        raise Rejected(f"{path} is a link that leaves the bot's folder. Copy the file in.")
+    if not source.is_file():
+        kind = "a link to something that is not a" if source.is_symlink() else "not an ordinary"
+        raise Rejected(f"{path} is {kind} file.")
+
+
+def _wanted_entries(archive: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.ZipInfo]]:
+    def read_rules(info: zipfile.ZipInfo) -> bytes:
+        return read_entry(archive, info, ignore.MAX_BYTES + 1)
+
+    if sum(map(len, archive.namelist())) > _MAX_ZIP_NAME_CHARACTERS:
+        raise TooLarge(f"The zip's paths have over {_MAX_ZIP_NAME_CHARACTERS:,} characters in all.")
+    entries = list_entries(archive, layout.EXCLUDED)
+    entries = layout.without_environments(layout.inside(entries, layout.enclosing_folder(entries)))
+    return layout.find_bot(layout.without_ignored(entries, read_rules), read_rules)
+
+
+def _read_entries(
+    archive: zipfile.ZipFile, entries: dict[str, zipfile.ZipInfo], limits: Limits
+) -> dict[str, File]:
+    budget = _SizeLimit(limits)
+    for path, info in entries.items():
+        budget.spend(path, info.file_size)
+        if stat.S_ISLNK(info.external_attr >> 16):
+            raise Rejected(f"{path} is a link, which could leave the bot's folder.")
+    # In this order, a file comes just before whatever is inside a folder of its name.
+    for path, after in itertools.pairwise(sorted(entries, key=lambda path: path.split("/"))):
+        if after.startswith(f"{path}/"):
+            raise Rejected(f"The zip has {path} both as a file and as a folder.")
+    return {path: _read_file(archive, info) for path, info in entries.items()}
+
+
+def _read_file(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
+    """A zip that was made on Windows has no modes, so its programs are known by their start."""
+    data, mode = read_entry(archive, info, info.file_size), info.external_attr >> 16
+    return File(data, bool(mode & stat.S_IXUSR) if mode else data.startswith(_PROGRAM_STARTS))
+
+
+def list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[str, zipfile.ZipInfo]:
+    entries: dict[str, zipfile.ZipInfo] = {}
+    for info in archive.infolist():
+        name = info.filename
+        if name.endswith(("/", "\\")) or excluded.intersection(re.split(r"[/\\]", name)):
+            continue
+        if not info.flag_bits & 0x800:
+            # macOS and Linux write UTF-8 names without saying so.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        path = _safe_path(name)
+        if path in entries:
+            raise Rejected(f"The zip has {path} twice.")
+        entries[path] = info
+    return entries
+
+
+def read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:
+    if info.flag_bits & 1:
+        raise Rejected("The zip has a password. Make it again without one.")
+    # Only these two methods can be decompressed in bounded memory.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Rejected("The zip uses an unusual compression. Make it again with Deflate.")
+    with archive.open(info) as file:
+        return file.read(most)

@@ -1,0 +1,28 @@
+"""The mark on a user's code that the arena writes out. A marked bot runs only in Docker."""
+
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.layout import USER_MARK
+
+_TEXT = (
+    b"A user sent this bot to an arena. While this file is here, arena runs it only in Docker.\n"
+)
+
+
+def marked(files: Mapping[str, File]) -> dict[str, File]:
+    """The bot's files, and the mark in place of anything of theirs that has its name."""
+    own = {path: file for path, file in files.items() if path.partition("/")[0] != USER_MARK}
+    return own | {USER_MARK: File(_TEXT)}
+
+
+def is_marked(path: Path, bundle: Bundle) -> bool:
+    """Whether the bot that was read from this folder, file or zip is in a marked folder."""
+    if path.is_file() and path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            if any(name.rpartition("/")[2] == USER_MARK for name in archive.namelist()):
+                return True
+    place = (path / bundle.found_in if path.is_dir() else path).resolve()
+    return any((folder / USER_MARK).exists() for folder in (place, *place.parents))

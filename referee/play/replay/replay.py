@@ -1,0 +1,270 @@
+"""One game with all that is needed to read it, and its JSON."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from arena_sdk import Event, Forfeit, Rules, RulesError
+from arena_sdk._bot import cut_note
+from arena_sdk._engine import (
+    CARDS,
+    FAULT_REASONS,
+    card_code,
+    codes,
+    coins,
+    decode_events,
+    event_json,
+    forfeits_in,
+)
+from arena_sdk._rulefile import rules_from_json, rules_json
+from referee.common.errors import InputError
+from referee.common.text import name_key
+from referee.play.replay.record import GameRecord
+
+FORMAT = 1
+_CARD_CODES = {str(card): card_code(card) for card in CARDS}
+_REASON_CODES = {reason: code for code, reason in enumerate(FAULT_REASONS, start=1)}
+_event_json = lru_cache(maxsize=50_000)(event_json)
+_name_key = lru_cache(maxsize=4096)(name_key)
+_rules_json = lru_cache(maxsize=16)(rules_json)
+
+
+@dataclass(frozen=True)
+class Replay:
+    id: str
+    tournament: str | None
+    rules: Rules
+    number: int
+    seats: tuple[str, ...]
+    versions: tuple[int | None, ...]
+    rng_seeds: tuple[int, ...]
+    winner: int | None
+    events: Sequence[int]
+    # By turn. They are private: a replay has only those that its reader may see.
+    notes: Mapping[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        game: GameRecord,
+        match: int | str,
+        rules: Rules,
+        lineup: Sequence[tuple[str, int | None]],
+        tournament: str | None = None,
+        notes: Mapping[int, str] | None = None,
+    ) -> Replay:
+        names, versions = zip(*(lineup[position] for position in game.seating), strict=True)
+        return cls(
+            f"{match}-{game.number}",
+            tournament,
+            rules,
+            game.number,
+            names,
+            versions,
+            tuple(game.rng_seeds),
+            game.winner,
+            game.events,
+            notes or {},
+        )
+
+    @property
+    def label(self) -> int | str:
+        """What commands call it: its id in a tournament, and otherwise its number."""
+        return self.id if self.tournament else self.number
+
+    @property
+    def turn_seats(self) -> list[int]:
+        """The seat of each turn, which is a play or a forfeit."""
+        fields = map(codes.unpack, self.events)
+        return [seat for kind, seat, _, _ in fields if kind in (codes.PLAY, codes.FORFEIT)]
+
+    def lives_between_turns(self) -> Iterator[list[int]]:
+        """By seat: before each turn, and then at the end."""
+        lives = [self.rules.lives] * len(self.seats)
+        for kind, seat, _, value in map(codes.unpack, self.events):
+            if kind in (codes.PLAY, codes.FORFEIT):
+                yield lives.copy()
+            if kind in (codes.BUST, codes.FORFEIT):
+                lives[seat] = value if kind == codes.BUST else 0
+        yield lives
+
+    def lives_before(self, turn: int) -> list[int]:
+        """By seat."""
+        return next(itertools.islice(self.lives_between_turns(), turn - 1, None))
+
+    def seat_of(self, bot: str) -> int | None:
+        """`bot` is NAME or NAME@VERSION."""
+        wanted = _name_key(bot)
+        for seat, (name, version) in enumerate(zip(self.seats, self.versions, strict=True)):
+            key = _name_key(name)
+            if wanted in (key, f"{key}@{version}", f"{key}@v{version}"):
+                return seat
+        return None
+
+    def notes_of(self, seat: int | None) -> dict[int, str]:
+        """By turn. Another seat's could give away its cards. With no seat, all of them."""
+        seats = self.turn_seats if self.notes else []
+        return {turn: text for turn, text in self.notes.items() if seat in (None, seats[turn - 1])}
+
+    @property
+    def places(self) -> list[int]:
+        out: dict[int, int] = {}
+        for event in self.events:
+            kind, seat, _, lives = codes.unpack(event)
+            if kind == codes.FORFEIT or (kind == codes.BUST and not lives):
+                out.setdefault(seat, len(self.seats) - len(out))
+        return [out.get(seat, 1) for seat in range(len(self.seats))]
+
+    @property
+    def plays(self) -> int:
+        return codes.count_plays(self.events)
+
+    @property
+    def forfeits(self) -> list[Forfeit]:
+        return forfeits_in(self.events)
+
+    @property
+    def coins(self) -> tuple[int, ...] | None:
+        return coins(self.rules, len(self.seats), self.winner) if self.rules.betting else None
+
+    def history(self, seat: int | None = None) -> list[Event]:
+        """All the events, or with the cards that `seat` could not see hidden."""
+        if seat is None:
+            return decode_events(self.events)
+        self.check_seat(seat)
+        return decode_events(map(codes.AS_SEEN_BY[seat], self.events))
+
+    def check_seat(self, seat: int) -> None:
+        if not 0 <= seat < len(self.seats):
+            seats = ", ".join(f"{number} ({name})" for number, name in enumerate(self.seats))
+            raise InputError(f"Game {self.id} has no seat {seat}. Its seats are {seats}.")
+
+    def to_json(self, seat: int | None = None, with_notes: bool = False) -> dict[str, Any]:
+        """The whole game, or only what one seat saw of it."""
+        data = {
+            "kind": "game",
+            "format": FORMAT,
+            "id": self.id,
+            "tournament": self.tournament,
+            "number": self.number,
+            "rules": _rules_json(self.rules),
+            "seats": list(self.seats),
+            "versions": list(self.versions),
+            "rng_seeds": [x if seat in (None, s) else None for s, x in enumerate(self.rng_seeds)],
+            "winner": self.winner,
+            "places": self.places,
+            **({"coins": list(self.coins)} if self.coins else {}),
+            "events": list(map(_event_json, self.history(seat))),
+        }
+        if with_notes and (notes := self.notes_of(seat)):
+            seats = self.turn_seats
+            data["notes"] = [
+                {"turn": turn, "seat": seats[turn - 1], "text": notes[turn]}
+                for turn in sorted(notes)
+            ]
+        return data | ({"checksum": self.checksum()} if seat is None else {"seen_by": seat})
+
+    def checksum(self) -> str:
+        """Shows a change that the rules alone would not, such as to a card never played."""
+        parts = [self.id, self.seats, self.versions, self.rng_seeds, self.winner, list(self.events)]
+        return hashlib.sha256(json.dumps(parts, separators=(",", ":")).encode()).hexdigest()[:16]
+
+    @classmethod
+    def from_json(cls, data: Any) -> Replay:
+        """Raises `InputError` if it is malformed. Whether it obeys the rules is not checked."""
+        try:
+            if data["format"] != FORMAT:
+                raise InputError(f"It has format {data['format']!r:.20}. Try a newer release.")
+            if "seen_by" in data:
+                raise InputError("It holds only one seat's view. Save it again without --seat.")
+            return cls._parse(data)
+        except KeyError as error:
+            raise InputError(
+                f"It is not a whole replay: {error!s:.60} is missing or wrong."
+            ) from None
+        except (TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"It is not a valid replay: {error!s:.200}") from None
+
+    @classmethod
+    def _parse(cls, data: Any) -> Replay:
+        rules = parse_rules(data["rules"])
+        seats = tuple(_typed(name, str) for name in _typed(data["seats"], list))
+        rules.check_seats(len(seats))
+        versions = tuple(None if v is None else _typed(v, int) for v in data["versions"])
+        rng_seeds = tuple(_typed(seed, int) for seed in data["rng_seeds"])
+        if not len(seats) == len(versions) == len(rng_seeds):
+            raise ValueError("seats, versions and rng_seeds differ in length.")
+        replay = cls(
+            _typed(data["id"], str),
+            None if data["tournament"] is None else _typed(data["tournament"], str),
+            rules,
+            _typed(data["number"], int),
+            seats,
+            versions,
+            rng_seeds,
+            None if data["winner"] is None else _seat(data["winner"], len(seats)),
+            [code for event in data["events"] for code in _event_codes(event, len(seats))],
+            {
+                _typed(n["turn"], int): cut_note(_typed(n["text"], str))
+                for n in data.get("notes", ())
+            },
+        )
+        if replay.notes and not 0 < min(replay.notes) <= max(replay.notes) <= len(
+            replay.turn_seats
+        ):
+            raise ValueError("it has a note on a turn that was not played.")
+        return replay
+
+
+def parse_rules(data: Any) -> Rules:
+    """Equal rulesets come back as one object, so that they share their tables of moves."""
+    if not isinstance(data, dict):
+        raise RulesError("The rules must be an object.")
+    return _parse_rules(json.dumps(data))
+
+
+@lru_cache(maxsize=16)
+def _parse_rules(text: str) -> Rules:
+    return rules_from_json(json.loads(text))
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(f"{value!r:.40} should be of type {kind.__name__}.")
+    return value
+
+
+def _seat(value: Any, seats: int) -> int:
+    if type(value) is not int or not 0 <= value < seats:
+        raise ValueError(f"there is no seat {value!r:.20}.")
+    return value
+
+
+def _event_codes(event: Any, seats: int) -> list[int]:
+    kind = event["type"]
+    if kind == "shuffle":
+        return [codes.SHUFFLE]
+    seat = _seat(event["dealer" if kind == "round" else "seat"], seats)
+    match kind:
+        case "play":
+            card, count = _CARD_CODES[event["card"]], _typed(event["count"], int)
+            return [codes.pack(codes.PLAY, seat, card, count)]
+        case "draw":
+            return [codes.pack(codes.DRAW, seat, _CARD_CODES[event["card"]])]
+        case "deal":
+            return [codes.pack(codes.DEAL, seat, _CARD_CODES[card]) for card in event["cards"]]
+        case "round":
+            return [codes.pack(codes.ROUND, seat)]
+        case "forget":
+            return [codes.pack(codes.FORGET, seat)]
+        case "bust":
+            return [codes.pack(codes.BUST, seat, 0, _typed(event["lives"], int))]
+        case "forfeit":
+            return [codes.pack(codes.FORFEIT, seat, 0, _REASON_CODES[event["reason"]])]
+    raise ValueError(f"there is no event {kind!r:.20}.")

@@ -1,0 +1,244 @@
+"""What both kinds of sandbox have in common: a socket to the relay, and the frames on it."""
+
+from __future__ import annotations
+
+import selectors
+import signal
+import socket
+import ssl
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, ClassVar, Protocol, TypeAlias
+
+from arena_sdk._engine import FaultReason
+from referee.common.errors import PlatformError
+from referee.common.limits import MB, Limits
+from referee.common.ticks import Tick, no_tick
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.wheels import Installation
+from referee.play.sandbox import relay
+from referee.play.sandbox.frames import BadFrame, Deframer
+from referee.play.sandbox.launch import Launch
+
+# The group of the example bots' images, which every arena and command on a machine may use.
+SHARED = "shared"
+# Given the digests of the bots that have images, returns those whose images should go.
+ChooseDigests: TypeAlias = Callable[[set[str]], set[str]]
+
+_RELAY_START_SECONDS = 60
+_WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
+
+
+class BotFailure(Exception):
+    """The bot cannot go on in this sandbox, by its own fault."""
+
+    def __init__(self, reason: FaultReason, message: str) -> None:
+        super().__init__(message)
+        self.reason: FaultReason = reason
+
+
+class PreparedBot(Protocol):
+    """A bot with its image or folder ready. It can be pickled to another process."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def installation(self) -> Installation: ...
+
+    @property
+    def launch(self) -> Launch: ...
+
+    def start(self, limits: Limits) -> Sandbox: ...
+
+
+class SandboxProvider(Protocol):
+    """A kind of sandbox."""
+
+    def prepare(
+        self,
+        bundle: Bundle,
+        limits: Limits,
+        pins: Sequence[str] | None = None,
+        tick: Tick = no_tick,
+        group: str = SHARED,
+    ) -> PreparedBot:
+        """A stored version has `pins`. Exactly those are installed, whatever its files list.
+
+        The bot's image belongs to `group`, and no other group's clean-up touches it.
+        """
+
+    def remove_images(
+        self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
+    ) -> None:
+        """By default, of all the group's bots. An image that is in use stays.
+
+        `with_wheels` also removes each image of wheels that no other bot's is built on.
+        """
+
+    def memory(self) -> int:
+        """Bytes on the machine where the sandboxes run."""
+
+
+def bot_environment(limits: Limits, scratch: str) -> dict[str, str]:
+    # Numeric libraries would start a thread for each core of the host.
+    threads = str(max(int(limits.cpus), 1))
+    return {
+        "ARENA_BOT_ADDRESS": f"unix:{scratch}/bot.sock",
+        "TMPDIR": scratch,
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "GRPC_VERBOSITY": "ERROR",
+        **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), threads),
+    }
+
+
+class Sandbox(ABC):
+    """One running bot. Nothing is read from it except while `exchange` is being called."""
+
+    def __init__(self, link: socket.socket, limits: Limits, launch: Launch) -> None:
+        self.limits = limits
+        self._launch = launch
+        self.log = relay.HeadAndTail(limits.log_size)
+        self._link = link
+        self._frames = Deframer()
+        self._selector = selectors.PollSelector()
+        link.setblocking(False)
+        self._selector.register(link, selectors.EVENT_READ)
+        self._has_relay = False
+        self._has_listened = False
+
+    def wait_for_relay(self, advice: str = "") -> None:
+        """The relay starts the bot only when it is sent something, so no bot is to blame here."""
+        give_up = time.monotonic() + _RELAY_START_SECONDS
+        with suppress(OSError, BadFrame):
+            while not self._has_relay and time.monotonic() < give_up:
+                self._unframe(self._transfer(bytearray(), 1))
+        if not self._has_relay:
+            self.close()
+            said = self.log.take()[0][:300].decode(errors="replace").strip() or "It said nothing"
+            raise PlatformError(f"The sandbox failed before any bot ran: {said}.{advice}")
+
+    def exchange(self, outgoing: bytearray, timeout: float) -> bytes:
+        """Send what can be sent of `outgoing`, and return what the bot sends within `timeout`."""
+        try:
+            return self._unframe(self._transfer(outgoing, timeout))
+        except (BadFrame, ValueError) as error:
+            raise BotFailure("protocol", f"The relay was interfered with: {error}.") from None
+        except OSError:
+            raise self._death(None) from None
+
+    def start_advice(self) -> str:
+        """For a bot that is late in starting."""
+        return "" if self._has_listened else self._launch.advice_on_silence()
+
+    def flush(self, outgoing: bytearray) -> None:
+        """Send what can be sent at once. A broken link shows at the next read."""
+        if outgoing:
+            with suppress(OSError):
+                del outgoing[: self._link.send(outgoing)]
+
+    def close(self) -> None:
+        """Stop the bot and remove its sandbox. This never raises."""
+        self._selector.close()
+        self._destroy()
+        self._link.close()
+
+    @abstractmethod
+    def cpu_seconds(self) -> float | None:
+        """Of all its processes, measured from outside it. None if it has gone. May take 1 s."""
+
+    @abstractmethod
+    def cpu_wait_seconds(self) -> float:
+        """How long it has been ready to run and had no CPU, by the kernel's count. May take 1 s."""
+
+    @abstractmethod
+    def held_memory(self) -> int | None:
+        """What it costs the machine now, measured from outside it. None if it has gone."""
+
+    @abstractmethod
+    def peak_memory(self) -> int: ...
+
+    @abstractmethod
+    def whereabouts(self) -> str:
+        """What to attach a debugger to."""
+
+    @abstractmethod
+    def pause(self) -> None: ...
+
+    @abstractmethod
+    def resume(self) -> None: ...
+
+    @abstractmethod
+    def check_platform(self) -> None:
+        """Raise `PlatformError` if what runs the sandbox has failed since it started."""
+
+    @abstractmethod
+    def _ran_out_of_memory(self) -> bool: ...
+
+    @abstractmethod
+    def _destroy(self) -> None: ...
+
+    def _unwrap(self, data: bytes) -> bytes:
+        """Strip the transport's framing, leaving what the relay wrote."""
+        return data
+
+    def _transfer(self, outgoing: bytearray, timeout: float) -> bytes:
+        self.flush(outgoing)
+        wanted = selectors.EVENT_READ | (selectors.EVENT_WRITE if outgoing else 0)
+        self._selector.modify(self._link, wanted)
+        self._selector.select(timeout)
+        try:
+            data = self._link.recv(relay.CHUNK)
+        except _WOULD_BLOCK:
+            return b""
+        if not data:
+            raise ConnectionResetError
+        return self._unwrap(data)
+
+    def _unframe(self, data: bytes) -> bytes:
+        received = []
+        for kind, payload in self._frames.feed(data):
+            if kind == relay.DATA:
+                received.append(payload)
+                self._has_listened = True
+            elif kind == relay.LOG:
+                self.log.write(payload)
+            elif kind == relay.SKIPPED:
+                self.log.skip(abs(int(payload[:20])))
+            elif kind == relay.EXITED:
+                raise self._death(int(payload[:4]))
+            elif kind == relay.STARTED:
+                self._has_relay = True
+            elif kind == relay.HUNG_UP:
+                raise BotFailure("protocol", "The bot closed its connection.")
+            else:
+                raise BadFrame(f"a frame of unknown kind {kind}")
+        return b"".join(received)
+
+    def _death(self, status: int | None) -> BotFailure:
+        """`status` is the bot's exit status, or None if the relay has gone too."""
+        if status in (None, -signal.SIGKILL, 128 + signal.SIGKILL) and self._ran_out_of_memory():
+            return self._out_of_memory()
+        if status is None:
+            return BotFailure("crash", "The bot's relay stopped.")
+        if -status in set(signal.Signals):
+            summary = f"The bot was killed by {signal.Signals(-status).name}."
+        else:
+            summary = f"The bot exited with status {status}."
+        return BotFailure("crash", f"{summary}\n{self._advice_on_exit(status)}".strip())
+
+    def _advice_on_exit(self, status: int) -> str:
+        if status == -signal.SIGBUS:
+            size = self.limits.scratch_size // MB
+            return f"That comes of filling shared memory or /tmp, which hold {size:,} MB each."
+        if self._has_listened:
+            return ""
+        return self._launch.advice_on_exit(status, self.log.tail().decode(errors="replace"))
+
+    def _out_of_memory(self) -> BotFailure:
+        most = self.limits.memory_size // MB
+        return BotFailure("memory", f"The bot used more than its {most:,} MB of memory.")

@@ -1,0 +1,192 @@
+"""The Docker daemon: reaching it, what it enforces, its loss, and its abandoned containers."""
+
+from __future__ import annotations
+
+import os
+import re
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+import docker
+import psutil
+from docker.errors import APIError, DockerException
+from urllib3.exceptions import HTTPError
+
+from referee.common.errors import PlatformError
+
+LABEL = "arena99"
+_OWNER = "arena99.owner"
+# No referee keeps a container idle for nearly this long.
+_ABANDONED_SECONDS = 3600
+_ANSWER_SECONDS = 60
+# The containerd image store compresses each new layer, at about 12 MB a second.
+_IMAGE_SECONDS = 3600
+# The keys of `docker info` that say whether a limit can be enforced.
+_LIMITS = {
+    "MemoryLimit": "memory",
+    "SwapLimit": "swap",
+    "CpuCfsQuota": "CPU",
+    "PidsLimit": "processes",
+}
+_WITHOUT_DOCKER = "\nFor bots that you trust, --sandbox process runs them with no isolation."
+FAILURES = (DockerException, HTTPError, OSError)
+
+_local = threading.local()
+
+
+class NoDaemon(PlatformError):
+    @property
+    def without_advice(self) -> str:
+        """The message, less its offer of a way to do without Docker."""
+        return str(self).removesuffix(_WITHOUT_DOCKER)
+
+
+def api() -> Any:
+    """This thread's client."""
+    if not hasattr(_local, "client"):
+        try:
+            _local.client = docker.from_env(timeout=_ANSWER_SECONDS)
+        except FAILURES as error:
+            raise _unreachable(error) from error
+    return _local.client.api
+
+
+def info() -> dict[str, Any]:
+    try:
+        return dict(api().info())
+    except FAILURES as error:
+        raise _unreachable(error) from error
+
+
+def missing_limits(info: dict[str, Any]) -> list[str]:
+    """A sentence for each limit that the daemon says it cannot enforce."""
+    return [f"It cannot limit {what}." for key, what in _LIMITS.items() if info.get(key) is False]
+
+
+def dropped_limits(created: dict[str, Any]) -> list[str]:
+    """The daemon creates a container without the limits that it cannot enforce, and only warns."""
+    warnings = created.get("Warnings") or ()
+    return [warning for warning in warnings if re.search("discarded|without swap", warning)]
+
+
+def require_limits(missing: list[str]) -> None:
+    if missing:
+        raise PlatformError(
+            f"Docker cannot enforce the sandbox's limits here. {' '.join(missing)}\n"
+            "One bot could then starve this machine. Enable those cgroup controllers, which "
+            "rootless Docker often lacks, or accept the risk with ARENA_ALLOW_UNENFORCED_LIMITS=1, "
+            "or --allow-unenforced-limits for a server or a worker."
+        )
+
+
+def _unreachable(error: Exception) -> NoDaemon:
+    denied = "Permission denied" in str(error)
+    cause = "this user may not use its socket" if denied else "it is not installed or not running"
+    return NoDaemon(
+        f"Cannot reach Docker: {cause}.\n"
+        "Install or start it (https://docs.docker.com/get-docker/), or set DOCKER_HOST."
+        + _WITHOUT_DOCKER
+    )
+
+
+@contextmanager
+def operation(what: str) -> Iterator[Any]:
+    """Yield the client, and turn any of its failures into a `PlatformError`."""
+    try:
+        yield api()
+    except FAILURES as error:
+        cause = error.explanation if isinstance(error, APIError) else error
+        raise PlatformError(f"Docker failed to {what}: {cause}") from error
+
+
+@contextmanager
+def image_operation(what: str) -> Iterator[Any]:
+    """An operation whose time grows with the size of an image."""
+    with operation(what) as client:
+        usual, client.timeout = client.timeout, _IMAGE_SECONDS
+        try:
+            yield client
+        finally:
+            client.timeout = usual
+
+
+@cache
+def _machine() -> str:
+    """Identifies this host and PID namespace."""
+    with suppress(OSError):
+        return f"{socket.gethostname()}-{os.stat('/proc/self/ns/pid').st_ino}"
+    return socket.gethostname()
+
+
+def labels() -> dict[str, str]:
+    return {LABEL: "container", _OWNER: f"{_machine()}/{os.getpid()}"}
+
+
+def sweep() -> None:
+    """Remove containers whose referee has died.
+
+    A running one ends by itself when its stdin closes. A paused or unstarted one cannot.
+    """
+    with operation("list containers") as client:
+        for container in client.containers(all=True, filters={"label": _OWNER}):
+            machine, _, pid = container["Labels"][_OWNER].rpartition("/")
+            if machine == _machine():
+                abandoned = not _alive(int(pid))
+            else:
+                age = time.time() - container["Created"]
+                abandoned = container["State"] != "running" and age > _ABANDONED_SECONDS
+            if abandoned:
+                remove(container["Id"])
+
+
+def _alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def remove(container: str) -> None:
+    """Remove a container and wait until it has gone. This never raises."""
+    with suppress(PlatformError), operation("remove a container") as client:
+        try:
+            client.remove_container(container, force=True, v=True)
+        except APIError as error:
+            if error.status_code == 409:  # The daemon is already removing it.
+                client.wait(container, timeout=10, condition="removed")
+
+
+class EventMonitor:
+    """Follows Docker's event stream for OOM kills of this process's containers.
+
+    `lost` is set when the stream breaks, which reveals even a brief restart of the daemon.
+    """
+
+    _current: EventMonitor | None = None
+
+    def __init__(self) -> None:
+        self.out_of_memory: set[str] = set()
+        self.lost = threading.Event()
+        wanted = {"event": "oom", "label": f"{_OWNER}={labels()[_OWNER]}"}
+        with operation("report events") as client:
+            events = client.events(filters=wanted, decode=True)
+        threading.Thread(target=self._follow, args=(events,), daemon=True).start()
+
+    @classmethod
+    def current(cls) -> EventMonitor:
+        if cls._current is None or cls._current.lost.is_set():
+            cls._current = cls()
+        return cls._current
+
+    def _follow(self, events: Iterator[dict[str, Any]]) -> None:
+        try:
+            with suppress(*FAILURES):
+                for event in events:
+                    self.out_of_memory.add(event["Actor"]["ID"])
+        finally:
+            self.lost.set()

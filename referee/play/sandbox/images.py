@@ -1,0 +1,311 @@
+"""A bot's image, in layers: a base with Python, the SDK, its wheels, and its own files.
+
+Files are only ever copied in, and compiled. No submitted code runs while an image is made.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import sys
+import tarfile
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from docker.errors import ImageNotFound
+
+import arena_sdk
+from referee.common import settings
+from referee.common.errors import PlatformError
+from referee.common.limits import MAX_LIMITS, MB, Limits
+from referee.common.locks import file_lock
+from referee.common.text import Notify, occasionally
+from referee.common.ticks import Tick, no_tick
+from referee.play import cache
+from referee.play.bundle import wheels
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.bundle.requirements import SDK_NEEDS
+from referee.play.bundle.target import Target
+from referee.play.sandbox import daemon, local_base, relay
+from referee.play.sandbox.base import SHARED, ChooseDigests
+from referee.play.sandbox.container import (
+    BOT_FOLDER,
+    PACKAGES_FOLDER,
+    RELAY,
+    SDK_FOLDER,
+    SERVER_FOLDER,
+    PreparedContainer,
+)
+from referee.play.sandbox.image_removal import PACKAGES_LABEL, bot_tag, remove_bot_images
+from referee.play.sandbox.launch import launch_for
+
+DEFAULT_BASE = "python:3.13-slim"
+# What any bot may import.
+_LIBRARIES = (*SDK_NEEDS, "typing-extensions", "charset-normalizer")
+_SERVER_LIBRARIES = ("h2", "hpack", "hyperframe")
+_TARGET_LABEL = "arena99.target"
+_PROBE = (
+    "import json, platform, sys;"
+    "print(json.dumps([sys.version_info[:3], platform.machine(), platform.libc_ver()[1]]))"
+)
+# Bytecode cannot be written on a read-only root, and compiling at each start is slow.
+_COMPILE = "import compileall, os; [compileall.compile_dir(d, quiet=2, workers=0) for d in ({},)]"
+
+Files = Iterable[tuple[str, File]]
+
+
+@dataclass(frozen=True)
+class _Runtime:
+    image: str
+    target: Target
+
+
+class ContainerProvider:
+    def __init__(self, notify: Notify, requires_limits: bool = False) -> None:
+        """Without `requires_limits`, a daemon that cannot enforce one gets only a warning."""
+        info = daemon.info()
+        if missing := daemon.missing_limits(info):
+            if requires_limits:
+                daemon.require_limits(missing)
+            notify(f"Warning: Docker cannot enforce the sandbox's limits here. {' '.join(missing)}")
+        self._notify = notify
+        self._requires_limits = requires_limits
+        self._memory = int(info["MemTotal"])
+        self._runtime: _Runtime | None = None
+        self._lock = threading.Lock()
+        daemon.sweep()
+
+    def memory(self) -> int:
+        return self._memory
+
+    def prepare(
+        self,
+        bundle: Bundle,
+        limits: Limits,
+        pins: Sequence[str] | None = None,
+        tick: Tick = no_tick,
+        group: str = SHARED,
+    ) -> PreparedContainer:
+        runtime = self.runtime()
+        if pins and _inspect(tag := _tag("packages", runtime.image, *sorted(pins))):
+            parent, installation = tag, wheels.Installation()
+        else:
+            installer = wheels.Installer(runtime.target, limits.wheels_size, self._notify, tick)
+            installation = installer.install(bundle, pins)
+            parent = _with_packages(runtime.image, installation.packages)
+        image = bot_tag(group, bundle.digest, parent)
+        _layer(
+            image,
+            parent,
+            lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
+        )
+        folders = [PACKAGES_FOLDER] if parent != runtime.image else []
+        launch = launch_for(bundle, runtime.target, "python3", bundle.manifest.entry, folders)
+        return PreparedContainer(image, launch, installation, self._requires_limits)
+
+    def remove_images(
+        self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
+    ) -> None:
+        remove_bot_images(group, choose, with_wheels)
+
+    def runtime(self) -> _Runtime:
+        """The base image with the SDK on it."""
+        with self._lock:
+            if self._runtime is None or not _inspect(self._runtime.image):
+                with file_lock(settings.cache() / "runtime.lock"):
+                    self._runtime = self._make_runtime(self.base())
+            return self._runtime
+
+    def base(self) -> str:
+        chosen = settings.base_image()
+        for name in [chosen] if chosen else [DEFAULT_BASE, local_base.tag()]:
+            if _inspect(name):
+                return name
+        name = chosen or DEFAULT_BASE
+        self._notify(f"Pulling {name}. This happens once.")
+        try:
+            _pull(name, self._notify)
+        except PlatformError:
+            if chosen or sys.platform != "linux":
+                raise
+            self._notify(f"{name} cannot be pulled. Making a base image from this Python instead.")
+            return _import_local_base()
+        return name
+
+    def _make_runtime(self, base: str) -> _Runtime:
+        sdk = Path(arena_sdk.__file__).parent
+        own = [(RELAY, File(Path(relay.__file__).read_bytes()))]
+        own += _tree(sdk, f"{SDK_FOLDER}/arena_sdk")
+        content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
+        tag = _tag(
+            "runtime", _inspect(base)["Id"], content, *_pins(*_LIBRARIES, *_SERVER_LIBRARIES)
+        )
+        if found := _inspect(tag):
+            return _Runtime(tag, _target(found["Config"]["Labels"][_TARGET_LABEL]))
+
+        self._notify("Making the sandbox's image. This happens once.")
+        probed = _probe(base)
+        target = _target(probed)
+        _layer(
+            tag,
+            base,
+            lambda: [
+                *own,
+                *self._libraries(_LIBRARIES, target, SDK_FOLDER),
+                *self._libraries(_SERVER_LIBRARIES, target, SERVER_FOLDER),
+            ],
+            _COMPILE.format(f"{SDK_FOLDER!r}, {SERVER_FOLDER!r}, os.path.dirname(os.__file__)"),
+            {_TARGET_LABEL: probed},
+        )
+        return _Runtime(tag, target)
+
+    def _libraries(self, names: Sequence[str], target: Target, folder: str) -> Files:
+        """Our own copies if they suit the image, which needs no network."""
+        ours = list(map(distribution, names))
+        if not all(target.suits(package.read_text("WHEEL") or "") for package in ours):
+            installer = wheels.Installer(target, MAX_LIMITS.wheels_size, self._notify)
+            return _wheel_files(installer.fetch(_pins(*names)), folder)
+        return [
+            (f"{folder}/{path}", File(path.read_binary()))
+            for package in ours
+            for path in package.files or ()
+            if path.suffix != ".pyc" and ".." not in path.parts
+        ]
+
+
+def _pins(*names: str) -> list[str]:
+    return [f"{name}=={distribution(name).version}" for name in names]
+
+
+def _with_packages(runtime: str, packages: wheels.Packages | None) -> str:
+    if not packages or not packages.pins:
+        return runtime
+    tag = _tag("packages", runtime, *sorted(packages.pins))
+    script = _COMPILE.format(repr(PACKAGES_FOLDER))
+    _layer(
+        tag, runtime, lambda: _wheel_files(packages, PACKAGES_FOLDER), script, {PACKAGES_LABEL: tag}
+    )
+    return tag
+
+
+def _tag(kind: str, *parts: str) -> str:
+    return f"arena99-{kind}:{hashlib.sha256(' '.join(parts).encode()).hexdigest()[:24]}"
+
+
+def _inspect(image: str) -> dict[str, Any]:
+    with daemon.operation("look for an image") as client:
+        try:
+            return dict(client.inspect_image(image))
+        except ImageNotFound:
+            return {}
+
+
+def _pull(name: str, notify: Notify) -> None:
+    report, layers = occasionally(notify), dict[str, int]()
+    with daemon.operation(f"pull {name}") as client:
+        for line in client.pull(name, stream=True, decode=True):
+            if "error" in line:
+                raise PlatformError(f"Docker failed to pull {name}: {line['error']}")
+            if line.get("status") == "Downloading":
+                layers[line["id"]] = line.get("progressDetail", {}).get("current", 0)
+                report(f"Pulled {sum(layers.values()) / MB:,.0f} MB.")
+
+
+def _import_local_base() -> str:
+    repository, tag = local_base.tag().split(":")
+    with tempfile.TemporaryFile() as file, daemon.image_operation("import a base image") as client:
+        changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
+        file.seek(0)
+        answer = client.import_image_from_data(file, repository, tag, changes=changes)
+    if not _inspect(local_base.tag()):
+        raise PlatformError(f"Docker failed to import a base image: {answer[-300:]}")
+    return local_base.tag()
+
+
+def _probe(base: str) -> str:
+    with daemon.operation(f"run python3 in {base}") as client:
+        container = _create(client, base, _PROBE)
+        try:
+            _run(client, container)
+            return str(client.logs(container, stderr=False).decode().strip())
+        finally:
+            daemon.remove(container)
+
+
+def _target(probed: str) -> Target:
+    python, machine, glibc = json.loads(probed)
+    target = Target(tuple(python), machine, int(glibc.split(".")[1]) if glibc else 0)
+    if target.python < (3, 11):
+        raise PlatformError(f"The base image has Python {target.version}. It needs 3.11 or later.")
+    return target
+
+
+def _tree(folder: Path, destination: str) -> Iterator[tuple[str, File]]:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            file = File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+            yield f"{destination}/{path.relative_to(folder).as_posix()}", file
+
+
+def _wheel_files(packages: wheels.Packages, destination: str) -> Iterator[tuple[str, File]]:
+    with cache.hold(packages.listing):
+        for folder in packages.folders:
+            yield from _tree(folder, destination)
+
+
+def _layer(
+    tag: str,
+    parent: str,
+    files: Callable[[], Files],
+    script: str = "",
+    labels: dict[str, str] | None = None,
+) -> None:
+    """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
+    if _inspect(tag):
+        return
+    with tempfile.TemporaryFile() as archive, daemon.image_operation("make an image") as client:
+        with tarfile.open(fileobj=archive, mode="w") as tar:
+            for path, file in files():
+                info = tarfile.TarInfo(path.lstrip("/"))
+                info.size, info.mode = len(file.data), file.mode
+                tar.addfile(info, io.BytesIO(file.data))
+        archive.seek(0)
+        container = _create(client, parent, script)
+        try:
+            client.put_archive(container, "/", archive)
+            if script:
+                _run(client, container)
+            if not _inspect(tag):
+                marks = {daemon.LABEL: "image", **(labels or {})}
+                client.commit(container, *tag.split(":"), conf={"Labels": marks})
+        finally:
+            daemon.remove(container)
+
+
+def _create(client: Any, image: str, script: str) -> str:
+    host_config = client.create_host_config(
+        network_mode="none", mem_limit=2048 * MB, log_config={"type": "json-file"}
+    )
+    created = client.create_container(
+        image,
+        entrypoint=["python3", "-I", "-S", "-c"],
+        command=[script or "pass"],
+        user="0",
+        use_config_proxy=False,
+        labels=daemon.labels(),
+        host_config=host_config,
+    )
+    return str(created["Id"])
+
+
+def _run(client: Any, container: str) -> None:
+    client.start(container)
+    if client.wait(container, timeout=600)["StatusCode"]:
+        output = client.logs(container).decode(errors="replace")[-500:]
+        raise PlatformError(f"Python failed while an image was being made: {output}")

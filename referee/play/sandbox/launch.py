@@ -1,0 +1,104 @@
+"""How a bot is started, and what to tell its author if it never listens."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from arena_sdk._runtime import ATTRIBUTES_FLAG
+from arena_sdk._runtime.errors import advice_on_library
+from referee.play.bundle.bundle import Bundle
+from referee.play.bundle.target import Target
+
+# The status of a shell, or of the relay, that could not find or run a program.
+_CANNOT_RUN = (126, 127)
+_ELF = b"\x7fELF"
+_ELF_MACHINES = {3: "i686", 40: "armv7l", 62: "x86_64", 183: "aarch64", 243: "riscv64"}
+_OTHER_SYSTEMS = {
+    b"MZ": "Windows",
+    b"\xcf\xfa\xed\xfe": "Darwin",
+    b"\xca\xfe\xba\xbe": "Darwin",
+}
+_LISTEN = (
+    "A bot must listen at $ARENA_BOT_ADDRESS, which is `unix:` and then the path of a socket. "
+    "No TCP port can be reached."
+)
+_NOT_IN_IMAGE = (
+    "The sandbox has Python and little else. Submit a program that is built and linked "
+    "statically, or ask an organiser for an ARENA_BASE_IMAGE that has what is missing."
+)
+_SLOW_IMPORT = (
+    "Its import had not finished. "
+    'Put training, and any loop of its own, under: if __name__ == "__main__":'
+)
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: tuple[str, ...]
+    uses_sdk: bool
+    # What looks wrong with its program. It is still tried, since Docker may emulate a CPU.
+    flaw: str = ""
+
+    def with_attributes(self, pickled: bytes) -> "Launch":
+        """For a bot that uses the SDK: a dict of class attributes to override."""
+        return replace(self, command=(*self.command, ATTRIBUTES_FLAG, pickled.hex()))
+
+    def advice_on_silence(self) -> str:
+        return _SLOW_IMPORT if self.uses_sdk else f"It never listened. {_LISTEN}"
+
+    def advice_on_exit(self, status: int, output: str) -> str:
+        if self.uses_sdk:
+            return ""
+        if "`GLIBC" in output or "`CXXABI" in output:
+            return f"It was built against newer system libraries. {_NOT_IN_IMAGE}"
+        if advice := self.flaw or advice_on_library(output):
+            return advice
+        if status in _CANNOT_RUN:
+            return f"A program that it needs is missing, or cannot be run. {_NOT_IN_IMAGE}"
+        return f"It ended before it listened. {_LISTEN}"
+
+
+def launch_for(
+    bundle: Bundle, target: Target, python: str, entry: str, packages: Sequence[str]
+) -> Launch:
+    """`python`, `entry` and the folders of `packages` are for a bot that uses the SDK."""
+    if not (command := bundle.manifest.command):
+        serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry, *packages)
+        return Launch(serve, uses_sdk=True)
+    paths = [path for path in map(posixpath.normpath, command) if path in bundle.files]
+    flaws = (
+        _flaw(path, bundle.files[path].data, path == bundle.manifest.program, target)
+        for path in paths
+    )
+    return Launch(command, False, next(filter(None, flaws), ""))
+
+
+def _flaw(path: str, data: bytes, is_program: bool, target: Target) -> str:
+    is_script = data.startswith(b"#!") if is_program else path.endswith(".sh")
+    if is_script and b"\r\n" in data[:4096]:
+        return f"{path} has Windows line endings (CRLF). Save it with LF endings."
+    if is_script or not is_program:
+        return ""
+    if not (built_for := _built_for(data)):
+        return f"{path} is not a program. A script must start with a line such as #!/bin/sh"
+    system, machine = target.computer
+    if built_for in ((system, machine), (system, "")):
+        return ""
+    return (
+        f"{path} is built for {_describe(*built_for)}, and bots run on "
+        f"{_describe(system, machine)} here. Build it for that"
+        f"{', or add --sandbox docker' * (system != 'Linux' and built_for[0] == 'Linux')}."
+    )
+
+
+def _built_for(data: bytes) -> tuple[str, str] | None:
+    """The system, and for Linux the CPU."""
+    if data.startswith(_ELF):
+        return "Linux", _ELF_MACHINES.get(int.from_bytes(data[18:20], "little"), "another CPU")
+    return next(
+        ((name, "") for start, name in _OTHER_SYSTEMS.items() if data.startswith(start)), None
+    )
+
+
+def _describe(system: str, machine: str) -> str:
+    return f"{system.replace('Darwin', 'macOS')} {machine}".strip()

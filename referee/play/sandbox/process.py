@@ -1,0 +1,223 @@
+"""The same relay and protocol as in a container, with no isolation. For one's own bots."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+
+from referee.common import settings
+from referee.common.errors import PlatformError
+from referee.common.limits import Limits
+from referee.common.text import Notify
+from referee.common.ticks import Tick, no_tick
+from referee.play import cache
+from referee.play.bundle import wheels
+from referee.play.bundle.bundle import Bundle, unpack
+from referee.play.bundle.target import Target
+from referee.play.sandbox import relay
+from referee.play.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_environment
+from referee.play.sandbox.cpu_waits import thread_waits
+from referee.play.sandbox.launch import Launch, launch_for
+
+T = TypeVar("T")
+_MEMORY_CHECK_SECONDS = 0.25
+
+
+class ProcessProvider:
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
+
+    def prepare(
+        self,
+        bundle: Bundle,
+        limits: Limits,
+        pins: Sequence[str] | None = None,
+        tick: Tick = no_tick,
+        group: str = SHARED,
+    ) -> PreparedProcess:
+        """A bot from disk runs in place, and others are unpacked into the cache."""
+        installer = wheels.Installer(Target(), limits.wheels_size, self._notify, tick)
+        installation = installer.install(bundle, pins)
+        packages = installation.packages
+        entry, cached = bundle.manifest.entry, [packages.listing] if packages else []
+        if not bundle.origin:
+            cached.append(folder := _unpack(bundle))
+        elif bundle.origin.is_dir():
+            folder = bundle.origin
+        else:
+            folder, entry = bundle.origin.parent, bundle.origin.name
+        launch = launch_for(bundle, Target(), sys.executable, entry, installation.folders)
+        return PreparedProcess(folder, entry, launch, installation, tuple(cached))
+
+    def remove_images(
+        self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
+    ) -> None:
+        """It makes none."""
+
+    def memory(self) -> int:
+        return psutil.virtual_memory().total
+
+
+def _unpack(bundle: Bundle) -> Path:
+    folder = settings.cache() / f"bot-{bundle.digest[:32]}"
+    if not folder.exists():
+        with cache.scratch() as scratch:
+            unpack(bundle.files, scratch / "bot")
+            cache.add(scratch / "bot", folder)
+    return folder
+
+
+@dataclass(frozen=True)
+class PreparedProcess:
+    folder: Path
+    entry: str
+    launch: Launch
+    installation: wheels.Installation
+    # Its folders in the cache.
+    cached: tuple[Path, ...]
+
+    def hold(self) -> ExitStack:
+        """Keep its files in the cache until the result is closed."""
+        with ExitStack() as holds:
+            for folder in self.cached:
+                holds.enter_context(cache.hold(folder))
+            return holds.pop_all()
+
+    def start(self, limits: Limits) -> Sandbox:
+        try:
+            sandbox = _Process(self, limits)
+        except OSError as error:
+            raise PlatformError(f"Cannot start a process for a bot: {error}.") from error
+        sandbox.wait_for_relay()
+        return sandbox
+
+
+class _Process(Sandbox):
+    def __init__(self, prepared: PreparedProcess, limits: Limits) -> None:
+        self._holds = prepared.hold()
+        # A socket's path must be short, and the usual temporary folder of macOS is not.
+        self._scratch = tempfile.mkdtemp(prefix="arena99-", dir="/tmp")
+        env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+        env |= bot_environment(limits, self._scratch)
+        # So that a command's `python` is the one that has gRPC, as in a container.
+        env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
+        if prepared.installation.folders and not prepared.launch.uses_sdk:
+            paths = [*prepared.installation.folders, env.get("PYTHONPATH")]
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._relay = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    relay.__file__,
+                    str(limits.log_size),
+                    *prepared.launch.command,
+                ],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.DEVNULL,
+                cwd=prepared.folder,
+                env=env,
+                start_new_session=True,
+            )
+        super().__init__(ours, limits, prepared.launch)
+        self._known: set[psutil.Process] = set()
+        self._peak = 0
+        # By thread. Those that have ended stay.
+        self._waits: dict[str, float] = {}
+        self._checked_at = time.monotonic()
+
+    def exchange(self, outgoing: bytearray, timeout: float) -> bytes:
+        if not self._known or time.monotonic() > self._checked_at + _MEMORY_CHECK_SECONDS:
+            used = sum(self._each(lambda process: process.memory_info().rss))
+            self._peak, self._checked_at = max(self._peak, used), time.monotonic()
+            if used > self.limits.memory_size:
+                raise self._out_of_memory()
+        return super().exchange(outgoing, timeout)
+
+    def cpu_seconds(self) -> float:
+        """The relay's figure includes the children that it has reaped."""
+        seconds = sum(self._each(_cpu_seconds))
+        with suppress(psutil.Error):
+            seconds += _cpu_seconds(psutil.Process(self._relay.pid))
+        return seconds
+
+    def cpu_wait_seconds(self) -> float:
+        if not psutil.LINUX:
+            # No other system counts it, so it is estimated from the machine's load.
+            return self.cpu_seconds() * max(os.getloadavg()[0] / settings.cores() - 1, 0)
+        self._waits |= thread_waits([self._relay.pid, *self._each(lambda process: process.pid)])
+        return sum(self._waits.values())
+
+    def held_memory(self) -> int | None:
+        with suppress(psutil.Error):
+            relays = psutil.Process(self._relay.pid).memory_info().rss
+            return relays + sum(self._each(lambda process: process.memory_info().rss))
+        return None
+
+    def peak_memory(self) -> int:
+        return max(self._peak, sum(self._each(_peak_memory)))
+
+    def whereabouts(self) -> str:
+        return f"process {', '.join(map(str, sorted(self._each(lambda process: process.pid))))}"
+
+    def pause(self) -> None:
+        # The relay stays awake, to kill the bot if the referee dies.
+        self._each(psutil.Process.suspend)
+
+    def resume(self) -> None:
+        self._each(psutil.Process.resume)
+
+    def check_platform(self) -> None:
+        """There is no daemon to lose."""
+
+    def _ran_out_of_memory(self) -> bool:
+        return False
+
+    def _destroy(self) -> None:
+        # Stopped first, so that it cannot start the bot after its children have been listed.
+        self._relay.send_signal(signal.SIGSTOP)
+        self._each(psutil.Process.kill)
+        self._relay.kill()
+        self._relay.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._holds.close()
+
+    def _each(self, action: Callable[[psutil.Process], T]) -> list[T]:
+        """Apply to the bot's processes. They are remembered, in case the relay dies first."""
+        with suppress(psutil.Error):
+            self._known.update(psutil.Process(self._relay.pid).children(recursive=True))
+        results = []
+        for process in list(self._known):
+            try:
+                results.append(action(process))
+            except psutil.Error:
+                self._known.discard(process)
+        return results
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:4])
+
+
+def _peak_memory(process: psutil.Process) -> int:
+    with suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            return int(found[1]) * 1024
+    return process.memory_info().rss

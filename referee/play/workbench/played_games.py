@@ -1,0 +1,53 @@
+"""One match of unrated games, as compact as a stored one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from arena_sdk import Rules
+from referee.common.output_files import require_replaceable
+from referee.play.match.notes import Notes
+from referee.play.match.spec import MatchResult
+from referee.play.replay.files import holds_unrated_games, replay_writer
+from referee.play.replay.record import decode_games
+from referee.play.replay.replay import Replay
+
+
+@dataclass(frozen=True)
+class PlayedGames:
+    rules: Rules
+    # These two go by position in the lineup.
+    names: Sequence[str]
+    notes: Sequence[Notes]
+    record: bytes
+
+    @classmethod
+    def of(cls, result: MatchResult, rules: Rules, names: Sequence[str]) -> Self:
+        return cls(rules, names, [bot.notes for bot in result.bots], result.record)
+
+    def replays(self) -> Iterator[Replay]:
+        lineup = [(name, None) for name in self.names]
+        for game in decode_games(self.record):
+            noted = (own.get(game.number, {}).items() for own in self.notes)
+            notes = {turn: text for own in noted for turn, text in own}
+            yield Replay.of(game, "play", self.rules, lineup, notes=notes)
+
+
+@contextmanager
+def saving_to(path: Path | None) -> Iterator[Callable[[PlayedGames], None]]:
+    """With no path, nothing is saved. The file is opened only once there are games for it."""
+    if path:
+        require_replaceable(path, "a file of games from --replays", holds_unrated_games)
+    with ExitStack() as stack:
+        write = None
+
+        def save(games: PlayedGames) -> None:
+            nonlocal write
+            if path:
+                write = write or stack.enter_context(replay_writer(path))
+                for replay in games.replays():
+                    write(replay)
+
+        yield save

@@ -1,1 +1,0 @@
-"""A tournament's settings, and its schedule of matches."""

@@ -1,0 +1,100 @@
+"""The vector engine, as a match uses it, against the plain engine."""
+
+import random
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from arena_sdk import Effect, load_rules
+from arena_sdk._engine import FAULT_REASONS, RANKS, codes
+from referee.common.limits import MB
+from referee.play.match.deals import rng_seed
+from referee.play.match.seating import seating
+from referee.play.match.wire import build_batch
+from referee.play.replay.event_log import EventLog
+from referee.play.replay.record import decode_games
+from referee.play.workbench.debug_command import single_turn
+from tests.support.bots import KEY
+from tests.support.games import match_games, plain_game, tables
+
+CLASSIC = load_rules()
+GAMES = 5
+
+
+def check_both_engines_agree(rules, seats, first):
+    """Random moves, forfeits and forgotten draws, in batches of any size."""
+    rng, games = random.Random(first), match_games(rules, seats, first, GAMES)
+    plain = [plain_game(rules, seats, first + game) for game in range(GAMES)]
+    told = np.zeros((GAMES, seats), int)
+    while not games.is_finished:
+        position = rng.choice([each for each in range(seats) if games.waiting(each).size])
+        turns = games.tell(position, rng.randint(1, GAMES))
+        games.dequeue(position, len(turns.games))
+        sent = build_batch(turns).batch
+        expected, played = type(sent)(), []
+        for game in turns.games.tolist():
+            engine, number = plain[game], first + game
+            seat = seating(seats, number).index(position)
+            one = single_turn(engine, number, seat, rng_seed(KEY, number, seat), told[game, seat])
+            for field in ("lives", "hand_sizes", "hands"):
+                setattr(one, field, getattr(expected, field) + getattr(one, field))
+            expected.MergeFrom(one)
+            told[game, seat] = len(engine.events)
+            if engine.moves and rng.random() < 0.01:
+                engine.forfeit(reason := rng.choice(FAULT_REASONS))
+                games.forfeit(np.array([game]), reason)
+            elif engine.moves:
+                move, forgets = rng.choice(engine.moves), rules.manual_draw and rng.random() < 0.1
+                engine.play(move, draws=not forgets)
+                played.append((game, move, forgets))
+        assert sent == expected
+        if played:
+            games.play(*map(np.array, zip(*played, strict=True)))
+
+    stored = [(list(game.events), game.winner) for game in decode_games(games.encode())]
+    assert stored == [(engine.events, engine.winner) for engine in plain]
+    assert told.tolist() == [[len(engine.events)] * seats for engine in plain]
+
+
+@settings(max_examples=60)
+@given(tables(), st.integers(1, 10**6))
+# The count falls far, and every game reaches `max_plays`.
+@example((replace(CLASSIC, cards=dict.fromkeys(RANKS, Effect((-10_000,))), max_plays=200), 3), 1)
+# Most hands bust as they are dealt, so some games end before any play.
+@example(
+    (replace(CLASSIC, limit=1, cards=dict.fromkeys(RANKS, Effect((2,))) | {"A": Effect((1,))}), 2),
+    1,
+)
+# Amounts that are out of order, repeated, or equal at the floor.
+@example(
+    (
+        replace(CLASSIC, floor_at_zero=True, cards={**CLASSIC.cards, "2": Effect((3, -9, 3, -20))}),
+        2,
+    ),
+    1,
+)
+def test_both_engines_make_the_same_events_and_send_the_same_batches(table, first):
+    check_both_engines_agree(*table, first)
+
+
+@pytest.mark.soak
+@settings(max_examples=2000)
+@given(tables(), st.integers(1, 10**6))
+def test_both_engines_agree_on_many_more_rulesets(table, first):
+    check_both_engines_agree(*table, first)
+
+
+def test_one_very_long_game_costs_the_others_no_memory():
+    log, longest = EventLog(1000), np.array([7])
+    tracemalloc.start()
+    for count in range(10_000):
+        log.record(longest, codes.PLAY, values=count)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert codes.value_of(log.read(np.arange(1000))).tolist() == list(range(10_000))
+    assert peak < 10 * MB

@@ -1,0 +1,130 @@
+"""`self.note`, and the time that a bot takes, from real bots to a match's result."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from arena_sdk._proto import bot_pb2 as pb
+from arena_sdk._runtime.stopwatch import Stopwatch
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.match.notes import NoteCollector
+from referee.play.match.pool import MatchPool
+from referee.play.match.wire import read_answers
+from referee.play.replay.decisions import rows_of
+from referee.play.sandbox.base import BotFailure
+from referee.play.sandbox.process import ProcessProvider
+from referee.play.workbench.played_games import PlayedGames
+from tests.support.bots import bot, command_bot, otter, spec_for
+
+IN_BULK = """
+from arena_sdk import Bot
+
+class InBulk(Bot):
+    @classmethod
+    def act_many(cls, bots, views):
+        for bot, view in zip(bots, views):
+            bot.note(view.count)
+        if len(views) > 1 and any(view.count > 90 for view in views):
+            raise ValueError
+        return [view.moves[0] for view in views]
+"""
+
+
+def play(*bots, games):
+    bundles = [Bundle({"bot.py": File(b.encode())}, "b") if isinstance(b, str) else b for b in bots]
+    spec = replace(spec_for(ProcessProvider(print), bundles, games), measures_usage=True)
+    with MatchPool(jobs=1, budget=0) as pool:
+        result = pool.play(spec)
+    played = PlayedGames.of(result, spec.rules, [str(n) for n in range(len(bots))])
+    return result, [row for replay in played.replays() for row in rows_of(replay)]
+
+
+def test_each_note_lands_on_its_own_decision_also_through_faults():
+    noting = otter(
+        act="""
+        self.note(view.count)
+        self.note("\\ud800")
+        if self.rng.random() < 0.03:
+            raise ValueError
+        """,
+        bottom="Otter.game_over = lambda self, history: self.note('too late')",
+    )
+    _, rows = play(noting, IN_BULK, bot("greedy"), games=30)
+
+    expected = {"0": "{}\n\\ud800", "1": "{}", "2": ""}
+    assert [row.note for row in rows] == [expected[row.bot].format(row.count) for row in rows]
+    assert {row.bot for row in rows if row.fault} == {"0"}
+
+
+def test_the_longest_notes_fit_in_the_largest_batch_and_a_bot_may_have_its_own_note():
+    own_note = otter(act="self.note = 'an attribute of its own'")
+    result, rows = play(otter(act="self.note('♠' * 5000)"), own_note, games=1000)
+    assert [each.fault_counts for each in result.bots] == [{}, {}]
+    assert {(row.bot, row.note) for row in rows} == {("0", "♠" * 165 + "…"), ("1", "")}
+
+
+def test_past_their_size_the_notes_of_the_last_games_go_whole():
+    collector = NoteCollector(end=11, max_size=1500)
+    for turn in (1, 2, 3):
+        for game in range(1, 11):
+            collector.add(game, turn, "x" * 20)
+    assert {game: len(notes) for game, notes in collector.notes.items()} == dict.fromkeys(
+        range(1, 5), 3
+    )
+
+
+def test_what_any_program_sends_as_notes_and_timing_is_checked():
+    def read(**fields):
+        return read_answers(pb.Answers(choices=[0, 0], **fields), np.array([2, 0]), False)
+
+    notes = [pb.Note(turn=0, text="x" * 9999), pb.Note(turn=1, text="the game is over")]
+    assert read(notes=notes).notes == {0: "x" * 497 + "…"}
+    for wrong in ([pb.Note(turn=2)], [pb.Note()] * 3):
+        with pytest.raises(BotFailure, match="did not answer"):
+            read(notes=wrong)
+    assert read(timing=pb.Timing(total_time=2, slowest_time=1)).timing
+    for timing in ({"slowest_turn": 1}, {"slowest_turn": 9}, {"total_time": float("nan")}):
+        assert read(timing=pb.Timing(**timing)).timing is None
+
+
+def test_a_bots_own_cpu_leaves_out_its_start_up_and_its_waiting():
+    uneven = otter(
+        top="""
+        import time
+
+        def burn(seconds):
+            end = time.process_time() + seconds
+            while time.process_time() < end:
+                pass
+
+        burn(0.5)
+        asked = []
+        """,
+        act="""
+        asked.append(view)
+        time.sleep(0.01)
+        burn(0.1 if len(asked) == 3 else 0)
+        """,
+    )
+    result, rows = play(uneven, command_bot("without_sdk.py"), games=1)
+
+    usage, without_sdk = (each.usage for each in result.bots)
+    third = [row for row in rows if row.bot == "0"][2]
+    assert (usage.slowest.game, usage.slowest.turn) == (1, third.turn)
+    assert (
+        0.1 <= usage.slowest.cpu_seconds < usage.own_cpu_seconds < usage.slowest.cpu_seconds + 0.04
+    )
+    assert 0.08 < usage.cpu_seconds < 0.5 <= usage.startup_seconds
+    assert usage.clock_share == usage.cpu_seconds / (10 + 0.02 * result.bots[0].decisions)
+    assert (without_sdk.slowest, without_sdk.startup_seconds > 0) == (None, True)
+
+
+def test_the_games_of_one_call_share_its_time(monkeypatch):
+    readings = iter([0, 8, 8, 9, 9])
+    monkeypatch.setattr("time.process_time", readings.__next__)
+    watch = Stopwatch()
+    watch.lap_in_bulk(2)
+    for turn, is_decision in enumerate([True, True, False]):
+        watch.lap(turn, is_decision)
+    assert watch.timing() == pb.Timing(total_time=9, slowest_time=5, slowest_turn=1)
