@@ -11,10 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from arena99._remedies import explaining_errors
 from arena99._results import Decisions, PlayResult, Replays, ReviewResult, replays_in
 from arena_sdk import Bot, Rules
 from referee.common.errors import InputError
-from referee.common.limits import DEFAULT_MAX_COMPARE_GAMES, DEFAULT_REVIEW_GAMES
+from referee.common.limits import DEFAULT_GAMES, DEFAULT_MAX_COMPARE_GAMES, DEFAULT_REVIEW_GAMES
 from referee.common.text import plural, printable
 from referee.play.replay.files import read_objects, read_replays
 from referee.play.workbench import compare as comparing
@@ -46,11 +47,12 @@ def bot(source: _Bot, /, **attributes: Any) -> BotSpec:
     )
 
 
+@explaining_errors()
 def play(
     bots: Sequence[_Bot],
     *,
     rules: _Path | Rules | None = None,
-    games: int = playing.DEFAULT_GAMES,
+    games: int = DEFAULT_GAMES,
     seed: int | str | None = None,
     replays: _Path | None = None,
     jobs: int | None = None,
@@ -67,6 +69,7 @@ def play(
     return PlayResult.model_validate(dict(report) | {"decisions": decisions})
 
 
+@explaining_errors()
 def compare(
     new: _Bot,
     old: _Bot,
@@ -90,6 +93,7 @@ def compare(
     return report
 
 
+@explaining_errors()
 def review(
     bot: _Bot,
     *,
@@ -115,6 +119,7 @@ def review(
     return result
 
 
+@explaining_errors()
 def read(path: _Path) -> Replays:
     """The games of a file from `arena export` or `--replays`, which may be compressed."""
     file = Path(path).expanduser().absolute()
@@ -128,7 +133,7 @@ def _notify(text: str) -> None:
 
 
 def _warn(text: str) -> None:
-    warnings.warn(printable(text), stacklevel=4)
+    warnings.warn(printable(text), stacklevel=5)
 
 
 _workbench = Workbench(partial(open_service, _notify), is_organisers_machine, _notify, _warn)

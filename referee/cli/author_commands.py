@@ -26,7 +26,7 @@ from referee.cli.options import (
     Set,
     group,
 )
-from referee.common.limits import DEFAULT_MAX_COMPARE_GAMES, MAX_LIMITS
+from referee.common.limits import DEFAULT_GAMES, DEFAULT_MAX_COMPARE_GAMES, MAX_LIMITS
 
 if TYPE_CHECKING:
     from referee.play.workbench.participants import BotSpec
@@ -62,7 +62,7 @@ def play(
     bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=f"{_BOT} Or: me.")],
     rules: RulesSpec = None,
     games: Annotated[
-        int | None, Option(metavar="N", help="By default 1,000, or 1 with me.")
+        int | None, Option(metavar="N", help=f"By default {DEFAULT_GAMES:,}, or 1 with me.")
     ] = None,
     settings: Set = None,
     seed: Seed = None,
@@ -84,7 +84,7 @@ def play(
     if tournament and table.seats != len(bots):
         output.notify(f"{tournament} is played at {table.seats} seats, and this is {len(bots)}.")
     names = [participant.name for participant in setup.participants]
-    games = (1 if setup.has_human else playing.DEFAULT_GAMES) if games is None else games
+    games = (1 if setup.has_human else DEFAULT_GAMES) if games is None else games
     with closing(setup), saving_to(replays) as save:
         if setup.has_human:
             report = playing.play(setup, games, save, human=lambda: HumanPlayer(names, as_json))

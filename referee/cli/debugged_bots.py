@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from referee.cli import context, output
 from referee.cli.show_games import quoted
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.common.limits import MAX_LIMITS
 from referee.play.replay.replay import Replay
 from referee.play.sandbox.process import PreparedProcess, ProcessProvider
@@ -29,7 +29,7 @@ def start(
     participant: Participant, replay: Replay, seat: int, options: DebugOptions
 ) -> AbstractContextManager[DebuggedBot]:
     if not participant.bundle:
-        raise InputError("debug needs a bot. To play yourself: arena play me BOT")
+        raise InputError("debug needs a bot.", Remedy.PLAY_YOURSELF)
     if participant.bundle.manifest.command:
         return _sandboxed_bot(participant, replay, seat, options)
     if _needs_docker(participant, options.sandbox):
@@ -61,7 +61,7 @@ def _sandboxed_bot(
     limits = context.workbench.table(None, options.tournament).limits
     if options.has_break:
         # The longest that a bot can be let stand at a breakpoint.
-        limits = replace(limits, decision_time=600, waiting_factor=100)
+        limits = limits.raised_fully("decision_time", "waiting_factor")
     provider = context.workbench.provider([participant], options.sandbox, obeys_flag=True)
     setup = PlaySetup([participant], replay.rules, limits, provider, "", warn=output.warn)
     with closing(setup):

@@ -80,7 +80,7 @@ def submit(
     arena = context.organiser_service(sandbox) if owner else context.service(sandbox)
     chosen = arena.tournament(tournament)
     try:
-        bundle = pack(path, Limits.from_json(chosen.limits))
+        bundle = pack(path, Limits().override(chosen.limits))
     except Rejected as error:
         upload = Upload(name or path.resolve().stem, owner)
         with suppress(PlatformError):

@@ -21,6 +21,7 @@ from referee.cli import (
     user_commands,
 )
 from referee.cli.options import group
+from referee.cli.remedies import explain
 from referee.common.bugs import describe_bug, save_traceback
 from referee.common.errors import ArenaError, InputError
 from referee.common.text import printable
@@ -75,7 +76,7 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except ArenaError as error:
-        _fail(str(error), error.exit_status)
+        _fail(explain(error), error.exit_status)
     except BrokenPipeError:
         _fail("", 128 + signal.SIGPIPE)
     except OSError as error:

@@ -17,6 +17,7 @@ from referee.cli.options import (
     group,
 )
 from referee.common.errors import InputError
+from referee.common.limits import DEFAULT_LISTED_GAMES, DEFAULT_LISTED_LOGS
 from referee.common.settings import DEFAULT_TOURNAMENT
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def games(
     ] = False,
     lost: Annotated[bool, Option("--lost", help="Only those that the bot did not win.")] = False,
     faults: Annotated[bool, Option("--faults", help="Only those with a forfeit.")] = False,
-    limit: Annotated[int, Option(metavar="N", help="How many to list.")] = 50,
+    limit: Annotated[int, Option(metavar="N", help="How many to list.")] = DEFAULT_LISTED_GAMES,
     after: Annotated[str | None, Option(metavar="GAME", help="Go on after this game.")] = None,
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
@@ -141,12 +142,14 @@ def _print_review(
 @app.command()
 def logs(
     bot: BotName,
-    limit: Annotated[int, Option(metavar="N", help="How many matches to show.")] = 10,
+    limit: Annotated[
+        int, Option(metavar="N", help="How many matches to show.")
+    ] = DEFAULT_LISTED_LOGS,
     after: Annotated[int | None, Option(metavar="MATCH", help="Go on after this match.")] = None,
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     as_json: Json = False,
 ) -> None:
-    """Show what a bot printed, and its faults. Up to 20 matches are kept for each version."""
+    """Show what a bot printed, and its faults. Only some matches of each version are kept."""
     from referee.cli import context, output, show_games
     from referee.service.paging import collect_logs
 

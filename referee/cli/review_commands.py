@@ -86,7 +86,9 @@ def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_js
     except NotFound as error:
         if was_asked:
             raise
-        raise NotFound(f"{bot!r:.80} is not a folder, a file or an example. {error}") from None
+        raise NotFound.caused_by(
+            error, f"{bot!r:.80} is not a folder, a file or an example. {error}"
+        ) from None
     if as_json:
         return output.print_json(report)
     return show_review.print_review(report, f"stored in {report.tournament}")

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.common import settings
 from referee.common.errors import InputError
+from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import install_extra
 
@@ -35,7 +36,9 @@ def serve(
     port: Annotated[
         int, Option(metavar="P", min=0, max=65535, help="0 takes any free one.")
     ] = 8099,
-    submissions_per_hour: Annotated[int, Option(metavar="N", min=1, help="For each user.")] = 20,
+    submissions_per_hour: Annotated[
+        int, Option(metavar="N", min=1, help="For each user.")
+    ] = DEFAULT_SUBMISSIONS_PER_HOUR,
     install_from: Annotated[
         str | None,
         Option(metavar="SPEC", help="What authors pip install. By default, the site's own copy."),

@@ -65,7 +65,7 @@ def print_tournament(report: TournamentReport) -> None:
         "Seed": report.seed
         or f"secret until the tournament is closed{' and revealed' * report.hidden}",
         "Luck model's hash": report.model_hash,
-        **Limits.from_json(report.limits).describe(),
+        **Limits().override(report.limits).describe(),
     }
     say(report.name, "bold")
     print_table(["", ""], [(key, value) for key, value in facts.items() if value])

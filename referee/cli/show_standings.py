@@ -72,7 +72,7 @@ def print_forecast(standings: Standings, tournament: TournamentReport) -> None:
 
     if not (precision := standings.precision) or not (games := precision.games_expected):
         return
-    rules, limits = parse_rules(tournament.rules), Limits.from_json(tournament.limits)
+    rules, limits = parse_rules(tournament.rules), Limits().override(tournament.limits)
     matches = max(standings.progress.waiting, games // tournament.games_per_match)
     seconds = whole_clock_seconds(rules, tournament.seats, limits, matches, games)
     notify(

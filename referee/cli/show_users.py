@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TextIO
 
 from referee.cli.output import print_filled_columns, say, warn
+from referee.cli.remedies import flag_for
 from referee.contest.people.import_text import added_users, describe_import, token_rows, tokens_csv
 from referee.contest.people.reports import RosterReport, UserReport
 from referee.contest.person import Person
@@ -41,4 +42,5 @@ def print_import(report: RosterReport, stderr: bool) -> None:
     for line in describe_import(report):
         say(line, stderr=stderr)
     for warning in report.warnings:
-        warn(warning)
+        field = report.warning_fields.get(warning)
+        warn(f"{warning} To change that, give {flag_for(field)}." if field else warning)

@@ -8,10 +8,10 @@ from pathlib import Path
 from rich.text import Text
 
 from referee.cli.output import print_table, say, show_faults
+from referee.cli.remedies import model_fit_command
 from referee.cli.show_games import print_note, quoted
 from referee.common.limits import MB, Limits
 from referee.common.text import duration, excerpt, plural
-from referee.play.models.catalogue import model_fit_command
 from referee.play.workbench.compare import CompareReport
 from referee.play.workbench.debug import Decision
 from referee.play.workbench.model_fit import ModelReport

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from referee.cli.options import Json, Yes, group
+from referee.cli.remedies import model_fit_command
 from referee.cli.tournament_flags import read_deadline, with_settings
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import plural
@@ -177,7 +178,6 @@ def _announce_fresh_seed(report: "TournamentReport") -> None:
 
 def _warn_of_scoring(report: "TournamentReport", wanted: str, rules_spec: str | None) -> None:
     from referee.cli import output
-    from referee.play.models.catalogue import model_fit_command
 
     if wanted != report.scoring:
         command = model_fit_command(rules_spec or report.rules["name"], report.seats)

@@ -12,7 +12,7 @@ from typer import Option
 
 from referee.cli.options import Precision, RulesSpec, ScoringKind
 from referee.common.errors import InputError
-from referee.common.limits import KB, MB, Limits
+from referee.common.limits import DEFAULT_GAMES, MB, RANGES, Limits, Range
 from referee.common.text import MAX_DESCRIPTION, clean_description, clean_title
 
 _DAY_AND_ZONE = re.compile(
@@ -20,9 +20,16 @@ _DAY_AND_ZONE = re.compile(
 )
 
 
-def _limit(field: str, unit: str, what: str) -> Any:
-    default = getattr(Limits, field) / {"MB": MB, "KB": KB}.get(unit, 1)
-    return Option(metavar=unit, help=f"{what}  [default: {default:g}]")
+def _limit_flag(name: str, span: Range) -> inspect.Parameter:
+    default = getattr(Limits, name)
+    option = Option(
+        metavar={"s": "SECONDS", "": "N"}.get(span.unit, span.unit),
+        help=f"{span.meaning}  [default: {default / span.scale:g}]",
+    )
+    kind = Annotated[type(default) | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None, annotation=kind
+    )
 
 
 def _settings(
@@ -43,7 +50,8 @@ def _settings(
     rules: RulesSpec = None,
     seats: Annotated[int | None, Option(metavar="K", help="Bots at a table.  [default: 2]")] = None,
     games: Annotated[
-        int | None, Option(metavar="N", help="Games per lineup, or their cap.  [default: 1000]")
+        int | None,
+        Option(metavar="N", help=f"Games per lineup, or their cap.  [default: {DEFAULT_GAMES}]"),
     ] = None,
     precision: Precision = None,
     scoring: Annotated[
@@ -67,57 +75,18 @@ def _settings(
     bots_per_user: Annotated[
         int | None, Option(metavar="N", help="Entries that a user may have.  [default: 1]")
     ] = None,
-    startup_time: Annotated[float | None, _limit("startup_time", "SECONDS", "To start up.")] = None,
-    decision_time: Annotated[
-        float | None, _limit("decision_time", "SECONDS", "One decision.")
-    ] = None,
-    clock_time: Annotated[float | None, _limit("clock_time", "SECONDS", "A match's clock.")] = None,
-    clock_increment: Annotated[
-        float | None, _limit("clock_increment", "SECONDS", "Added to it for each decision.")
-    ] = None,
-    waiting_factor: Annotated[
-        float | None, _limit("waiting_factor", "N", "How much longer a bot with no CPU may take.")
-    ] = None,
-    memory_size: Annotated[int | None, _limit("memory_size", "MB", "Memory.")] = None,
-    cpus: Annotated[float | None, _limit("cpus", "N", "CPUs.")] = None,
-    processes: Annotated[int | None, _limit("processes", "N", "Processes and threads.")] = None,
-    scratch_size: Annotated[
-        int | None, _limit("scratch_size", "MB", "Space in /tmp, and in shared memory.")
-    ] = None,
-    crashes: Annotated[int | None, _limit("crashes", "N", "Crashes and stalls in a match.")] = None,
-    log_size: Annotated[int | None, _limit("log_size", "KB", "Log kept of a match.")] = None,
-    submission_size: Annotated[
-        int | None, _limit("submission_size", "MB", "A bot, unpacked.")
-    ] = None,
-    submission_files: Annotated[
-        int | None, _limit("submission_files", "N", "Files in a bot.")
-    ] = None,
-    wheels_size: Annotated[int | None, _limit("wheels_size", "MB", "A bot's wheels.")] = None,
+    **limits: float | None,
 ) -> dict[str, Any]:
-    """As `referee.contest.tournaments.options.TournamentSettings` takes them."""
+    """Turn the flags into the fields of `TournamentSettings`."""
     from arena_sdk._rulefile import load_rules, rules_json
 
-    limits = {
-        "startup_time": startup_time,
-        "decision_time": decision_time,
-        "clock_time": clock_time,
-        "clock_increment": clock_increment,
-        "waiting_factor": waiting_factor,
-        "memory_size": memory_size and memory_size * MB,
-        "cpus": cpus,
-        "processes": processes,
-        "scratch_size": scratch_size and scratch_size * MB,
-        "crashes": crashes,
-        "log_size": log_size and log_size * KB,
-        "submission_size": submission_size and submission_size * MB,
-        "submission_files": submission_files,
-        "wheels_size": wheels_size and wheels_size * MB,
-    }
     return {
         "rules": None if rules is None else rules_json(load_rules(rules)),
         "seats": seats,
         "games": games,
-        "limits": {field: value for field, value in limits.items() if value is not None},
+        "limits": {
+            name: value * RANGES[name].scale for name, value in limits.items() if value is not None
+        },
         "seed": seed,
         "house_bots": house_bots,
         "copy_of": copy_of,
@@ -152,16 +121,17 @@ def _read_description(path: Path) -> str:
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Gives a command the flags. Its `settings` gets what they mean, and `rules_spec` --rules."""
-    flags = inspect.signature(_settings).parameters
+    *named, _ = inspect.signature(_settings).parameters.values()
+    flags = [*named, *(_limit_flag(name, span) for name, span in RANGES.items())]
     first, *others = inspect.signature(command).parameters.values()
     own = [each for each in others if each.name not in ("settings", "rules_spec")]
 
     @wraps(command)
     def run(**given: Any) -> None:
-        typed = {flag: given.pop(flag) for flag in flags}
+        typed = {flag.name: given.pop(flag.name) for flag in flags}
         command(settings=_settings(**typed), rules_spec=typed["rules"], **given)
 
-    parameters = [first, *flags.values(), *own]
+    parameters = [first, *flags, *own]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run

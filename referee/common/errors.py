@@ -1,9 +1,81 @@
-"""Failures that a user is told about in words, with no traceback."""
+"""Failures that a user is told about in words, with no traceback.
+
+A message says what is wrong, and names no flag, command or page. The error also holds the field
+that is at fault and the ways out, and each interface puts those into words of its own.
+"""
+
+from enum import StrEnum, auto
+from typing import Any, Self
+
+
+class Remedy(StrEnum):
+    """A way out of an error. These names are public, in the API's JSON."""
+
+    ALLOW_UNENFORCED_LIMITS = auto()
+    CHECK_UPLOADS = auto()
+    ENTER_FOR_USER = auto()
+    FINISH_FINAL = auto()
+    FIT_MODEL = auto()
+    IMPORT_ROSTER = auto()
+    LIST_BOTS = auto()
+    LIST_GAMES = auto()
+    LIST_TOURNAMENTS = auto()
+    LIST_USERS = auto()
+    LOG_OUT = auto()
+    MOVE_DEADLINE = auto()
+    NEW_BOT = auto()
+    PLAY_FINAL = auto()
+    PLAY_MATCHES = auto()
+    PLAY_YOURSELF = auto()
+    REISSUE_TOKEN = auto()
+    REJECT_UPLOAD = auto()
+    REMOVE_USER = auto()
+    RENAME_USER = auto()
+    REOPEN = auto()
+    REPLACE_BOT = auto()
+    SAVE_GAMES = auto()
+    SEE_STATUS = auto()
+    SHORTEN_EXTENSION = auto()
+    SKIP_DOCKER = auto()
+    TAKE_PROVISIONAL = auto()
 
 
 class ArenaError(Exception):
+    """A failure with a message for the user.
+
+    `field` is the argument that is at fault. `about` has the names that the remedies need, as in
+    `InputError("cup is closed.", Remedy.REOPEN, tournament="cup")`.
+    """
+
     exit_status = 1
     http_status = 500
+
+    def __init__(
+        self, message: str, *remedies: Remedy, field: str | None = None, **about: str
+    ) -> None:
+        super().__init__(message)
+        self.remedies, self.field, self.about = remedies, field, about
+
+    @classmethod
+    def caused_by(cls, cause: Exception, message: str = "", *more: Remedy, **about: str) -> Self:
+        """Make an error that keeps the field and the remedies of its cause, and its message too."""
+        if not isinstance(cause, ArenaError):
+            return cls(message or str(cause), *more, **about)
+        remedies = *cause.remedies, *more
+        return cls(message or str(cause), *remedies, field=cause.field, **cause.about, **about)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "error": str(self),
+            "field": self.field,
+            "remedies": self.remedies,
+            "about": self.about,
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        remedies = map(Remedy, data["remedies"])
+        return cls(data["error"], *remedies, field=data["field"], **data["about"])
 
 
 class InputError(ArenaError):

@@ -1,76 +1,76 @@
-"""What a bot may use. Times are in seconds and sizes in bytes."""
+"""What a bot may use, and how much may be asked for. Times are in seconds and sizes in bytes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.common.errors import InputError
 
 KB = 1024
 MB = 1024 * KB
-MAX_GAMES = 10_000_000
+DEFAULT_GAMES, MAX_GAMES = 1000, 10_000_000
 DEFAULT_REVIEW_GAMES, DEFAULT_MAX_COMPARE_GAMES = 400, 50_000
 DEFAULT_FINAL_PRECISION = 10
 MIN_PRECISION, MAX_PRECISION = 0.1, 1000
 # Of the rows that a command lists.
-DEFAULT_RECORD_ROWS, MAX_LIMIT = 5000, 100_000
+DEFAULT_RECORD_ROWS, DEFAULT_LISTED_GAMES, DEFAULT_LISTED_LOGS, MAX_LIMIT = 5000, 50, 10, 100_000
+DEFAULT_SUBMISSIONS_PER_HOUR = 20
+# Of a request that is no upload. The largest roster fits, in base64 and with its tokens.
+MAX_REQUEST_SIZE = 20 * MB
 
-# For each limit: its least and greatest value, and the unit that people give it in.
-_RANGES: dict[str, tuple[float, float, str]] = {
-    "startup_time": (1, 3600, "s"),
-    "decision_time": (0.05, 600, "s"),
-    "clock_time": (0.1, 86_400, "s"),
-    "clock_increment": (0, 600, "s"),
-    "waiting_factor": (1, 100, ""),
-    "memory_size": (64, 262_144, "MB"),
-    "cpus": (0.1, 256, ""),
-    "processes": (32, 32_768, ""),
-    "scratch_size": (1, 65_536, "MB"),
-    "crashes": (0, 1000, ""),
-    "log_size": (1, 16_384, "KB"),
-    "submission_size": (1, 500, "MB"),
-    "submission_files": (1, 50_000, ""),
-    "wheels_size": (1, 8192, "MB"),
-}
+
+class Range(NamedTuple):
+    """The values that a limit may have, in the unit that people give it in."""
+
+    low: float
+    high: float
+    unit: str
+    meaning: str
+
+    @property
+    def scale(self) -> int:
+        return {"MB": MB, "KB": KB}.get(self.unit, 1)
+
+
+def _limit(default: float, low: float, high: float, unit: str, meaning: str) -> Any:
+    span = Range(low, high, unit, meaning)
+    return field(default=default * span.scale, metadata={"range": span})
 
 
 @dataclass(frozen=True)
 class Limits:
-    startup_time: float = 30.0
-    decision_time: float = 2.0
-    clock_time: float = 10.0
-    clock_increment: float = 0.02
-    waiting_factor: float = 5.0
-    memory_size: int = 512 * MB
-    cpus: float = 1.0
-    processes: int = 128
-    scratch_size: int = 64 * MB
-    crashes: int = 10
-    log_size: int = 256 * KB
-    submission_size: int = 100 * MB
-    submission_files: int = 5000
-    wheels_size: int = 500 * MB
+    startup_time: float = _limit(30.0, 1, 3600, "s", "To start up.")
+    decision_time: float = _limit(2.0, 0.05, 600, "s", "One decision.")
+    clock_time: float = _limit(10.0, 0.1, 86_400, "s", "A match's clock.")
+    clock_increment: float = _limit(0.02, 0, 600, "s", "Added to it for each decision.")
+    waiting_factor: float = _limit(5.0, 1, 100, "", "How much longer a bot with no CPU may take.")
+    memory_size: int = _limit(512, 64, 262_144, "MB", "Memory.")
+    cpus: float = _limit(1.0, 0.1, 256, "", "CPUs.")
+    processes: int = _limit(128, 32, 32_768, "", "Processes and threads.")
+    scratch_size: int = _limit(64, 1, 65_536, "MB", "Space in /tmp, and in shared memory.")
+    crashes: int = _limit(10, 0, 1000, "", "Crashes and stalls in a match.")
+    log_size: int = _limit(256, 1, 16_384, "KB", "Log kept of a match.")
+    submission_size: int = _limit(100, 1, 500, "MB", "A bot, unpacked.")
+    submission_files: int = _limit(5000, 1, 50_000, "", "Files in a bot.")
+    wheels_size: int = _limit(500, 1, 8192, "MB", "A bot's wheels.")
 
     def __post_init__(self) -> None:
-        for name, (low, high, unit) in _RANGES.items():
-            value = min(max(getattr(self, name), -1e18), 1e18) / {"MB": MB, "KB": KB}.get(unit, 1)
-            if not low <= value <= high:
-                span = f"{low:,} to {high:,} {unit}".rstrip()
-                raise InputError(f"--{name.replace('_', '-')} must be from {span}, not {value:g}.")
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Limits":
-        """A newer server may know of more limits."""
-        return cls(**{name: value for name, value in data.items() if name in _RANGES})
+        for name, span in RANGES.items():
+            value = min(max(getattr(self, name), -1e18), 1e18) / span.scale
+            check_range(name, value, span.low, span.high, f"The limit on {_words(name)}", span.unit)
 
     def override(self, changes: Mapping[str, Any]) -> "Limits":
         for name, value in changes.items():
-            if name not in _RANGES:
-                raise InputError(f"There is no limit {name!r:.40}. Known: {', '.join(_RANGES)}.")
+            if name not in RANGES:
+                raise InputError(f"There is no limit {name!r:.40}. Known: {', '.join(RANGES)}.")
             if isinstance(getattr(Limits, name), int) and not isinstance(value, int):
                 raise InputError(f"The limit {name} must be a whole number, not {value}.")
         return replace(self, **changes)
+
+    def raised_fully(self, *names: str) -> "Limits":
+        """Return a copy with these limits at their highest."""
+        return self.override({name: RANGES[name].high * RANGES[name].scale for name in names})
 
     def describe(self) -> dict[str, str]:
         return {
@@ -90,24 +90,37 @@ class Limits:
         }
 
 
-# The highest size limits, for reading back what a tournament has already accepted.
-MAX_LIMITS = Limits(submission_size=500 * MB, submission_files=50_000, wheels_size=8192 * MB)
+RANGES: dict[str, Range] = {each.name: each.metadata["range"] for each in fields(Limits)}
 
 
-def check_games(games: int, flag: str = "--games") -> None:
+def check_range(
+    field: str, value: float, low: float, high: float, what: str = "", unit: str = ""
+) -> None:
+    """Refuse a number that is out of range. `what` is its name in words, if not the field's."""
+    if not low <= value <= high:
+        span = f"{low:,} to {high:,} {unit}".rstrip()
+        shown = f"{value:,}" if isinstance(value, int) else f"{value:g}"
+        what = what or f"The {_words(field)}"
+        raise InputError(f"{what} must be from {span}, not {shown}.", field=field)
+
+
+def check_games(games: int, field: str = "games") -> None:
     if not isinstance(games, Integral):
-        raise InputError(f"{flag} must be a whole number, not {games!r:.40}.")
-    if not 1 <= games <= MAX_GAMES:
-        raise InputError(f"{flag} must be from 1 to {MAX_GAMES:,}, not {games:,}.")
+        raise InputError(f"The games must be a whole number, not {games!r:.40}.", field=field)
+    check_range(field, games, 1, MAX_GAMES, "The games")
 
 
 def check_precision(elo: float) -> None:
-    if not MIN_PRECISION <= elo <= MAX_PRECISION:
-        raise InputError(
-            f"--precision must be from {MIN_PRECISION} to {MAX_PRECISION:,} Elo, not {elo:g}."
-        )
+    check_range("precision", elo, MIN_PRECISION, MAX_PRECISION, unit="Elo")
 
 
 def check_limit(limit: int) -> None:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise InputError(f"--limit must be from 1 to {MAX_LIMIT:,}, not {limit}.")
+    check_range("limit", limit, 1, MAX_LIMIT)
+
+
+def _words(field: str) -> str:
+    return field.replace("_", " ")
+
+
+# For reading back what a tournament has already accepted.
+MAX_LIMITS = Limits().raised_fully("submission_size", "submission_files", "wheels_size")

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from referee.common import errors
 from referee.common.addresses import is_loopback
-from referee.common.errors import ArenaError, PlatformError
+from referee.common.errors import ArenaError, PlatformError, Remedy
 from referee.service.login import Login
 
 T = TypeVar("T")
@@ -78,8 +78,7 @@ class ApiClient:
                 yield response
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise PlatformError(
-                f"Cannot reach {self.url}: {error or type(error).__name__}. "
-                "To work on this machine alone: arena logout"
+                f"Cannot reach {self.url}: {error or type(error).__name__}.", Remedy.LOG_OUT
             ) from None
         except ValueError:
             raise PlatformError(f"{self.url} does not answer as an arena does.") from None
@@ -89,7 +88,7 @@ class ApiClient:
             return ArenaError(f"{self.url} has moved to {response.headers.get('location')}.")
         try:
             response.read()
-            return _ERRORS[response.status_code](response.json()["error"])
+            return _ERRORS[response.status_code].from_json(response.json())
         except (ValueError, LookupError, TypeError):
             kind = PlatformError if response.is_server_error else ArenaError
             answer = f"{response.status_code} {response.reason_phrase}"

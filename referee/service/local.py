@@ -368,9 +368,6 @@ class LocalService:
     def add_user(self, name: str, organiser: bool = False) -> Token:
         return users.add(self.arena, self.caller, name, organiser)
 
-    def add_users(self, token_hashes: Mapping[str, str]) -> None:
-        users.add_many(self.arena, self.caller, token_hashes)
-
     def import_roster(
         self, file: RosterFile, token_hashes: Mapping[str, str] | None
     ) -> RosterReport:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from referee.common import settings
 from referee.common.addresses import is_loopback
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def saved_login() -> Login | None:
     except FileNotFoundError:
         return None
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{_path()} is damaged. Log in again, or use `arena logout`.") from None
+        raise InputError(f"{_path()} is damaged. Log in again.", Remedy.LOG_OUT) from None
 
 
 def forget_login() -> bool:

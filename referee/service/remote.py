@@ -15,7 +15,7 @@ import httpx
 
 from arena_sdk import load_rules
 from referee.common import errors
-from referee.common.errors import ArenaError, PlatformError
+from referee.common.errors import ArenaError, PlatformError, Remedy
 from referee.common.text import (
     MAX_NAME,
     Notify,
@@ -232,7 +232,8 @@ class RemoteService:
         if after.matches_failed:
             raise PlatformError(
                 f"{plural(after.matches_failed, 'match', 'matches')} could not be played, through "
-                "no fault of any bot. For the causes: arena status"
+                "no fault of any bot.",
+                Remedy.SEE_STATUS,
             )
         return RunReport(
             tournament=self.tournament(tournament).name,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from referee.common.errors import Forbidden, InputError, Rejected
+from referee.common.errors import Forbidden, InputError, Rejected, Remedy
 from referee.common.limits import MAX_LIMIT, Limits
 from referee.common.text import ProgressCallback
 from referee.contest.hand_ins.bot import bot_in, digest_of
@@ -27,7 +27,7 @@ def submit_all(
     With `retry`, those that were rejected are checked again.
     """
     if not (users := service.users(None).users):
-        raise InputError("There are no users to match it to. First: arena users import FILE")
+        raise InputError("There are no users to match it to.", Remedy.IMPORT_ROSTER)
     owners = Owners(users)
     with open_download(path) as files:
         if not (hand_ins := find_hand_ins(files, owners.is_user)):
@@ -54,7 +54,7 @@ class _Batch:
     ) -> None:
         self._service = service
         self._tournament = service.tournament(tournament)
-        self._limits = Limits.from_json(self._tournament.limits)
+        self._limits = Limits().override(self._tournament.limits)
         self._retry = retry
         self.report = HandIns(tournament=self._tournament.name)
         attempts = service.attempts(tournament, None, MAX_LIMIT).submissions

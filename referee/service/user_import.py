@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from referee.common.errors import ArenaError
+from referee.common.errors import ArenaError, Remedy
 from referee.contest.people.reports import RosterReport
 from referee.contest.people.roster_file import RosterFile
 from referee.contest.people.tokens import hash_token, new_token
@@ -22,7 +22,8 @@ def import_users(
     try:
         return service.import_roster(file, {name: hash_token(t) for name, t in tokens.items()})
     except ArenaError as error:
-        raise type(error)(
-            f"{error}\nThe import did not finish, so the tokens that were written may not work. "
-            "To see who is a user: arena users list"
+        raise type(error).caused_by(
+            error,
+            f"{error}\nThe import did not finish, so the tokens that were written may not work.",
+            Remedy.LIST_USERS,
         ) from None

@@ -1,7 +1,6 @@
 """The application: its routes, its headers, and how a failure becomes a response."""
 
 import logging
-from http import HTTPStatus
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request
@@ -14,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena_sdk import RulesError
 from referee.common.bugs import describe_bug
-from referee.common.errors import ArenaError, PlatformError
+from referee.common.errors import ArenaError, InputError, PlatformError, Unauthenticated
 from referee.common.text import printable
 from referee.web import (
     api,
@@ -99,26 +98,31 @@ def _health(request: Request) -> Response:
     return PlainTextResponse("ok")
 
 
-def _refuse(request: Request, error: Exception) -> Response:
-    status, message = _explain(error)
-    if request.url.path.startswith("/api/"):
-        headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
-        return JSONResponse({"error": printable(message)}, status, headers)
-    return error_page(request, status, message)
+def _refuse(request: Request, raised: Exception) -> Response:
+    error = _for_visitors(raised)
+    if not request.url.path.startswith("/api/"):
+        return error_page(request, error)
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else None
+    return JSONResponse(
+        error.to_json() | {"error": printable(str(error))}, error.http_status, headers
+    )
 
 
-def _explain(error: Exception) -> tuple[int, str]:
+def _for_visitors(error: Exception) -> ArenaError:
+    """Turn any exception into an error that is safe to show."""
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return HTTPStatus.BAD_REQUEST, f"{first['loc'][-1]}: {first['msg']}."
+        return InputError(f"{first['loc'][-1]}: {first['msg']}.")
     if isinstance(error, RulesError):
-        return HTTPStatus.BAD_REQUEST, str(error)
+        return InputError(str(error))
     if isinstance(error, HTTPException):
-        return error.status_code, f"{error.detail}."
-    if isinstance(error, ArenaError) and not isinstance(error, PlatformError):
-        return error.http_status, str(error)
-    if not isinstance(error, PlatformError | OSError):
-        return HTTPStatus.INTERNAL_SERVER_ERROR, f"{describe_bug(error)} Tell the organiser."
-    # The cause names the server's own files and hosts.
-    logging.error("%s", printable(str(error)))
-    return PlatformError.http_status, "The server has trouble with its storage. Try again soon."
+        refusal = ArenaError(f"{error.detail}.")
+        refusal.http_status = error.status_code
+        return refusal
+    if isinstance(error, PlatformError | OSError):
+        # The cause names the server's own files and hosts.
+        logging.getLogger(__name__).error("%s", error)
+        return PlatformError("The server has trouble with its storage. Try again soon.")
+    if isinstance(error, ArenaError):
+        return error
+    return ArenaError(f"{describe_bug(error)} Tell the organiser.")

@@ -8,7 +8,7 @@ from fastapi import Query, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena_sdk._text import NotText, decode_text
-from referee.common.errors import Forbidden, InputError, NotFound, TooLarge, TooOften
+from referee.common.errors import ArenaError, Forbidden, InputError, NotFound, TooLarge, TooOften
 from referee.play.bundle.examples import example
 from referee.play.bundle.pack import read_stored_zip
 from referee.web.address import is_plain_by_choice, site_address
@@ -48,15 +48,14 @@ async def submit(visit: AnyVisit) -> Response:
     except (InputError, Forbidden, TooLarge, TooOften) as error:
         form = getattr(visit.request.state, "form", None)
         fields = form.fields if form else {}
-        return await run_in_threadpool(_entry_page, visit, fields, error.http_status, str(error))
+        return await run_in_threadpool(_entry_page, visit, fields, error)
     return redirect(link(visit.name, "submissions", report.id))
 
 
 def _entry_page(
     visit: Visit,
     fields: dict[str, str],
-    status: int = 200,
-    problem: str = "",
+    problem: ArenaError | None = None,
     other_files: list[str] | None = None,
 ) -> Response:
     url = site_address(visit.request)
@@ -64,9 +63,8 @@ def _entry_page(
     return render(
         visit.request,
         "enter.html",
-        status,
+        problem,
         fields=fields,
-        problem=problem,
         other_files=other_files,
         is_plain_by_choice=is_plain_by_choice(visit.request),
         starter=_STARTER["bot.py"].data.decode(),

@@ -24,7 +24,8 @@ def final(visit: OrganisersVisit, name: str = DEFAULT_FINAL) -> Response:
         (each for each in listing.tournaments if name_key(each.name) == name_key(name)), None
     )
     if not (copy and copy.closed and copy.final_of == visit.name):
-        return _form_page(visit, {"name": name, "precision": str(DEFAULT_FINAL_PRECISION)})
+        fields = {"name": name, "precision": str(DEFAULT_FINAL_PRECISION)}
+        return render(visit.request, "console/new_final.html", fields=fields)
     is_played = not (copy.progress.unplayed or copy.progress.settling)
     return render(
         visit.request,
@@ -46,14 +47,8 @@ def start(form: OrganisersForm, visit: OrganisersVisit) -> Response:
     except NeedsConfirmation:
         raise
     except InputError as error:
-        return _form_page(visit, form.fields, error.http_status, str(error))
+        return render(visit.request, "console/new_final.html", error, fields=form.fields)
     return redirect(link(visit.name, "console", "final", name=started.name))
-
-
-def _form_page(
-    visit: Visit, fields: dict[str, str], status: int = 200, problem: str = ""
-) -> Response:
-    return render(visit.request, "console/new_final.html", status, fields=fields, problem=problem)
 
 
 def _verification(visit: Visit, copy: TournamentReport) -> Verification | None:

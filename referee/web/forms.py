@@ -51,7 +51,9 @@ class Form:
         try:
             return kind(text[:30])
         except ValueError:
-            raise InputError(f"Cannot read {text!r:.40} as the {name.replace('_', ' ')}.") from None
+            raise InputError(
+                f"Cannot read {text!r:.40} as the {name.replace('_', ' ')}.", field=name
+            ) from None
 
     def time(self, name: str) -> datetime | None:
         """A browser with JavaScript adds the zone. Without it, the form asks for UTC."""

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from referee.common.addresses import is_exposed
-from referee.common.errors import Forbidden, TooLarge, Unauthenticated
+from referee.common.errors import ArenaError, Forbidden, TooLarge, Unauthenticated
 from referee.common.limits import KB
 from referee.web.address import needs_secure_cookie
 from referee.web.forms import require_same_origin
@@ -28,8 +28,8 @@ _PLAIN_HTTP = (
 router = APIRouter(include_in_schema=False)
 
 
-def login_page(request: Request, then: str, status: int = 200, problem: str = "") -> Response:
-    return render(request, "login.html", status, then=_own(then), problem=problem)
+def login_page(request: Request, then: str, problem: ArenaError | None = None) -> Response:
+    return render(request, "login.html", problem, then=_own(then))
 
 
 @router.get("/login")
@@ -51,11 +51,11 @@ async def log_in(request: Request) -> Response:
     is_secure = needs_secure_cookie(request)
     if is_secure and is_exposed(request.headers.get("origin", "")):
         # The browser would drop the cookie, and show no reason.
-        return login_page(request, then, Forbidden.http_status, _PLAIN_HTTP)
+        return login_page(request, then, Forbidden(_PLAIN_HTTP))
     try:
         await run_in_threadpool(site_of(request).service.for_token, token)
     except Unauthenticated as error:
-        return login_page(request, then, error.http_status, str(error))
+        return login_page(request, then, error)
     response = redirect(_own(then))
     response.set_cookie(COOKIE, token, httponly=True, secure=is_secure)
     return response

@@ -1,6 +1,5 @@
 """Responses: pages from templates, redirects and downloads."""
 
-import re
 import threading
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -15,11 +14,21 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena_sdk import Card
-from referee.common.text import duration, plural, printable, some_names
+from referee.common.errors import ArenaError
+from referee.common.text import (
+    MAX_NAME,
+    MAX_NOTE,
+    MAX_TITLE,
+    duration,
+    plural,
+    printable,
+    some_names,
+)
 from referee.contest.core.access import ANONYMOUS
 from referee.contest.results.reports import Meeting, Standings
 from referee.play.replay.narrate import show_cards
 from referee.web.markdown import description_html
+from referee.web.remedies import links_out
 from referee.web.scale import Scale
 from referee.web.session import csrf_token
 
@@ -43,11 +52,6 @@ def _time_left(deadline: datetime) -> str:
     return f"in {duration(seconds)}" if seconds > 0 else "passed"
 
 
-def _for_browser(message: str) -> str:
-    """The form has a field where the command has a flag."""
-    return printable(re.sub(r" (with|as) --name\b", "", message))
-
-
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -57,9 +61,9 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(link=link, plural=plural, scale_of=Scale.of, some_names=some_names)
+_templates.globals.update(MAX_NAME=MAX_NAME, MAX_NOTE=MAX_NOTE, MAX_TITLE=MAX_TITLE)
 _templates.filters.update(
     card=lambda card: show_cards([Card.parse(card)]),
-    for_browser=_for_browser,
     markdown=description_html,
     percent="{:.1%}".format,
     points=lambda chance: f"{100 * chance:.1f}",
@@ -77,15 +81,23 @@ def load_templates() -> None:
         _templates.get_template(name)
 
 
-def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+def render(
+    request: Request, template: str, problem: ArenaError | None = None, /, **values: Any
+) -> HTMLResponse:
+    """Make a page. With a `problem`, it has that error's status, and marks its field."""
+    visitor = getattr(request.state, "caller", ANONYMOUS)
+    tournament = getattr(request.state, "tournament", None)
     common = {
         "request": request,
-        "visitor": getattr(request.state, "caller", ANONYMOUS),
-        "tournament": getattr(request.state, "tournament", None),
+        "visitor": visitor,
+        "tournament": tournament,
         "page": template,
         "csrf": csrf_token(request),
+        "problem": problem,
+        "links_out": links_out(problem, visitor, tournament and tournament.name) if problem else {},
     }
-    return HTMLResponse(_templates.get_template(template).render(common | values), status)
+    page = _templates.get_template(template).render(common | values)
+    return HTMLResponse(page, problem.http_status if problem else HTTPStatus.OK)
 
 
 def standings_tables(standings: Standings) -> Markup:

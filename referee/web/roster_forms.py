@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Response
 
 from referee.common.errors import InputError
-from referee.common.limits import MB
+from referee.common.limits import MAX_REQUEST_SIZE
 from referee.common.text import plural, printable
 from referee.contest.people.import_text import describe_import, token_rows, tokens_csv
 from referee.contest.people.reports import RosterReport
@@ -18,8 +18,7 @@ from referee.web.forms import Form, OrganisersForm, form_of_size
 from referee.web.render import render
 from referee.web.session import OrganisersVisit, Visit
 
-# The largest roster fits, in base64.
-RosterForm = Annotated[Form, Depends(form_of_size(20 * MB, for_organisers=True))]
+RosterForm = Annotated[Form, Depends(form_of_size(MAX_REQUEST_SIZE, for_organisers=True))]
 
 router = APIRouter(include_in_schema=False)
 
@@ -60,7 +59,7 @@ def _roster_in(form: Form) -> RosterFile:
         team_column=form.text("team_column") or None,
         encoding=form.text("encoding") or None,
         sheet=form.text("sheet") or None,
-        has_heading={"yes": True, "no": False}.get(form.text("heading")),
+        has_heading={"yes": True, "no": False}.get(form.text("has_heading")),
     )
 
 
@@ -74,13 +73,12 @@ def _preview(
     return render(
         visit.request,
         "console/preview.html",
-        error.http_status if error else 200,
+        error,
         fields=form.fields,
         filename=file.filename,
         data=base64.b64encode(file.data).decode(),
         report=report,
         lines=describe_import(report) if report else [],
-        problem=str(error or ""),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from fastapi import Request
 
+from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR
 from referee.service.local import LocalService
 from referee.web.page_queue import PageQueue
 from referee.web.slow_reports import SlowReports
@@ -14,7 +15,7 @@ from referee.web.slow_reports import SlowReports
 class Site:
     # That of whoever started the server. A request gets its own from `for_token`.
     service: LocalService
-    submissions_per_hour: int = 20
+    submissions_per_hour: int = DEFAULT_SUBMISSIONS_PER_HOUR
     # What authors are told to install. By default, the wheel that the site serves.
     install_from: str | None = None
     # ARENA_PUBLIC_URL. Without it, the address is taken from each request.

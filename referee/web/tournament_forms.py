@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from arena_sdk._rulefile import PRESETS, load_rules, rules_json
-from referee.common.errors import InputError
+from referee.common.errors import ArenaError, InputError
 from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
 from referee.contest.tournaments.reports import Outline, closing_notice
 from referee.service.local import LocalService
@@ -29,14 +29,14 @@ def create(form: OrganisersForm, request: Request, service: ServiceForVisitor) -
     try:
         report = service.create_tournament(_options_in(form))
     except InputError as error:
-        return _new_page(request, service, form.fields, error.http_status, str(error))
+        return _new_page(request, service, form.fields, error)
     return redirect(link(report.name, "console", "settings", done="created"))
 
 
 def _options_in(form: Form) -> TournamentOptions:
     # Anything else would be read as a path on the server.
     if (rules := form.text("rules")) and rules not in PRESETS:
-        raise InputError(f"The rules must be one of {', '.join(PRESETS)}.")
+        raise InputError(f"The rules must be one of {', '.join(PRESETS)}.", field="rules")
     return TournamentOptions(
         form.text("name"),
         title=form.text("title"),
@@ -57,12 +57,11 @@ def _new_page(
     request: Request,
     service: LocalService,
     fields: dict[str, str],
-    status: int = 200,
-    problem: str = "",
+    problem: ArenaError | None = None,
 ) -> Response:
     others = [outline.name for outline in service.outlines()]
-    values = {"fields": fields, "problem": problem, "presets": list(PRESETS), "others": others}
-    return render(request, "console/new.html", status, **values)
+    values = {"fields": fields, "presets": list(PRESETS), "others": others}
+    return render(request, "console/new.html", problem, **values)
 
 
 @router.get("/t/{tournament}/console/settings")
@@ -95,7 +94,7 @@ def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
         fields = current | {name: form.fields.get(name, "") for name in edits.edited}
         # A field that clashed goes on clashing, until the page is loaded afresh.
         loaded = current | {name: form.text(f"loaded_{name}") for name in edits.clashing}
-        return _settings_page(visit, fields, loaded, error.http_status, str(error))
+        return _settings_page(visit, fields, loaded, error)
     return _done(visit, "saved")
 
 
@@ -111,20 +110,15 @@ def _settings_of(tournament: Outline) -> dict[str, str]:
 
 
 def _settings_page(
-    visit: Visit,
-    fields: dict[str, str],
-    loaded: dict[str, str],
-    status: int = 200,
-    problem: str = "",
+    visit: Visit, fields: dict[str, str], loaded: dict[str, str], problem: ArenaError | None = None
 ) -> Response:
     report = visit.service.tournament(visit.name)
     return render(
         visit.request,
         "console/settings.html",
-        status,
+        problem,
         fields=fields,
         loaded=loaded,
-        problem=problem,
         progress=report.progress,
         showing_owners=visit.service.tournaments().giving_away_owners_of(report),
     )

@@ -21,10 +21,6 @@ class NewUser(Body):
     organiser: bool = False
 
 
-class NewUsers(Body):
-    token_hashes: TokenHashes
-
-
 class RosterImport(RosterFile):
     token_hashes: TokenHashes | None = None
 
@@ -52,12 +48,6 @@ def list_users(service: ServiceForCaller, tournament: str | None = None) -> User
 @router.post("/users", status_code=201)
 def add_user(service: ServiceForCaller, body: NewUser) -> Token:
     return service.add_user(body.name, body.organiser)
-
-
-@router.post("/users/import", status_code=204)
-def import_users(service: ServiceForCaller, body: NewUsers) -> None:
-    """Add all of these users or none. The client makes the tokens, so that none can be lost."""
-    service.add_users(body.token_hashes)
 
 
 @router.post("/users/{user}/token")

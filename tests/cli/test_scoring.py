@@ -92,5 +92,5 @@ def test_top_needs_another_tournament_whose_entries_are_all_rated(arena, local):
     enter(local, "new", tournament="main")
     final = ["tournament", "create", "final", "--top", 2]
 
-    assert "--top needs --from" in arena(*final, status=2).stderr
-    assert "First: arena run -t main" in arena(*final, "--from", "main", status=2).stderr
+    assert "--from: Name the tournament" in arena(*final, status=2).stderr
+    assert "arena run -t main" in arena(*final, "--from", "main", status=2).stderr

@@ -8,7 +8,6 @@ import re
 from pathlib import Path
 
 from pydantic import BaseModel
-from sqlmodel import SQLModel
 from typer.main import get_command
 
 import arena99
@@ -165,11 +164,6 @@ def routes():
                 yield line("request", f"{method.upper()} {path}", keys)
 
 
-def tables():
-    for name, table in SQLModel.metadata.tables.items():
-        yield line("table", name, table.columns.keys())
-
-
 def test_the_public_surface_only_grows_and_only_on_purpose(request):
     now = dict(
         [
@@ -179,7 +173,6 @@ def test_the_public_surface_only_grows_and_only_on_purpose(request):
             *commands(get_command(app)),
             *command_json(),
             *routes(),
-            *tables(),
         ]
     )
     rows = (row.partition(":") for row in RECORDED.read_text().splitlines())

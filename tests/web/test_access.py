@@ -148,7 +148,6 @@ ROUTES = {
     f"POST {CONSOLE}/users/{{user}}/remove?confirm": organiser(303),
     f"POST {CONSOLE}/users": organiser(),
     "POST /api/v1/users": organiser(201),
-    "POST /api/v1/users/import": organiser(204),
     f"POST {USER}/token": organiser(),
     f"DELETE {USER}/token": organiser(204),
     "POST /api/v1/roster": organiser(),
@@ -182,7 +181,6 @@ BODIES = {
     "POST /api/v1/roster": {"data": base64.b64encode(b"name\nEd").decode()},
     "POST /api/v1/teams/{team}": {"users": ["cy", "di"]},
     f"PATCH {USER}": {"name": "Cy"},
-    "POST /api/v1/users/import": {"token_hashes": {"di": "0" * 64}},
 }
 
 

@@ -110,7 +110,7 @@ def test_code_that_an_organiser_downloads_is_marked_as_a_users(site):
 
 def test_a_final_waits_for_an_upload_and_then_leads_to_the_grades(boss, site, local):
     set_aside(local, id := upload(local.for_token(site.tokens["ada"]), "ace", "new"))
-    assert "arena final" in words_of(boss.get(f"{CONSOLE}/grades.csv"))
+    assert "Play a final" in words_of(boss.get(f"{CONSOLE}/grades.csv"))
     assert "not final" in words_of(boss.get(f"{CONSOLE}/downloads"))
     fields = {"name": "final", "precision": "1000", "confirm": "yes"}
     assert f"ada (submission {id}, waiting)" in words_of(

@@ -130,7 +130,7 @@ def test_a_roster_that_cannot_be_read_is_kept_for_another_try(site, local):
     kept = re.search(r'name="data" value="(.*?)"', answer.text)[1]
     assert (answer.status_code, base64.b64decode(kept)) == (400, data)
 
-    options = {"encoding": "cp1250", "column": "Kto", "heading": "yes", "confirm": "yes"}
+    options = {"encoding": "cp1250", "column": "Kto", "has_heading": "yes", "confirm": "yes"}
     answer = boss.send_form(f"{CONSOLE}/roster", data=kept, **options)
 
     assert answer.headers["cache-control"] == "no-store"

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from arena_sdk import Rules
 from arena_sdk._text import suggest
-from referee.common.errors import InputError, NotFound
+from referee.common.errors import InputError, NotFound, Remedy
 from referee.common.limits import Limits
 from referee.common.text import name_key, some_names
 from referee.contest.store import bots, tournaments, users
@@ -22,14 +22,14 @@ def rules_of(tournament: Tournament) -> Rules:
 
 
 def limits_of(tournament: Tournament) -> Limits:
-    return Limits.from_json(json.loads(tournament.limits_json))
+    return Limits().override(json.loads(tournament.limits_json))
 
 
 def find_tournament(session: Session, name: str) -> Tournament:
     if tournament := tournaments.find_by_name(session, name):
         return tournament
     known = [tournament.name for tournament in tournaments.list_all(session)]
-    raise _missing(f"There is no tournament {name!r:.80}.", name, known, "arena tournament list")
+    raise _missing(f"There is no tournament {name!r:.80}.", name, known, Remedy.LIST_TOURNAMENTS)
 
 
 def require_open(tournament: Tournament) -> None:
@@ -52,7 +52,7 @@ def find_user(session: Session, name: str) -> User:
         )
     if not found:
         known = [user.name for user in everyone]
-        raise _missing(f"There is no user {name!r:.80}.", name, known, "arena users list")
+        raise _missing(f"There is no user {name!r:.80}.", name, known, Remedy.LIST_USERS)
     return found[0]
 
 
@@ -61,7 +61,7 @@ def find_version(session: Session, spec: str) -> BotVersion:
     name, number = split_version(spec)
     if not (versions := bots.versions_of(session, name)):
         raise _missing(
-            f"There is no bot {name!r:.80}.", name, bots.names(session), "arena standings"
+            f"There is no bot {name!r:.80}.", name, bots.names(session), Remedy.LIST_BOTS
         )
     return _pick(versions, number)
 
@@ -79,7 +79,7 @@ def entered_versions(session: Session, tournament: Tournament, name: str) -> lis
     if versions := tournaments.entries(session, tournament, past=True, key=name_key(name)):
         return versions
     known = [entry.name for entry in tournaments.entries(session, tournament)]
-    raise _missing(f"{tournament.name} has no bot {name!r:.80}.", name, known, "arena standings")
+    raise _missing(f"{tournament.name} has no bot {name!r:.80}.", name, known, Remedy.LIST_BOTS)
 
 
 def current_entry(session: Session, tournament: Tournament, name: str) -> BotVersion | None:
@@ -102,9 +102,9 @@ def _pick(versions: list[BotVersion], number: int | None) -> BotVersion:
     raise NotFound(f"{versions[0].name} has no version {number} here. It has {numbers}.")
 
 
-def _missing(message: str, name: str, known: Iterable[str], listing: str) -> NotFound:
+def _missing(message: str, name: str, known: Iterable[str], listing: Remedy) -> NotFound:
     hint = suggest(name, known)
-    return NotFound(f"{message} {hint}" if hint else f"{message} To see what there is: {listing}")
+    return NotFound(f"{message} {hint}") if hint else NotFound(message, listing)
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,8 @@ from pydantic import BaseModel, Field
 
 from referee.contest.tournaments.reports import Progress
 
+MAX_FAILED = 50
+
 
 class RunReport(BaseModel):
     tournament: str
@@ -40,9 +42,10 @@ class Status(BaseModel):
     submissions_waiting: int
     matches_waiting: int
     matches_failed: int
-    failed: list[FailedMatch] = Field(description="The first 50 of each tournament.")
+    failed: list[FailedMatch] = Field(description=f"The first {MAX_FAILED} of each tournament.")
     failed_submissions: list[FailedSubmission] = Field(
-        default=[], description="The last 50 that were set aside. Only organisers see them."
+        default=[],
+        description=f"The last {MAX_FAILED} that were set aside. Only organisers see them.",
     )
 
 

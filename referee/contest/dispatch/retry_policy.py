@@ -55,9 +55,9 @@ def find_outage(arena: Arena) -> Outage | None:
             file.write(bytes(MB))
         try_sandbox(arena)
     except DatabaseFailed as error:
-        return DatabaseOutage(str(error))
+        return DatabaseOutage.caused_by(error)
     except (ArenaError, OSError) as error:
-        return Outage(str(error))
+        return Outage.caused_by(error)
     return None
 
 
@@ -68,5 +68,5 @@ def try_sandbox(arena: Arena) -> None:
 
 def _diagnose(arena: Arena, error: Exception) -> PlatformError:
     if isinstance(error, DatabaseFailed):
-        return DatabaseOutage(str(error))
-    return find_outage(arena) or JobFailed(str(error))
+        return DatabaseOutage.caused_by(error)
+    return find_outage(arena) or JobFailed.caused_by(error)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sqlmodel import Session
 
-from referee.common.errors import ArenaError, PlatformError
+from referee.common.errors import ArenaError, PlatformError, Remedy
 from referee.common.text import ProgressCallback, duration, plural
 from referee.contest.core.access import Caller
 from referee.contest.core.actions import record_action
@@ -167,7 +167,9 @@ def _play(
         raise PlatformError(
             f"{plural(progress.matches_failed, 'match', 'matches')} could not be played, through "
             f"no fault of any bot. Match {failed[0].id}: {failed[0].error}\n"
-            "The others are stored. To try these again: arena run"
+            "The others are stored.",
+            Remedy.PLAY_MATCHES,
+            tournament=tournament.name,
         )
     return RunReport(
         tournament=tournament.name,
@@ -198,9 +200,11 @@ def _play_here(
         try:
             _run_until_idle(dispatcher, show)
         except PlatformError as error:
-            raise PlatformError(
-                f"{error}\nNo bot was charged for this, and the finished matches are stored. "
-                "To go on from here: arena run"
+            raise PlatformError.caused_by(
+                error,
+                f"{error}\nNo bot was charged for this, and the finished matches are stored.",
+                Remedy.PLAY_MATCHES,
+                tournament=tournament.name,
             ) from error
 
 

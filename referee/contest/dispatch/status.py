@@ -4,13 +4,17 @@ from sqlmodel import Session
 
 from referee.contest.core.access import Caller
 from referee.contest.core.arena import Arena
-from referee.contest.dispatch.reports import FailedMatch, FailedSubmission, Status, WorkerReport
+from referee.contest.dispatch.reports import (
+    MAX_FAILED,
+    FailedMatch,
+    FailedSubmission,
+    Status,
+    WorkerReport,
+)
 from referee.contest.results.stored_games import lineup_of
 from referee.contest.store import matches, submissions, tournaments, workers
 from referee.contest.submissions import outcomes
 from referee.contest.tournaments import planning
-
-_MAX_FAILED = 50
 
 
 def status(arena: Arena, caller: Caller) -> Status:
@@ -27,7 +31,7 @@ def status(arena: Arena, caller: Caller) -> Status:
                 error=match.error if caller.organiser else None,
             )
             for tournament in all_tournaments
-            for match in matches.failed(session, tournament, _MAX_FAILED)
+            for match in matches.failed(session, tournament, MAX_FAILED)
         ]
         return Status(
             database="postgresql" if arena.database.is_postgres else "sqlite",
@@ -48,7 +52,7 @@ def status(arena: Arena, caller: Caller) -> Status:
 
 def _failed_submissions(session: Session) -> list[FailedSubmission]:
     reports = (
-        outcomes.report(session, each) for each in submissions.set_aside(session)[-_MAX_FAILED:]
+        outcomes.report(session, each) for each in submissions.set_aside(session)[-MAX_FAILED:]
     )
     return [
         FailedSubmission(

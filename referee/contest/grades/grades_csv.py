@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-import shlex
 from collections.abc import Sequence
 
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.common.text import name_key, printable, spreadsheet_safe
 from referee.contest.grades.reports import Grades
 
@@ -51,22 +50,14 @@ def grades_csv(
 
 
 def _not_final(grades: Grades) -> InputError:
+    reasons = "".join(f"\n  {reason}" for reason in grades.provisional)
     return InputError(
-        "\n".join(
-            [
-                f"The grades of {grades.tournament} are not final.",
-                *(f"  {reason}" for reason in grades.provisional),
-                f"For grades to hand out: {_command_that_finishes(grades)}",
-                "For these as they stand, add --provisional.",
-            ]
-        )
+        f"The grades of {grades.tournament} are not final.{reasons}",
+        Remedy.FINISH_FINAL if grades.final_of else Remedy.PLAY_FINAL,
+        Remedy.TAKE_PROVISIONAL,
+        tournament=grades.tournament,
+        source=grades.final_of or "",
     )
-
-
-def _command_that_finishes(grades: Grades) -> str:
-    if grades.final_of:
-        return shlex.join(["arena", "final", grades.tournament, "-t", grades.final_of])
-    return shlex.join(["arena", "final", "-t", grades.tournament])
 
 
 def _assignments_column(grades: Grades, given: str, own: Sequence[str]) -> str:

@@ -93,7 +93,8 @@ def _is_heading(rows: list[Row], file: RosterFile) -> bool:
     if is_odd:
         raise InputError(
             f"{file.filename} begins with {_begins(first)}, which is unlike the rows below it. "
-            "Give --heading if that is a heading, or --no-heading if it is a person."
+            "Say whether that is a heading or a person.",
+            field="has_heading",
         )
     return False
 
@@ -139,7 +140,8 @@ def _naming(
         return {} if fields.keys() & IDENTIFIERS.keys() else {"name": 0}
     raise InputError(
         f"{file.filename} does not say which column holds the names. It begins: {_begins(first)}. "
-        "Give a heading or a number as --column."
+        "Give that column's heading or number.",
+        field="column",
     )
 
 

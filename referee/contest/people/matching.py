@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.common.text import as_name, name_key, some_names
 from referee.contest.people.roster import Listing, Roster
 from referee.contest.person import IDENTIFIERS, Directory, Person, identifier_key, name_words
@@ -72,19 +72,20 @@ class _Matches:
         if len(names) > 1:
             raise InputError(
                 f"{where} could be the user {some_names(names, separator=' or ')}. Give the row an "
-                "id that only one of them has, or if they are one person: arena users remove NAME"
+                "id that only one of them has, or if they are one person, remove one user.",
+                Remedy.REMOVE_USER,
             )
         for account in candidates[:1]:
             if account in self.lines:
                 advice = (
                     "Correct one of the rows."
                     if account.identifiers
-                    else "To say which, first rename the user to that row's login, id or email: "
-                    "arena users rename OLD NEW"
+                    else "To say which, first rename the user to that row's login, id or email."
                 )
                 raise InputError(
                     f"{where} and line {self.lines[account]} could each be the user "
-                    f"{account.name}. {advice}"
+                    f"{account.name}. {advice}",
+                    *([] if account.identifiers else [Remedy.RENAME_USER]),
                 )
             self.accounts[listing.line], self.lines[account] = account, listing.line
         return self.accounts.get(listing.line)
@@ -124,6 +125,6 @@ def _require_same_person(account: Account, listing: Listing, roster: Roster) -> 
         raise InputError(
             f"{roster.where(listing.line)} has {listing.person.name}, who shares an id, login or "
             f"email with the user {account.name}, but has another name and another "
-            f"{IDENTIFIERS[changed[0]]}. If they are one person, first give the user the new name: "
-            "arena users rename OLD NEW"
+            f"{IDENTIFIERS[changed[0]]}. If they are one person, first give the user the new name.",
+            Remedy.RENAME_USER,
         )

@@ -61,6 +61,9 @@ class RosterReading(BaseModel):
     accented: list[str] = Field(default=[], description="Names that a wrong encoding would spoil.")
     skipped: list[SkippedRow] = []
     warnings: list[str] = []
+    warning_fields: dict[str, str] = Field(
+        default={}, description="By warning, the option that reads the roster another way."
+    )
 
 
 class ImportedUser(BaseModel):

@@ -88,13 +88,14 @@ def _require_same_names(rosters: list[Roster]) -> None:
     if not (shown := list(itertools.islice(differing, _DOUBTFUL_NAMES_SHOWN))):
         return
     options = "\n".join(
-        f"  --encoding {encoding} ({LEGACY[encoding]}): "
+        f"  {encoding} ({LEGACY[encoding]}): "
         + "; ".join(_non_ascii(names[line]) for line in shown if line in names)
         for encoding, names in readings.items()
     )
     raise InputError(
         f"{rosters[0].filename} is not UTF-8, and its names can be read in more than one way. "
-        f"Give the encoding in which they look right, or save it as CSV UTF-8.\n{options}"
+        f"Give the encoding in which they look right, or save it as CSV UTF-8.\n{options}",
+        field="encoding",
     )
 
 
@@ -127,7 +128,9 @@ def _read_people(sheet: Sheet, file: RosterFile) -> Roster:
     roster.listings = _merge_repeats(listings, layout, roster)
     names = (listing.person.name or listing.user_name for listing in roster.listings)
     roster.reading.accented = [name for name in names if not name.isascii()]
-    roster.reading.warnings += _warnings(roster.listings, sheet, layout)
+    warnings = _warnings(roster.listings, sheet, layout)
+    roster.reading.warnings += warnings
+    roster.reading.warning_fields = {text: field for text, field in warnings.items() if field}
     return roster
 
 
@@ -243,22 +246,23 @@ def _require_same_person(
         )
 
 
-def _warnings(listings: list[Listing], sheet: Sheet, layout: Layout) -> list[str]:
-    warnings = []
+def _warnings(listings: list[Listing], sheet: Sheet, layout: Layout) -> dict[str, str | None]:
+    """Word each doubt about the reading, with the field of `RosterFile` that settles it."""
+    warnings: dict[str, str | None] = {}
     if sheet.other_rosters:
         others = some_names(sheet.other_rosters)
-        warnings.append(f"Only the sheet {sheet.name} was read. For {others}, give --sheet.")
+        warnings[f"Only the sheet {sheet.name} was read, and not {others}."] = "sheet"
     if not layout.heading:
-        warnings.append(
-            f"No heading was found, so the first row, {listings[0].user_name}, is taken for a "
-            "person. If it is a heading, give --heading."
-        )
+        first = listings[0].user_name
+        text = f"No heading was found, so the first row, {first}, is taken for a person."
+        warnings[text] = "has_heading"
     bare = [listing.user_name for listing in listings if not listing.person.identifiers()]
     if 0 < len(bare) < len(listings):
-        warnings.append(
+        text = (
             "These have no id, login or email, so they are known by name alone. Check that they "
             f"are people: {some_people(bare)}."
         )
+        warnings[text] = None
     if "team" not in layout.fields and (column := find_team_column(layout.headings)):
-        warnings.append(f'No teams were made. To make them, give --team-column "{column}".')
+        warnings[f'No teams were made, though the column "{column}" may hold them.'] = "team_column"
     return warnings

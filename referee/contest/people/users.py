@@ -1,12 +1,12 @@
 """Adding, listing and renaming users, and managing their tokens."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError, Unauthenticated
-from referee.common.text import clean_name, name_key, some_names
+from referee.common.errors import InputError, Remedy, Unauthenticated
+from referee.common.text import clean_name, name_key
 from referee.contest.core.access import Caller
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
@@ -34,30 +34,20 @@ def identity(caller: Caller) -> Identity:
 
 
 def add(arena: Arena, caller: Caller, name: str, organiser: bool = False) -> Token:
-    token = new_token()
-    add_many(arena, caller, {name: hash_token(token)}, organiser)
-    return Token(name=clean_name(name, "user"), token=token)
-
-
-def add_many(
-    arena: Arena, caller: Caller, token_hashes: Mapping[str, str], organiser: bool = False
-) -> None:
-    """`token_hashes` is keyed by name. Either all are added or none is."""
     caller.require_organiser()
-    names = [clean_name(name, "user") for name in token_hashes]
-    new = list(map(users.NewUser, names, map(name_key, names), token_hashes.values()))
-    keys = {user.key for user in new}
-    if len(keys) < len(new):
-        raise InputError("Two of those users have the same name.")
+    name, token = clean_name(name, "user"), new_token()
+    key = name_key(name)
     with arena.database.read() as session:
-        _require_distinct(names, [user for user in users.list_all(session) if user.key not in keys])
+        _require_distinct(name, [user for user in users.list_all(session) if user.key != key])
     with arena.database.write() as session:
-        if taken := [name for name in users.names(session) if name_key(name) in keys]:
-            raise InputError(f"{taken[0]} is already a user. For a new token: arena users reissue")
-        require_unused_tokens(session, list(token_hashes.values()))
-        users.add(session, new, organiser)
+        if taken := users.find_by_name(session, name):
+            raise InputError(
+                f"{taken.name} is already a user.", Remedy.REISSUE_TOKEN, user=taken.name
+            )
+        users.add(session, [users.NewUser(name, key, hash_token(token))], organiser)
         role = "an organiser" if organiser else "a user"
-        record_action(session, caller, f"Added {some_names(names)} as {role}.")
+        record_action(session, caller, f"Added {name} as {role}.")
+    return Token(name=name, token=token)
 
 
 def require_unused_tokens(session: Session, token_hashes: Sequence[str]) -> None:
@@ -106,7 +96,7 @@ def rename(arena: Arena, caller: Caller, old: str, new: str) -> Identity:
     with arena.database.read() as session:
         id = find_user(session, old).id
         others = [user for user in users.list_all(session) if user.id != id]
-    _require_distinct([new], [other for other in others if other.key != name_key(new)])
+    _require_distinct(new, [other for other in others if other.key != name_key(new)])
     with arena.database.write() as session:
         user = find_user(session, old)
         if (other := users.find_by_name(session, new)) and other.id != user.id:
@@ -149,12 +139,8 @@ def user_reports(session: Session, chosen: Sequence[Tournament]) -> dict[int, Us
     }
 
 
-def _require_distinct(names: Sequence[str], others: Sequence[User]) -> None:
-    """No name may look like another user's, or be their login, id or email."""
-    known = KnownNames([user.name for user in others], trusts_ascii=True)
-    directory = users.directory_of(others)
-    for name in names:
-        if holders := directory.with_identifier(name):
-            raise InputError(f"{name} is the login, id or email of the user {holders[0].name}.")
-        known.require_distinct(name, "user")
-        known.add(name)
+def _require_distinct(name: str, others: Sequence[User]) -> None:
+    """Refuse a name that looks like another user's, or is their login, id or email."""
+    if holders := users.directory_of(others).with_identifier(name):
+        raise InputError(f"{name} is the login, id or email of the user {holders[0].name}.")
+    KnownNames([user.name for user in others], trusts_ascii=True).require_distinct(name, "user")

@@ -16,11 +16,11 @@ from referee.play.replay.replay import Replay
 
 def check_filter(wanted: GameFilter) -> None:
     if wanted.lost and wanted.bot is None:
-        raise InputError("--lost needs --bot NAME, to say who lost.")
+        raise InputError("Name the bot whose lost games are wanted.", field="bot")
     if wanted.costliest and wanted.bot is None:
-        raise InputError("--costliest needs --bot NAME, to say whose moves count.")
+        raise InputError("Name the bot whose costliest games are wanted.", field="bot")
     if wanted.bot and wanted.against and name_key(wanted.bot) == name_key(wanted.against):
-        raise InputError(f"--against needs another bot than {wanted.bot:.80}.")
+        raise InputError(f"Name another opponent than {wanted.bot:.80} itself.", field="against")
     check_limit(wanted.limit)
 
 
@@ -96,5 +96,5 @@ def _after(games: Iterable[GameSummary], after: str | None) -> Iterator[GameSumm
     if after and not any(
         after.strip() in (game.id, game.id.removeprefix("play-")) for game in rest
     ):
-        raise NotFound(f"--after needs a game from this list, and {after!r:.60} is not in it.")
+        raise NotFound(f"The game {after!r:.60} is not in this list.", field="after")
     return rest

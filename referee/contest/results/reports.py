@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from referee.common.limits import DEFAULT_LISTED_GAMES
 from referee.common.text import plural, some_names
 from referee.contest.tournaments.reports import OWNER_FIELD, Progress, Scoring
 from referee.play.replay.replay import Replay
@@ -111,7 +112,7 @@ class GameFilter:
     bot: str | None = None
     lost: bool = False
     faults: bool = False
-    limit: int = 50
+    limit: int = DEFAULT_LISTED_GAMES
     after: str | None = None
     against: str | None = None
     costliest: bool = False

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError, NotFound
+from referee.common.errors import InputError, NotFound, Remedy
 from referee.common.limits import check_limit
 from referee.common.text import name_key
 from referee.contest.core.access import ANONYMOUS, Caller
@@ -64,7 +64,7 @@ def find_replay(session: Session, game: str, reader: Caller) -> Replay:
         if not tournament.deleted:
             require_results(reader, tournament)
             return next(replays_of(session, tournament, match_id, reader, number - match.first))
-    raise NotFound(f"There is no game {game}. To see what there is: arena games")
+    raise NotFound(f"There is no game {game}.", Remedy.LIST_GAMES)
 
 
 def list_games(
@@ -114,7 +114,7 @@ def logs(
 ) -> Logs:
     check_limit(limit)
     if after is not None and after < 1:
-        raise InputError(f"--after must be the number of a match, not {after}.")
+        raise InputError(f"No match has the number {after}.", field="after")
     limit = min(limit, PAGE_LOGS)
     caller.require_authenticated()
     require_results(caller, tournament)
@@ -135,7 +135,7 @@ def logs(
 
 def _parse_id(game: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d{1,10})-(\d{1,10})\s*", game)):
-        raise InputError(f"A game's id looks like 12-7, not {game!r:.60}. See: arena games")
+        raise InputError(f"A game's id looks like 12-7, not {game!r:.60}.", Remedy.LIST_GAMES)
     return min(int(found[1]), MAX_ID), int(found[2])
 
 

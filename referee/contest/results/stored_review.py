@@ -3,7 +3,8 @@
 import itertools
 import math
 
-from referee.common.errors import InputError, NotFound
+from referee.common.errors import NotFound
+from referee.common.limits import check_range
 from referee.contest.core.access import Caller
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_entry, rules_of
@@ -21,10 +22,7 @@ _MAX_MATCHES = 200
 def review_stored(arena: Arena, caller: Caller, name: str, bot: str, games: int) -> StoredReview:
     """It takes equally many games from each of the newest matches, so as to meet many opponents."""
     caller.require_authenticated()
-    if not 1 <= games <= MAX_JUDGED:
-        raise InputError(
-            f"--games must be from 1 to {MAX_JUDGED:,} for stored games, not {games:,}."
-        )
+    check_range("games", games, 1, MAX_JUDGED, "The stored games to judge")
     with reading_results(arena, caller, name) as (session, tournament):
         version = find_entry(session, tournament, bot)
         caller.require_owner(version.name, version.owner_id)

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from arena_sdk import RulesError
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.common.text import ProgressCallback
 from referee.contest.core.access import Caller
 from referee.contest.core.arena import Arena
@@ -43,7 +43,7 @@ def verify_file(path: Path, show: ProgressCallback) -> Verification:
             _check_game(audit, data, line)
             show(audit.games, total)
     if total is None and not (audit.games or audit.problem_count):
-        raise InputError(f"{path} has no games. It should come from `arena export`.")
+        raise InputError(f"{path} has no games.", Remedy.SAVE_GAMES)
     return audit.finish()
 
 

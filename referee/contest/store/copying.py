@@ -20,7 +20,9 @@ def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -
         closing(Database(target_url, notify)) as target,
     ):
         if not source.exists():
-            raise InputError(f"There is no arena at {source.location}. Name one with --from.")
+            raise InputError(
+                f"There is no arena at {source.location}. Name another.", field="source"
+            )
         with target.write() as writing, source.read() as reading:
             there, tables = writing.connection(), lasting_tables(SQLModel.metadata)
             if any(there.execute(select(func.count()).select_from(t)).scalar() for t in tables):

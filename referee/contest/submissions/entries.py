@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from referee.common.errors import Forbidden, InputError
+from referee.common.errors import Forbidden, InputError, Remedy
 from referee.common.text import clean_name, name_key, plural
 from referee.contest.core.access import Caller
 from referee.contest.core.actions import record_action
@@ -86,7 +86,7 @@ def bot_named(session: Session, name: str, caller: Caller) -> Bot:
     """The caller's own bot of that name, or a new one if the name is free."""
     name = clean_name(name, "bot")
     if name_key(name) in _RESERVED:
-        raise InputError(f"The name {name} is the arena's own. Choose another with --name.")
+        raise InputError(f"The name {name} is the arena's own. Choose another.", field="name")
     bot = bots.find_by_name(session, name)
     namesake = None if bot else users.find_by_name(session, name)
     if (bot and not caller.owns(bot.owner_id)) or (namesake and namesake.id != caller.user_id):
@@ -223,11 +223,13 @@ def _no_room(
     whom, who = ("team", "yours has") if is_team else ("user", "you have")
     return Forbidden(
         f"{tournament.name} allows {plural(tournament.bots_per_user, 'bot')} per {whom}, and "
-        f"{who} {', '.join(entry.name for entry in own)}. Replace one by giving its name as "
-        "--name, or withdraw it."
+        f"{who} {', '.join(entry.name for entry in own)}. Replace one, or withdraw it.",
+        Remedy.REPLACE_BOT,
+        tournament=tournament.name,
+        bot=own[0].name,
     )
 
 
 def _someone_elses(name: str, caller: Caller) -> Forbidden:
-    or_owner = ", or enter it for its owner with --owner" if caller.organiser else ""
-    return Forbidden(f"The name {name} is someone else's. Choose another with --name{or_owner}.")
+    remedies = [Remedy.ENTER_FOR_USER] if caller.organiser else []
+    return Forbidden(f"The name {name} is someone else's. Choose another.", *remedies, field="name")

@@ -12,6 +12,7 @@ from referee.common.errors import (
     NotFound,
     PlatformError,
     Rejected,
+    Remedy,
     TooOften,
 )
 from referee.common.limits import Limits
@@ -206,7 +207,10 @@ def _check_attempt(
         require_within_rate(session, sender, per_hour)
     if upload.hand_in:
         if tournaments.is_banned(session, tournament, sender.user_id):
-            raise Forbidden("They are banned here. To lift that: arena submit PATH --owner USER")
+            raise Forbidden(
+                "They are banned here, until an organiser enters a bot for them.",
+                Remedy.ENTER_FOR_USER,
+            )
         name = bot_names.choose_name(session, tournament, sender, wish=name)
     entries.admit(session, tournament, name, sender, submission.created)
     submission.name = clean_name(name, "bot")

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError, NeedsConfirmation
+from referee.common.errors import InputError, NeedsConfirmation, Remedy
 from referee.common.text import clean_name, plural
 from referee.contest.core.access import Caller
 from referee.contest.core.actions import record_action
@@ -98,7 +98,7 @@ def reopen(
     with arena.database.read() as session:
         if not (old := find_tournament(session, name)).closed:
             raise InputError(
-                f"{old.name} is not closed. For a later deadline: arena tournament extend NAME TIME"
+                f"{old.name} is not closed.", Remedy.MOVE_DEADLINE, tournament=old.name
             )
         new = _successor(old, TournamentChanges(deadline=deadline))
         model, games = tournaments.luck_model(session, old), deletion.games_stored(session, old)
@@ -139,7 +139,7 @@ def delete(arena: Arena, caller: Caller, name: str, confirmed: bool) -> DeletedT
 
 def _plan(session: Session, old: Tournament, changes: TournamentChanges) -> _Edit:
     if changes.deadline and changes.no_deadline:
-        raise InputError("Choose one of --deadline and --no-deadline.")
+        raise InputError("A deadline cannot be both set and taken away.", field="no_deadline")
     if changes.deadline or changes.house_bots or changes.copy_of:
         require_open(old)
     new = _successor(old, changes)

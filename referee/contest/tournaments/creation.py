@@ -1,7 +1,6 @@
 """Creating a tournament from what an organiser chose."""
 
 import json
-import shlex
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import TypeAlias
@@ -10,8 +9,8 @@ from sqlmodel import Session
 
 from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
-from referee.common.errors import InputError
-from referee.common.limits import Limits, check_games, check_precision
+from referee.common.errors import InputError, Remedy
+from referee.common.limits import DEFAULT_GAMES, Limits, check_games, check_precision, check_range
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import clean_description, clean_name, clean_title, name_key, plural
 from referee.contest.core.access import Caller
@@ -29,8 +28,6 @@ from referee.play.bundle.examples import HOUSE_BOTS, example
 from referee.play.match.deals import make_seed, seed_hash
 from referee.play.match.sizing import games_per_match
 from referee.play.replay.replay import parse_rules
-
-DEFAULT_GAMES = 1000
 
 # Gives the version ids of a tournament's rated entries, best first.
 Ranking: TypeAlias = Callable[[Session, Tournament], list[int]]
@@ -98,7 +95,9 @@ def enter_house_bots(session: Session, tournament: Tournament, bundles: dict[str
 
 def require_unused(session: Session, name: str, renamed_id: int | None = None) -> None:
     if (taken := tournaments.find_by_name(session, name)) and taken.id != renamed_id:
-        raise NameTaken(f"There is already a tournament {taken.name}. Choose another name.")
+        raise NameTaken(
+            f"There is already a tournament {taken.name}. Choose another name.", field="name"
+        )
     # The default one is made on first use, which a look-alike must not be able to prevent.
     if name_key(name) != DEFAULT_TOURNAMENT:
         known = [each.name for each in tournaments.list_all(session) if each.id != renamed_id]
@@ -129,8 +128,7 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
         precision = other.precision
     if precision is not None:
         check_precision(precision)
-    if not 1 <= bots_per_user <= planning.MAX_ENTRIES:
-        raise InputError(f"--bots-per-user must be from 1 to {planning.MAX_ENTRIES:,}.")
+    check_range("bots_per_user", bots_per_user, 1, planning.MAX_ENTRIES)
     return Tournament(
         name=name,
         key=name_key(name),
@@ -158,9 +156,10 @@ def best_entries(
     if top is None:
         return None
     if other is None:
-        raise InputError("--top needs --from, the tournament whose best entries it copies.")
-    if not 1 <= top <= planning.MAX_ENTRIES:
-        raise InputError(f"--top must be from 1 to {planning.MAX_ENTRIES:,}, not {top:,}.")
+        raise InputError(
+            "Name the tournament whose best entries are to be copied.", field="copy_of"
+        )
+    check_range("top", top, 1, planning.MAX_ENTRIES, "The number of best entries")
     if other.hidden:
         raise InputError(
             f"The results of {other.name} are hidden, and everyone can see a tournament's entries, "
@@ -170,6 +169,8 @@ def best_entries(
     if unrated := len(entered) - len(rated):
         raise InputError(
             f"{other.name} has {plural(unrated, 'entry', 'entries')} with no rating yet, so its "
-            f"best {top} are not known. First: arena run -t {shlex.quote(other.name)}"
+            f"best {top} are not known.",
+            Remedy.PLAY_MATCHES,
+            tournament=other.name,
         )
     return set(rated[:top])

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.contest.core.access import Caller
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
@@ -50,7 +50,8 @@ def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_nam
             if tournament.organisers_only:
                 raise InputError(
                     f"{tournament.name} takes no uploads from users, so an extension would do "
-                    "nothing. Enter their bot with: arena submit PATH --owner USER"
+                    "nothing.",
+                    Remedy.ENTER_FOR_USER,
                 )
         if not tournament.deadline:
             raise InputError(f"{tournament.name} has no deadline, so nobody needs an extension.")
@@ -100,7 +101,9 @@ def extensions_seen_by(
 
 def in_future(deadline: datetime) -> int:
     if deadline.timestamp() <= now():
-        raise InputError(f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.")
+        raise InputError(
+            f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.", field="deadline"
+        )
     return _in_seconds(deadline)
 
 

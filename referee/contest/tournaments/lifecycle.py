@@ -82,7 +82,8 @@ def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
         if games < tournament.games_per_lineup:
             raise InputError(
                 f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
-                "--games can only raise that. For fewer, use --precision or another tournament."
+                "that cannot be lowered. For fewer, use a precision or another tournament.",
+                field="games",
             )
         if tournament.precision is not None:
             tournament.precision = tournament.games_cap = None

@@ -1,11 +1,10 @@
 """On-time uploads that have not become entries yet. Closing or copying must not drop them."""
 
-import shlex
 from collections.abc import Iterable
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.common.text import plural, some_people
 from referee.contest.core.timestamps import format_utc
 from referee.contest.store import extensions, submissions
@@ -34,19 +33,15 @@ def describe_uploads(session: Session, uploads: Iterable[Submission]) -> list[st
 def require_uploads_checked(session: Session, tournament: Tournament) -> None:
     if not (uploads := unchecked_uploads(session, tournament)):
         return
-    name = shlex.quote(tournament.name)
-    lines = [
+    remedies = [Remedy.REOPEN if tournament.closed else Remedy.CHECK_UPLOADS]
+    if any(upload.set_aside for upload in uploads):
+        remedies += [Remedy.SEE_STATUS, Remedy.REJECT_UPLOAD]
+    raise InputError(
         f"{tournament.name} has {plural(len(uploads), 'submission')} still to check, which would "
         f"not count: {some_people(describe_uploads(session, uploads), 200)}.",
-        f"To check them, first: arena tournament reopen {name}"
-        if tournament.closed
-        else f"Let the server finish, or check them with: arena run -t {name}",
-    ]
-    if any(upload.set_aside for upload in uploads):
-        lines.append(
-            "For why one was set aside: arena status. To give it up for good: arena reject NUMBER"
-        )
-    raise InputError("\n".join(lines))
+        *remedies,
+        tournament=tournament.name,
+    )
 
 
 def require_extensions_over(session: Session, tournament: Tournament) -> None:
@@ -60,8 +55,9 @@ def require_extensions_over(session: Session, tournament: Tournament) -> None:
     if running:
         raise InputError(
             f"That would cut off {plural(len(running), 'extension')} in {tournament.name}: "
-            f"{some_people(running, 200)}.\nWait until then, or end one sooner: "
-            f"arena tournament extend {shlex.quote(tournament.name)} TIME --user NAME"
+            f"{some_people(running, 200)}. Wait until then, or end them sooner.",
+            Remedy.SHORTEN_EXTENSION,
+            tournament=tournament.name,
         )
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from referee.common.errors import InputError, Rejected, TooLarge
+from referee.common.errors import InputError, Rejected, Remedy, TooLarge
 from referee.common.limits import KB, MAX_LIMITS, MB, Limits
 from referee.play.bundle import ignore, layout
 from referee.play.bundle.bundle import Bundle, File
@@ -42,7 +42,7 @@ def pack(path: Path, limits: Limits) -> Bundle:
         if path.is_dir():
             return _read_folder(path.resolve(), limits)
         if not path.exists():
-            raise InputError(f"There is no folder or file {path}. To start one: arena new {path}")
+            raise InputError(f"There is no folder or file {path}.", Remedy.NEW_BOT, path=str(path))
         if path.is_file() and path.suffix.lower() == ".zip":
             check_zip_size(path.stat().st_size, limits)
             return read_zip(path.read_bytes(), path.stem, limits)

@@ -15,8 +15,8 @@ from multiprocessing.connection import Connection
 from typing import Self
 
 from referee.common import settings
-from referee.common.errors import InputError, PlatformError
-from referee.common.limits import Limits
+from referee.common.errors import PlatformError
+from referee.common.limits import Limits, check_range
 from referee.play.match.spec import MatchResult, MatchSpec, Orders, ReportProgress
 from referee.play.sandbox.base import SandboxProvider
 
@@ -29,8 +29,8 @@ class Cancelled(Exception):
 
 
 def check_jobs(jobs: int | None) -> None:
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
+    if jobs is not None:
+        check_range("jobs", jobs, 1, MAX_JOBS)
 
 
 def memory_budget(provider: SandboxProvider) -> int:

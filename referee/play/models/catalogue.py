@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shlex
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,7 @@ from tempfile import NamedTemporaryFile
 
 from arena_sdk import Rules, load_rules
 from referee.common import settings
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 
 SHIPPED_RULES = ("classic", "family")
 # Each range of seats has one pair of networks.
@@ -70,13 +69,11 @@ def require_models(rules: Rules, seats: int, rules_spec: str | None = None) -> M
     if files := find_models(rules, seats):
         return files
     raise InputError(
-        f"There is no reference player for {rules.name} at {seats} seats, to judge the moves. "
-        f"To fit one, in a minute or two: {model_fit_command(rules_spec or rules.name, seats)}"
+        f"There is no reference player for {rules.name} at {seats} seats, to judge the moves.",
+        Remedy.FIT_MODEL,
+        rules=rules_spec or rules.name,
+        seats=str(seats),
     )
-
-
-def model_fit_command(rules_spec: str, seats: int) -> str:
-    return f"arena model fit {shlex.quote(rules_spec)} --seats {seats}"
 
 
 @cache

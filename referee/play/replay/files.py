@@ -15,7 +15,7 @@ from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 from arena_sdk._text import suggest
-from referee.common.errors import InputError, NotFound
+from referee.common.errors import InputError, NotFound, Remedy
 from referee.common.limits import MB
 from referee.play.replay.reenact import BrokenReplay, check_rules
 from referee.play.replay.replay import Replay
@@ -116,7 +116,7 @@ def read_replays(path: Path) -> Iterator[Replay]:
                 raise InputError(f"{path}, line {line} is not a legal game. {error}") from None
             yield replay
     if is_empty:
-        raise NotFound(f"{path} has no games. It should come from `arena export` or --replays.")
+        raise NotFound(f"{path} has no games.", Remedy.SAVE_GAMES)
 
 
 def named_in(replays: Iterable[Replay], bots: Iterable[str | None], where: str) -> Iterator[Replay]:

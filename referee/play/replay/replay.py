@@ -182,7 +182,7 @@ class Replay:
             if data["format"] != FORMAT:
                 raise InputError(f"It has format {data['format']!r:.20}. Try a newer release.")
             if "seen_by" in data:
-                raise InputError("It holds only one seat's view. Save it again without --seat.")
+                raise InputError("It holds only one seat's view. Save it again with every seat.")
             return cls._parse(data)
         except KeyError as error:
             raise InputError(

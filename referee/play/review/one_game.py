@@ -35,7 +35,9 @@ def find_turn(replay: Replay, review: GameReview, number: int) -> ReviewedTurn:
     if turn := next((each for each in review.turns if each.turn == number), None):
         return turn
     if 1 <= number <= (turns := len(replay.turn_seats)):
-        raise InputError(f"Turn {number} is another seat's. Leave out --seat to see it.")
+        raise InputError(
+            f"Turn {number} is another seat's, so this seat did not see its hand.", field="seat"
+        )
     raise InputError(f"Game {replay.label} has turns 1 to {turns:,}, and no turn {number}.")
 
 

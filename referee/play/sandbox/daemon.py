@@ -17,7 +17,7 @@ import psutil
 from docker.errors import APIError, DockerException
 from urllib3.exceptions import HTTPError
 
-from referee.common.errors import PlatformError
+from referee.common.errors import PlatformError, Remedy
 
 LABEL = "arena99"
 _OWNER = "arena99.owner"
@@ -33,17 +33,13 @@ _LIMITS = {
     "CpuCfsQuota": "CPU",
     "PidsLimit": "processes",
 }
-_WITHOUT_DOCKER = "\nFor bots that you trust, --sandbox process runs them with no isolation."
 FAILURES = (DockerException, HTTPError, OSError)
 
 _local = threading.local()
 
 
 class NoDaemon(PlatformError):
-    @property
-    def without_advice(self) -> str:
-        """The message, less its offer of a way to do without Docker."""
-        return str(self).removesuffix(_WITHOUT_DOCKER)
+    """No Docker daemon answers."""
 
 
 def api() -> Any:
@@ -79,8 +75,8 @@ def require_limits(missing: list[str]) -> None:
         raise PlatformError(
             f"Docker cannot enforce the sandbox's limits here. {' '.join(missing)}\n"
             "One bot could then starve this machine. Enable those cgroup controllers, which "
-            "rootless Docker often lacks, or accept the risk with ARENA_ALLOW_UNENFORCED_LIMITS=1, "
-            "or --allow-unenforced-limits for a server or a worker."
+            "rootless Docker often lacks, or accept the risk with ARENA_ALLOW_UNENFORCED_LIMITS=1.",
+            Remedy.ALLOW_UNENFORCED_LIMITS,
         )
 
 
@@ -89,8 +85,8 @@ def _unreachable(error: Exception) -> NoDaemon:
     cause = "this user may not use its socket" if denied else "it is not installed or not running"
     return NoDaemon(
         f"Cannot reach Docker: {cause}.\n"
-        "Install or start it (https://docs.docker.com/get-docker/), or set DOCKER_HOST."
-        + _WITHOUT_DOCKER
+        "Install or start it (https://docs.docker.com/get-docker/), or set DOCKER_HOST.",
+        Remedy.SKIP_DOCKER,
     )
 
 

@@ -87,7 +87,7 @@ def _flaw(path: str, data: bytes, is_program: bool, target: Target) -> str:
     return (
         f"{path} is built for {_describe(*built_for)}, and bots run on "
         f"{_describe(system, machine)} here. Build it for that"
-        f"{', or add --sandbox docker' * (system != 'Linux' and built_for[0] == 'Linux')}."
+        f"{', or run it in Docker' * (system != 'Linux' and built_for[0] == 'Linux')}."
     )
 
 

@@ -91,7 +91,7 @@ class Providers:
             provider = self._provider("docker")
         except NoDaemon as error:
             raise NoDaemon(
-                f"{error.without_advice}\nA user's bot runs only in Docker: {some_names(owned, 5)}."
+                f"{error}\nA user's bot runs only in Docker: {some_names(owned, 5)}."
             ) from None
         if is_news:
             self._notify("Matches with a user's bot in them run in Docker, not as processes.")

@@ -49,7 +49,7 @@ class Workbench:
         else:
             with self.lender() as lender:
                 lent = lender.tournament(tournament)
-            table = Table(parse_rules(lent.rules), lent.seats, Limits.from_json(lent.limits))
+            table = Table(parse_rules(lent.rules), lent.seats, Limits().override(lent.limits))
         if rules is not None and (rules or tournament is None):
             table = table._replace(rules=rules if isinstance(rules, Rules) else load_rules(rules))
         return table if seats is None else table._replace(seats=seats)

@@ -20,9 +20,9 @@ def parse_settings(settings: Sequence[str] | None) -> dict[str, Any]:
     for setting in settings or ():
         name, equals, value = setting.partition("=")
         if not (equals and (name := name.strip()).isidentifier()):
-            raise InputError(f"--set needs NAME=VALUE, as in near=12, not {setting!r:.60}.")
+            raise InputError(f"Write NAME=VALUE, as in near=12, not {setting!r:.60}.", field="set")
         if name in attributes:
-            raise InputError(f"--set gives {name} twice.")
+            raise InputError(f"{name} is given twice.", field="set")
         attributes[name] = Typed(value)
     return attributes
 

@@ -75,7 +75,7 @@ def compare(
     It stops as soon as it knows, unless it is to play `exactly` so many.
     """
     stop_early, games = exactly is None, at_most if exactly is None else exactly
-    check_games(games, "--max-games" if stop_early else "--games")
+    check_games(games, "max_games" if stop_early else "games")
     setup.require_bots("compare")
     field, model = len(setup.participants) - 2, read_luck_model(setup.rules, seats)
     test = FieldComparison(stop_early, seats) if field else Comparison(stop_early, seats)

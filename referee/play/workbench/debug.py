@@ -64,7 +64,7 @@ def choose_seat(replay: Replay, name: str, seat: int | None) -> int:
     ]
     if len(found) != 1:
         seats = ", ".join(f"{number} ({other})" for number, other in enumerate(replay.seats))
-        raise InputError(f"Say which seat {name} should take, with --seat: {seats}.")
+        raise InputError(f"Say which seat {name} should take: {seats}.", field="seat")
     return found[0]
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from arena_sdk import Rules
 from referee.common import settings
-from referee.common.errors import InputError
+from referee.common.limits import check_range
 from referee.common.text import ProgressCallback
 from referee.play.models import catalogue, fitting
 
@@ -34,8 +34,8 @@ def fit_table(
 ) -> ModelReport:
     """Models that are shipped are only tried. So are kept ones, unless an `effort` is given."""
     rules.check_seats(seats)
-    if effort is not None and not _MIN_EFFORT <= effort <= _MAX_EFFORT:
-        raise InputError(f"--effort must be from {_MIN_EFFORT} to {_MAX_EFFORT}, not {effort:g}.")
+    if effort is not None:
+        check_range("effort", effort, _MIN_EFFORT, _MAX_EFFORT)
     started, shipped = time.monotonic(), catalogue.find_shipped(rules, seats)
     source: Literal["shipped", "kept", "fitted"] = "shipped" if shipped else "kept"
     files = shipped or catalogue.fitted_files(rules, seats)

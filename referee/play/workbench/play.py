@@ -17,8 +17,6 @@ from referee.play.ratings.elo import share_interval
 from referee.play.workbench.played_games import PlayedGames
 from referee.play.workbench.series import ParticipantReport, PlaySetup, play_in_shares
 
-DEFAULT_GAMES = 1000
-
 
 class Slowest(BaseModel):
     cpu_seconds: float

@@ -39,7 +39,7 @@ class PlayedGames:
 def saving_to(path: Path | None) -> Iterator[Callable[[PlayedGames], None]]:
     """With no path, nothing is saved. The file is opened only once there are games for it."""
     if path:
-        require_replaceable(path, "a file of games from --replays", holds_unrated_games)
+        require_replaceable(path, "a file of saved games", holds_unrated_games)
     with ExitStack() as stack:
         write = None
 

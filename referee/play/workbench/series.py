@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from pydantic import BaseModel
 
 from arena_sdk import Rules
-from referee.common.errors import InputError, PlatformError
+from referee.common.errors import InputError, PlatformError, Remedy
 from referee.common.limits import Limits
 from referee.common.text import Notify, ProgressCallback, excerpt
 from referee.common.ticks import no_tick
@@ -60,7 +60,7 @@ class PlaySetup:
 
     def require_bots(self, command: str) -> None:
         if self.has_human:
-            raise InputError(f"{command} takes only bots. To play yourself: arena play me BOT")
+            raise InputError(f"{command} takes only bots.", Remedy.PLAY_YOURSELF)
 
     def prepare(self, participant: Participant) -> PreparedBot:
         bundle = participant.bundle

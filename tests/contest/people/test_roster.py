@@ -118,7 +118,7 @@ def test_of_two_answers_to_a_form_the_later_counts():
         1/3/2030 9:00,B@example.org,Bo Li,Blue,z@example.org"""
     (only,) = read(form, team_column="team").listings
     assert (only.user_name, only.team, only.person.email) == ("Bo Li", "Blue", "b@example.org")
-    assert '--team-column "Team"' in read(form).reading.warnings[0]
+    assert 'the column "Team" may hold them' in read(form).reading.warnings[0]
 
 
 def test_only_canvas_groups_make_teams_unasked():
@@ -147,7 +147,7 @@ def test_ids_that_only_count_the_rows_identify_nobody():
 )
 def test_where_readings_differ_in_a_name_it_asks_and_offers_the_right_one(name, encoding):
     saved = f"Name;Email\r\n{name};a@example.org\r\nBo Li;b@example.org\r\n".encode(encoding)
-    with pytest.raises(InputError, match=rf"--encoding {encoding} \(.*\): {name}"):
+    with pytest.raises(InputError, match=rf"{encoding} \(.*\): {name}"):
         read(saved)
     assert list(emails(saved, encoding=encoding)) == [name, "Bo Li"]
 
@@ -163,7 +163,8 @@ def test_a_workbook_is_read_from_its_sheet_of_students_with_its_numbers_as_writt
     roster = read(saved)
 
     assert [(each.line, each.person.student_id) for each in roster.listings] == [(4, "20300017")]
-    assert "For Evening, give --sheet" in roster.reading.warnings[0]
+    assert "and not Evening" in roster.reading.warnings[0]
+    assert roster.reading.warning_fields == {roster.reading.warnings[0]: "sheet"}
     assert list(emails(saved, sheet="evening")) == ["Bo Li"]
 
 
@@ -187,7 +188,7 @@ def test_a_bare_list_needs_no_heading_and_a_table_can_be_given_its_column():
 def test_a_heading_in_an_unknown_language_is_never_taken_for_a_person():
     table = CLEAN.replace("name,email", "Jina,Barua pepe")
     assert emails(table, column="1") == emails(table, column="jina") == BOTH
-    with pytest.raises(InputError, match="Give --heading if that is a heading"):
+    with pytest.raises(InputError, match="whether that is a heading"):
         read("Jina\nZoë Ash\nBo Li")
     assert list(emails("Jina\nZoë Ash\nBo Li", has_heading=True)) == list(BOTH)
     assert list(emails("Jina\nZoë Ash\nBo Li", has_heading=False)) == ["Jina", *BOTH]

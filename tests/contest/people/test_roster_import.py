@@ -143,7 +143,7 @@ def test_a_dry_run_shows_what_was_understood_and_creates_nothing(arena, tmp_path
 
     for line in ("Login: the column SIS Login ID", "accents: Ash, Zoë; Núñez", "Would add 5 users"):
         assert line in done.stdout
-    assert "--encoding cp1252 (Western European): Ash, Zoë; Núñez, Iker" in question
+    assert "cp1252 (Western European): Ash, Zoë; Núñez, Iker" in question
     assert not (home / "arena.db").exists()
 
 

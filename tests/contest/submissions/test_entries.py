@@ -45,7 +45,7 @@ def test_raising_the_games_plays_only_the_new_ones(on_either):
     on_either.queue_run("cup", 25)
     assert play_waiting(on_either) == 1
     assert on_either.verify("cup", lambda *_: None).games == 25
-    with pytest.raises(InputError, match="can only raise"):
+    with pytest.raises(InputError, match="cannot be lowered"):
         on_either.queue_run("cup", 5)
 
 

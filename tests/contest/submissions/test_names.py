@@ -56,10 +56,10 @@ def test_such_a_name_that_is_already_stored_stays_valid(ada, local, name):
 
 
 def test_users_and_tournaments_clash_only_if_one_name_is_not_plain_ascii(ada, local):
-    local.add_users({"ml1": "1" * 64, "m11": "2" * 64})
+    local.add_user("ml1")
+    local.add_user("m11")
     for attempt in (
         lambda: local.add_user("\u0430da"),
-        lambda: local.add_users({"cy": "3" * 64, "c\u0443": "4" * 64}),
         lambda: create(local, tournament="\u0441up"),
     ):
         with pytest.raises(InputError, match="looks like"):

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import re
 
 import pytest
 
+from referee.cli.remedies import explain
 from referee.common.errors import InputError
 from referee.contest.grades.grades_csv import grades_csv
 from referee.contest.tournaments.options import TournamentOptions
@@ -24,10 +26,11 @@ def enter(ada, remark="", name="ace"):
 
 
 def refusal(service, tournament="main"):
-    with pytest.raises(InputError, match=r"(?s)arena final.*--provisional") as error:
+    with pytest.raises(InputError) as error:
         grades_csv(service.grades(tournament))
     assert grades_csv(service.grades(tournament), provisional=True)
-    return str(error.value)
+    assert re.search(r"(?s)arena final.*--provisional", said := explain(error.value))
+    return said
 
 
 def test_grades_are_refused_while_a_check_or_a_game_is_outstanding(local, ada):

@@ -153,7 +153,7 @@ def test_a_bad_zip_is_refused_with_its_cause(data, cause):
 
 
 def test_a_path_that_is_no_bot_is_wrong_usage(tmp_path):
-    with pytest.raises(InputError, match="arena new"):
+    with pytest.raises(InputError, match="There is no folder or file"):
         pack(tmp_path / "missing", Limits())
 
 

@@ -70,7 +70,7 @@ def test_the_costliest_games_come_first_on_every_page(cup):
     page = cup.games("cup", GameFilter("a", costliest=True, limit=3))
     rest = cup.games("cup", GameFilter("a", costliest=True, after=page.next))
     assert page.games + rest.games == everything.games
-    with pytest.raises(InputError, match="--costliest needs --bot"):
+    with pytest.raises(InputError, match="Name the bot"):
         cup.games("cup", GameFilter(costliest=True))
 
 

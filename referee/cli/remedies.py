@@ -1,0 +1,54 @@
+"""An error in the words of the command line: the flag at fault, and the commands that mend it."""
+
+import shlex
+
+from referee.common.errors import ArenaError, Remedy
+
+# Any other field has a flag of its own name.
+_FLAGS = {"copy_of": "--from", "source": "--from", "has_heading": "--heading or --no-heading"}
+WORDS = {
+    Remedy.ALLOW_UNENFORCED_LIMITS: "A server or a worker also takes --allow-unenforced-limits.",
+    Remedy.CHECK_UPLOADS: "Let the server finish, or check them with: arena run -t {tournament}",
+    Remedy.ENTER_FOR_USER: "To enter a bot for a user: arena submit PATH --owner USER",
+    Remedy.FINISH_FINAL: "For grades to hand out: arena final {tournament} -t {source}",
+    Remedy.FIT_MODEL: "To fit one, in a minute or two: arena model fit {rules} --seats {seats}",
+    Remedy.IMPORT_ROSTER: "First: arena users import FILE",
+    Remedy.LIST_BOTS: "To see what there is: arena standings",
+    Remedy.LIST_GAMES: "To see what there is: arena games",
+    Remedy.LIST_TOURNAMENTS: "To see what there is: arena tournament list",
+    Remedy.LIST_USERS: "To see who is a user: arena users list",
+    Remedy.LOG_OUT: "To work on this machine alone: arena logout",
+    Remedy.MOVE_DEADLINE: "For a later deadline: arena tournament extend {tournament} TIME",
+    Remedy.NEW_BOT: "To start one: arena new {path}",
+    Remedy.PLAY_FINAL: "For grades to hand out: arena final -t {tournament}",
+    Remedy.PLAY_MATCHES: "To play what is left: arena run -t {tournament}",
+    Remedy.PLAY_YOURSELF: "To play yourself: arena play me BOT",
+    Remedy.REISSUE_TOKEN: "For a new token: arena users reissue {user}",
+    Remedy.REJECT_UPLOAD: "To give one up for good: arena reject NUMBER",
+    Remedy.REMOVE_USER: "To remove a user: arena users remove NAME",
+    Remedy.RENAME_USER: "To rename a user: arena users rename OLD NEW",
+    Remedy.REOPEN: "To check them, first: arena tournament reopen {tournament}",
+    Remedy.REPLACE_BOT: "To replace it: arena submit PATH --name {bot} -t {tournament}",
+    Remedy.SAVE_GAMES: "Games are saved by `arena export`, and by --replays.",
+    Remedy.SEE_STATUS: "For why the platform set something aside: arena status",
+    Remedy.SHORTEN_EXTENSION: (
+        "To end one sooner: arena tournament extend {tournament} TIME --user NAME"
+    ),
+    Remedy.SKIP_DOCKER: "For bots that you trust, --sandbox process runs them with no isolation.",
+    Remedy.TAKE_PROVISIONAL: "For these as they stand, add --provisional.",
+}
+
+
+def model_fit_command(rules: str, seats: int) -> str:
+    return f"arena model fit {shlex.quote(rules)} --seats {seats}"
+
+
+def flag_for(field: str) -> str:
+    return _FLAGS.get(field, f"--{field.replace('_', '-')}")
+
+
+def explain(error: ArenaError) -> str:
+    """Give the message after the flag that is at fault, and then a line for each remedy."""
+    flag = f"{flag_for(error.field)}: " if error.field else ""
+    about = {key: shlex.quote(name) for key, name in error.about.items()}
+    return "\n".join([f"{flag}{error}", *(WORDS[each].format(**about) for each in error.remedies)])
