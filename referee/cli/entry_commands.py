@@ -12,6 +12,7 @@ from referee.cli.options import BotName, Jobs, Json, Precision, Sandbox, Tournam
 from referee.common import settings
 from referee.common.errors import Forbidden, InputError, PlatformError, Rejected
 from referee.common.settings import DEFAULT_TOURNAMENT
+from referee.contest.upload_state import UploadState
 
 app = group()
 
@@ -86,7 +87,7 @@ def submit(
         with suppress(PlatformError):
             arena.record_rejection(tournament, upload, str(error))
         report = SubmissionReport(
-            tournament=chosen.name, name=upload.name, state="rejected", reason=str(error)
+            tournament=chosen.name, name=upload.name, state=UploadState.REJECTED, reason=str(error)
         )
     else:
         if bundle.found_in:

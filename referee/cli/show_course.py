@@ -53,7 +53,7 @@ def print_attempts(report: Attempts, whole_reasons: bool) -> None:
                 "Tournament": each.tournament * is_mixed,
                 "User": each.user or "",
                 "Bot": each.name + f"@{each.version}" * each.is_entered,
-                "Outcome": "set aside" if each.set_aside else each.state,
+                "Outcome": each.state.replace("_", " "),
                 "Late": "late" if each.late else "in extension" * each.in_extension,
                 "Sent by": _sent_by(each),
                 "Why": (each.reason or "") if whole_reasons else _first_line(each.reason),

@@ -109,7 +109,7 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
     from referee.contest.tournaments.reports import closing_notice
 
     arena = context.organiser_service()
-    # Scripts have always run this with no --yes.
+    # It asks only at a terminal, so a script needs no --yes.
     if not yes and confirmation.is_interactive() and not (chosen := arena.tournament(name)).closed:
         confirmation.ask(closing_notice(chosen.name, chosen.hidden))
     report = arena.close_tournament(name)
@@ -147,7 +147,7 @@ def reopen(
     time = None if deadline is None else read_deadline(deadline)
     report = after_asking(partial(context.organiser_service().reopen_tournament, name, time), yes)
     _announce_fresh_seed(report)
-    if report.state != "open":
+    if report.phase == "past its deadline":
         output.warn("Its deadline has passed. To move it: arena tournament extend NAME TIME")
     _print(report, as_json)
 

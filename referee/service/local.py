@@ -259,10 +259,9 @@ class LocalService:
 
     def _clean_up(self) -> None:
         """On a server, the dispatcher does this."""
-        from referee.contest.dispatch.cleanup import clean_up
 
         if self.caller.is_local:
-            clean_up(self.arena)
+            self.arena.clean_up()
 
     # Organising
 

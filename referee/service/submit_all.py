@@ -15,6 +15,7 @@ from referee.contest.hand_ins.owners import Owners, Unmatched
 from referee.contest.hand_ins.reports import HandInReport, HandIns
 from referee.contest.people.reports import UserReport
 from referee.contest.submissions.reports import SubmissionReport, Upload
+from referee.contest.upload_state import UploadState
 from referee.play.bundle.bundle import Bundle
 from referee.service.interface import Service
 
@@ -137,7 +138,7 @@ class _Batch:
 
     def _rejection(self, reason: str) -> SubmissionReport:
         name = self._tournament.name
-        return SubmissionReport(tournament=name, name="", state="rejected", reason=reason)
+        return SubmissionReport(tournament=name, name="", state=UploadState.REJECTED, reason=reason)
 
     def _require_open(self) -> None:
         if self._tournament.closed:

@@ -19,7 +19,7 @@ router = readers_router()
 def tournaments(request: Request, service: ServiceForVisitor) -> Response:
     """The newest that takes entries comes first."""
     outlines = sorted(
-        service.outlines(), key=lambda each: (each.practice, not each.is_open, -each.id)
+        service.outlines(), key=lambda each: (each.practice, each.phase != "open", -each.id)
     )
     contests = [(outline, service.standings(outline.name)) for outline in outlines]
     return render(request, "tournaments.html", contests=contests)

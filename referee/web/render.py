@@ -26,6 +26,7 @@ from referee.common.text import (
 )
 from referee.contest.core.access import ANONYMOUS
 from referee.contest.results.reports import Meeting, Standings
+from referee.contest.tournaments.reports import hidden_notice
 from referee.play.replay.narrate import show_cards
 from referee.web.markdown import description_html
 from referee.web.remedies import links_out
@@ -48,8 +49,7 @@ def _shade(meeting: Meeting) -> str:
 
 
 def _time_left(deadline: datetime) -> str:
-    seconds = (deadline - datetime.now(UTC)).total_seconds()
-    return f"in {duration(seconds)}" if seconds > 0 else "passed"
+    return f"in {duration(max((deadline - datetime.now(UTC)).total_seconds(), 0))}"
 
 
 _templates = Environment(
@@ -62,6 +62,7 @@ _templates = Environment(
 )
 _templates.globals.update(link=link, plural=plural, scale_of=Scale.of, some_names=some_names)
 _templates.globals.update(MAX_NAME=MAX_NAME, MAX_NOTE=MAX_NOTE, MAX_TITLE=MAX_TITLE)
+_templates.globals.update(hidden_notice=hidden_notice)
 _templates.filters.update(
     card=lambda card: show_cards([Card.parse(card)]),
     markdown=description_html,

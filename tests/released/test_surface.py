@@ -136,6 +136,7 @@ def json_keys(kind, prefix=""):
     for name, field in kind.model_fields.items() if is_model(kind) else ():
         yield prefix + name
         yield from json_keys(field.annotation, f"{prefix}{name}.")
+    yield from (prefix + name for name in (kind.model_computed_fields if is_model(kind) else ()))
     for inner in getattr(kind, "__args__", ()):
         yield from json_keys(inner, prefix)
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from referee.common.errors import PlatformError
 from referee.common.limits import MAX_LIMITS
 from referee.common.text import Notify
 from referee.common.ticks import Tick, no_tick
 from referee.contest.store import bots
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.database import Database
+from referee.play import cache
 from referee.play.sandbox.providers import Isolation, Providers
 
 if TYPE_CHECKING:
@@ -58,6 +61,12 @@ class Arena:
                 prepared = provider.prepare(bundle, MAX_LIMITS, version.pins.split(), tick, group)
                 self._prepared[provider, version] = prepared
             return prepared
+
+    def clean_up(self) -> None:
+        """Trim the cache, and remove unused images. Whatever fails is tried again the next time."""
+        with suppress(PlatformError, OSError):
+            cache.keep_to_budget()
+            self.remove_unused_images()
 
     def remove_unused_images(self) -> None:
         """Those of the versions and uploads that are neither entered nor waiting for a check."""

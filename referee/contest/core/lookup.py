@@ -32,11 +32,20 @@ def find_tournament(session: Session, name: str) -> Tournament:
     raise _missing(f"There is no tournament {name!r:.80}.", name, known, Remedy.LIST_TOURNAMENTS)
 
 
-def require_open(tournament: Tournament) -> None:
+def why_not_open(tournament: Tournament) -> InputError | None:
+    """Say why nobody can change a tournament's entries, or give None if it is open."""
     if tournament.deleted:
-        raise NotFound("The tournament was deleted or started again meanwhile.")
-    if tournament.closed:
-        raise InputError(f"{tournament.name} is closed, so its entries are fixed.")
+        return NotFound("The tournament was deleted or started again meanwhile.")
+    return (
+        InputError(f"{tournament.name} is closed, so its entries are fixed.")
+        if tournament.closed
+        else None
+    )
+
+
+def require_open(tournament: Tournament) -> None:
+    if error := why_not_open(tournament):
+        raise error
 
 
 def find_user(session: Session, name: str) -> User:

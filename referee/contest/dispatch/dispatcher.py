@@ -14,7 +14,7 @@ from referee.common.limits import MB
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.claims import open_claims
-from referee.contest.dispatch.cleanup import PeriodicCleanup, clean_up
+from referee.contest.dispatch.cleanup import PeriodicCleanup
 from referee.contest.dispatch.heartbeat import DEFAULT_HEARTBEAT
 from referee.contest.dispatch.job import Job, Kind, Needs, Task
 from referee.contest.dispatch.queues import CheckQueue, MatchQueue, needs_of
@@ -112,7 +112,7 @@ class Dispatcher:
             thread.join(max(give_up - time.monotonic(), 0))
         self._claims.close()
         if not failure:
-            clean_up(self._arena)
+            self._arena.clean_up()
 
     def _step(self) -> None:
         if time.monotonic() >= self._next_poll:

@@ -20,10 +20,11 @@ from referee.contest.dispatch.scope import OneEntry, OneSubmission, OnlyChecks, 
 from referee.contest.store import matches, submissions, tournaments, workers
 from referee.contest.store.database import DatabaseFailed
 from referee.contest.store.matches import MatchPlan
-from referee.contest.store.tables import DONE, WAITING, Tournament
+from referee.contest.store.tables import DONE, Tournament
 from referee.contest.submissions import outcomes, uploads
 from referee.contest.submissions.reports import SubmissionReport
 from referee.contest.tournaments import lifecycle, planning
+from referee.contest.upload_state import UploadState
 from referee.play.match.sizing import whole_clock_seconds
 
 _LONG_RUN_GAMES = 10_000
@@ -96,7 +97,7 @@ def _check(arena: Arena, scope: Scope, by_workers: bool) -> None:
 
 def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
     caller.require_local()
-    if report.state != WAITING or not report.id:
+    if report.state != UploadState.WAITING or not report.id:
         return report
     scope = OneSubmission(submission_id=report.id)
     if has_workers(arena):

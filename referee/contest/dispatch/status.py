@@ -15,6 +15,7 @@ from referee.contest.results.stored_games import lineup_of
 from referee.contest.store import matches, submissions, tournaments, workers
 from referee.contest.submissions import outcomes
 from referee.contest.tournaments import planning
+from referee.contest.upload_state import UploadState
 
 
 def status(arena: Arena, caller: Caller) -> Status:
@@ -52,7 +53,8 @@ def status(arena: Arena, caller: Caller) -> Status:
 
 def _failed_submissions(session: Session) -> list[FailedSubmission]:
     reports = (
-        outcomes.report(session, each) for each in submissions.set_aside(session)[-MAX_FAILED:]
+        outcomes.report(session, each)
+        for each in submissions.in_state(session, UploadState.SET_ASIDE)[-MAX_FAILED:]
     )
     return [
         FailedSubmission(

@@ -15,6 +15,7 @@ from referee.contest.store.tables import Tournament
 from referee.contest.store.teams import Group, Teams
 from referee.contest.tournaments.deadlines import extensions_seen_by
 from referee.contest.tournaments.lifecycle import reading
+from referee.contest.upload_state import MAY_BE_CHECKED
 
 
 def class_list(arena: Arena, caller: Caller, name: str) -> list[Member]:
@@ -56,6 +57,6 @@ def status_of(user: UserReport, states: Sequence[str]) -> Status:
         return "entered"
     if not states:
         return "never tried"
-    if "waiting" in states:
+    if any(state in MAY_BE_CHECKED for state in states):
         return "waiting"
     return "rejected" if set(states) == {"rejected"} else "not entered"

@@ -15,8 +15,8 @@ from referee.contest.people.users import user_reports
 from referee.contest.results.snapshots import fit_tally
 from referee.contest.store import teams, tournaments
 from referee.contest.store.tables import Submission, Tournament
-from referee.contest.submissions.attempts import is_late
 from referee.contest.tournaments import planning
+from referee.contest.tournaments.deadlines import lateness
 from referee.contest.tournaments.lifecycle import reading
 from referee.play.bundle.examples import HOUSE_BOTS
 
@@ -90,7 +90,7 @@ class _Gradebook:
         grade.faults = sum(standing.faults.values())
         if submission_id:
             upload = self._session.get_one(Submission, submission_id)
-            grade.late = is_late(self._session, upload, graded_in=self._tournament)
+            grade.late = lateness(self._session, upload, graded_in=self._tournament) == "late"
         for name, house_id in self.house_ids.items():
             grade.beats[name] = _VERDICTS[self._tally.is_better(best, house_id)]
         return grade

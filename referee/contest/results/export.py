@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel, Field
 from sqlmodel import Session
@@ -90,7 +91,9 @@ def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
 
 def _lines(arena: Arena, tournament: Tournament, header: Header) -> Iterator[str]:
     kind = {"kind": "tournament", "format": HEADER_FORMATS[header.scoring]}
-    unused = None if header.luck_model else {"matches": {"__all__": {"luck"}}}
+    # The phase depends on the time, and a tournament's export should not.
+    unused: dict[str, Any] = {"phase": True}
+    unused |= {} if header.luck_model else {"matches": {"__all__": {"luck"}}}
     yield json_line(kind | header.model_dump(mode="json", exclude=unused))
     for match in header.matches:
         yield "".join(json_line(r.to_json()) for r in stored_replays(arena, tournament, match.id))

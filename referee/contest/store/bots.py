@@ -12,8 +12,8 @@ from sqlmodel import Session, col, select
 
 from referee.common.errors import PlatformError
 from referee.common.text import name_key
-from referee.contest.store.submissions import MAY_BE_CHECKED
 from referee.contest.store.tables import WAITING, Archive, Bot, Entry, Submission, User, Version
+from referee.contest.upload_state import MAY_BE_CHECKED
 
 if TYPE_CHECKING:
     from referee.play.bundle.bundle import Bundle
@@ -139,6 +139,8 @@ def _has_version(session: Session, digest: str) -> bool:
 
 
 def drop_archive_if_unused(session: Session, digest: str) -> None:
-    uploads = select(Submission.id).where(MAY_BE_CHECKED, Submission.digest == digest)
+    uploads = select(Submission.id).where(
+        col(Submission.state).in_(MAY_BE_CHECKED), Submission.digest == digest
+    )
     if not _has_version(session, digest) and session.exec(uploads).first() is None:
         session.execute(delete(Archive).where(col(Archive.digest) == digest))

@@ -7,17 +7,33 @@ from sqlmodel import Session, col, select
 
 from referee.common.text import name_key
 from referee.contest.store import users
-from referee.contest.store.tables import FAILED, WAITING, Submission, Tournament, User
+from referee.contest.store.tables import Submission, Tournament, User, now
+from referee.contest.upload_state import ENTERED, MAY_BE_CHECKED, UploadState
 
-# Its archive must be kept.
-MAY_BE_CHECKED = (col(Submission.state) == WAITING) | (
-    (col(Submission.state) == FAILED) & col(Submission.set_aside)
-)
+# An upload that began longer ago than this, and never came in whole, was cut off by a crash.
+_RECEIVING_SECONDS = 300
+
+
+def in_state(
+    session: Session, *states: UploadState, tournament: Tournament | None = None
+) -> Sequence[Submission]:
+    """List the uploads in any of these states, oldest first: in one tournament, or in any."""
+    query = select(Submission).where(col(Submission.state).in_(states))
+    query = query.where(Submission.tournament_id == tournament.id) if tournament else query
+    return session.exec(query.order_by(col(Submission.id))).all()
 
 
 def waiting(session: Session) -> Sequence[Submission]:
-    query = select(Submission).where(Submission.state == WAITING)
-    return session.exec(query.order_by(col(Submission.id))).all()
+    return in_state(session, UploadState.WAITING)
+
+
+def unfinished(session: Session, tournament: Tournament | None = None) -> Sequence[Submission]:
+    """List the uploads that wait or were set aside."""
+    return in_state(session, *MAY_BE_CHECKED, tournament=tournament)
+
+
+def is_cut_off(upload: Submission) -> bool:
+    return upload.state == UploadState.RECEIVING and upload.created <= now() - _RECEIVING_SECONDS
 
 
 def times_since(session: Session, user_id: int | None, since: int, refused: bool) -> list[int]:
@@ -49,35 +65,22 @@ def newest_id(session: Session) -> int:
 def states(
     session: Session, tournament_ids: Collection[int], up_to: int | None
 ) -> list[tuple[int | None, str]]:
-    """The user's id and the state of each attempt, up to an id. One that is set aside waits.
+    """The user's id and the state of each attempt, up to an id.
 
     Attempts on a tournament that was closed by then are left out.
     """
-    query = select(Submission.user_id, Submission.state, Submission.set_aside).join(Tournament)
+    query = select(Submission.user_id, Submission.state).join(Tournament)
     query = query.where(
         col(Submission.tournament_id).in_(tournament_ids),
         Submission.id <= func.coalesce(Tournament.last_submission_id, Submission.id),
     )
     query = query if up_to is None else query.where(Submission.id <= up_to)
-    return [(id, WAITING if is_aside else state) for id, state, is_aside in session.exec(query)]
+    return list(session.exec(query))
 
 
-def unfinished(session: Session, tournament: Tournament | None = None) -> Sequence[Submission]:
-    """Those that wait or were set aside, oldest first: in one tournament, or in any."""
-    query = select(Submission).where(MAY_BE_CHECKED).order_by(col(Submission.id))
-    query = query.where(Submission.tournament_id == tournament.id) if tournament else query
-    return session.exec(query).all()
-
-
-def arriving(session: Session, tournament: Tournament, since: int) -> Sequence[Submission]:
-    query = select(Submission).where(Submission.state == FAILED, Submission.arriving)
-    query = query.where(Submission.tournament_id == tournament.id, Submission.created > since)
-    return session.exec(query).all()
-
-
-def due_for_retry(session: Session, at: int) -> Sequence[Submission]:
-    query = select(Submission).where(Submission.state == FAILED, Submission.set_aside)
-    return session.exec(query.where(col(Submission.retry_at) <= at)).all()
+def due_for_retry(session: Session, at: int) -> list[Submission]:
+    aside = in_state(session, UploadState.SET_ASIDE)
+    return [upload for upload in aside if upload.retry_at and upload.retry_at <= at]
 
 
 def is_overtaken(session: Session, older: Submission) -> bool:
@@ -85,20 +88,17 @@ def is_overtaken(session: Session, older: Submission) -> bool:
     query = select(Submission.name).where(
         Submission.tournament_id == older.tournament_id,
         Submission.id > older.id,
-        col(Submission.state).in_(["accepted", "unchanged"]),
+        col(Submission.state).in_(ENTERED),
     )
     return name_key(older.name) in map(name_key, session.exec(query))
-
-
-def set_aside(session: Session) -> Sequence[Submission]:
-    query = select(Submission).where(Submission.state == FAILED, Submission.set_aside)
-    return session.exec(query.order_by(col(Submission.id))).all()
 
 
 def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
     """The earlier uploads of the same bot to the same tournament that wait or were set aside."""
     query = select(Submission).where(
-        Submission.tournament_id == newer.tournament_id, Submission.id < newer.id, MAY_BE_CHECKED
+        Submission.tournament_id == newer.tournament_id,
+        Submission.id < newer.id,
+        col(Submission.state).in_(MAY_BE_CHECKED),
     )
     same_bot = [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]
     owners = {newer.user_id, *users.team_ids(session, newer.user_id)} if same_bot else set()

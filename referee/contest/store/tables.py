@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
+from referee.contest.upload_state import UploadState
+
 # A match is waiting until it is done, or is set aside after the platform kept failing it.
 WAITING, DONE, FAILED = "waiting", "done", "failed"
 # Looking up a larger id would be an overflow error on PostgreSQL.
@@ -248,12 +250,11 @@ class Submission(SQLModel, table=True):
     user_id: int | None = Field(default=None, foreign_key="users.id", index=True)
     name: str
     digest: str | None = None
-    state: str = Field(default=WAITING, index=True)
+    # An `UploadState`.
+    state: str = Field(default=UploadState.RECEIVING, index=True)
     outcome_json: str | None = None
     # Then neither the deadline nor a ban applies. `user_id` is the owner, whoever sent it.
     by_organiser: bool = False
-    # It could not be checked, and its archive is kept for `arena retry`.
-    set_aside: bool = False
     created: int = _now()
     # For the version that it becomes.
     note: str | None = None
@@ -267,8 +268,6 @@ class Submission(SQLModel, table=True):
     marked_late: bool = False
     # That system's own number for the hand-in, which is greater for a later one.
     hand_in_number: int | None = Field(default=None, sa_type=BigInteger)
-    # Its files are still coming in, or were when the server stopped.
-    arriving: bool = False
     # It was set aside because the package index failed, and is queued again at this time.
     retry_at: int | None = Field(default=None, sa_type=BigInteger)
 

@@ -11,7 +11,7 @@ from referee.contest.store import submissions, users
 from referee.contest.store.tables import Submission, Tournament
 from referee.contest.submissions import outcomes
 from referee.contest.submissions.reports import Attempt, Attempts
-from referee.contest.tournaments.deadlines import missed_deadline
+from referee.contest.tournaments.deadlines import lateness
 from referee.contest.tournaments.lifecycle import reading
 
 
@@ -35,23 +35,10 @@ def list_attempts(
     return Attempts(submissions=attempts, has_earlier=len(found) > limit)
 
 
-def is_late(session: Session, submission: Submission, graded_in: Tournament | None = None) -> bool:
-    """Whether it came after its user's deadline. In a copy, the copy's teams and extensions count.
-
-    A hand-in is entered after the deadline as a rule, so only its mark counts.
-    """
-    if submission.hand_in or submission.marked_late:
-        return submission.marked_late
-    tournament = session.get_one(Tournament, submission.tournament_id)
-    user_id, sent = submission.user_id, submission.created
-    return bool(missed_deadline(session, tournament, user_id, sent, graded_in))
-
-
 def _attempt(
     session: Session, submission: Submission, tournament: Tournament, user: str | None
 ) -> Attempt:
-    late = is_late(session, submission)
-    is_past_deadline = submission.created > (tournament.deadline or submission.created)
+    timing = lateness(session, submission)
     report = outcomes.report(session, submission)
     return Attempt(
         **report.model_dump(exclude={"id", "tournament", "log"}),
@@ -61,8 +48,8 @@ def _attempt(
         user=user,
         sender=submission.sender,
         by_organiser=submission.by_organiser,
-        late=late,
-        in_extension=is_past_deadline and not (late or submission.hand_in),
+        late=timing == "late",
+        in_extension=timing == "in extension",
         hand_in=submission.hand_in,
         hand_in_number=submission.hand_in_number,
     )

@@ -18,14 +18,13 @@ from referee.contest.core.lookup import (
     require_open,
     split_version,
 )
-from referee.contest.core.timestamps import format_utc
 from referee.contest.results.rating_history import ratings_before_leaving
 from referee.contest.store import bots, submissions, tournaments, users
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Bot, Rating, Submission, Tournament, User, now
 from referee.contest.submissions.reports import SubmissionReport
-from referee.contest.tournaments import planning
-from referee.contest.tournaments.deadlines import missed_deadline
+from referee.contest.tournaments import admission, planning
+from referee.contest.upload_state import UploadState
 from referee.play.bundle.examples import HOUSE_BOTS
 
 _RESERVED = (*HOUSE_BOTS, "me")
@@ -38,10 +37,11 @@ def on_behalf_of(session: Session, owner_id: int | None, by_organiser: bool) -> 
 
 def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
     """The bot that the caller may enter under this name. A new one is not yet stored."""
-    _require_in_time(session, tournament, caller, at)
+    if error := admission.refusal(session, tournament, caller, "submit", at):
+        raise error
     bot = bot_named(session, name, caller)
     require_unclaimed(session, bot, caller)
-    _require_room(session, tournament, bot, caller)
+    _require_room(session, tournament, bot)
     return bot
 
 
@@ -61,7 +61,8 @@ def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion |
     sender = sender_of(session, submission)
     require_open(tournament)
     bot = bot_named(session, submission.name, sender)
-    _require_no_ban(session, tournament, bot, sender)
+    if ban := admission.ban(session, tournament, sender):
+        raise ban
     if not (in_the_way := _entries_in_the_way(session, tournament, bot)):
         return bot, None
     upload_ids = tournaments.entered_since(session, tournament, submission.created)
@@ -145,7 +146,7 @@ def enter(
     return SubmissionReport(
         tournament=tournament.name,
         name=version.name,
-        state="unchanged" if current == version else "accepted",
+        state=UploadState.UNCHANGED if current == version else UploadState.ACCEPTED,
         version=version.number,
     )
 
@@ -157,8 +158,9 @@ def _version_to_restore(
     tournament = find_tournament(session, tournament_name)
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
-    _require_in_time(session, tournament, caller, now())
-    _require_room(session, tournament, session.get_one(Bot, version.bot_id), caller)
+    if error := admission.refusal(session, tournament, caller, "roll back", now()):
+        raise error
+    _require_room(session, tournament, session.get_one(Bot, version.bot_id))
     if split_version(spec)[1] is None and current_entry(session, tournament, version.name):
         versions = entered_versions(session, tournament, version.name)
         if not (earlier := [other for other in versions if other.number < version.number]):
@@ -174,34 +176,14 @@ def _bot_to_withdraw(
     tournament = find_tournament(session, tournament_name)
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)
-    _require_in_time(session, tournament, caller, now())
+    if error := admission.refusal(session, tournament, caller, "withdraw", now()):
+        raise error
     return tournament, version
 
 
-def _require_in_time(session: Session, tournament: Tournament, caller: Caller, at: int) -> None:
-    require_open(tournament)
-    if tournament.organisers_only and not caller.organiser:
-        raise Forbidden(
-            f"{tournament.name} plays the entries of a closed tournament, so only an organiser can "
-            "change them."
-        )
-    if not caller.organiser and (due := missed_deadline(session, tournament, caller.user_id, at)):
-        what = "The deadline of" if due == tournament.deadline else "Your extension in"
-        raise Forbidden(f"{what} {tournament.name} passed at {format_utc(due)}.")
-
-
-def _require_room(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
-    _require_no_ban(session, tournament, bot, caller)
+def _require_room(session: Session, tournament: Tournament, bot: Bot) -> None:
     if in_the_way := _entries_in_the_way(session, tournament, bot):
         raise _no_room(session, tournament, bot, in_the_way)
-
-
-def _require_no_ban(session: Session, tournament: Tournament, bot: Bot, caller: Caller) -> None:
-    if not caller.organiser and tournaments.is_banned(session, tournament, bot.owner_id):
-        raise Forbidden(
-            f"The organiser withdrew a bot of yours from {tournament.name}, so only they can "
-            "enter one for you there."
-        )
 
 
 def _entries_in_the_way(session: Session, tournament: Tournament, bot: Bot) -> list[BotVersion]:

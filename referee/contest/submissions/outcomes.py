@@ -1,5 +1,6 @@
-"""How a submission ends. Released clients know only five states, so none may be added."""
+"""How a submission ends."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session
@@ -8,24 +9,25 @@ from referee.common.text import printable
 from referee.contest.core.lookup import current_entry
 from referee.contest.store import bots, submissions
 from referee.contest.store.bots import BotVersion
-from referee.contest.store.tables import WAITING, Rating, Submission, Tournament, now
+from referee.contest.store.tables import Rating, Submission, Tournament, now
 from referee.contest.submissions import entries
 from referee.contest.submissions.check import CheckResult
 from referee.contest.submissions.reports import SubmissionReport
+from referee.contest.upload_state import UploadState
 
 MAX_REASON = 2000
-SKIPPED = "It was skipped, because a newer upload of the same bot passed its check."
 _MIN_RETRY_SECONDS, _MAX_RETRY_SECONDS = 20, 900
 
 
 def report(session: Session, submission: Submission) -> SubmissionReport:
     if submission.outcome_json:
-        outcome = SubmissionReport.model_validate_json(submission.outcome_json)
-        outcome.set_aside = submission.set_aside
-        return outcome
+        return SubmissionReport(**json.loads(submission.outcome_json) | {"state": submission.state})
     tournament = session.get_one(Tournament, submission.tournament_id)
     return SubmissionReport(
-        id=submission.id, tournament=tournament.name, name=submission.name, state="waiting"
+        id=submission.id,
+        tournament=tournament.name,
+        name=submission.name,
+        state=UploadState(submission.state),
     )
 
 
@@ -43,23 +45,28 @@ def accept(
     if submission.note is not None:
         bots.set_note(session, version.id, submission.note)
     for older in submissions.unfinished_before(session, submission):
-        if older.digest == submission.digest and not older.set_aside:
-            _finish(session, older, entered.model_copy(update={"state": "unchanged"}))
+        if older.digest == submission.digest and older.state == UploadState.WAITING:
+            _finish(session, older, entered.model_copy(update={"state": UploadState.UNCHANGED}))
         else:
-            cancel(session, older, SKIPPED)
+            supersede(session, older)
     return _finish(session, submission, entered)
 
 
 def refuse(session: Session, submission: Submission, checked: CheckResult) -> SubmissionReport:
     details = {"reason": checked.refusal, "log": checked.log, "reproduce": checked.reproduce}
-    return _finish_without_entry(session, submission, state="rejected", **details)
+    return _finish_without_entry(session, submission, UploadState.REJECTED, **details)
+
+
+def supersede(session: Session, submission: Submission) -> None:
+    reason = "It was skipped, because a newer upload of the same bot passed its check."
+    _finish_without_entry(session, submission, UploadState.SUPERSEDED, reason=reason)
 
 
 def fail(session: Session, submission_id: int, reason: str) -> None:
     """End an upload that did not come in whole, or whose sender stopped its check."""
     submission = session.get_one(Submission, submission_id)
-    if submission.state == WAITING:
-        _finish_without_entry(session, submission, state="failed", reason=reason[:MAX_REASON])
+    if submission.state in (UploadState.RECEIVING, UploadState.WAITING):
+        _finish_without_entry(session, submission, UploadState.FAILED, reason=reason[:MAX_REASON])
 
 
 def set_aside(session: Session, submission_id: int, reason: str, *, retries: bool = False) -> None:
@@ -68,16 +75,17 @@ def set_aside(session: Session, submission_id: int, reason: str, *, retries: boo
     The pause grows with the upload's age, so that a long outage does not keep the checks busy.
     """
     submission = session.get_one(Submission, submission_id)
-    if submission.state == WAITING:
+    if submission.state == UploadState.WAITING:
         pause = min(max(now() - submission.created, _MIN_RETRY_SECONDS), _MAX_RETRY_SECONDS)
-        submission.set_aside, submission.retry_at = True, now() + pause if retries else None
-        fail(session, submission_id, reason)
+        submission.retry_at = now() + pause if retries else None
+        _finish_without_entry(
+            session, submission, UploadState.SET_ASIDE, reason=reason[:MAX_REASON]
+        )
 
 
 def cancel(session: Session, submission: Submission, reason: str) -> SubmissionReport:
-    """Reject an upload that waits or was set aside, without checking it."""
-    submission.set_aside = False
-    return refuse(session, submission, CheckResult(refusal=reason))
+    """Reject an upload without checking it."""
+    return _finish_without_entry(session, submission, UploadState.REJECTED, reason=reason)
 
 
 def queue_again(found: Iterable[Submission]) -> int:
@@ -85,20 +93,21 @@ def queue_again(found: Iterable[Submission]) -> int:
 
     Returns how many that is.
     """
-    aside = [submission for submission in found if submission.set_aside]
+    aside = [submission for submission in found if submission.state == UploadState.SET_ASIDE]
     for submission in aside:
-        submission.state, submission.outcome_json = WAITING, None
-        submission.set_aside, submission.retry_at = False, None
+        submission.state, submission.outcome_json = UploadState.WAITING, None
+        submission.retry_at = None
     return len(aside)
 
 
 def _finish_without_entry(
-    session: Session, submission: Submission, **details: object
+    session: Session, submission: Submission, state: UploadState, **details: object
 ) -> SubmissionReport:
     tournament = session.get_one(Tournament, submission.tournament_id)
     current = current_entry(session, tournament, submission.name)
     # Lone surrogates and NULs cannot be stored.
-    details |= {"reason": printable(str(details["reason"])), "version": current and current.number}
+    reason = printable(str(details["reason"]))
+    details |= {"state": state, "reason": reason, "version": current and current.number}
     return _finish(session, submission, report(session, submission).model_copy(update=details))
 
 

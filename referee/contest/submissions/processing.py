@@ -6,9 +6,10 @@ from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry
 from referee.contest.results.rating_history import ratings_before_leaving
 from referee.contest.store import bots, submissions, tournaments
-from referee.contest.store.tables import WAITING, Submission, Tournament, User
+from referee.contest.store.tables import Submission, Tournament, User
 from referee.contest.submissions import entries, outcomes
 from referee.contest.submissions.check import CheckResult, Play, check_upload
+from referee.contest.upload_state import UploadState
 from referee.play.bundle.bundle import Bundle
 
 
@@ -17,7 +18,7 @@ def process_submission(arena: Arena, submission_id: int, play: Play, tick: Tick)
         submission = session.get_one(Submission, submission_id)
         tournament = session.get_one(Tournament, submission.tournament_id)
         owner = session.get_one(User, submission.user_id).name if submission.user_id else None
-    if submission.state != WAITING:
+    if submission.state != UploadState.WAITING:
         return
     bundle = arena.bundle(submission.digest or "", submission.name)
     arena.notify(f"Checking {submission.name} in the sandbox.")
@@ -34,10 +35,10 @@ def record_check(
         ratings = ratings_before_leaving(session, tournament, replaced)
     with arena.database.write() as session:
         submission = session.get_one(Submission, submission.id)
-        if submission.state != WAITING:
+        if submission.state != UploadState.WAITING:
             return
         if submissions.is_overtaken(session, submission):
-            outcomes.cancel(session, submission, outcomes.SKIPPED)
+            outcomes.supersede(session, submission)
             return
         try:
             bot, giving_way = entries.readmit(session, submission)

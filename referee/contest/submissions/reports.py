@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
+
+from referee.contest.upload_state import ENTERED, UploadState
 
 # Sent with a bot's source: the exact versions of its requirements, separated by spaces.
 PINS_HEADER = "Arena-Requirements"
@@ -42,7 +43,7 @@ class SubmissionReport(BaseModel):
     id: int | None = None
     tournament: str
     name: str
-    state: Literal["waiting", "accepted", "unchanged", "rejected", "failed"]
+    state: UploadState
     version: int | None = Field(default=None, description="The bot's entry now, if it has one.")
     reason: str | None = None
     log: str = Field(default="", description="The start and end of a rejected bot's output.")
@@ -53,14 +54,15 @@ class SubmissionReport(BaseModel):
         default=[], description="About a bot that was entered. A rejected one's are in its reason."
     )
     note: str | None = Field(default=None, description="The one that this upload gave its version.")
-    set_aside: bool = Field(
-        default=False,
-        description="The platform could not check it yet. It is kept, with the time it was sent.",
-    )
+
+    @computed_field(description="Whether its state is `set_aside`.")  # type: ignore[prop-decorator]
+    @property
+    def set_aside(self) -> bool:
+        return self.state == UploadState.SET_ASIDE
 
     @property
     def is_entered(self) -> bool:
-        return self.state in ("accepted", "unchanged")
+        return self.state in ENTERED
 
 
 class Attempt(SubmissionReport):

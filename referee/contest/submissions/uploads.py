@@ -22,12 +22,12 @@ from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry, find_user, limits_of
 from referee.contest.store import bots, submissions, tournaments
-from referee.contest.store.tables import MAX_ID, WAITING, Submission, Tournament, User, now
+from referee.contest.store.tables import MAX_ID, Submission, Tournament, User, now
 from referee.contest.submissions import bot_names, entries, outcomes
-from referee.contest.submissions.check import CheckResult
 from referee.contest.submissions.reports import MAX_HAND_IN_NUMBER, SubmissionReport, Upload
 from referee.contest.tournaments.lifecycle import open_tournament
 from referee.contest.tournaments.outstanding import describe_uploads
+from referee.contest.upload_state import MAY_BE_CHECKED, UploadState
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.pack import read_zip
 
@@ -65,10 +65,8 @@ def allow(
         _record_refusal(arena, submission, str(error))
         raise
     with arena.database.write() as session:
-        submission.arriving = True
         session.add(submission)
         session.flush()
-        outcomes.fail(session, submission.id, "The upload was not received.")
         if upload.owner:
             owner = session.get_one(User, submission.user_id).name
             record_action(session, caller, f"Submitted {submission.name} for {owner}.", tournament)
@@ -92,6 +90,22 @@ def abandon(arena: Arena, permit: Permit, reason: str) -> None:
         outcomes.fail(session, permit.submission_id, reason)
 
 
+def fail_cut_off(arena: Arena) -> None:
+    """End the uploads that were still coming in when a server stopped."""
+
+    def cut_off(session: Session) -> list[Submission]:
+        return list(
+            filter(submissions.is_cut_off, submissions.in_state(session, UploadState.RECEIVING))
+        )
+
+    with arena.database.read() as session:
+        if not cut_off(session):
+            return
+    with arena.database.write() as session:
+        for upload in cut_off(session):
+            outcomes.fail(session, upload.id, "The upload was not received.")
+
+
 def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
     """`sent` is when its last byte arrived, which is what a deadline goes by."""
     try:
@@ -105,7 +119,7 @@ def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionRe
     """What came in is no bot."""
     with arena.database.write() as session:
         submission = _mark_received(session, permit, None, sent)
-        return outcomes.refuse(session, submission, CheckResult(refusal=reason))
+        return outcomes.cancel(session, submission, reason)
 
 
 def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> SubmissionReport:
@@ -124,7 +138,7 @@ def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> Submission
             entries.admit(session, tournament, submission.name, sender, sent)
         except (InputError, Forbidden) as error:
             refusal = error
-            outcomes.refuse(session, submission, CheckResult(refusal=str(error)))
+            outcomes.cancel(session, submission, str(error))
         else:
             current = current_entry(session, tournament, permit.name)
             if current and current.digest == bundle.digest:
@@ -148,7 +162,7 @@ def give_up(arena: Arena, caller: Caller, submission_id: int, confirmed: bool) -
     caller.require_organiser()
     with arena.database.write() if confirmed else arena.database.read() as session:
         submission = _find(session, submission_id)
-        if not (submission.state == WAITING or submission.set_aside):
+        if submission.state not in MAY_BE_CHECKED:
             raise InputError(f"Submission {submission_id} is not waiting for a check.")
         (upload,) = describe_uploads(session, [submission])
         if not confirmed:
@@ -203,7 +217,6 @@ def _check_attempt(
     sender = entries.on_behalf_of(session, submission.user_id, submission.by_organiser)
     name = upload.name
     if not sender.organiser:
-        _require_secret_seed(tournament)
         require_within_rate(session, sender, per_hour)
     if upload.hand_in:
         if tournaments.is_banned(session, tournament, sender.user_id):
@@ -225,15 +238,7 @@ def _record_refusal(arena: Arena, submission: Submission, reason: str) -> None:
             submission.refused = True
             session.add(submission)
             session.flush()
-            outcomes.refuse(session, submission, CheckResult(refusal=reason[: outcomes.MAX_REASON]))
-
-
-def _require_secret_seed(tournament: Tournament) -> None:
-    if tournament.practice:
-        raise Forbidden(
-            f"{tournament.name} is a practice tournament. Its seed was chosen and could be "
-            "guessed, so only organisers can submit to it."
-        )
+            outcomes.cancel(session, submission, reason[: outcomes.MAX_REASON])
 
 
 def require_within_rate(session: Session, caller: Caller, per_hour: int | None) -> None:
@@ -245,7 +250,7 @@ def require_within_rate(session: Session, caller: Caller, per_hour: int | None) 
 
 def _mark_received(session: Session, permit: Permit, digest: str | None, sent: int) -> Submission:
     submission = session.get_one(Submission, permit.submission_id)
-    submission.state, submission.outcome_json = WAITING, None
-    submission.digest, submission.created, submission.arriving = digest, sent, False
+    submission.state, submission.outcome_json = UploadState.WAITING, None
+    submission.digest, submission.created = digest, sent
     session.flush()
     return submission

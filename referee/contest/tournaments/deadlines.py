@@ -1,6 +1,7 @@
 """A tournament's deadline, and users' extensions of it."""
 
 from datetime import UTC, datetime
+from typing import Literal
 
 from sqlmodel import Session
 
@@ -11,7 +12,7 @@ from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament, find_user, require_open
 from referee.contest.core.timestamps import format_utc, to_datetime
 from referee.contest.store import extensions, teams
-from referee.contest.store.tables import Tournament, now
+from referee.contest.store.tables import Submission, Tournament, now
 
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
@@ -66,24 +67,43 @@ def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_nam
     return tournament.id
 
 
-def missed_deadline(
+def is_past(deadline: int | None, at: int) -> bool:
+    """Say whether a time is too late for a deadline. The deadline's own second is in time."""
+    return deadline is not None and at > deadline
+
+
+def deadline_of(
     session: Session,
     tournament: Tournament,
     user_id: int | None,
-    at: int,
     graded_in: Tournament | None = None,
 ) -> int | None:
-    """The user's own deadline, if that time is past it. A team has its members' latest.
+    """Find a user's own deadline: everyone's, or the latest extension in their team.
 
     `graded_in` is a copy of the tournament. Its teams then count, and its extensions too.
     """
-    if not tournament.deadline or at <= tournament.deadline:
-        return None
+    if not (tournament.deadline and user_id):
+        return tournament.deadline
     graded_in = graded_in or tournament
     member_ids = teams.member_ids(session, graded_in, user_id)
     extension = extensions.latest(session, {tournament.id, graded_in.id}, member_ids)
-    deadline = max(tournament.deadline, extension or 0)
-    return deadline if at > deadline else None
+    return max(tournament.deadline, extension or 0)
+
+
+def lateness(
+    session: Session, upload: Submission, graded_in: Tournament | None = None
+) -> Literal["on time", "in extension", "late"]:
+    """Judge an upload by its user's deadline.
+
+    A hand-in is entered after the deadline as a rule, so only its course system's mark counts.
+    """
+    if upload.hand_in or upload.marked_late:
+        return "late" if upload.marked_late else "on time"
+    tournament = session.get_one(Tournament, upload.tournament_id)
+    if not is_past(tournament.deadline, upload.created):
+        return "on time"
+    own = deadline_of(session, tournament, upload.user_id, graded_in)
+    return "late" if is_past(own, upload.created) else "in extension"
 
 
 def extensions_seen_by(

@@ -12,6 +12,7 @@ from referee.contest.core.timestamps import format_utc
 from referee.contest.store import tournaments
 from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments import creation, lifecycle, outstanding
+from referee.contest.tournaments.deadlines import is_past
 from referee.contest.tournaments.options import TournamentOptions
 from referee.contest.tournaments.reports import closing_notice
 
@@ -76,6 +77,6 @@ def _require_full_table(session: Session, source: Tournament) -> None:
 
 def _what_happens(source: Tournament, copy: str) -> str:
     text = f"{closing_notice(source.name, source.hidden)} Its entries then play again in {copy}."
-    if source.deadline and source.deadline > now():
+    if source.deadline and not is_past(source.deadline, now()):
         text += f" Its deadline, {format_utc(source.deadline)}, has not come yet."
     return text

@@ -19,6 +19,7 @@ from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import submissions, teams, tournaments
 from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments import outstanding, planning, scoring
+from referee.contest.tournaments.admission import phase_of
 from referee.contest.tournaments.creation import NameTaken, create, new_tournament
 from referee.contest.tournaments.deadlines import extensions_seen_by
 from referee.contest.tournaments.options import TournamentOptions
@@ -175,6 +176,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         hidden=tournament.hidden,
         final_of=tournaments.final_of(session, tournament),
         organisers_only=tournament.organisers_only,
+        phase=phase_of(tournament, tournament.deadline, now()),
     )
 
 

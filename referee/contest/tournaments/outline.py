@@ -1,12 +1,16 @@
 """What every page of a tournament says of it. Unlike its report, this reads no other entries."""
 
+from functools import partial
+
 from sqlmodel import Session
 
 from referee.contest.core.access import Caller
 from referee.contest.core.lookup import limits_of, rules_of
 from referee.contest.core.timestamps import to_datetime
-from referee.contest.store import extensions, tournaments
-from referee.contest.store.tables import Tournament
+from referee.contest.store import tournaments
+from referee.contest.store.tables import Tournament, now
+from referee.contest.tournaments.admission import phase_of, refusal
+from referee.contest.tournaments.deadlines import deadline_of
 from referee.contest.tournaments.reports import Outline
 from referee.contest.tournaments.visibility import seed_seen_by, sees_results
 from referee.play.match.deals import seed_hash
@@ -14,8 +18,8 @@ from referee.play.match.deals import seed_hash
 
 def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
     team_ids = caller.team_ids | {caller.user_id} if caller.user_id else frozenset()
-    deadline = tournament.deadline or 0
-    extension = deadline and team_ids and extensions.latest(session, [tournament.id], team_ids)
+    deadline, own_deadline = tournament.deadline, deadline_of(session, tournament, caller.user_id)
+    why_not = partial(refusal, session, tournament, caller, at=now())
     own = tournaments.owned_bots(session, tournament, team_ids) if team_ids else []
     return Outline(
         id=tournament.id,
@@ -33,13 +37,16 @@ def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outl
         precision=tournament.precision,
         deadline=to_datetime(deadline) if deadline else None,
         closed=bool(tournament.closed),
-        organisers_only=tournament.organisers_only,
+        has_fixed_teams=tournament.has_fixed_teams,
         practice=tournament.practice,
         hide_owners=tournament.hide_owners,
         hidden=tournament.hidden,
         withheld=not sees_results(caller, tournament),
-        extension=to_datetime(extension) if extension and extension > deadline else None,
+        extension=to_datetime(own_deadline) if own_deadline and own_deadline != deadline else None,
         entered=[bot.name for bot in own if bot.active],
         withdrawn=[bot.name for bot in own if not bot.active],
-        banned=any(bot.barred for bot in own),
+        phase=phase_of(tournament, own_deadline, now()),
+        refusal=str(why_not("submit") or "") or None,
+        may_roll_back=not why_not("roll back"),
+        may_withdraw=not why_not("withdraw"),
     )

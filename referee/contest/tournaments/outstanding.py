@@ -9,15 +9,16 @@ from referee.common.text import plural, some_people
 from referee.contest.core.timestamps import format_utc
 from referee.contest.store import extensions, submissions
 from referee.contest.store.tables import Submission, Tournament, User, now
-
-# An upload that began longer ago than this, and never came in whole, was cut off by a crash.
-_ARRIVING_SECONDS = 300
+from referee.contest.tournaments.deadlines import is_past
+from referee.contest.upload_state import MAY_BE_CHECKED, UploadState
 
 
 def unchecked_uploads(session: Session, tournament: Tournament) -> list[Submission]:
-    """Those that wait for their check, were set aside, or are coming in now."""
-    arriving = submissions.arriving(session, tournament, since=now() - _ARRIVING_SECONDS)
-    return [*submissions.unfinished(session, tournament), *arriving]
+    """List the uploads that wait for their check, were set aside, or are coming in now."""
+    found = submissions.in_state(
+        session, UploadState.RECEIVING, *MAY_BE_CHECKED, tournament=tournament
+    )
+    return [upload for upload in found if not submissions.is_cut_off(upload)]
 
 
 def describe_uploads(session: Session, uploads: Iterable[Submission]) -> list[str]:
@@ -25,8 +26,7 @@ def describe_uploads(session: Session, uploads: Iterable[Submission]) -> list[st
     described = []
     for upload in uploads:
         who = session.get_one(User, upload.user_id).name if upload.user_id else upload.name
-        state = "set aside" if upload.set_aside else "arriving" if upload.arriving else "waiting"
-        described.append(f"{who} (submission {upload.id}, {state})")
+        described.append(f"{who} (submission {upload.id}, {upload.state.replace('_', ' ')})")
     return described
 
 
@@ -34,7 +34,7 @@ def require_uploads_checked(session: Session, tournament: Tournament) -> None:
     if not (uploads := unchecked_uploads(session, tournament)):
         return
     remedies = [Remedy.REOPEN if tournament.closed else Remedy.CHECK_UPLOADS]
-    if any(upload.set_aside for upload in uploads):
+    if any(upload.state == UploadState.SET_ASIDE for upload in uploads):
         remedies += [Remedy.SEE_STATUS, Remedy.REJECT_UPLOAD]
     raise InputError(
         f"{tournament.name} has {plural(len(uploads), 'submission')} still to check, which would "
@@ -45,7 +45,7 @@ def require_uploads_checked(session: Session, tournament: Tournament) -> None:
 
 
 def require_extensions_over(session: Session, tournament: Tournament) -> None:
-    if tournament.closed or tournament.organisers_only or not tournament.deadline:
+    if tournament.has_fixed_teams or not tournament.deadline:
         return
     running = [
         f"{user.name} (until {format_utc(end)})"
@@ -64,5 +64,5 @@ def require_extensions_over(session: Session, tournament: Tournament) -> None:
 def require_ready_to_copy(session: Session, source: Tournament) -> None:
     """Before the deadline a copy is only a snapshot, and takes over the extensions unused."""
     require_uploads_checked(session, source)
-    if source.deadline and source.deadline < now():
+    if is_past(source.deadline, now()):
         require_extensions_over(session, source)

@@ -1,7 +1,7 @@
 """A tournament's settings and progress, as public JSON: add fields, and never change one."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from arena_sdk import Rules
 from referee.common.limits import Limits
 
+Phase: TypeAlias = Literal["open", "past its deadline", "closed to users", "closed"]
 Scoring: TypeAlias = Literal["luck", "wins"]
 OWNER_FIELD = "Null unless the caller is logged in, and under `hide_owners` may manage the bot."
 
@@ -95,17 +96,15 @@ class TournamentReport(BaseModel):
         default=False,
         description="Whether users' uploads are refused, as in the copy of a closed tournament.",
     )
+    phase: Phase = Field(default="open", description="For a user with no extension.")
 
     @property
     def state(self) -> str:
-        is_late = self.deadline and self.deadline < datetime.now(UTC)
-        if self.closed:
-            state = "closed"
-        elif self.organisers_only:
-            state = "closed to users"
-        else:
-            state = "past its deadline" if is_late else "open"
-        return state + ", practice" * self.practice + ", hidden" * self.hidden
+        return (
+            self.phase
+            + (", practice" if self.practice else "")
+            + (", hidden" if self.hidden else "")
+        )
 
 
 class Tournaments(BaseModel):
@@ -150,7 +149,7 @@ class Outline:
     precision: float | None
     deadline: datetime | None
     closed: bool
-    organisers_only: bool
+    has_fixed_teams: bool
     practice: bool
     hide_owners: bool
     hidden: bool
@@ -160,14 +159,12 @@ class Outline:
     # The names of their bots.
     entered: list[str]
     withdrawn: list[str]
-    banned: bool
+    phase: Phase
+    # Why they may not submit, if so.
+    refusal: str | None
+    may_roll_back: bool
+    may_withdraw: bool
 
     @property
     def heading(self) -> str:
         return self.title or self.name
-
-    @property
-    def is_open(self) -> bool:
-        deadline = self.extension or self.deadline
-        is_late = deadline and deadline < datetime.now(UTC)
-        return not (self.closed or self.organisers_only or is_late)

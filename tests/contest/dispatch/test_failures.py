@@ -65,7 +65,7 @@ def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_up_no_match(
     drain(on_either)
 
     reports = [on_either.submission(id) for id in (damaged, no_index, honest)]
-    assert [report.state for report in reports] == ["failed", "failed", "accepted"]
+    assert [report.state for report in reports] == ["set_aside", "set_aside", "accepted"]
     assert "zip is broken" in reports[0].reason
     assert "could not fetch the wheels" in reports[1].reason
     assert (process.wait(30) if driver == "run" else process.poll()) == (

@@ -21,7 +21,7 @@ def test_a_team_shares_its_ban_and_its_extension_in_the_console_and_on_its_own_p
     assert rows[2:] == [("entered", 1, None, None), ("never tried", 0, None, None)]
     mate, other = on_either.for_token(on_either.reissue_token("bob").token), users["cyd"]
     outlines = [each.outline("cup") for each in (mate, other)]
-    assert [(o.entered, o.withdrawn, o.banned, o.extension) for o in outlines] == [
+    assert [(o.entered, o.withdrawn, not o.may_roll_back, o.extension) for o in outlines] == [
         ([], ["ada-bot"], True, LATER),
         (["cyd-bot"], [], False, None),
     ]

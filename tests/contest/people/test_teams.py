@@ -29,7 +29,7 @@ def test_a_team_mate_may_do_all_that_the_owner_may(course):
     play_waiting(course.boss)
     older, newer = upload(ada, "ace", "hers"), upload(bob, "ace", "his")
 
-    assert (finish_check(ada, newer).version, bob.submission(older).state) == (2, "rejected")
+    assert (finish_check(ada, newer).version, bob.submission(older).state) == (2, "superseded")
     assert bob.roll_back("cup", "ace").version == 1
     assert bob.logs("cup", "ace", 1, None).name == bob.review("cup", "ace", 2).name == "ace"
     assert (bob.source("ace").owner, bob.bot("cup", "ace").yours) == ("ada", True)

@@ -1,6 +1,7 @@
 """A database that 0.1.0 left in the middle of its work, on SQLite and on PostgreSQL."""
 
 import hashlib
+import json
 import math
 import shutil
 import sqlite3
@@ -120,3 +121,30 @@ def test_what_waited_is_checked_and_played(migrated, arena, database_url):
     lineups_each = math.comb(len(bots) - 1, before.seats - 1)
     assert len(bots) == len(before.entries) + 2
     assert {bot.games for bot in bots} == {lineups_each * before.games_per_lineup}
+
+
+def test_uploads_that_were_set_aside_or_superseded_get_those_states(local, home):
+    home.mkdir()
+    shutil.copy(RELEASED.parent.with_name("0.2.0") / "arena.db", home)
+    skipped = "It was skipped, because a newer upload of the same bot passed its check."
+    stored = [
+        ("failed", True, "The platform failed."),
+        ("failed", False, "The upload was not received."),
+        ("rejected", False, skipped),
+        ("rejected", False, f'It raised ValueError: ,"reason":"{skipped}'),
+    ]
+    with closing(sqlite3.connect(home / "arena.db")) as old, old:
+        for id, (state, set_aside, reason) in enumerate(stored, start=10):
+            outcome = {"id": id, "tournament": "main", "name": "x", "state": state}
+            old.execute(
+                "INSERT INTO submissions (id, tournament_id, name, state, set_aside, outcome_json, "
+                "created, by_organiser, refused, marked_late) "
+                "VALUES (?, 1, 'x', ?, ?, ?, 1, 1, 0, 0)",
+                (id, state, set_aside, json.dumps(outcome | {"reason": reason}, separators=",:")),
+            )
+
+    reports = [local.submission(id) for id in range(10, 14)]
+
+    assert [each.state for each in reports] == ["set_aside", "failed", "superseded", "rejected"]
+    assert [each.reason for each in reports] == [reason for _, _, reason in stored]
+    assert [each.submission for each in local.status().failed_submissions] == [10]

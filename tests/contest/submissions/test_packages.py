@@ -71,7 +71,7 @@ def test_a_dead_index_gets_a_bot_neither_rejected_nor_entered_without_its_packag
     submit, dead_index
 ):
     report = submit(pyproject("cards") | {"bot.py": GREEDY})
-    assert (report.state, report.set_aside) == ("failed", True)
+    assert (report.state, report.set_aside) == ("set_aside", True)
     assert "could not fetch the wheels" in report.reason
 
 

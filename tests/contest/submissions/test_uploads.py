@@ -9,6 +9,8 @@ from sqlalchemy import text
 from referee.common.errors import Forbidden
 from referee.contest.store.submissions import due_for_retry
 from referee.contest.submissions import outcomes
+from referee.contest.submissions.reports import Upload
+from referee.contest.submissions.uploads import fail_cut_off
 from tests.support.games import create
 from tests.support.uploads import as_user, finish_check, set_aside, upload
 
@@ -34,7 +36,7 @@ def test_a_newer_upload_that_passes_skips_the_same_bots_older_ones_only(ada):
 
     finish_check(ada, new)
 
-    assert states(ada, old, twin, other, new) == ["rejected", "unchanged", "waiting", "accepted"]
+    assert states(ada, old, twin, other, new) == ["superseded", "unchanged", "waiting", "accepted"]
     assert "newer upload" in ada.submission(old).reason
     assert finish_check(ada, old).version == finish_check(ada, other).version == 1
 
@@ -48,7 +50,7 @@ def test_a_newer_upload_that_fails_leaves_the_older_one_to_be_checked(ada):
 def test_sending_the_present_entry_again_needs_no_check_and_skips_what_waits(ada):
     finish_check(ada, upload(ada, "ace", "good"))
     regretted, again = upload(ada, "ace", "bad"), upload(ada, "ace", "good")
-    assert (states(ada, regretted, again), archives(ada)) == (["rejected", "unchanged"], 1)
+    assert (states(ada, regretted, again), archives(ada)) == (["superseded", "unchanged"], 1)
 
 
 def test_every_upload_that_was_set_aside_is_kept_and_retried(ada, on_either):
@@ -59,7 +61,7 @@ def test_every_upload_that_was_set_aside_is_kept_and_retried(ada, on_either):
     assert {each.submission for each in on_either.status().failed_submissions} == {first, second}
     assert (ada.status().failed_submissions, archives(ada)) == ([], 2)
     assert on_either.retry("cup") == 2
-    assert (finish_check(ada, second).state, states(ada, first)) == ("accepted", ["rejected"])
+    assert (finish_check(ada, second).state, states(ada, first)) == ("accepted", ["superseded"])
 
 
 def test_a_retry_never_replaces_a_newer_entry(ada, on_either):
@@ -93,3 +95,17 @@ def test_the_pause_after_an_index_failure_grows_from_20_s_to_15_minutes(local, c
         outcomes.set_aside(session, id, "The index is down.", retries=True)
         assert not due_for_retry(session, clock.now + pause - 1)
         assert [each.id for each in due_for_retry(session, clock.now + pause)] == [id]
+
+
+def test_an_upload_is_receiving_until_it_is_whole_and_fails_if_a_crash_cut_it_off(ada, clock):
+    def begin():
+        return ada.allow_upload("cup", Upload("ace"), None, clock.now).submission_id
+
+    cut_off = begin()
+    clock.now += 301
+    coming = begin()
+    assert states(ada, cut_off, coming) == ["receiving", "receiving"]
+
+    fail_cut_off(ada.arena)
+
+    assert states(ada, cut_off, coming) == ["failed", "receiving"]

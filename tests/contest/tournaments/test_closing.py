@@ -81,10 +81,10 @@ STEPS = {
 
 
 @pytest.mark.parametrize("step", STEPS.values(), ids=STEPS)
-@pytest.mark.parametrize("state", ["arriving", "waiting", "set aside"])
+@pytest.mark.parametrize("state", ["receiving", "waiting", "set aside"])
 def test_an_upload_that_is_not_checked_yet_stops_it_and_is_named(local, ada, clock, step, state):
     create(local, tournament="other")
-    if state == "arriving":
+    if state == "receiving":
         ada.allow_upload("cup", Upload("ace"), 20, clock.now)
     elif (id := upload(ada, "ace", "better")) and state == "set aside":
         set_aside(local, id)

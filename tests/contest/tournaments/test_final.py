@@ -29,7 +29,8 @@ def refusal(service, tournament="main"):
     with pytest.raises(InputError) as error:
         grades_csv(service.grades(tournament))
     assert grades_csv(service.grades(tournament), provisional=True)
-    assert re.search(r"(?s)arena final.*--provisional", said := explain(error.value))
+    said = explain(error.value)
+    assert re.search(r"(?s)arena final.*--provisional", said)
     return said
 
 
