@@ -4,7 +4,7 @@ BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 
-.PHONY: demo test resilience lint bench soak stack proto constraints
+.PHONY: demo test resilience lint bench soak stack generate constraints
 
 demo: $(RUNTIME)
 	$(BIN)/arena demo
@@ -23,6 +23,7 @@ lint: $(DEV)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_proto.py --check
+	$(BIN)/python scripts/generate_service.py --check
 
 bench: $(DEV)
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -33,8 +34,10 @@ soak: $(DEV)
 stack: $(DEV)
 	$(BIN)/pytest -m stack --timeout=900 --no-skips $(ARGS)
 
-proto: $(DEV)
+generate: $(DEV)
 	$(BIN)/python scripts/generate_proto.py
+	$(BIN)/python scripts/generate_service.py
+	$(BIN)/pytest --quiet tests/released/test_surface.py --update-golden
 
 constraints: $(DEV)
 	$(BIN)/pip install --quiet --upgrade --upgrade-strategy=eager --editable '.[dev]'

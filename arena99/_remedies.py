@@ -8,6 +8,7 @@ from referee.common.errors import ArenaError, Remedy
 
 _WORDS = {
     Remedy.FIT_MODEL: "To fit one, run this in a shell: arena model fit {rules} --seats {seats}",
+    Remedy.INSTALL_SERVERS_VERSION: "To get the server's version: pip install {wheel}",
     Remedy.LOG_OUT: "To work on this machine alone, run this in a shell: arena logout",
     Remedy.SAVE_GAMES: "Games are saved by `replays=`, and by `arena export`.",
     Remedy.SKIP_DOCKER: 'For bots that you trust, sandbox="process" runs them with no isolation.',

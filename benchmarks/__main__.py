@@ -12,7 +12,6 @@ import psutil
 from benchmarks import (
     class_size,
     fairness,
-    first_release,
     integrity,
     largest_field,
     luck_cost,
@@ -31,7 +30,6 @@ PARTS = {
     "precision": precision.measure,
     "review": review_cost.measure,
     "training": training.measure,
-    "release": first_release.measure,
     "class": class_size.measure,
     "integrity": integrity.measure,
     "fairness": fairness.measure,

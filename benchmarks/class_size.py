@@ -150,7 +150,7 @@ def _matches_played(client: httpx.Client) -> int:
 
 def _start_run(arena: Arena, client: httpx.Client) -> None:
     before = _matches_played(client)
-    LocalService(arena).queue_run("main", 2 * GAMES)
+    LocalService(arena).run("main", 2 * GAMES)
     while _matches_played(client) == before:
         time.sleep(0.5)
 

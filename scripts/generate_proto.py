@@ -22,7 +22,7 @@ def main() -> None:
         if "--check" not in sys.argv:
             (TARGET / name).write_bytes(content)
         elif (TARGET / name).read_bytes() != content:
-            sys.exit(f"{name} is out of date. Run: make proto")
+            sys.exit(f"{name} is out of date. Run: make generate")
 
 
 if __name__ == "__main__":

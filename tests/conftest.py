@@ -165,7 +165,7 @@ def submit(docker, tmp_path):
     def submit(files, **limits):
         service.create_tournament(TournamentOptions(name="cup", games=2, limits=limits))
         bundle = pack(write_files(tmp_path / "otter", files), Limits())
-        return service.submit("cup", Upload("otter"), bundle)
+        return service.wait_for_check(service.submit("cup", Upload("otter"), bundle))
 
     submit.service = service
     yield submit

@@ -91,10 +91,12 @@ def play(
         else:
             with progress.progress_bar() as show:
                 report = playing.play(setup, games, save, show)
-    if as_json:
-        return output.print_json(report)
     arguments = [[bots[0], *(f"--set={each}" for each in settings or ())], *([b] for b in bots[1:])]
-    return show_workbench.print_play(report, setup.limits, arguments, replays)
+    output.print_report(
+        report,
+        as_json,
+        lambda _: show_workbench.print_play(report, setup.limits, arguments, replays),
+    )
 
 
 @app.command()
@@ -133,7 +135,7 @@ def compare(
             bar(so_far.games, games)
 
         report = comparing.compare(setup, table.seats, games, max_games, watch)
-    return output.print_json(report) if as_json else show_workbench.print_compare(report, rules)
+    output.print_report(report, as_json, lambda _: show_workbench.print_compare(report, rules))
 
 
 @app.command()
@@ -172,10 +174,10 @@ def debug(
         debugged_bots.start(participant, replay, seat, options) as debugged,
     ):
         report = debugging.debug(replay, seat, debugged, break_at, watch)
-    if as_json:
-        return output.print_json(report)
     decisions = plural(len(report.decisions), "decision")
-    return output.say(f"It plays differently in {report.differences} of {decisions}.", "bold")
+    output.print_report(
+        report, as_json, f"It plays differently in {report.differences} of {decisions}."
+    )
 
 
 def _specs(bots: list[str], settings: list[str] | None) -> list[BotSpec]:

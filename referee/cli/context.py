@@ -35,7 +35,7 @@ def organiser_service(
     """The server only after `arena login --organiser`."""
     login = saved_login()
     if not (login and login.organiser):
-        return local(isolation_for(sandbox, obeys_flag), jobs)
+        return local(isolation_for(sandbox, obeys_flag))
     if sandbox or jobs:
         notify(f"--jobs and --sandbox are ignored: {login.url} has its own settings.")
     return _remote(login)
@@ -47,7 +47,7 @@ def _remote(login: Login) -> Service:
     return RemoteService(login, notify)
 
 
-def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> LocalService:
+def local(isolation: Isolation) -> LocalService:
     """The arena on this machine, whatever the login."""
     # Looking for cycles while the database's libraries load takes a tenth of a short command.
     gc.disable()
@@ -57,7 +57,7 @@ def local(isolation: Isolation, jobs: int | None = None, here: bool = False) -> 
     gc.enable()
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
-    return LocalService.open(isolation, notify, jobs, here)
+    return LocalService.open(isolation, notify)
 
 
 workbench = Workbench(lambda: nullcontext(service()), is_organisers_machine, notify, warn)

@@ -12,7 +12,7 @@ from referee.cli.options import Jobs, Json, MaybeTournament, Sandbox, Tournament
 from referee.common.errors import InputError
 from referee.common.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
 from referee.common.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
-from referee.common.text import name_key, plural
+from referee.common.text import name_key
 
 if TYPE_CHECKING:
     from referee.contest.tournaments.reports import TournamentReport
@@ -45,9 +45,9 @@ def submit_all(
     try:
         if report.entered and not no_play:
             with progress.progress_bar(progress.MATCHES_STOPPED) as show:
-                arena.run(tournament, None, show)
+                arena.play_all(tournament, None, show)
     finally:
-        output.print_json(report) if as_json else show_course.print_hand_ins(report)
+        output.print_report(report, as_json, show_course.print_hand_ins)
 
 
 @app.command()
@@ -62,8 +62,8 @@ def submissions(
     """List every attempt to enter a bot: who, when, and how it ended."""
     from referee.cli import context, output, show_course
 
-    report = context.service().attempts(tournament, user, limit)
-    return output.print_json(report) if as_json else show_course.print_attempts(report, bool(user))
+    report = context.service().list_submissions(tournament, user, limit)
+    output.print_report(report, as_json, lambda _: show_course.print_attempts(report, bool(user)))
 
 
 @app.command()
@@ -73,8 +73,8 @@ def actions(
     """List what organisers have done."""
     from referee.cli import context, output, show_course
 
-    report = context.organiser_service().actions(tournament, limit)
-    return output.print_json(report) if as_json else show_course.print_actions(report)
+    report = context.organiser_service().list_actions(tournament, limit)
+    output.print_report(report, as_json, show_course.print_actions)
 
 
 @app.command()
@@ -88,7 +88,7 @@ def reject(
     from referee.cli.confirmation import after_asking
 
     report = after_asking(partial(context.organiser_service().reject_upload, number), yes)
-    return output.print_json(report) if as_json else output.say(f"Rejected {report.name}.")
+    output.print_report(report, as_json, f"Rejected {report.name}.")
 
 
 @app.command()
@@ -126,19 +126,22 @@ def final(
 
     started = after_asking(start, yes)
     output.notify(f"The seed of {started.name} has the hash {started.seed_hash}.")
-    show_setup.warn_of_shown_owners(started, arena.tournaments())
+    show_setup.warn_of_shown_owners(started, arena.list_tournaments())
     show_standings.print_forecast(arena.standings(started.name), started)
     with progress.progress_bar(_RESUMABLE) as show:
-        arena.run(started.name, None, show)
+        arena.play_all(started.name, None, show, jobs=jobs)
     with progress.progress_bar(_RESUMABLE, "games verified") as show:
         verification = arena.verify(started.name, show)
-    report = arena.tournament(started.name)
-    if as_json:
-        output.print_json(report, {"verification": verification.model_dump(mode="json")})
-    else:
+    report = arena.show_tournament(started.name)
+
+    def show_result(report: "TournamentReport") -> None:
         show_setup.print_verification(verification)
         if verification.ok:
             show_course.print_after_final(report, arena.standings(report.name).precision)
+
+    output.print_report(
+        report, as_json, show_result, {"verification": verification.model_dump(mode="json")}
+    )
     raise typer.Exit(0 if verification.ok else 1)
 
 
@@ -172,14 +175,12 @@ def grades(
     if not as_csv and (all_columns or column is not None):
         raise InputError("--column and --all-columns go with --csv.")
     report = context.organiser_service().grades(tournament)
-    if as_json:
-        output.print_json(report)
-    elif as_csv:
+    if as_csv:
         sys.stdout.buffer.write(
             grades_csv(report, provisional=provisional, column=column, all_columns=all_columns)
         )
     else:
-        show_course.print_grades(report)
+        output.print_report(report, as_json, show_course.print_grades)
     if not report.students:
         output.notify("There are no students. To add them: arena users import FILE")
     if report.provisional:
@@ -196,19 +197,11 @@ def sources(
     as_json: Json = False,
 ) -> None:
     """Write each entry's code into a folder of its own. The house bots are left out."""
-    from referee.cli import context, output
+    from referee.cli import context, output, show_course
     from referee.service.source_folders import write_sources
 
     report = write_sources(context.organiser_service(), tournament, folder)
-    if as_json:
-        return output.print_json(report)
-    output.print_filled_columns(
-        [
-            {"Folder": each.folder, ">Version": str(each.version), "Owner": each.owner or ""}
-            for each in report.sources
-        ]
-    )
-    return output.notify(f"Wrote {plural(len(report.sources), 'folder')}.")
+    output.print_report(report, as_json, show_course.print_sources)
 
 
 @app.command()
@@ -217,4 +210,4 @@ def integrity(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = F
     from referee.cli import context, output, show_course
 
     report = context.organiser_service().integrity(tournament)
-    return output.print_json(report) if as_json else show_course.print_integrity(report)
+    output.print_report(report, as_json, show_course.print_integrity)

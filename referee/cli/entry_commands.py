@@ -27,7 +27,7 @@ Next:
 def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Play the house bots' round robin, and show the standings and a replay."""
     from referee.cli import context, output, progress, show_games, show_standings
-    from referee.contest.results.reports import GameFilter
+    from referee.contest.results.reports import GameFilter, Standings
     from referee.play.sandbox.providers import isolation_for, open_provider
 
     kind = sandbox or settings.sandbox()
@@ -40,18 +40,21 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     arena = context.local(isolation_for(kind))
     with progress.progress_bar(progress.MATCHES_STOPPED) as show:
         arena.play_matches(DEFAULT_TOURNAMENT, None, show)
-    house = [entry.name for entry in arena.tournament(DEFAULT_TOURNAMENT).entries if entry.house]
-    games = house and arena.games(DEFAULT_TOURNAMENT, GameFilter(bot=house[0], limit=1)).games
+    house = [
+        entry.name for entry in arena.show_tournament(DEFAULT_TOURNAMENT).entries if entry.house
+    ]
+    games = house and arena.list_games(DEFAULT_TOURNAMENT, GameFilter(bot=house[0], limit=1)).games
     if not games:
         raise InputError("main has too few house bots for a demo. Try another ARENA_HOME.")
     standings, replay = arena.standings(DEFAULT_TOURNAMENT), arena.replay(games[0].id)
-    if as_json:
-        output.print_json(standings, {"replay": replay.to_json()})
-        return
-    show_games.print_replay(replay)
-    output.say()
-    show_standings.print_standings(standings)
-    output.say(_WHAT_NEXT)
+
+    def show_result(standings: Standings) -> None:
+        show_games.print_replay(replay)
+        output.say()
+        show_standings.print_standings(standings)
+        output.say(_WHAT_NEXT)
+
+    output.print_report(standings, as_json, show_result, {"replay": replay.to_json()})
 
 
 @app.command()
@@ -79,7 +82,7 @@ def submit(
     from referee.play.bundle.pack import pack
 
     arena = context.organiser_service(sandbox) if owner else context.service(sandbox)
-    chosen = arena.tournament(tournament)
+    chosen = arena.show_tournament(tournament)
     try:
         bundle = pack(path, Limits().override(chosen.limits))
     except Rejected as error:
@@ -93,18 +96,20 @@ def submit(
         if bundle.found_in:
             output.warn(f"{bundle.name} is taken from {bundle.found_in}")
         upload = Upload(bundle.name if name is None else name, owner, note)
-        report = arena.submit(tournament, upload, bundle)
+        report = arena.wait_for_check(arena.submit(tournament, upload, bundle))
     if not report.is_entered:
         show_submission.print_refusal(report, str(path))
-        if as_json:
-            output.print_json(report)
+        output.print_report(report, as_json)
         raise typer.Exit(Rejected.exit_status)
     show_submission.print_entered(report, stderr=as_json)
     if no_play:
-        return output.print_json(report) if as_json else None
+        output.print_report(report, as_json)
+        return
     with progress.progress_bar(progress.MATCHES_STOPPED) as show:
         arena.play_matches(tournament, report.name, show)
-    return show_standings.print_after_play(arena.standings(tournament), report, as_json)
+    output.print_report(
+        arena.standings(tournament), as_json, show_standings.print_standings, report
+    )
 
 
 @app.command()
@@ -131,7 +136,7 @@ def run(
 
     check_jobs(jobs)
     arena = (
-        context.local(isolation_for(sandbox, obeys_flag=True), jobs, here)
+        context.local(isolation_for(sandbox, obeys_flag=True))
         if here
         else context.organiser_service(sandbox, jobs, obeys_flag=True)
     )
@@ -139,10 +144,14 @@ def run(
         chosen = arena.set_precision(tournament, precision, cap=games)
         show_standings.print_forecast(arena.standings(tournament), chosen)
     with progress.progress_bar(progress.MATCHES_STOPPED) as show:
-        report = arena.run(tournament, games if precision is None else None, show)
+        report = arena.play_all(
+            tournament, games if precision is None else None, show, jobs=jobs, here=here
+        )
     if not report.matches:
         output.notify("There is nothing to play.")
-    return show_standings.print_after_play(arena.standings(tournament), report, as_json)
+    output.print_report(
+        arena.standings(tournament), as_json, show_standings.print_standings, report
+    )
 
 
 @app.command()
@@ -154,8 +163,8 @@ def versions(
     """List a bot's versions, with their notes and ratings."""
     from referee.cli import context, output, show_submission
 
-    report = context.service().bot(tournament, name.partition("@")[0])
-    return output.print_json(report) if as_json else show_submission.print_versions(report)
+    report = context.service().show_bot(tournament, name.partition("@")[0])
+    output.print_report(report, as_json, show_submission.print_versions)
 
 
 @app.command()
@@ -166,7 +175,7 @@ def rollback(
     from referee.cli import context, output, show_submission
 
     report = context.service().roll_back(tournament, bot)
-    return output.print_json(report) if as_json else show_submission.print_entered(report)
+    output.print_report(report, as_json, show_submission.print_entered)
 
 
 @app.command()
@@ -182,9 +191,11 @@ def withdraw(
     from referee.cli import context, output
 
     context.service().withdraw(tournament, name)
-    if as_json:
-        return output.print_json({"tournament": tournament, "withdrawn": name})
-    return output.say(f"{name} is withdrawn from {tournament}.")
+    output.print_report(
+        {"tournament": tournament, "withdrawn": name},
+        as_json,
+        f"{name} is withdrawn from {tournament}.",
+    )
 
 
 @app.command()
@@ -214,13 +225,14 @@ def login(
             "not sent. Use the server's https:// address, or on a network that you trust, add "
             "--insecure."
         )
-    identity = RemoteService(typed, output.notify).identity()
+    identity = RemoteService(typed, output.notify).me()
     if organiser and not identity.organiser:
         raise Forbidden(f"{identity.name} is not an organiser there. Log in without --organiser.")
     replace(typed, has_organisers_token=identity.organiser).save()
-    if as_json:
-        return output.print_json(identity, {"url": typed.url})
-    return output.say(f"Logged in to {typed.url} as {identity.name}{', organiser' * organiser}.")
+    role = ", organiser" if organiser else ""
+    output.print_report(
+        identity, as_json, f"Logged in to {typed.url} as {identity.name}{role}.", {"url": typed.url}
+    )
 
 
 @app.command()

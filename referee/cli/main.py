@@ -24,6 +24,7 @@ from referee.cli.options import group
 from referee.cli.remedies import explain
 from referee.common.bugs import describe_bug, save_traceback
 from referee.common.errors import ArenaError, InputError
+from referee.common.release import VERSION
 from referee.common.text import printable
 
 app = group("Bot tournaments for the card game 99. New here? Try: arena demo")
@@ -43,9 +44,7 @@ app.add_typer(model_commands.app, name="model")
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"arena {version('arena99')}")
+        print(f"arena {VERSION}")
         raise typer.Exit
 
 

@@ -29,4 +29,4 @@ def fit(
     rules = load_rules(spec)
     with progress.progress_bar("Stopped. Nothing was kept.", unit="moves of self-play") as show:
         report = fit_table(rules, seats, effort, show)
-    return output.print_json(report) if as_json else show_workbench.print_model_fit(report)
+    output.print_report(report, as_json, show_workbench.print_model_fit)

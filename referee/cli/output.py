@@ -4,12 +4,12 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from pydantic import BaseModel
 from rich.console import Console
@@ -19,6 +19,7 @@ from referee.cli.table import table_lines
 from referee.common.errors import InputError
 from referee.common.text import printable
 
+Report = TypeVar("Report", bound=BaseModel | Mapping[str, Any])
 _PIPE_WIDTH = 10_000
 
 
@@ -40,12 +41,25 @@ def warn(text: str) -> None:
     say(f"Warning: {text}".replace("\n", "\n  "), "yellow", stderr=True)
 
 
-def print_json(*parts: BaseModel | Mapping[str, Any]) -> None:
-    """One object, with the keys of all the parts."""
-    merged: dict[str, Any] = {}
-    for part in parts:
-        merged |= part.model_dump(mode="json") if isinstance(part, BaseModel) else part
-    print(json.dumps(merged))
+def print_report(
+    report: Report,
+    as_json: bool,
+    text: str | Callable[[Report], None] = "",
+    *more: BaseModel | Mapping[str, Any],
+) -> None:
+    """Print a command's result: as one JSON object, with the keys of `more` too, or for people.
+
+    `text` is what to say to people, or the function that shows them the report.
+    """
+    if as_json:
+        merged: dict[str, Any] = {}
+        for part in (report, *more):
+            merged |= part.model_dump(mode="json") if isinstance(part, BaseModel) else part
+        print(json.dumps(merged))
+    elif callable(text):
+        text(report)
+    elif text:
+        say(text)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -13,6 +13,7 @@ WORDS = {
     Remedy.FINISH_FINAL: "For grades to hand out: arena final {tournament} -t {source}",
     Remedy.FIT_MODEL: "To fit one, in a minute or two: arena model fit {rules} --seats {seats}",
     Remedy.IMPORT_ROSTER: "First: arena users import FILE",
+    Remedy.INSTALL_SERVERS_VERSION: "To get the server's version: pip install {wheel}",
     Remedy.LIST_BOTS: "To see what there is: arena standings",
     Remedy.LIST_GAMES: "To see what there is: arena games",
     Remedy.LIST_TOURNAMENTS: "To see what there is: arena tournament list",

@@ -42,12 +42,8 @@ def standings(
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")
     report = context.service().standings(tournament)
-    if as_json:
-        output.print_json(report)
-    elif as_csv:
-        show_standings.print_csv(report)
-    else:
-        show_standings.print_standings(report)
+    show = show_standings.print_csv if as_csv else show_standings.print_standings
+    output.print_report(report, as_json, show)
 
 
 @app.command()
@@ -77,7 +73,7 @@ def games(
     report = (
         list_file(file, wanted) if file else collect_games(context.service(), tournament, wanted)
     )
-    return output.print_json(report) if as_json else show_games.print_games(report, wanted, file)
+    output.print_report(report, as_json, lambda _: show_games.print_games(report, wanted, file))
 
 
 @app.command()
@@ -116,10 +112,10 @@ def replay(
         output.notify(f"Wrote {html}. Open it in a browser.")
     if review or turn is not None:
         _print_review(found, seat, turn, data, as_json)
-    elif as_json:
-        output.print_json(data)
-    elif not html:
-        show_games.print_replay(found, seat, data.get("luck"))
+    elif as_json or not html:
+        output.print_report(
+            data, as_json, lambda _: show_games.print_replay(found, seat, data.get("luck"))
+        )
 
 
 def _print_review(
@@ -131,12 +127,14 @@ def _print_review(
     review = review_game(found, seat)
     if turn is not None:
         review.turns = [find_turn(found, review, turn)]
-    if as_json:
-        output.print_json(data, {"review": review.model_dump(mode="json")})
-    elif turn is None:
-        show_review.print_game(found, seat, review, data.get("luck"))
-    else:
-        show_review.print_turn(found, review.turns[0])
+
+    def show(data: dict[str, Any]) -> None:
+        if turn is None:
+            show_review.print_game(found, seat, review, data.get("luck"))
+        else:
+            show_review.print_turn(found, review.turns[0])
+
+    output.print_report(data, as_json, show, {"review": review.model_dump(mode="json")})
 
 
 @app.command()
@@ -154,7 +152,7 @@ def logs(
     from referee.service.paging import collect_logs
 
     report = collect_logs(context.service(), tournament, bot, limit, after)
-    return output.print_json(report) if as_json else show_games.print_logs(report)
+    output.print_report(report, as_json, show_games.print_logs)
 
 
 @app.command()
@@ -196,10 +194,7 @@ def verify(
 
     with progress.progress_bar() as show:
         report = verify_file(file, show) if file else context.service().verify(tournament, show)
-    if as_json:
-        output.print_json(report)
-    else:
-        show_setup.print_verification(report)
+    output.print_report(report, as_json, show_setup.print_verification)
     raise typer.Exit(0 if report.ok else 1)
 
 
@@ -218,9 +213,6 @@ def rules(
     from referee.cli import context, output, show_setup
 
     chosen = context.workbench.table(spec, tournament).rules
-    if as_json:
-        output.print_json(rules_json(chosen))
-        return
-    show_setup.print_rules(chosen)
-    if not (spec or tournament):
+    output.print_report(rules_json(chosen), as_json, lambda _: show_setup.print_rules(chosen))
+    if not (spec or tournament or as_json):
         output.say(f"\nPresets: {', '.join(PRESETS)}. Add with +: {', '.join(VARIATIONS)}.")

@@ -16,6 +16,7 @@ from referee.common.settings import DEFAULT_TOURNAMENT
 
 if TYPE_CHECKING:
     from referee.play.review.reports import StoredReview
+    from referee.play.workbench.review import ReviewReport
 
 app = group()
 
@@ -43,7 +44,7 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Why does BOT lose? Plays it against the reference player, and shows what its moves cost."""
-    from referee.cli import context, output, progress, show_review, show_workbench
+    from referee.cli import context, output, progress
     from referee.play.bundle.examples import EXAMPLES
     from referee.play.workbench.attributes import parse_settings
     from referee.play.workbench.participants import BotSpec
@@ -68,14 +69,19 @@ def review(
     with closing(setup), saving_to(replays) as save, progress.progress_bar() as show:
         report = review_bot(setup, table.seats, games, save, show, replays, rules)
     report.stored = _own_entry_on_server(report.name, tournament or DEFAULT_TOURNAMENT)
-    if as_json:
-        return output.print_json(report)
+    return output.print_report(report, as_json, _print_played)
+
+
+def _print_played(report: ReviewReport) -> None:
+    from referee.cli import output, show_review, show_workbench
+
     show_review.print_review(report, f"against the reference player, with --seed {report.seed}")
     if report.stored:
         words = ["arena", "review", report.name, "--stored", "-t", report.stored.tournament]
         output.say(f"\nIn its stored games, {show_review.headline(report.stored)}")
         output.say(f"  {shlex.join(words)}", "dim")
-    return show_workbench.print_trouble(report.bot) if report.bot.faults else None
+    if report.bot.faults:
+        show_workbench.print_trouble(report.bot)
 
 
 def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_json: bool) -> None:
@@ -89,9 +95,11 @@ def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_js
         raise NotFound.caused_by(
             error, f"{bot!r:.80} is not a folder, a file or an example. {error}"
         ) from None
-    if as_json:
-        return output.print_json(report)
-    return show_review.print_review(report, f"stored in {report.tournament}")
+    output.print_report(
+        report,
+        as_json,
+        lambda _: show_review.print_review(report, f"stored in {report.tournament}"),
+    )
 
 
 def _own_entry_on_server(name: str, tournament: str) -> StoredReview | None:

@@ -59,11 +59,11 @@ def serve(
     from referee.web.site import Site
 
     public_url = settings.public_url()
-    service = context.local(_server_isolation(sandbox, allow_unenforced), jobs)
+    service = context.local(_server_isolation(sandbox, allow_unenforced))
     if precision is not None:
         service.set_precision(tournament, precision, cap=None)
     site = Site(service, submissions_per_hour, install_from, public_url)
-    run_server(site, host, port, output.notify)
+    run_server(site, host, port, jobs, output.notify)
 
 
 @app.command()
@@ -86,7 +86,7 @@ def worker(
             "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, `arena run` and `arena serve` play the matches."
         )
-    context.local(_server_isolation(sandbox, allow_unenforced), jobs).work(heartbeat)
+    context.local(_server_isolation(sandbox, allow_unenforced)).work(jobs, heartbeat)
 
 
 @app.command()
@@ -95,7 +95,7 @@ def status(as_json: Json = False) -> None:
     from referee.cli import context, output, show_setup
 
     report = context.service().status()
-    return output.print_json(report) if as_json else show_setup.print_status(report)
+    output.print_report(report, as_json, show_setup.print_status)
 
 
 @app.command()
@@ -104,10 +104,8 @@ def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False
     from referee.cli import context, output
     from referee.common.text import plural
 
-    count = context.organiser_service().retry(tournament)
-    if as_json:
-        return output.print_json({"retried": count})
-    return output.say(f"{plural(count, 'job')} will be tried again.")
+    report = context.organiser_service().retry(tournament)
+    output.print_report(report, as_json, f"{plural(report.retried, 'job')} will be tried again.")
 
 
 @app.command()
@@ -124,8 +122,7 @@ def doctor(sandbox: Sandbox = None, as_json: Json = False) -> None:
     report = diagnose(
         sandbox or settings.sandbox() or "docker", describe_database, output.notify, watch
     )
-    if as_json:
-        output.print_json(report)
+    output.print_report(report, as_json)
     raise typer.Exit(0 if report.ok else 1)
 
 
@@ -139,13 +136,13 @@ def backup(
     from referee.common.limits import MB
 
     with output.new_private_file(file) as scratch:
-        context.organiser_service().back_up(scratch)
+        context.organiser_service().backup(scratch)
     size = file.stat().st_size
-    if as_json:
-        return output.print_json({"file": str(file), "bytes": size})
-    return output.say(
+    output.print_report(
+        {"file": str(file), "bytes": size},
+        as_json,
         f"Wrote {file}, of {size / MB:,.1f} MB. To restore it, put it in an empty ARENA_HOME as "
-        "arena.db."
+        "arena.db.",
     )
 
 
@@ -165,12 +162,14 @@ def move(
     from referee.service.machine import move_arena
 
     copied = move_arena(source, url or settings.database_url(), output.notify)
-    if as_json:
-        return output.print_json(copied)
     counts = ", ".join(
         f"{name}: {copied[name]:,}" for name in ("tournaments", "users", "versions", "matches")
     )
-    return output.say(f"Copied {counts}. From now on, have ARENA_DATABASE_URL name that database.")
+    output.print_report(
+        copied,
+        as_json,
+        f"Copied {counts}. From now on, have ARENA_DATABASE_URL name that database.",
+    )
 
 
 @app.command()

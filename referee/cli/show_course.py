@@ -9,7 +9,7 @@ from referee.contest.grades.reports import Grade, Grades
 from referee.contest.hand_ins.reports import HandIns
 from referee.contest.integrity.reports import Finding, Integrity
 from referee.contest.results.reports import Precision
-from referee.contest.submissions.reports import Attempt, Attempts
+from referee.contest.submissions.reports import Attempt, Attempts, WrittenSources
 from referee.contest.tournaments.reports import TournamentReport
 
 _HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
@@ -153,3 +153,13 @@ def _print_finding(finding: Finding) -> None:
 
 def _first_line(reason: str | None) -> str:
     return (reason or "").partition("\n")[0]
+
+
+def print_sources(report: WrittenSources) -> None:
+    print_filled_columns(
+        [
+            {"Folder": each.folder, ">Version": str(each.version), "Owner": each.owner or ""}
+            for each in report.sources
+        ]
+    )
+    notify(f"Wrote {plural(len(report.sources), 'folder')}.")

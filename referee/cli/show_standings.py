@@ -3,13 +3,11 @@
 import csv
 import sys
 
-from pydantic import BaseModel
 from rich.text import Text
 
 from referee.cli.output import (
     notify,
     print_filled_columns,
-    print_json,
     print_table,
     say,
     show_faults,
@@ -49,14 +47,6 @@ def print_standings(standings: Standings) -> None:
         say(f"{waiting} still to be played, by `arena run` or the server.")
     if progress.matches_failed:
         say(f"{plural(progress.matches_failed, 'match', 'matches')} set aside. See: arena status")
-
-
-def print_after_play(standings: Standings, report: BaseModel, as_json: bool) -> None:
-    """The command's own report is shown only in JSON, merged into the standings."""
-    if as_json:
-        print_json(standings, report)
-    else:
-        print_standings(standings)
 
 
 def print_close_calls(standings: Standings, top: int) -> None:

@@ -1,18 +1,18 @@
 """Users, their tokens, and what an import of a roster understood and did."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TextIO
 
 from referee.cli.output import print_filled_columns, say, warn
 from referee.cli.remedies import flag_for
 from referee.contest.people.import_text import added_users, describe_import, token_rows, tokens_csv
-from referee.contest.people.reports import RosterReport, UserReport
+from referee.contest.people.reports import RosterReport, UserReport, Users
 from referee.contest.person import Person
 
 
-def print_users(users: Sequence[UserReport]) -> None:
-    print_filled_columns([_cells(user, user.person or Person()) for user in users])
+def print_users(report: Users) -> None:
+    print_filled_columns([_cells(user, user.person or Person()) for user in report.users])
 
 
 def _cells(user: UserReport, person: Person) -> dict[str, str]:

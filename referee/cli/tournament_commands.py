@@ -30,9 +30,9 @@ def create(
 
     arena, options = context.organiser_service(), TournamentOptions(name, **settings)
     report = arena.create_tournament(options)
-    inherited = arena.tournament(options.copy_of).scoring if options.copy_of else "luck"
+    inherited = arena.show_tournament(options.copy_of).scoring if options.copy_of else "luck"
     _warn_of_scoring(report, options.scoring or inherited, rules_spec)
-    show_setup.warn_of_shown_owners(report, arena.tournaments())
+    show_setup.warn_of_shown_owners(report, arena.list_tournaments())
     if options.copy_of and options.top:
         show_standings.print_close_calls(arena.standings(options.copy_of), options.top)
     _print(report, as_json)
@@ -59,7 +59,7 @@ def edit(
 
     arena = context.organiser_service()
     changes = TournamentChanges(name=new_name, no_deadline=no_deadline, **settings)
-    before = arena.tournament(name)
+    before = arena.show_tournament(name)
     report = after_asking(partial(arena.edit_tournament, name, changes), yes)
     _warn_of_scoring(report, changes.scoring or before.scoring, rules_spec)
     if report.seed_hash != before.seed_hash:
@@ -72,8 +72,8 @@ def list_all(as_json: Json = False) -> None:
     """List the tournaments."""
     from referee.cli import context, output, show_setup
 
-    report = context.service().tournaments()
-    return output.print_json(report) if as_json else show_setup.print_tournaments(report)
+    report = context.service().list_tournaments()
+    output.print_report(report, as_json, show_setup.print_tournaments)
 
 
 @app.command()
@@ -81,7 +81,7 @@ def show(name: Name = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Show a tournament's rules, limits, entries and seed hash."""
     from referee.cli import context
 
-    _print(context.service().tournament(name), as_json)
+    _print(context.service().show_tournament(name), as_json)
 
 
 @app.command()
@@ -110,16 +110,17 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
 
     arena = context.organiser_service()
     # It asks only at a terminal, so a script needs no --yes.
-    if not yes and confirmation.is_interactive() and not (chosen := arena.tournament(name)).closed:
+    if (
+        not yes
+        and confirmation.is_interactive()
+        and not (chosen := arena.show_tournament(name)).closed
+    ):
         confirmation.ask(closing_notice(chosen.name, chosen.hidden))
     report = arena.close_tournament(name)
     if left := report.progress.unplayed:
         output.notify(f"{plural(left, 'match', 'matches')} can still be played: arena run")
-    if as_json:
-        return output.print_json(report)
-    if report.hidden:
-        return output.say(f"{report.name} is closed. Its seed stays secret until it is revealed.")
-    return output.say(f"{report.name} is closed. Its seed was {report.seed}.")
+    seed = "stays secret until it is revealed" if report.hidden else f"was {report.seed}"
+    output.print_report(report, as_json, f"{report.name} is closed. Its seed {seed}.")
 
 
 @app.command()
@@ -128,9 +129,7 @@ def reveal(name: Name, as_json: Json = False) -> None:
     from referee.cli import context, output
 
     report = context.organiser_service().reveal_tournament(name)
-    if as_json:
-        return output.print_json(report)
-    return output.say(f"Everyone can see the results of {report.name}.")
+    output.print_report(report, as_json, f"Everyone can see the results of {report.name}.")
 
 
 @app.command()
@@ -159,15 +158,15 @@ def delete(name: Name, yes: Yes = False, as_json: Json = False) -> None:
     from referee.cli.confirmation import after_asking
 
     report = after_asking(partial(context.organiser_service().delete_tournament, name), yes)
-    if as_json:
-        return output.print_json(report)
-    return output.say(f"{report.deleted} is deleted, with {plural(report.games, 'game')}.")
+    output.print_report(
+        report, as_json, f"{report.deleted} is deleted, with {plural(report.games, 'game')}."
+    )
 
 
 def _print(report: "TournamentReport", as_json: bool) -> None:
     from referee.cli import output, show_setup
 
-    return output.print_json(report) if as_json else show_setup.print_tournament(report)
+    output.print_report(report, as_json, show_setup.print_tournament)
 
 
 def _announce_fresh_seed(report: "TournamentReport") -> None:

@@ -1,6 +1,5 @@
 """`arena users`."""
 
-import json
 import os
 import sys
 from contextlib import nullcontext
@@ -31,9 +30,10 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a user and print their token, which cannot be shown again."""
-    from referee.cli import context
+    from referee.cli import context, output
 
-    _print_token(name, context.organiser_service().add_user(name, organiser).token, as_json)
+    report = context.organiser_service().add_user(name, organiser)
+    output.print_report(report, as_json, report.token)
 
 
 @app.command("import")
@@ -84,7 +84,7 @@ def import_roster(
             show_users.write_tokens(stream, report, tokens, as_json)
 
     arena = context.organiser_service()
-    report = arena.import_roster(file, None) if dry_run else import_users(arena, file, deliver)
+    report = arena.import_roster(file) if dry_run else import_users(arena, file, deliver)
     if dry_run and as_json:
         show_users.write_tokens(sys.stdout, report, {}, as_json)
     show_users.print_import(report, stderr=as_json or not dry_run)
@@ -99,16 +99,13 @@ def list_all(
     """List the users, with their bots."""
     from referee.cli import context, output, show_users
 
-    everyone = context.organiser_service().users(tournament).users
-    shown = [user for user in everyone if not missing or (user.is_student and not user.bots)]
-    if as_json:
-        output.print_json({"users": [user.model_dump() for user in shown]})
-    elif not shown:
-        output.say(
-            "Everyone has entered." if everyone else "There are no users. Try: arena users add NAME"
-        )
-    else:
-        show_users.print_users(shown)
+    report = context.organiser_service().list_users(tournament)
+    if_empty = (
+        "Everyone has entered." if report.users else "There are no users. Try: arena users add NAME"
+    )
+    if missing:
+        report.users = [user for user in report.users if user.is_student and not user.bots]
+    output.print_report(report, as_json, show_users.print_users if report.users else if_empty)
 
 
 @app.command()
@@ -131,9 +128,9 @@ def team(
             f"The teams of {', '.join(report.unchanged_in)} were fixed at the close, and stay as "
             "they are. To correct those too, add -t NAME."
         )
-    if as_json:
-        return output.print_json(report)
-    return output.say(f"{report.team}: {'; '.join(report.members) or 'nobody is left'}.")
+    output.print_report(
+        report, as_json, f"{report.team}: {'; '.join(report.members) or 'nobody is left'}."
+    )
 
 
 @app.command()
@@ -146,7 +143,7 @@ def rename(
     from referee.cli import context, output
 
     report = context.organiser_service().rename_user(old, new)
-    return output.print_json(report) if as_json else output.say(f"{old} is now {report.name}.")
+    output.print_report(report, as_json, f"{old} is now {report.name}.")
 
 
 @app.command()
@@ -156,7 +153,7 @@ def remove(name: User, yes: Yes = False, as_json: Json = False) -> None:
     from referee.cli.confirmation import after_asking
 
     report = after_asking(partial(context.organiser_service().remove_user, name), yes)
-    return output.print_json(report) if as_json else output.say(f"{report.name} is removed.")
+    output.print_report(report, as_json, f"{report.name} is removed.")
 
 
 @app.command()
@@ -171,11 +168,7 @@ def revoke(name: User) -> None:
 @app.command()
 def reissue(name: User, as_json: Json = False) -> None:
     """Print a new token for a user. The old one stops working."""
-    from referee.cli import context
+    from referee.cli import context, output
 
     report = context.organiser_service().reissue_token(name)
-    _print_token(report.name, report.token, as_json)
-
-
-def _print_token(name: str, token: str, as_json: bool) -> None:
-    print(json.dumps({"name": name, "token": token}) if as_json else token)
+    output.print_report(report, as_json, report.token)

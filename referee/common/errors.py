@@ -17,6 +17,7 @@ class Remedy(StrEnum):
     FINISH_FINAL = auto()
     FIT_MODEL = auto()
     IMPORT_ROSTER = auto()
+    INSTALL_SERVERS_VERSION = auto()
     LIST_BOTS = auto()
     LIST_GAMES = auto()
     LIST_TOURNAMENTS = auto()

@@ -1,22 +1,22 @@
 """Requests to a server's API. Its refusals become the errors that the local service raises."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
-from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from referee.common import errors
 from referee.common.addresses import is_loopback
-from referee.common.errors import ArenaError, PlatformError, Remedy
+from referee.common.errors import ArenaError, InputError, NotFound, PlatformError, Remedy
+from referee.common.release import VERSION, VERSION_HEADER, fits, wheel_name
+from referee.contest.core.route import API_PREFIX, Route
 from referee.service.login import Login
 
 T = TypeVar("T")
-Report = TypeVar("Report", bound=BaseModel)
 
 _ERRORS: dict[int, type[ArenaError]] = {
     kind.http_status: kind
@@ -25,16 +25,18 @@ _ERRORS: dict[int, type[ArenaError]] = {
 }
 _RETRY_SECONDS = 60
 _MAX_PAUSE = 3.0
+_WAIT, _LONG_WAIT = httpx.Timeout(120, connect=10), httpx.Timeout(3600, connect=10)
 
 
 class ApiClient:
     def __init__(self, login: Login) -> None:
         self.url = login.url
+        self._is_known_to_fit = False
         address = urlsplit(login.url)
         self._client = httpx.Client(
-            base_url=f"{login.url}/api/v1",
+            base_url=login.url + API_PREFIX,
             headers={"Authorization": f"Bearer {login.token}"},
-            timeout=httpx.Timeout(120, connect=10),
+            timeout=_WAIT,
             # A proxy from the environment would be sent the token in the clear.
             trust_env=not (address.scheme == "http" and is_loopback(address.hostname)),
         )
@@ -51,37 +53,44 @@ class ApiClient:
                     raise
             time.sleep(pause := min(pause * 1.15, _MAX_PAUSE))
 
-    def get(self, kind: type[Report], path: str, **query: Any) -> Report:
-        params = {key: value for key, value in query.items() if value is not None}
-        return self.fetch(kind, "GET", path, params=params)
-
-    def call(
-        self, kind: type[Report], method: str, path: str, body: object = None, **query: Any
-    ) -> Report:
-        json = to_jsonable_python(body, inf_nan_mode="strings")
-        return self.fetch(kind, method, path, json=json, params=query)
-
-    def fetch(self, kind: type[Report], method: str, path: str, **options: Any) -> Report:
-        with self.request(method, path, **options) as response:
-            return kind.model_validate_json(response.read())
-
-    def send(self, method: str, path: str, body: object = None, **options: Any) -> None:
-        with self.request(method, path, json=body, **options) as response:
-            response.read()
-
     @contextmanager
-    def request(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+    def request(
+        self, route: Route, arguments: Mapping[str, Any], file: bytes | None = None
+    ) -> Iterator[httpx.Response]:
+        """Send an operation's arguments, and any file as the body. Raises the server's refusal."""
+        options, timeout = _encode(route, arguments), _LONG_WAIT if route.is_slow else _WAIT
         try:
-            with self._client.stream(method, path, **options) as response:
+            # Nothing is changed on a server that might misunderstand the request.
+            if route.method != "GET" and not self._is_known_to_fit:
+                self._require_fit(self._client.get("/me"))
+            with self._client.stream(
+                route.method, content=file, timeout=timeout, **options
+            ) as response:
+                self._require_fit(response)
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise PlatformError(
-                f"Cannot reach {self.url}: {error or type(error).__name__}.", Remedy.LOG_OUT
-            ) from None
-        except ValueError:
+            cause = str(error) or type(error).__name__
+            raise PlatformError(f"Cannot reach {self.url}: {cause}.", Remedy.LOG_OUT) from None
+        except (ValueError, LookupError, TypeError):
             raise PlatformError(f"{self.url} does not answer as an arena does.") from None
+
+    def _require_fit(self, response: httpx.Response) -> None:
+        """Refuse an arena of another release. A proxy's own error or redirect says nothing."""
+        theirs = response.headers.get(VERSION_HEADER)
+        if theirs is None and response.headers.get("content-type") == "application/json":
+            theirs = self._client.get("/openapi.json").json()["info"]["version"]
+        if theirs is None:
+            return
+        if not fits(theirs):
+            raise ArenaError(
+                f"{self.url} runs Arena 99 {theirs:.40}, and this is {VERSION}. "
+                "They do not work together.",
+                Remedy.INSTALL_SERVERS_VERSION,
+                wheel=f"{self.url}/install/{wheel_name(theirs[:40])}",
+            )
+        self._is_known_to_fit = True
 
     def _refusal(self, response: httpx.Response) -> ArenaError:
         if response.is_redirect:
@@ -93,3 +102,26 @@ class ApiClient:
             kind = PlatformError if response.is_server_error else ArenaError
             answer = f"{response.status_code} {response.reason_phrase}"
             return kind(f"{self.url} answered {answer}, and not as an arena does.")
+
+
+def _encode(route: Route, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Put each argument in its place: the path, the query or the JSON body."""
+    places: dict[str, dict[str, Any]] = {"path": {}, "query": {}, "body": {}}
+    for name, value in arguments.items():
+        try:
+            data = to_jsonable_python(value, inf_nan_mode="strings")
+            to_json(data)
+        except ValueError:
+            raise InputError(f"{value!a:.80} is not valid text.") from None
+        places[route.place_of(name)] |= data if isinstance(data, dict) else {name: data}
+    return {
+        "url": route.path.format_map({key: _segment(str(v)) for key, v in places["path"].items()}),
+        "params": {key: value for key, value in places["query"].items() if value is not None},
+        "json": places["body"] or None,
+    }
+
+
+def _segment(name: str) -> str:
+    if "/" in name or not name.strip("."):
+        raise NotFound(f"Nothing is called {name!r:.80}. A name has no slash, and is not all dots.")
+    return quote(name, safe="")

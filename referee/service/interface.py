@@ -1,152 +1,161 @@
-"""What a command may ask of an arena, whether it is on this machine or behind a server."""
+# Written by `make generate` from each @operation in referee/contest. Do not edit it.
+# mypy: disable-error-code="empty-body"
+"""What may be asked of an arena, whether it is on this machine or behind a server."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
-from pathlib import Path
-from typing import Protocol
+from __future__ import annotations
 
-from referee.common.text import ProgressCallback
-from referee.contest.core.reports import Actions
-from referee.contest.dispatch.reports import RunReport, Status
-from referee.contest.grades.reports import Grades
-from referee.contest.integrity.reports import Integrity
-from referee.contest.people.reports import Identity, RemovedUser, RosterReport, Team, Token, Users
-from referee.contest.people.roster_file import RosterFile
-from referee.contest.results.reports import (
-    BotReport,
-    GameFilter,
-    Games,
-    Logs,
-    Standings,
-    Verification,
-)
-from referee.contest.submissions.reports import Attempts, SubmissionReport, Upload
-from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
-from referee.contest.tournaments.reports import DeletedTournament, TournamentReport, Tournaments
-from referee.play.bundle.bundle import Bundle
-from referee.play.replay.replay import Replay
-from referee.play.review.reports import StoredReview
-from referee.play.workbench.lending import Source
+from typing import TYPE_CHECKING
+
+from referee.contest.core.route import Route
+from referee.service.calls import Performer, calls
+
+if TYPE_CHECKING:
+    import collections.abc
+    import contextlib
+    import pathlib
+    import pydantic.types
+    import referee.contest.core.reports
+    import referee.contest.dispatch.reports
+    import referee.contest.grades.reports
+    import referee.contest.integrity.reports
+    import referee.contest.people.reports
+    import referee.contest.people.roster_file
+    import referee.contest.results.reports
+    import referee.contest.store.tables
+    import referee.contest.submissions.reports
+    import referee.contest.submissions.uploads
+    import referee.contest.tournaments.options
+    import referee.contest.tournaments.reports
+    import referee.play.bundle.bundle
+    import referee.play.replay.replay
+    import referee.play.review.reports
+    import referee.play.workbench.lending
 
 
-class Service(Protocol):
-    # Reading
-
-    def tournaments(self) -> Tournaments: ...
-
-    def tournament(self, tournament: str) -> TournamentReport: ...
-
-    def standings(self, tournament: str) -> Standings: ...
-
-    def bot(self, tournament: str, name: str) -> BotReport: ...
-
-    def games(self, tournament: str, wanted: GameFilter) -> Games: ...
-
-    def replay(self, game: str) -> Replay:
-        """With the notes that the caller may read."""
-
-    def review(self, tournament: str, bot: str, games: int) -> StoredReview: ...
-
-    def logs(self, tournament: str, bot: str, limit: int, after: int | None) -> Logs: ...
-
-    def source(self, bot: str) -> Source: ...
-
-    def export(self, tournament: str) -> Iterator[str]: ...
-
-    def decisions(self, tournament: str, bot: str | None) -> Iterator[str]:
-        """As CSV."""
-
-    def verify(self, tournament: str, show: ProgressCallback) -> Verification: ...
-
-    def status(self) -> Status: ...
-
-    # Entering
-
-    def submit(self, tournament: str, upload: Upload, bundle: Bundle) -> SubmissionReport:
-        """Returns when the bot has had its check."""
-
-    def record_rejection(self, tournament: str, upload: Upload, reason: str) -> None:
-        """Of files that were not sent, because they are no bot."""
-
-    def attempts(self, tournament: str | None, user: str | None, limit: int) -> Attempts: ...
-
-    def play_matches(self, tournament: str, bot: str, show: ProgressCallback) -> None:
-        """Returns when the bot has played its matches."""
-
-    def roll_back(self, tournament: str, bot: str) -> SubmissionReport: ...
-
-    def withdraw(self, tournament: str, name: str) -> None: ...
-
-    # Organising
-
-    def create_tournament(self, options: TournamentOptions) -> TournamentReport: ...
-
-    def edit_tournament(
-        self, tournament: str, changes: TournamentChanges, confirmed: bool = False
-    ) -> TournamentReport:
-        """Like all that take `confirmed`, it raises `NeedsConfirmation` before it destroys."""
-
-    def reopen_tournament(
-        self, tournament: str, deadline: datetime | None, confirmed: bool = False
-    ) -> TournamentReport: ...
-
-    def delete_tournament(self, tournament: str, confirmed: bool = False) -> DeletedTournament: ...
-
-    def set_deadline(
-        self, tournament: str, deadline: datetime, user: str | None = None
-    ) -> TournamentReport:
-        """For everyone, or as one user's extension."""
-
-    def close_tournament(self, tournament: str) -> TournamentReport: ...
-
-    def check_uploads(self, tournament: str) -> None:
-        """Returns when each upload that waited or was set aside has had another try."""
-
-    def reject_upload(self, id: int, confirmed: bool = False) -> SubmissionReport: ...
-
-    def start_final(
-        self, tournament: str, copy: str, precision: float | None, confirmed: bool = False
-    ) -> TournamentReport:
-        """Close it, and make a hidden, closed copy, unless that was done before."""
-
-    def reveal_tournament(self, tournament: str) -> TournamentReport: ...
-
-    def set_precision(self, tournament: str, elo: float, cap: int | None) -> TournamentReport:
-        """From now on it is played in rounds, of up to `cap` games a lineup."""
-
-    def run(self, tournament: str, games: int | None, show: ProgressCallback) -> RunReport:
-        """Raise the games per lineup to `games`, and return when nothing is left to play."""
-
-    def retry(self, tournament: str) -> int:
-        """Queue again what was set aside, and say how many jobs that is."""
-
-    def users(self, tournament: str | None) -> Users: ...
-
-    def add_user(self, name: str, organiser: bool = False) -> Token: ...
-
-    def import_roster(
-        self, file: RosterFile, token_hashes: Mapping[str, str] | None
-    ) -> RosterReport:
-        """It is a dry run unless `token_hashes` has one for each user that it adds, by name."""
-
-    def rename_user(self, old: str, new: str) -> Identity: ...
-
-    def remove_user(self, user: str, confirmed: bool = False) -> RemovedUser: ...
-
-    def change_team(
-        self, team: str, members: Sequence[str], leave: bool = False, tournament: str | None = None
-    ) -> Team:
-        """Closed tournaments keep their teams, except for the `tournament` that is named."""
-
-    def reissue_token(self, user: str) -> Token: ...
-
+class Service(Performer):
+    @calls('referee.contest.submissions.form_uploads')
+    def abandon_form(self, tournament: str, reason: str, per_hour: int, arrived: int) -> None: ...
+    @calls('referee.contest.submissions.uploads')
+    def abandon_upload(self, permit: referee.contest.submissions.uploads.Permit, reason: str) -> None: ...
+    @calls('referee.contest.people.users', Route(method='POST', path='/users', status=201))
+    def add_user(self, name: str, organiser: bool = False) -> referee.contest.people.reports.Token: ...
+    @calls('referee.contest.submissions.uploads')
+    def allow_upload(self, tournament: str, upload: referee.contest.submissions.reports.Upload, per_hour: int | None, arrived: int) -> referee.contest.submissions.uploads.Permit: ...
+    @calls('referee.contest.core.backup', Route(method='GET', path='/backup', media_type='application/vnd.sqlite3', is_slow=True))
+    def backup(self, path: pathlib.Path) -> None: ...
+    @calls('referee.contest.people.team_changes', Route(method='POST', path='/teams/{team}'))
+    def change_team(self, team: str, users: collections.abc.Sequence[str], leave: bool = False, tournament: str | None = None) -> referee.contest.people.reports.Team: ...
+    @calls('referee.contest.dispatch.run_tournament')
+    def check_uploads(self, tournament: str) -> None: ...
+    @calls('referee.contest.grades.class_list')
+    def class_list(self, tournament: str) -> list[referee.contest.grades.reports.Member]: ...
+    @calls('referee.contest.tournaments.lifecycle', Route(method='POST', path='/tournaments/{tournament}/close'))
+    def close_tournament(self, tournament: str) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.tournaments.organising', Route(method='POST', path='/tournaments', status=201))
+    def create_tournament(self, options: referee.contest.tournaments.options.TournamentOptions) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.results.stored_decisions', Route(method='GET', path='/tournaments/{tournament}/decisions', media_type='text/csv'))
+    def decisions(self, tournament: str, bot: str | None = None) -> collections.abc.Iterator[str]: ...
+    @calls('referee.contest.tournaments.changes', Route(method='DELETE', path='/tournaments/{tournament}'))
+    def delete_tournament(self, tournament: str, confirm: bool = False) -> referee.contest.tournaments.reports.DeletedTournament: ...
+    @calls('referee.contest.tournaments.changes', Route(method='PATCH', path='/tournaments/{tournament}'))
+    def edit_tournament(self, tournament: str, changes: referee.contest.tournaments.options.TournamentChanges, confirm: bool = False) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.results.export', Route(method='GET', path='/tournaments/{tournament}/export', media_type='application/x-ndjson'))
+    def export(self, tournament: str) -> collections.abc.Iterator[str]: ...
+    @calls('referee.contest.grades.grades', Route(method='GET', path='/tournaments/{tournament}/grades'))
+    def grades(self, tournament: str) -> referee.contest.grades.reports.Grades: ...
+    @calls('referee.contest.results.highlights')
+    def highlights(self, tournament: str, one: str, other: str) -> list[referee.contest.results.reports.Highlight]: ...
+    @calls('referee.contest.people.roster_import', Route(method='POST', path='/roster'))
+    def import_roster(self, file: referee.contest.people.roster_file.RosterFile) -> referee.contest.people.reports.RosterReport: ...
+    @calls('referee.contest.dispatch.background')
+    def in_background(self, jobs: int | None, is_crowded: collections.abc.Callable[[], bool]) -> contextlib.AbstractContextManager[None]: ...
+    @calls('referee.contest.integrity.examine', Route(method='GET', path='/tournaments/{tournament}/integrity', is_slow=True))
+    def integrity(self, tournament: str) -> referee.contest.integrity.reports.Integrity: ...
+    @calls('referee.contest.core.actions', Route(method='GET', path='/actions'))
+    def list_actions(self, tournament: str | None = None, limit: int = 5000) -> referee.contest.core.reports.Actions: ...
+    @calls('referee.contest.results.stored_games', Route(method='GET', path='/tournaments/{tournament}/games'))
+    def list_games(self, tournament: str, wanted: referee.contest.results.reports.GameFilter) -> referee.contest.results.reports.Games: ...
+    @calls('referee.contest.submissions.attempts', Route(method='GET', path='/submissions'))
+    def list_submissions(self, tournament: str | None = None, user: str | None = None, limit: int = 5000) -> referee.contest.submissions.reports.Attempts: ...
+    @calls('referee.contest.tournaments.lifecycle', Route(method='GET', path='/tournaments'))
+    def list_tournaments(self) -> referee.contest.tournaments.reports.Tournaments: ...
+    @calls('referee.contest.people.users', Route(method='GET', path='/users'))
+    def list_users(self, tournament: str | None = None) -> referee.contest.people.reports.Users: ...
+    @calls('referee.contest.results.stored_games', Route(method='GET', path='/tournaments/{tournament}/bots/{bot}/logs'))
+    def logs(self, tournament: str, bot: str, limit: int = 10, after: int | None = None) -> referee.contest.results.reports.Logs: ...
+    @calls('referee.contest.people.users', Route(method='GET', path='/me'))
+    def me(self) -> referee.contest.people.reports.Identity: ...
+    @calls('referee.contest.tournaments.lifecycle')
+    def open_tournament(self, name: str) -> referee.contest.store.tables.Tournament: ...
+    @calls('referee.contest.tournaments.outline')
+    def outline(self, tournament: str) -> referee.contest.tournaments.reports.Outline: ...
+    @calls('referee.contest.tournaments.outline')
+    def outlines(self) -> list[referee.contest.tournaments.reports.Outline]: ...
+    @calls('referee.contest.dispatch.run_tournament')
+    def play_all(self, tournament: str, games: int | None, show: collections.abc.Callable[[float, int | None], None], *, jobs: int | None = None, here: bool = False) -> referee.contest.dispatch.reports.RunReport: ...
+    @calls('referee.contest.dispatch.run_tournament')
+    def play_matches(self, tournament: str, bot: str | None, show: collections.abc.Callable[[float, int | None], None]) -> None: ...
+    @calls('referee.contest.tournaments.lifecycle', Route(method='GET', path='/tournaments/{tournament}/progress'))
+    def progress(self, tournament: str, bot: str | None = None) -> referee.contest.tournaments.reports.Progress: ...
+    @calls('referee.contest.results.snapshots')
+    def ratings_kept_fresh(self) -> contextlib.AbstractContextManager[None]: ...
+    @calls('referee.contest.submissions.form_uploads')
+    def receive_form(self, tournament: str, form: referee.contest.submissions.reports.FormUpload, per_hour: int, sent: int) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.submissions.uploads')
+    def receive_upload(self, permit: referee.contest.submissions.uploads.Permit, archive: bytes, sent: int) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.submissions.uploads', Route(method='POST', path='/tournaments/{tournament}/rejections', status=204))
+    def record_rejection(self, tournament: str, upload: referee.contest.submissions.reports.Upload, reason: str) -> None: ...
+    @calls('referee.contest.people.users', Route(method='POST', path='/users/{user}/token'))
+    def reissue_token(self, user: str) -> referee.contest.people.reports.Token: ...
+    @calls('referee.contest.submissions.uploads', Route(method='POST', path='/submissions/{id}/reject'))
+    def reject_upload(self, id: int, confirm: bool = False) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.people.removal', Route(method='DELETE', path='/users/{user}'))
+    def remove_user(self, user: str, confirm: bool = False) -> referee.contest.people.reports.RemovedUser: ...
+    @calls('referee.contest.people.users', Route(method='PATCH', path='/users/{user}'))
+    def rename_user(self, user: str, name: str) -> referee.contest.people.reports.Identity: ...
+    @calls('referee.contest.tournaments.changes', Route(method='POST', path='/tournaments/{tournament}/reopen'))
+    def reopen_tournament(self, tournament: str, deadline: pydantic.types.AwareDatetime | None = None, confirm: bool = False) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.results.stored_games', Route(method='GET', path='/games/{game}'))
+    def replay(self, game: str) -> referee.play.replay.replay.Replay: ...
+    @calls('referee.contest.submissions.form_uploads')
+    def require_within_rate(self, per_hour: int) -> None: ...
+    @calls('referee.contest.dispatch.run_tournament', Route(method='POST', path='/tournaments/{tournament}/retry'))
+    def retry(self, tournament: str) -> referee.contest.dispatch.reports.Retried: ...
+    @calls('referee.contest.tournaments.lifecycle', Route(method='POST', path='/tournaments/{tournament}/reveal'))
+    def reveal_tournament(self, tournament: str) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.results.stored_review', Route(method='GET', path='/tournaments/{tournament}/bots/{bot}/review'))
+    def review(self, tournament: str, bot: str, games: int = 400) -> referee.play.review.reports.StoredReview: ...
+    @calls('referee.contest.people.users', Route(method='DELETE', path='/users/{user}/token', status=204))
     def revoke_token(self, user: str) -> None: ...
-
-    def actions(self, tournament: str | None, limit: int) -> Actions: ...
-
-    def grades(self, tournament: str) -> Grades: ...
-
-    def integrity(self, tournament: str) -> Integrity: ...
-
-    def back_up(self, path: Path) -> None:
-        """Fill an empty file with the whole arena, as a SQLite database."""
+    @calls('referee.contest.submissions.entries', Route(method='POST', path='/tournaments/{tournament}/bots/{bot}/rollback'))
+    def roll_back(self, tournament: str, bot: str) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.dispatch.run_tournament', Route(method='POST', path='/tournaments/{tournament}/run', status=202))
+    def run(self, tournament: str, games: int | None = None) -> referee.contest.tournaments.reports.Progress: ...
+    @calls('referee.contest.tournaments.deadline_changes', Route(method='PUT', path='/tournaments/{tournament}/deadline'))
+    def set_deadline(self, tournament: str, deadline: pydantic.types.AwareDatetime, user: str | None = None) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.tournaments.organising', Route(method='PUT', path='/tournaments/{tournament}/precision'))
+    def set_precision(self, tournament: str, elo: float, cap: int | None = None) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.results.standings', Route(method='GET', path='/tournaments/{tournament}/bots/{bot}'))
+    def show_bot(self, tournament: str, bot: str) -> referee.contest.results.reports.BotReport: ...
+    @calls('referee.contest.submissions.uploads', Route(method='GET', path='/submissions/{id}'))
+    def show_submission(self, id: int) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.tournaments.lifecycle', Route(method='GET', path='/tournaments/{tournament}'))
+    def show_tournament(self, tournament: str) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.submissions.sources', Route(method='GET', path='/bots/{bot}/source', media_type='application/zip'))
+    def source(self, bot: str) -> referee.play.workbench.lending.Source: ...
+    @calls('referee.contest.results.standings', Route(method='GET', path='/tournaments/{tournament}/standings'))
+    def standings(self, tournament: str) -> referee.contest.results.reports.Standings: ...
+    @calls('referee.contest.tournaments.final', Route(method='POST', path='/tournaments/{tournament}/final'))
+    def start_final(self, tournament: str, name: str = 'final', precision: float | None = None, confirm: bool = False) -> referee.contest.tournaments.reports.TournamentReport: ...
+    @calls('referee.contest.dispatch.status', Route(method='GET', path='/status'))
+    def status(self) -> referee.contest.dispatch.reports.Status: ...
+    @calls('referee.contest.submissions.uploads', Route(method='POST', path='/tournaments/{tournament}/submissions', status=202))
+    def submit(self, tournament: str, upload: referee.contest.submissions.reports.Upload, bundle: referee.play.bundle.bundle.Bundle) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.results.verify')
+    def verify(self, tournament: str, show: collections.abc.Callable[[float, int | None], None]) -> referee.contest.results.reports.Verification: ...
+    @calls('referee.contest.dispatch.run_tournament')
+    def wait_for_check(self, report: referee.contest.submissions.reports.SubmissionReport) -> referee.contest.submissions.reports.SubmissionReport: ...
+    @calls('referee.contest.submissions.entries', Route(method='DELETE', path='/tournaments/{tournament}/bots/{bot}', status=204))
+    def withdraw(self, tournament: str, bot: str) -> None: ...
+    @calls('referee.contest.dispatch.worker')
+    def work(self, jobs: int | None, heartbeat: float) -> None: ...

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def collect_games(service: Service, tournament: str, wanted: GameFilter) -> Games:
-    found = service.games(tournament, wanted)
+    found = service.list_games(tournament, wanted)
     while found.next and (lacking := wanted.limit - len(found.games)):
-        page = service.games(tournament, replace(wanted, limit=lacking, after=found.next))
+        page = service.list_games(tournament, replace(wanted, limit=lacking, after=found.next))
         found.games += page.games
         found.next = page.next
     return found

@@ -16,7 +16,7 @@ from referee.service.interface import Service
 
 def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:
     """Write each entry but the house bots, marked as a user's code. It overwrites nothing."""
-    report = service.tournament(tournament)
+    report = service.show_tournament(tournament)
     entries = [entry for entry in report.entries if not entry.house]
     for entry in entries:
         # The name comes from the server, and becomes a path.

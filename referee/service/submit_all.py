@@ -27,7 +27,7 @@ def submit_all(
 
     With `retry`, those that were rejected are checked again.
     """
-    if not (users := service.users(None).users):
+    if not (users := service.list_users(None).users):
         raise InputError("There are no users to match it to.", Remedy.IMPORT_ROSTER)
     owners = Owners(users)
     with open_download(path) as files:
@@ -54,11 +54,11 @@ class _Batch:
         self, service: Service, tournament: str, users: Sequence[UserReport], retry: bool
     ) -> None:
         self._service = service
-        self._tournament = service.tournament(tournament)
+        self._tournament = service.show_tournament(tournament)
         self._limits = Limits().override(self._tournament.limits)
         self._retry = retry
         self.report = HandIns(tournament=self._tournament.name)
-        attempts = service.attempts(tournament, None, MAX_LIMIT).submissions
+        attempts = service.list_submissions(tournament, None, MAX_LIMIT).submissions
         self._history = HandInHistory(attempts, users)
         # For each team, or user in none: the path of the hand-in that it has entered, and its bot.
         self._entered: dict[tuple[str, str], tuple[str, str]] = {}
@@ -127,7 +127,8 @@ class _Batch:
     def _submit(self, upload: Upload, bundle: Bundle) -> SubmissionReport:
         self._require_open()
         try:
-            return self._service.submit(self._tournament.name, upload, bundle)
+            stored = self._service.submit(self._tournament.name, upload, bundle)
+            return self._service.wait_for_check(stored)
         except (InputError, Forbidden, Rejected) as error:
             return self._rejection(str(error))
 

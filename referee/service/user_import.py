@@ -16,11 +16,12 @@ def import_users(
 
     A token cannot be shown again, so they are all delivered first. If that fails, nobody is added.
     """
-    planned = service.import_roster(file, token_hashes=None)
+    planned = service.import_roster(file)
     tokens = {user.name: new_token() for user in planned.added}
     deliver(planned.model_copy(update={"dry_run": False}), tokens)
+    hashes = {name: hash_token(token) for name, token in tokens.items()}
     try:
-        return service.import_roster(file, {name: hash_token(t) for name, t in tokens.items()})
+        return service.import_roster(file.model_copy(update={"token_hashes": hashes}))
     except ArenaError as error:
         raise type(error).caused_by(
             error,

@@ -1,204 +1,131 @@
-"""The JSON API. It takes a token only in a header, so no other site can act for a visitor."""
+"""The JSON API: a route for each operation that declares one.
 
-from typing import Annotated, Any
-from urllib.parse import quote
+It takes a token only in a header, so no other site can act for a visitor.
+"""
 
-from fastapi import APIRouter, Depends, Request
-from fastapi.responses import JSONResponse, Response, StreamingResponse
+import inspect
+from collections.abc import Callable, Coroutine
+from dataclasses import is_dataclass
+from typing import Annotated, Any, get_type_hints
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import BaseModel
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from referee.common.limits import DEFAULT_RECORD_ROWS, DEFAULT_REVIEW_GAMES
-from referee.contest.dispatch.reports import Status
-from referee.contest.people.reports import Identity
-from referee.contest.results.reports import BotReport, GameFilter, Games, Logs, Standings
-from referee.contest.submissions.reports import (
-    OWNER_HEADER,
-    PINS_HEADER,
-    Attempts,
-    SubmissionReport,
-    Upload,
-)
-from referee.contest.tournaments.reports import Progress, TournamentReport, Tournaments
-from referee.play.review.replay_json import replay_json
-from referee.play.review.reports import StoredReview
-from referee.service.local import LocalService
+from referee.common.errors import Remedy
+from referee.common.limits import MAX_REQUEST_SIZE
+from referee.contest.core.operations import Operation, all_operations
+from referee.contest.core.route import API_PREFIX, Route
+from referee.web.request_body import BoundedRequest, at_most
 from referee.web.site import site_of
-from referee.web.upload import take_upload
+from referee.web.transfers import BINARY, ENDPOINTS, ZIP_AS_BODY
 
-PREFIX = "/api/v1"
-BINARY = {"schema": {"type": "string", "format": "binary"}}
+_OPERATIONS = all_operations()
+_BEARER = HTTPBearer(auto_error=False)
+_CONFIRM = Query(
+    description="Without it, what would destroy is answered with 409 and what is lost."
+)
 
 
 class Error(BaseModel):
     error: str
+    field: str | None = Field(description="The argument that is at fault.")
+    remedies: list[Remedy]
+    about: dict[str, str] = Field(description="The names that the remedies need.")
 
 
-def _service(
-    request: Request,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
-) -> LocalService:
-    return site_of(request).service.for_token(bearer.credentials if bearer else None)
+class _GuardedRoute(APIRoute):
+    """Checks the caller's role first, since FastAPI would first read a body of any size."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle, who = super().get_route_handler(), _OPERATIONS[self.name].who
+
+        async def guarded(request: Request) -> Response:
+            bearer, service = await _BEARER(request), site_of(request).service
+            service = await run_in_threadpool(
+                service.for_token, bearer.credentials if bearer else None
+            )
+            service.caller.require(who)
+            request.state.service = service
+            if self.body_field:
+                request = BoundedRequest(
+                    request, at_most(MAX_REQUEST_SIZE, "A request's JSON"), "request"
+                )
+                # Here, since FastAPI would turn the refusal into its own, less clear one.
+                await request.body()
+            return await handle(request)
+
+        return guarded
 
 
-ServiceForCaller = Annotated[LocalService, Depends(_service)]
+def _endpoint(operation: Operation, route: Route) -> Callable[..., Any]:
+    """Make the function that FastAPI calls, with a signature that puts each argument in place."""
+    hints = get_type_hints(operation.function)
+    _, _, *own = inspect.signature(operation.function).parameters.values()
+    parameters, keys = [_parameter("request", Request)], dict[str, Any]()
+    for each in own:
+        kind, place = hints[each.name], route.place_of(each.name)
+        has_fields = is_dataclass(kind) or hasattr(kind, "model_fields")
+        if place == "body" and not has_fields:
+            keys[each.name] = kind, ... if each.default is each.empty else each.default
+        elif place == "query" and has_fields:
+            parameters.append(_parameter(each.name, Annotated[kind, Depends()]))
+        else:
+            kind = Annotated[kind, _CONFIRM] if each.name == "confirm" else kind
+            parameters.append(_parameter(each.name, kind, each.default))
+    if keys:
+        title = operation.function.__name__.title().replace("_", "")
+        body = create_model(title, __config__=ConfigDict(extra="forbid"), **keys)
+        is_needed = any(default is ... for _, default in keys.values())
+        parameters.append(
+            _parameter("body", body, inspect.Parameter.empty if is_needed else body())
+        )
+
+    def endpoint(request: Request, body: BaseModel | None = None, **arguments: Any) -> Any:
+        service = request.state.service
+        result = operation.function(service.arena, service.caller, **arguments, **dict(body or {}))
+        return (
+            StreamingResponse(result, media_type=route.media_type) if route.media_type else result
+        )
+
+    result = Response if route.media_type else hints["return"]
+    endpoint.__dict__["__signature__"] = inspect.Signature(
+        parameters, return_annotation=None if route.status == 204 else result
+    )
+    return endpoint
 
 
-def new_router(route_class: type[APIRoute] = APIRoute) -> APIRouter:
-    return APIRouter(
-        prefix=PREFIX,
-        responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
-        generate_unique_id_function=lambda route: route.name,
-        route_class=route_class,
+def _parameter(name: str, kind: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+
+
+def _add(router: APIRouter, name: str, operation: Operation, route: Route) -> None:
+    options: dict[str, Any] = {}
+    if route.media_type:
+        options["response_class"] = Response
+        options["responses"] = {route.status: {"content": {route.media_type: BINARY}}}
+    router.add_api_route(
+        route.path,
+        ENDPOINTS.get(name) or _endpoint(operation, route),
+        methods=[route.method],
+        status_code=route.status,
+        name=name,
+        operation_id=name,
+        description=f"{inspect.getdoc(operation.function)}\n\nFor {operation.who.value}.",
+        openapi_extra=ZIP_AS_BODY if name == "submit" else None,
+        **options,
     )
 
 
-router = new_router()
-
-
-@router.get("/me")
-def me(service: ServiceForCaller) -> Identity:
-    """Whose token this is."""
-    return service.identity()
-
-
-@router.get("/status")
-def status(service: ServiceForCaller) -> Status:
-    return service.status()
-
-
-@router.get("/tournaments")
-def list_tournaments(service: ServiceForCaller) -> Tournaments:
-    return service.tournaments()
-
-
-@router.get("/tournaments/{tournament}")
-def show_tournament(service: ServiceForCaller, tournament: str) -> TournamentReport:
-    return service.tournament(tournament)
-
-
-@router.get("/tournaments/{tournament}/standings")
-def standings(service: ServiceForCaller, tournament: str) -> Standings:
-    return service.standings(tournament)
-
-
-@router.get("/tournaments/{tournament}/progress")
-def progress(service: ServiceForCaller, tournament: str, bot: str | None = None) -> Progress:
-    """Of the whole round robin, or of one bot's matches."""
-    return service.progress(tournament, bot)
-
-
-@router.get("/tournaments/{tournament}/games")
-def list_games(
-    service: ServiceForCaller, tournament: str, wanted: Annotated[GameFilter, Depends()]
-) -> Games:
-    """`costliest` needs a token."""
-    return service.games(tournament, wanted)
-
-
-@router.get(
-    "/tournaments/{tournament}/export",
-    response_class=Response,
-    responses={200: {"content": {"application/x-ndjson": BINARY}}},
+router = APIRouter(
+    prefix=API_PREFIX,
+    dependencies=[Depends(_BEARER)],
+    responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
+    route_class=_GuardedRoute,
 )
-def export(service: ServiceForCaller, tournament: str) -> Response:
-    """The tournament and then each replay, one JSON object a line. Needs a token."""
-    return StreamingResponse(service.export(tournament), media_type="application/x-ndjson")
-
-
-@router.get(
-    "/tournaments/{tournament}/decisions",
-    response_class=Response,
-    responses={200: {"content": {"text/csv": BINARY}}},
-)
-def decisions(service: ServiceForCaller, tournament: str, bot: str | None = None) -> Response:
-    """One row for each decision, with the notes of the caller's own bots. Needs a token."""
-    return StreamingResponse(service.decisions(tournament, bot), media_type="text/csv")
-
-
-@router.post(
-    "/tournaments/{tournament}/submissions",
-    status_code=202,
-    openapi_extra={"requestBody": {"required": True, "content": {"application/zip": BINARY}}},
-)
-async def submit(
-    request: Request,
-    service: ServiceForCaller,
-    tournament: str,
-    upload: Annotated[Upload, Depends()],
-) -> SubmissionReport:
-    """The body is a zip of the bot's folder. Poll the submission until it is not `waiting`.
-
-    An organiser may name a user as `owner`, to enter the bot for them. For a hand-in from a course
-    system, `hand_in` is the SHA-256 of its files, and the arena chooses the bot's name.
-    """
-    return await take_upload(request, service, tournament, upload)
-
-
-@router.get("/submissions")
-def list_submissions(
-    service: ServiceForCaller,
-    tournament: str | None = None,
-    user: str | None = None,
-    limit: int = DEFAULT_RECORD_ROWS,
-) -> Attempts:
-    """The newest attempts: everyone's for an organiser, and otherwise the caller's team's."""
-    return service.attempts(tournament, user, limit)
-
-
-@router.get("/submissions/{id}")
-def show_submission(service: ServiceForCaller, id: int) -> SubmissionReport:
-    """For its sender, their team and organisers."""
-    return service.submission(id)
-
-
-@router.get("/tournaments/{tournament}/bots/{bot}")
-def show_bot(service: ServiceForCaller, tournament: str, bot: str) -> BotReport:
-    return service.bot(tournament, bot)
-
-
-@router.delete("/tournaments/{tournament}/bots/{bot}", status_code=204)
-def withdraw(service: ServiceForCaller, tournament: str, bot: str) -> None:
-    """For its owner and organisers."""
-    service.withdraw(tournament, bot)
-
-
-@router.post("/tournaments/{tournament}/bots/{bot}/rollback")
-def roll_back(service: ServiceForCaller, tournament: str, bot: str) -> SubmissionReport:
-    """Enter NAME@VERSION again, or the version before. For its owner and organisers."""
-    return service.roll_back(tournament, bot)
-
-
-@router.get("/tournaments/{tournament}/bots/{bot}/logs")
-def logs(
-    service: ServiceForCaller, tournament: str, bot: str, limit: int = 10, after: int | None = None
-) -> Logs:
-    """Of NAME or NAME@VERSION. For its owner and organisers."""
-    return service.logs(tournament, bot, limit, after)
-
-
-@router.get("/tournaments/{tournament}/bots/{bot}/review")
-def review(
-    service: ServiceForCaller, tournament: str, bot: str, games: int = DEFAULT_REVIEW_GAMES
-) -> StoredReview:
-    """What the moves of NAME or NAME@VERSION cost in its games. For its owner and organisers."""
-    return service.review(tournament, bot, games)
-
-
-@router.get(
-    "/bots/{bot}/source",
-    response_class=Response,
-    responses={200: {"content": {"application/zip": BINARY}}},
-)
-def source(service: ServiceForCaller, bot: str) -> Response:
-    """Of NAME@VERSION, or the latest of NAME. For its owner and organisers."""
-    archive, pins, owner = service.source(bot)
-    headers = {PINS_HEADER: " ".join(pins), OWNER_HEADER: quote(owner or "")}
-    return Response(archive, 200, headers, "application/zip")
-
-
-@router.get("/games/{game}", response_model=dict[str, Any])
-def replay(service: ServiceForCaller, game: str, seat: int | None = None) -> Response:
-    """With `seat`, only what that seat saw. It has the `notes` of the caller's own bots."""
-    return JSONResponse(replay_json(service.replay(game), seat, with_notes=True))
+for _name, _operation in _OPERATIONS.items():
+    if _operation.route:
+        _add(router, _name, _operation, _operation.route)

@@ -1,7 +1,6 @@
 """The application: its routes, its headers, and how a failure becomes a response."""
 
 import logging
-from importlib.metadata import version
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -14,7 +13,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from arena_sdk import RulesError
 from referee.common.bugs import describe_bug
 from referee.common.errors import ArenaError, InputError, PlatformError, Unauthenticated
+from referee.common.release import VERSION, VERSION_HEADER
 from referee.common.text import printable
+from referee.contest.core.route import API_PREFIX
 from referee.web import (
     api,
     bot_pages,
@@ -23,13 +24,11 @@ from referee.web import (
     final_pages,
     guide_pages,
     login_pages,
-    organiser_api,
     pages,
     presenter,
     roster_forms,
     tournament_forms,
     user_forms,
-    users_api,
 )
 from referee.web.address import NoteTls
 from referee.web.error_pages import error_page
@@ -42,13 +41,14 @@ ROUTERS = [
     for module in (
         pages, bot_pages, entry_pages, guide_pages, login_pages, presenter,
         console_pages, roster_forms, user_forms, tournament_forms, final_pages,
-        api, organiser_api, users_api,
+        api,
     )
 ]  # fmt: skip
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
+    VERSION_HEADER: VERSION,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     # What a page holds depends on who asks, so no proxy may keep it.
@@ -75,8 +75,8 @@ def create_app(site: Site) -> FastAPI:
     # FastAPI's own documentation pages load scripts from another host.
     app = FastAPI(
         title="Arena 99",
-        version=version("arena99"),
-        openapi_url=f"{api.PREFIX}/openapi.json",
+        version=VERSION,
+        openapi_url=f"{API_PREFIX}/openapi.json",
         docs_url=None,
         redoc_url=None,
     )
@@ -94,7 +94,7 @@ def create_app(site: Site) -> FastAPI:
 
 
 def _health(request: Request) -> Response:
-    site_of(request).service.check_health()
+    site_of(request).service.arena.database.ping()
     return PlainTextResponse("ok")
 
 

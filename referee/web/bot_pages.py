@@ -4,7 +4,7 @@ from fastapi import Response
 
 from referee.common.errors import Forbidden
 from referee.common.limits import DEFAULT_REVIEW_GAMES
-from referee.contest.core.access import not_yours
+from referee.contest.core.access import Role, not_yours
 from referee.contest.results.reports import BotReport, GameFilter
 from referee.contest.tournaments.reports import hidden_notice
 from referee.play.bundle.bundle import zip_of
@@ -32,7 +32,7 @@ def bot(
     after: str | None = None,
 ) -> Response:
     service = visit.service
-    report = service.bot(visit.name, name)
+    report = service.show_bot(visit.name, name)
     spec = name if version is None else f"{name}@{version}"
     wanted = GameFilter(spec, lost, faults, GAMES_PER_PAGE, after, against or None)
     user = report.owner if service.caller.organiser else None
@@ -41,8 +41,10 @@ def bot(
         visit.request,
         "bot.html",
         bot=report,
-        attempts=service.attempts(visit.name, user, _ATTEMPTS_SHOWN) if has_attempts else None,
-        games=None if report.withheld else service.games(visit.name, wanted),
+        attempts=service.list_submissions(visit.name, user, _ATTEMPTS_SHOWN)
+        if has_attempts
+        else None,
+        games=None if report.withheld else service.list_games(visit.name, wanted),
         wanted=wanted,
         version=version,
     )
@@ -100,7 +102,7 @@ def withdraw(form: UsersForm, visit: AnyVisit, name: str) -> Response:
 
 
 def _own_bot(visit: Visit, name: str) -> BotReport:
-    visit.service.caller.require_authenticated()
-    if not (report := visit.service.bot(visit.name, name)).yours:
+    visit.service.caller.require(Role.USER)
+    if not (report := visit.service.show_bot(visit.name, name)).yours:
         raise not_yours(report.name)
     return report

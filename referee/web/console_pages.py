@@ -37,7 +37,7 @@ def class_list(visit: OrganisersVisit, status: str = "") -> Response:
 @router.get("/t/{tournament}/console/users/{user}")
 def user(visit: OrganisersVisit, user: str) -> Response:
     member = find_member(visit, user)
-    attempts = visit.service.attempts(visit.name, user, _ROWS_SHOWN)
+    attempts = visit.service.list_submissions(visit.name, user, _ROWS_SHOWN)
     return render(visit.request, "console/user.html", member=member, attempts=attempts)
 
 
@@ -54,8 +54,8 @@ def record(visit: OrganisersVisit, limit: int = _ROWS_SHOWN) -> Response:
     return render(
         visit.request,
         "console/record.html",
-        attempts=visit.service.attempts(visit.name, None, limit),
-        actions=visit.service.actions(None, limit),
+        attempts=visit.service.list_submissions(visit.name, None, limit),
+        actions=visit.service.list_actions(None, limit),
         limit=limit,
     )
 

@@ -9,6 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from arena_sdk._text import NotText, decode_text
 from referee.common.errors import ArenaError, Forbidden, InputError, NotFound, TooLarge, TooOften
+from referee.contest.core.access import Role
 from referee.play.bundle.examples import example
 from referee.play.bundle.pack import read_stored_zip
 from referee.web.address import is_plain_by_choice, site_address
@@ -75,11 +76,11 @@ def _entry_page(
 
 @router.get("/t/{tournament}/submissions/{id}")
 def submission(visit: AnyVisit, id: int) -> Response:
-    report, progress, standing = visit.service.submission(id), None, None
+    report, progress, standing = visit.service.show_submission(id), None, None
     if report.is_entered:
         with suppress(NotFound):
             progress = visit.service.progress(visit.name, f"{report.name}@{report.version}")
-            standing = visit.service.bot(visit.name, report.name).standing
+            standing = visit.service.show_bot(visit.name, report.name).standing
     return render(
         visit.request,
         "submission.html",
@@ -93,9 +94,9 @@ def submission(visit: AnyVisit, id: int) -> Response:
 @router.get("/t/{tournament}/mine")
 def mine(visit: AnyVisit, attempts: bool = False) -> Response:
     """For whoever has just one bot, that is its page."""
-    visit.service.caller.require_authenticated()
+    visit.service.caller.require(Role.USER)
     names = visit.tournament.entered + visit.tournament.withdrawn
     if len(names) == 1 and not attempts:
         return redirect(link(visit.name, "bots", names[0]))
-    found = visit.service.attempts(visit.name, visit.service.caller.name, _ATTEMPTS_SHOWN)
+    found = visit.service.list_submissions(visit.name, visit.service.caller.name, _ATTEMPTS_SHOWN)
     return render(visit.request, "mine.html", attempts=found)

@@ -11,6 +11,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from referee.common.errors import Forbidden, InputError, NeedsConfirmation
 from referee.common.limits import MB
+from referee.contest.core.access import Role
 from referee.web.request_body import BoundedRequest, at_most
 from referee.web.session import ServiceForVisitor, csrf_token
 
@@ -128,9 +129,9 @@ def form_of_size(most: int, for_organisers: bool) -> Callable[..., AsyncIterator
 
     async def read(request: Request, service: ServiceForVisitor) -> AsyncIterator[Form]:
         require_same_origin(request)
-        service.caller.require_authenticated()
+        service.caller.require(Role.USER)
         if for_organisers:
-            service.caller.require_organiser()
+            service.caller.require(Role.ORGANISER)
         bounded = BoundedRequest(request, at_most(most, "That form"), "form")
         async with reading_form(bounded, most) as form:
             yield form

@@ -41,7 +41,7 @@ def head_to_head(visit: AnyVisit, bot: str = "") -> Response:
     """One bot's row, against the whole field. By default the visitor's, or else the leader's."""
     field = visit.service.standings(visit.name).bots
     name = bot or next(iter(visit.tournament.entered or [each.name for each in field[:1]]), None)
-    report = visit.service.bot(visit.name, name) if name else None
+    report = visit.service.show_bot(visit.name, name) if name else None
     met = {meeting.opponent: meeting for meeting in report.opponents} if report else {}
     return render(visit.request, "head_to_head.html", field=field, bot=report, met=met)
 
@@ -64,7 +64,7 @@ def games(
 ) -> Response:
     wanted = GameFilter(bot or None, lost, faults, GAMES_PER_PAGE, after, against or None)
     wanted = wanted if bot else replace(wanted, lost=False)
-    found = visit.service.games(visit.name, wanted)
+    found = visit.service.list_games(visit.name, wanted)
     names = sorted(each.name for each in visit.service.standings(visit.name).bots)
     return render(visit.request, "games.html", games=found, wanted=wanted, names=names)
 

@@ -1,6 +1,5 @@
 """The presenter's view of a final."""
 
-from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -18,7 +17,7 @@ router = APIRouter(include_in_schema=False)
 def present(visit: OrganisersVisit) -> Response:
     # Once all is played, what is announced must not be even seconds old.
     is_running = visit.service.progress(visit.name).waiting > 0
-    standings = replace(visit.service, may_lag=is_running).standings(visit.name)
+    standings = visit.service.allowing_lag(is_running).standings(visit.name)
     rated, show = [bot for bot in standings.bots if bot.elo is not None], None
     if len(rated) > 1:
         one, other = sorted(rated[:2], key=lambda bot: bot.name)

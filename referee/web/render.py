@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from arena_sdk import Card
 from referee.common.errors import ArenaError
+from referee.common.limits import MAX_LIMIT
 from referee.common.text import (
     MAX_NAME,
     MAX_NOTE,
@@ -62,7 +63,7 @@ _templates = Environment(
 )
 _templates.globals.update(link=link, plural=plural, scale_of=Scale.of, some_names=some_names)
 _templates.globals.update(MAX_NAME=MAX_NAME, MAX_NOTE=MAX_NOTE, MAX_TITLE=MAX_TITLE)
-_templates.globals.update(hidden_notice=hidden_notice)
+_templates.globals.update(MAX_LIMIT=MAX_LIMIT, hidden_notice=hidden_notice)
 _templates.filters.update(
     card=lambda card: show_cards([Card.parse(card)]),
     markdown=description_html,

@@ -36,7 +36,7 @@ def import_roster(form: RosterForm, visit: OrganisersVisit) -> Response:
         if form.confirmed:
             report = import_users(visit.service, file, lambda _, new: tokens.update(new))
             return tokens_page(visit, tokens, describe_import(report))
-        return _preview(visit, form, file, visit.service.import_roster(file, token_hashes=None))
+        return _preview(visit, form, file, visit.service.import_roster(file))
     except InputError as error:
         return _preview(visit, form, file, None, error)
 
@@ -102,7 +102,7 @@ def reissue_unused(form: OrganisersForm, visit: OrganisersVisit) -> Response:
 
 def tokens_page(visit: Visit, tokens: Mapping[str, str], lines: Sequence[str] = ()) -> Response:
     """Tokens are not stored, so the file to download is part of the page."""
-    people = {user.name: user.person or Person() for user in visit.service.users(None).users}
+    people = {user.name: user.person or Person() for user in visit.service.list_users(None).users}
     rows = token_rows(((name, people[name].email, people[name].login) for name in tokens), tokens)
     file = base64.b64encode(tokens_csv(rows).encode("utf-8-sig")).decode()
     response = render(visit.request, "console/tokens.html", rows=rows, file=file, lines=lines)

@@ -14,11 +14,11 @@ from referee.web.render import load_templates
 from referee.web.site import Site
 
 
-def serve(site: Site, host: str, port: int, notify: Notify) -> None:
+def serve(site: Site, host: str, port: int, jobs: int | None, notify: Notify) -> None:
     """Until SIGTERM or Ctrl-C."""
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        stack.enter_context(site.service.in_background(site.page_queue.is_crowded))
+        stack.enter_context(site.service.in_background(jobs, site.page_queue.is_crowded))
         if not site.service.outlines():
             site.service.open_tournament(DEFAULT_TOURNAMENT)
         stack.enter_context(site.service.ratings_kept_fresh())

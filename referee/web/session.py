@@ -3,12 +3,13 @@
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
 
 from referee.common.errors import Unauthenticated
+from referee.contest.core.access import Role
 from referee.contest.tournaments.reports import Outline
 from referee.service.local import LocalService
 from referee.web.site import site_of
@@ -50,7 +51,7 @@ def _service(request: Request) -> LocalService:
     except Unauthenticated:
         service = site.service.for_token(None)
     request.state.caller = service.caller
-    return replace(service, may_lag=True)
+    return service.allowing_lag(True)
 
 
 ServiceForVisitor = Annotated[LocalService, Depends(_service)]
@@ -63,7 +64,7 @@ def visit_to(request: Request, service: ServiceForVisitor, tournament: str) -> V
 
 
 def _organisers_visit(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
-    service.caller.require_organiser()
+    service.caller.require(Role.ORGANISER)
     return visit_to(request, service, tournament)
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from arena_sdk._rulefile import PRESETS, load_rules, rules_json
 from referee.common.errors import ArenaError, InputError
+from referee.contest.core.access import Role
 from referee.contest.tournaments.options import TournamentChanges, TournamentOptions
 from referee.contest.tournaments.reports import Outline, closing_notice
 from referee.service.local import LocalService
@@ -20,7 +21,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/new")
 def new(request: Request, service: ServiceForVisitor) -> Response:
-    service.caller.require_organiser()
+    service.caller.require(Role.ORGANISER)
     return _new_page(request, service, _SUGGESTED)
 
 
@@ -112,7 +113,7 @@ def _settings_of(tournament: Outline) -> dict[str, str]:
 def _settings_page(
     visit: Visit, fields: dict[str, str], loaded: dict[str, str], problem: ArenaError | None = None
 ) -> Response:
-    report = visit.service.tournament(visit.name)
+    report = visit.service.show_tournament(visit.name)
     return render(
         visit.request,
         "console/settings.html",
@@ -120,7 +121,7 @@ def _settings_page(
         fields=fields,
         loaded=loaded,
         progress=report.progress,
-        showing_owners=visit.service.tournaments().giving_away_owners_of(report),
+        showing_owners=visit.service.list_tournaments().giving_away_owners_of(report),
     )
 
 

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.common.errors import InputError, TooLarge, TooOften
 from referee.common.limits import MB, Limits
+from referee.contest.core.access import Role
 from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
 from referee.play.bundle.pack import check_zip_size
 from referee.service.local import LocalService
@@ -60,7 +61,7 @@ async def take_form(visit: Visit) -> SubmissionReport:
     request, service, site = visit.request, visit.service, site_of(visit.request)
     arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
     require_same_origin(request)
-    service.caller.require_authenticated()
+    service.caller.require(Role.USER)
     async with AsyncExitStack() as stack:
         stack.enter_context(_one_at_a_time(request, service))
         # A small form is read all the same, so that its refusal can give the code back.

@@ -3,15 +3,16 @@
 import base64
 import hashlib
 from functools import cache
-from importlib.metadata import distribution, version
+from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
+from referee.common.release import VERSION, wheel_name
 from referee.play.bundle.bundle import File, zip_of
 from referee.play.bundle.examples import bundled_files
 
-_RELEASE = f"arena99-{version('arena99')}"
-WHEEL_NAME = f"{_RELEASE}-py3-none-any.whl"
+_RELEASE = f"arena99-{VERSION}"
+WHEEL_NAME = wheel_name()
 _PACKAGES = ("arena99", "arena_sdk", "referee")
 _METADATA = ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE")
 

@@ -35,7 +35,7 @@ def digests_with_images(local):
 
 
 def entered_digests(local):
-    return {entry.digest for entry in local.tournament("main").entries}
+    return {entry.digest for entry in local.show_tournament("main").entries}
 
 
 @pytest.mark.resilience

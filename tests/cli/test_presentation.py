@@ -52,7 +52,7 @@ def test_a_copy_hides_what_its_source_hides_and_starting_again_keeps_it_all(loca
     )
     with pytest.raises(InputError, match="would be given away"):
         local.create_tournament(TournamentOptions("c", copy_of="cup", top=1))
-    again = local.edit_tournament("cup", TournamentChanges(seats=3), confirmed=True)
+    again = local.edit_tournament("cup", TournamentChanges(seats=3), confirm=True)
     assert shown(again) == ("Cup", TEXT, True, True)
     changes = TournamentChanges(title="", hide_owners=False)
     assert shown(local.edit_tournament("cup", changes)) == ("", TEXT, True, False)
@@ -67,8 +67,8 @@ def test_a_new_tournament_hides_its_owners_and_says_where_they_are_shown(arena, 
     said = arena("tournament", "create", "again", "--from", "cup").stderr
 
     assert "cup shows whose each bot is" in said
-    assert [entry.owner for entry in bob.tournament("again").entries] == [None, None]
-    assert {entry.owner for entry in bob.tournament("cup").entries} == {"ada", None}
+    assert [entry.owner for entry in bob.show_tournament("again").entries] == [None, None]
+    assert {entry.owner for entry in bob.show_tournament("cup").entries} == {"ada", None}
     local.edit_tournament("cup", TournamentChanges(hide_owners=True))
     assert "whose" not in arena("tournament", "create", "third", "--from", "cup").stderr
 

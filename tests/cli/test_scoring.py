@@ -82,7 +82,7 @@ def test_top_copies_the_best_entries_and_names_those_that_may_belong(arena, loca
 
     said = arena("tournament", "create", "final", "--from", "main", "--top", 2).stderr
 
-    assert {entry.name for entry in local.tournament("final").entries} == set(ranked[:2])
+    assert {entry.name for entry in local.show_tournament("final").entries} == set(ranked[:2])
     assert f"may truly be in the best 2: {ranked[2]}." in said
 
 

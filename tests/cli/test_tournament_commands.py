@@ -61,4 +61,4 @@ def test_extend_lets_a_user_in_after_the_first_deadline_and_revoke_shuts_them_ou
     arena("users", "revoke", "ada")
     with pytest.raises(Unauthenticated, match="revoked"):
         local.for_token(token)
-    assert [entry.owner for entry in local.tournament("cup").entries] == ["ada"]
+    assert [entry.owner for entry in local.show_tournament("cup").entries] == ["ada"]

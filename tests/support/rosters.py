@@ -30,4 +30,4 @@ def enrol(service, content, **options):
 
 
 def user_names(service):
-    return [user.name for user in service.users(None).users]
+    return [user.name for user in service.list_users(None).users]

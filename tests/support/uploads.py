@@ -33,4 +33,4 @@ def finish_check(service, id, refusal=None):
     if submission.state == "waiting":
         bundle = service.arena.bundle(submission.digest, submission.name)
         record_check(service.arena, submission, bundle, CheckResult(refusal=refusal))
-    return service.submission(id)
+    return service.show_submission(id)

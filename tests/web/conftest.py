@@ -50,11 +50,8 @@ def site(local, public_url):
     play_waiting(local, player=lambda name: Printing())
 
     port, arena = free_port(), Arena(None, Isolation.NONE)
-    config = uvicorn.Config(
-        create_app(Site(LocalService(arena), 3, public_url=public_url)),
-        port=port,
-        log_level="warning",
-    )
+    app = create_app(Site(LocalService(arena), 3, public_url=public_url))
+    config = uvicorn.Config(app, port=port, log_level="warning")
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run)
     thread.start()
@@ -67,7 +64,7 @@ def site(local, public_url):
             return visitors.enter_context(Visitor(url, tokens.get(who, who), **options))
 
         yield SimpleNamespace(
-            url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor
+            app=app, url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor
         )
     server.should_exit = True
     thread.join()

@@ -3,12 +3,12 @@
 import base64
 import re
 import socket
-from importlib.metadata import version
 
 import httpx
 import pytest
 from sqlalchemy import text
 
+from referee.common.release import wheel_name
 from referee.contest.people import users
 from referee.contest.tournaments.options import TournamentChanges
 from referee.web.app import ROUTERS
@@ -204,7 +204,7 @@ NAMES = {
     "team": "red",
     "page": "luck",
     "path": "examples/greedy/bot.py",
-    "wheel": f"arena99-{version('arena99')}-py3-none-any.whl",
+    "wheel": wheel_name(),
 }
 FORM_ROUTES = {
     route.partition("?")[0].replace("{other}", "{tournament}")
@@ -311,7 +311,10 @@ def test_by_default_only_the_team_and_organisers_learn_whose_a_bot_is(callers, l
 
 
 def test_every_form_refuses_another_site_and_a_body_past_its_limit(callers, local):
-    boss, record = callers[-1], (local.actions(None, 100), local.attempts(None, None, 100))
+    boss, record = (
+        callers[-1],
+        (local.list_actions(None, 100), local.list_submissions(None, None, 100)),
+    )
     for route in FORM_ROUTES:
         answers = [
             call(boss, route, headers, confirm="yes")
@@ -327,7 +330,7 @@ def test_every_form_refuses_another_site_and_a_body_past_its_limit(callers, loca
                 call(boss, route, csrf=csrf, confirm="yes") for csrf in ("", "é", callers[2].csrf)
             ]
         assert {answer.status_code for answer in answers} == {403}, route
-    assert (local.actions(None, 100), local.attempts(None, None, 100)) == record
+    assert (local.list_actions(None, 100), local.list_submissions(None, None, 100)) == record
 
     for route in FORM_ROUTES - {"POST /logout"}:
         with socket.create_connection((boss.base_url.host, boss.base_url.port), timeout=30) as link:

@@ -30,14 +30,14 @@ def call(site, route, token, tournament="cup", content=ZIP, body=None):
         ({"name": "x", "limits": {"processes": 40.5}}, "whole number"),
         ({"name": "x", "deadline": "2099-01-01T00:00:00"}, "timezone"),
         ({"name": "x", "deadline": "9999-12-31T23:00:00-12:00"}, "year 9999"),
-        ({"name": "x" * 9 * 2**20}, "at most 8 MB"),
+        ({"name": "x" * 21 * 2**20}, "at most 20 MB"),
     ],
     ids=["seats", "misspelt", "rules", "no such limit", "fraction", "no zone", "far", "huge"],
 )
 def test_a_bad_request_names_its_cause_and_creates_nothing(site, local, body, cause):
     answer = call(site, "POST /api/v1/tournaments", site.tokens["boss"], body=body)
     assert (answer.is_client_error, cause in answer.json()["error"]) == (True, True), answer.text
-    assert [each.name for each in local.tournaments().tournaments] == ["cup"]
+    assert [each.name for each in local.list_tournaments().tournaments] == ["cup"]
 
 
 def test_a_roster_has_its_own_limit_on_a_requests_size(site):

@@ -37,7 +37,7 @@ def test_saving_settings_that_were_opened_earlier_keeps_a_colleagues_change(boss
 
     assert boss.send_form(f"{CONSOLE}/settings", **form | {"title": "Mine"}).status_code == 303
 
-    cup = local.tournament("cup")
+    cup = local.show_tournament("cup")
     assert (cup.title, cup.deadline, cup.hide_owners, cup.bots_per_user) == ("Mine", MAY, True, 2)
 
 
@@ -49,7 +49,10 @@ def test_two_changes_to_one_setting_save_nothing_and_keep_what_was_typed(boss, l
 
     assert "Someone else has changed the title" in words_of(answer)
     assert 'value="Mine"' in answer.text
-    assert (local.tournament("cup").title, local.tournament("cup").description) == ("Theirs", "")
+    assert (local.show_tournament("cup").title, local.show_tournament("cup").description) == (
+        "Theirs",
+        "",
+    )
 
 
 def test_a_students_page_that_was_opened_earlier_undoes_no_extension_team_or_name(boss, local):
@@ -62,7 +65,7 @@ def test_a_students_page_that_was_opened_earlier_undoes_no_extension_team_or_nam
         assert boss.send_form(f"{page}/{action}", **form).status_code == 303
         assert "Someone else" in words_of(boss.send_form(f"{page}/{action}", **form | edit))
 
-    assert (local.tournament("cup").extensions, local.users(None).users[0].team) == (
+    assert (local.show_tournament("cup").extensions, local.list_users(None).users[0].team) == (
         {"ada": JUNE},
         "red",
     )

@@ -27,7 +27,7 @@ def test_a_bot_with_no_name_gets_one_that_does_not_say_whose_it_is(site, local):
     def name_for(user, filename, data=GREEDY, **fields):
         visitor = site.visitor(site.tokens.get(user) or local.add_user(user).token)
         assert upload(visitor, filename, data, **fields).status_code == 303
-        return local.attempts("cup", user, 1).submissions[0].name
+        return local.list_submissions("cup", user, 1).submissions[0].name
 
     assert name_for("ada", "other.py") == "ace"
     assert name_for("cyd", "Lynx.PY") == "Lynx"
@@ -67,7 +67,9 @@ def test_a_refusal_names_its_cause_in_the_forms_own_terms(site, local):
     local.close_tournament("cup")
     answer = ada.send_form(ENTER, code="# my work")
     assert ("is closed" in words_of(answer), "# my work" in answer.text) == (True, True)
-    assert [each.state for each in local.attempts("cup", "ada", 9).submissions] == ["rejected"] * 3
+    assert [each.state for each in local.list_submissions("cup", "ada", 9).submissions] == [
+        "rejected"
+    ] * 3
 
 
 def test_forms_that_break_off_count_and_then_a_large_one_is_refused_unread(site, local):
@@ -81,7 +83,7 @@ def test_forms_that_break_off_count_and_then_a_large_one_is_refused_unread(site,
         return link
 
     def attempts():
-        return local.attempts("cup", "ada", 9).submissions
+        return local.list_submissions("cup", "ada", 9).submissions
 
     wait_until(lambda: begin().close() or len(attempts()) >= 3)
     with begin() as link:
@@ -111,7 +113,7 @@ def test_settings_that_are_refused_come_back_as_they_were_typed(site, local):
         answer = boss.send_form(path, description="an hour's work", **fields)
         assert (answer.status_code, cause in words_of(answer)) == (400, True), cause
         assert "an hour's work" in words_of(answer)
-    assert [each.description for each in local.tournaments().tournaments] == [""]
+    assert [each.description for each in local.list_tournaments().tournaments] == [""]
 
 
 def test_saving_the_settings_moves_no_deadline_and_reveals_nothing(site, local):
@@ -119,7 +121,7 @@ def test_saving_the_settings_moves_no_deadline_and_reveals_nothing(site, local):
     local.edit_tournament("cup", TournamentChanges(deadline=deadline, hidden=True))
     local.close_tournament("cup")
     site.visitor("boss").send_form(f"{CONSOLE}/settings", title="Cup", deadline="2099-05-01T23:59")
-    report = local.tournament("cup")
+    report = local.show_tournament("cup")
     assert (report.title, report.deadline, report.hidden) == ("Cup", deadline, True)
     assert report.progress.games_done == 30
 
@@ -178,3 +180,18 @@ def test_every_link_in_the_guide_leads_somewhere(site):
         text = pages.get(path) or visitor.get(path).raise_for_status().text
         assert not anchor or f'id="{anchor}"' in text, (path, anchor)
     assert visitor.get("/guide/files/docs/%2e%2e/pyproject.toml").status_code == 404
+
+
+def test_a_refusal_marks_its_field_and_links_to_the_way_out(site):
+    ada, boss = site.visitor("ada"), site.visitor("boss")
+
+    taken = ada.send_form("/t/cup/enter", code=GREEDY, name="spare")
+    second = ada.send_form("/t/cup/enter", code=GREEDY, name="another")
+    precision = boss.send_form("/new", name="x", precision="0")
+
+    assert re.findall(r'name="(\w+)"[^>]* aria-invalid', precision.text) == ["precision"]
+    assert set(re.findall(r'name="(\w+)"[^>]* aria-invalid', taken.text)) == {"name"}
+    assert '<a href="/t/cup/bots/ace">Replace or withdraw it' in second.text
+    for page in (taken, second, precision):
+        (problem,) = re.findall(r'id="problem">(.*?)</p>', page.text, re.DOTALL)
+        assert not re.search("--|arena ", problem)

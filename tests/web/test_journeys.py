@@ -92,7 +92,7 @@ def test_a_student_goes_from_a_token_to_a_ranked_bot(arena, local, docker, open_
     press(page, "Withdraw")
     press(page, "Yes, do it")
     expect(page.locator("main")).to_contain_text("It was withdrawn.")
-    assert [entry.name for entry in local.tournament("main").entries] == ["rival"]
+    assert [entry.name for entry in local.show_tournament("main").entries] == ["rival"]
 
 
 def test_an_organiser_goes_from_a_roster_to_the_grades(arena, local, open_page):
@@ -145,7 +145,7 @@ def test_an_organiser_goes_from_a_roster_to_the_grades(arena, local, open_page):
     follow(page, "1 never tried", tokens["di"]["name"])
     page.get_by_label("Until").fill("2099-05-03T12:00")
     press(page, "Extend")
-    assert list(local.tournament("spring").extensions) == [tokens["di"]["name"]]
+    assert list(local.show_tournament("spring").extensions) == [tokens["di"]["name"]]
     press(page, "New token")
     press(page, "Yes, do it")
     assert (

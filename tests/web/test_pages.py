@@ -46,7 +46,7 @@ def every_page(page, site, local, log_in):
     play_waiting(local, "final")
     bob, code = (
         site.visitor("bob"),
-        local.arena.bundle(local.bot("cup", markup).versions[0].digest, ""),
+        local.arena.bundle(local.show_bot("cup", markup).versions[0].digest, ""),
     )
     bob.post(
         httpx.URL("/api/v1/tournaments/cup/submissions", params={"name": markup, "note": markup}),
@@ -95,8 +95,8 @@ def every_page(page, site, local, log_in):
         page.get_by_role("button", name=button, exact=True).click()
         yield markup[:28]
     yield from visit({f"{console}/final?name=exam": ""})
-    local.reject_upload(3, confirmed=True)
-    local.start_final("cup", "exam", 1000, confirmed=True)
+    local.reject_upload(3, confirm=True)
+    local.start_final("cup", "exam", 1000, confirm=True)
     play_out(local, "exam")
     yield from visit({f"{console}/final?name=exam": "are verified"})
 
@@ -207,10 +207,10 @@ def test_the_presenter_goes_from_last_to_first_with_highlights_and_then_reveals(
     assert slides[9] == ("Two are left", sorted(names[:2], key=str.lower))
     assert slides[10][0] == "The greatest comeback"
     assert [shown for _, shown in slides[-3:]] == [names[1:2], names[:1], names[:10]]
-    assert local.tournament("final").hidden
+    assert local.show_tournament("final").hidden
     page.get_by_role("button", name="Show everyone the results").click()
     expect(page.locator("#standings")).to_be_visible()
-    assert not local.tournament("final").hidden
+    assert not local.show_tournament("final").hidden
 
 
 def test_a_deadline_is_typed_and_shown_in_the_readers_own_zone(site, local, open_page):
@@ -224,4 +224,4 @@ def test_a_deadline_is_typed_and_shown_in_the_readers_own_zone(site, local, open
         page.get_by_role("button", name="Save").click()
         expect(page.locator("header .deadline")).to_contain_text("1 May 2099, 17:00")
         expect(page.get_by_label("Deadline")).to_have_value("2099-05-01T17:00")
-        assert local.tournament("cup").deadline == datetime(2099, 5, 1, 11, 30, tzinfo=UTC)
+        assert local.show_tournament("cup").deadline == datetime(2099, 5, 1, 11, 30, tzinfo=UTC)

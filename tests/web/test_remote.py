@@ -6,6 +6,8 @@ import signal
 import httpx
 import pytest
 
+from referee.common.release import VERSION, VERSION_HEADER
+from referee.web import app
 from tests.support.bots import GREEDY, greedy_copy, write_files
 from tests.support.command import Command, wait_until
 from tests.support.games import create
@@ -71,7 +73,7 @@ def test_killing_the_server_after_it_accepted_a_submission_loses_nothing(arena, 
         trust_env=False,
     )
     server.kill()
-    assert (answer.status_code, local.submission(1).state) == (202, "waiting")
+    assert (answer.status_code, local.show_submission(1).state) == (202, "waiting")
 
     arena.serve("--sandbox", "process")
 
@@ -100,8 +102,8 @@ def test_a_remote_organiser_does_all_that_a_local_one_does(arena, author, local,
     closed = author.json("tournament", "close", "cup")
 
     assert [user["name"] for user in imported] == ["Zoë #1?", "bob"]
-    assert local.for_token(reissued).identity().name == "Zoë #1?"
-    assert [(u.name, u.organiser, u.revoked, u.bots) for u in local.users("cup").users] == [
+    assert local.for_token(reissued).me().name == "Zoë #1?"
+    assert [(u.name, u.organiser, u.revoked, u.bots) for u in local.list_users("cup").users] == [
         ("boss", True, False, []),
         ("Zoë #1?", False, False, ["ace"]),
         ("bob", False, True, []),
@@ -123,10 +125,10 @@ def test_without_the_flag_the_organisers_commands_stay_local(site, author, local
     assert "this machine's arena" in author("users", "add", "cy").stderr
 
     assert [user["name"] for user in author.json("users", "list")["users"]] == ["cy"]
-    assert "cy" not in [user.name for user in local.users(None).users]
+    assert "cy" not in [user.name for user in local.list_users(None).users]
 
 
-def test_a_login_that_the_first_release_saved_still_works(site, author, tmp_path):
+def test_a_saved_login_needs_only_its_address_and_token(site, author, tmp_path):
     saved = json.dumps({"url": site.url, "token": site.tokens["ada"]})
     write_files(tmp_path, {"laptop/login.json": saved})
     assert author.json("logs", "ace", "-t", "cup")["name"] == "ace"
@@ -138,4 +140,27 @@ def test_run_here_stays_on_this_machine_even_for_a_remote_organiser(site, author
     said = author("run", "--here", "-t", "cup", "--games", 50, status=2).stderr
 
     assert all(words in said for words in ("this machine's arena", "no tournament 'cup'"))
-    assert local.tournament("cup").games_per_lineup == 10
+    assert local.show_tournament("cup").games_per_lineup == 10
+
+
+@pytest.mark.parametrize("has_header", [True, False], ids=["names its version", "does not"])
+def test_a_server_of_another_release_is_sent_no_change_and_the_way_out_is_given(
+    site, author, local, monkeypatch, has_header
+):
+    author("login", site.url, "--token", site.tokens["boss"], "--organiser")
+    monkeypatch.setitem(app._HEADERS, VERSION_HEADER, "7.1.0")
+    if not has_header:
+        monkeypatch.delitem(app._HEADERS, VERSION_HEADER)
+        site.app.version = "7.1.0"
+
+    for command in (["standings", "-t", "cup"], ["users", "add", "cy"]):
+        said = author(*command, status=1).stderr
+        assert f"runs Arena 99 7.1.0, and this is {VERSION}" in said
+        assert f"pip install {site.url}/install/arena99-7.1.0-py3-none-any.whl" in said
+    assert "cy" not in [user.name for user in local.list_users().users]
+
+
+def test_a_command_that_goes_to_a_server_loads_no_database(site, author):
+    author("login", site.url, "--token", site.tokens["ada"])
+    imports = author("standings", "-t", "cup", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert ("httpx" in imports, "sqlalchemy" in imports) == (True, False)

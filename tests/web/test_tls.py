@@ -76,7 +76,7 @@ def test_a_proxy_from_the_environment_is_not_sent_a_token_for_this_machine(site,
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{refusing.getsockname()[1]}")
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
-        assert RemoteService(Login(site.url, site.tokens["ada"]), print).identity().name == "ada"
+        assert RemoteService(Login(site.url, site.tokens["ada"]), print).me().name == "ada"
 
 
 def test_an_organisers_token_is_remembered_as_one(arena, site):

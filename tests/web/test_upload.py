@@ -52,14 +52,14 @@ def test_an_upload_that_breaks_off_counts_towards_the_rate(site, local):
     wait_until(lambda: break_one_off() or count() == 3)
 
     assert finish(begin(site)) == "429"
-    assert (local.submission(1).state, local.status().submissions_waiting) == ("failed", 0)
-    assert local.submission(1).reason == "The upload broke off. Send it again."
+    assert (local.show_submission(1).state, local.status().submissions_waiting) == ("failed", 0)
+    assert local.show_submission(1).reason == "The upload broke off. Send it again."
 
 
 def test_a_huge_upload_is_refused_before_its_body_is_sent(site, local):
     with begin(site, length=10**10) as link:
         assert link.recv(100).startswith(b"HTTP/1.1 413")
-    assert "100 MB" in local.attempts("cup", "ada", 1).submissions[0].reason
+    assert "100 MB" in local.list_submissions("cup", "ada", 1).submissions[0].reason
 
 
 @pytest.mark.parametrize("step", ["allow", "receive"])

@@ -109,9 +109,9 @@ def test_a_seats_view_is_the_same_as_with_only_what_that_seat_saw(page, local, l
     noting = Bundle({"bot.py": File(otter(act="self.note(f'<b>holds {view.hand}')").encode())}, "x")
     local.create_tournament(TournamentOptions("noted", games=1))
     for name in ("one", "two"):
-        local.submit("noted", Upload(name), noting)
+        local.wait_for_check(local.submit("noted", Upload(name), noting))
     local.play_matches("noted", "one", lambda *_: None)
-    game = local.games("noted", GameFilter()).games[0].id
+    game = local.list_games("noted", GameFilter()).games[0].id
     log_in("boss")
 
     def frames(address):

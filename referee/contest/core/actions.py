@@ -2,11 +2,12 @@
 
 from sqlmodel import Session
 
-from referee.common.limits import check_limit
+from referee.common.limits import DEFAULT_RECORD_ROWS, check_limit
 from referee.common.text import printable
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament
+from referee.contest.core.operations import operation
 from referee.contest.core.reports import ActionReport, Actions
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import actions
@@ -24,8 +25,11 @@ def record_action(
         )
 
 
-def list_actions(arena: Arena, caller: Caller, tournament: str | None, limit: int) -> Actions:
-    caller.require_organiser()
+@operation("GET", "/actions", who=Role.ORGANISER)
+def list_actions(
+    arena: Arena, caller: Caller, tournament: str | None = None, limit: int = DEFAULT_RECORD_ROWS
+) -> Actions:
+    """List the newest things that organisers did."""
     check_limit(limit)
     with arena.database.read() as session:
         chosen = find_tournament(session, tournament) if tournament else None

@@ -12,6 +12,7 @@ from referee.common.errors import PlatformError
 from referee.common.limits import MAX_LIMITS
 from referee.common.text import Notify
 from referee.common.ticks import Tick, no_tick
+from referee.contest.core.access import Caller
 from referee.contest.store import bots
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.database import Database
@@ -86,3 +87,9 @@ class Arena:
     def _unused(self, digests: set[str]) -> set[str]:
         with self.database.read() as session:
             return bots.unused_digests(session, digests)
+
+
+def clean_up_after(arena: Arena, caller: Caller) -> None:
+    """Free what a local command has just made unused. A server does that in the background."""
+    if caller.is_local:
+        arena.clean_up()

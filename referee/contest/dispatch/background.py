@@ -6,22 +6,24 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.dispatch.dispatcher import Dispatcher
 from referee.contest.dispatch.retry_policy import Outage, try_sandbox
 from referee.contest.dispatch.scope import Scope
 
 
+@operation(who=Role.LOCAL)
 @contextmanager
 def in_background(
     arena: Arena, caller: Caller, jobs: int | None, is_crowded: Callable[[], bool]
 ) -> Iterator[None]:
-    """It waits out every outage, so that the site stays up. On PostgreSQL, workers do this.
+    """Check uploads and play matches while the block lasts. On PostgreSQL, workers do this.
 
-    While the site `is_crowded`, it plays one match fewer at a time.
+    It waits out every outage, so that the site stays up. While the site `is_crowded`, it plays one
+    match fewer at a time.
     """
-    caller.require_local()
     if arena.database.is_postgres:
         yield
         return

@@ -6,16 +6,18 @@ from contextlib import suppress
 
 from sqlmodel import Session
 
-from referee.common.errors import ArenaError, PlatformError, Remedy
+from referee.common.errors import ArenaError, InputError, PlatformError, Remedy
+from referee.common.limits import check_games
 from referee.common.text import ProgressCallback, duration, plural
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
-from referee.contest.core.lookup import current_entry, limits_of, rules_of
+from referee.contest.core.lookup import current_entry, find_tournament, limits_of, rules_of
+from referee.contest.core.operations import operation
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.dispatcher import Dispatcher
 from referee.contest.dispatch.queues import needs_of
-from referee.contest.dispatch.reports import RunReport
+from referee.contest.dispatch.reports import Retried, RunReport
 from referee.contest.dispatch.scope import OneEntry, OneSubmission, OnlyChecks, Scope
 from referee.contest.store import matches, submissions, tournaments, workers
 from referee.contest.store.database import DatabaseFailed
@@ -24,6 +26,7 @@ from referee.contest.store.tables import DONE, Tournament
 from referee.contest.submissions import outcomes, uploads
 from referee.contest.submissions.reports import SubmissionReport
 from referee.contest.tournaments import lifecycle, planning
+from referee.contest.tournaments.reports import Progress
 from referee.contest.upload_state import UploadState
 from referee.play.match.sizing import whole_clock_seconds
 
@@ -40,27 +43,54 @@ def has_workers(arena: Arena) -> bool:
         return bool(workers.alive(session))
 
 
-def queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> None:
+@operation("POST", "/tournaments/{tournament}/run", who=Role.ORGANISER, status=202)
+def run(arena: Arena, caller: Caller, tournament: str, games: int | None = None) -> Progress:
+    """Queue the matches that are missing, at `games` a lineup. Poll the progress to follow them."""
+    _queue_run(arena, caller, tournament, games)
+    return lifecycle.progress(arena, caller, tournament)
+
+
+def _queue_run(arena: Arena, caller: Caller, name: str, games: int | None) -> None:
     """Raise the games per lineup, and queue again what was set aside."""
-    caller.require_organiser()
     tournament = lifecycle.open_tournament(arena, caller, name)
     if games is not None:
-        lifecycle.raise_games(arena, caller, name, games)
+        _raise_games(arena, caller, name, games)
     with arena.database.write() as session:
         _queue_again(session, session.get_one(Tournament, tournament.id))
 
 
-def retry(arena: Arena, caller: Caller, name: str) -> int:
-    """Queue again the matches and submissions that were set aside, and say how many there are."""
-    caller.require_organiser()
-    with lifecycle.reading(arena, caller, name) as (_, tournament):
-        if (id := tournament.id) == lifecycle.UNSAVED:
-            return 0
+def _raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
+    """Raise the games per lineup. A number of games takes the place of any precision."""
+    check_games(games)
     with arena.database.write() as session:
-        tournament = session.get_one(Tournament, id)
-        if retried := _queue_again(session, tournament):
-            record_action(session, caller, f"Queued {plural(retried, 'job')} again.", tournament)
-        return retried
+        tournament = find_tournament(session, name)
+        if games < tournament.games_per_lineup:
+            raise InputError(
+                f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
+                "that cannot be lowered. For fewer, use a precision or another tournament.",
+                field="games",
+            )
+        if tournament.precision is not None:
+            tournament.precision = tournament.games_cap = None
+            tournament.revision += 1
+            record_action(session, caller, "Ended its play to a precision.", tournament)
+        if games > tournament.games_per_lineup:
+            tournaments.set_games(session, tournament, games)
+            planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
+            record_action(session, caller, f"Raised its games to {games:,} a lineup.", tournament)
+
+
+@operation("POST", "/tournaments/{tournament}/retry", who=Role.ORGANISER)
+def retry(arena: Arena, caller: Caller, tournament: str) -> Retried:
+    """Queue again the matches and submissions that were set aside."""
+    with lifecycle.reading(arena, caller, tournament) as (_, found):
+        if (id := found.id) == lifecycle.UNSAVED:
+            return Retried(retried=0)
+    with arena.database.write() as session:
+        found = session.get_one(Tournament, id)
+        if retried := _queue_again(session, found):
+            record_action(session, caller, f"Queued {plural(retried, 'job')} again.", found)
+        return Retried(retried=retried)
 
 
 def _queue_again(session: Session, tournament: Tournament) -> int:
@@ -76,12 +106,12 @@ def _retry_matches(session: Session, tournament: Tournament) -> int:
     return retried
 
 
-def check_uploads(arena: Arena, caller: Caller, name: str) -> None:
+@operation(who=Role.LOCAL)
+def check_uploads(arena: Arena, caller: Caller, tournament: str) -> None:
     """Check the uploads that wait or were set aside, and play no match."""
-    caller.require_local()
-    retry(arena, caller, name)
-    with lifecycle.reading(arena, caller, name) as (session, tournament):
-        scope = OnlyChecks(tournament.id)
+    retry(arena, caller, tournament)
+    with lifecycle.reading(arena, caller, tournament) as (session, found):
+        scope = OnlyChecks(found.id)
         if not scope.submissions(session):
             return
     _check(arena, scope, by_workers=has_workers(arena))
@@ -95,15 +125,16 @@ def _check(arena: Arena, scope: Scope, by_workers: bool) -> None:
             _run_until_idle(dispatcher, lambda done, total: None)
 
 
+@operation(who=Role.LOCAL)
 def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
-    caller.require_local()
+    """Wait until an upload has had its check, in this process if there is no worker."""
     if report.state != UploadState.WAITING or not report.id:
         return report
     scope = OneSubmission(submission_id=report.id)
     if has_workers(arena):
         arena.notify(f"A worker is checking {report.name}.")
         _check(arena, scope, by_workers=True)
-        return uploads.outcome(arena, caller, report.id)
+        return uploads.show_submission(arena, caller, report.id)
     try:
         _check(arena, scope, by_workers=False)
     except BaseException as error:
@@ -112,31 +143,42 @@ def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> Su
         with suppress(PlatformError), arena.database.write() as session:
             outcomes.fail(session, report.id, reason)
         raise
-    return uploads.outcome(arena, caller, report.id)
+    return uploads.show_submission(arena, caller, report.id)
 
 
+@operation(who=Role.LOCAL)
 def play_all(
-    arena: Arena, caller: Caller, name: str, jobs: int | None, here: bool, show: ProgressCallback
+    arena: Arena,
+    caller: Caller,
+    tournament: str,
+    games: int | None,
+    show: ProgressCallback,
+    *,
+    jobs: int | None = None,
+    here: bool = False,
 ) -> RunReport:
-    """Check the tournament's waiting uploads, and play all the matches that it lacks."""
-    caller.require_local()
-    tournament = lifecycle.open_tournament(arena, caller, name)
+    """Raise the games per lineup to `games`, check what waits, and play all that is missing.
+
+    `jobs` is how many matches run at once. With `here`, they are not left to the workers.
+    """
+    _queue_run(arena, caller, tournament, games)
+    found = lifecycle.open_tournament(arena, caller, tournament)
     here = here or not arena.database.is_postgres
-    return _play(arena, tournament, Scope(tournament.id), jobs, here, show)
+    return _play(arena, found, Scope(found.id), jobs, here, show)
 
 
-def play_entry(
-    arena: Arena, caller: Caller, name: str, bot: str | None, show: ProgressCallback
+@operation(who=Role.LOCAL)
+def play_matches(
+    arena: Arena, caller: Caller, tournament: str, bot: str | None, show: ProgressCallback
 ) -> None:
     """Play one bot's matches, if one is named, and the house bots' among themselves."""
-    caller.require_local()
-    tournament = lifecycle.open_tournament(arena, caller, name)
+    found = lifecycle.open_tournament(arena, caller, tournament)
     with arena.database.write() as session:
-        _retry_matches(session, session.get_one(Tournament, tournament.id))
-        entry = current_entry(session, tournament, bot) if bot else None
-        house = frozenset(e.id for e in tournaments.entries(session, tournament) if e.house)
-    scope = OneEntry(tournament.id, version_id=entry.id if entry else None, house_ids=house)
-    _play(arena, tournament, scope, None, not has_workers(arena), show)
+        _retry_matches(session, session.get_one(Tournament, found.id))
+        entry = current_entry(session, found, bot) if bot else None
+        house = frozenset(e.id for e in tournaments.entries(session, found) if e.house)
+    scope = OneEntry(found.id, version_id=entry.id if entry else None, house_ids=house)
+    _play(arena, found, scope, None, not has_workers(arena), show)
 
 
 def _play(

@@ -2,8 +2,9 @@
 
 from sqlmodel import Session
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.dispatch.reports import (
     MAX_FAILED,
     FailedMatch,
@@ -18,7 +19,9 @@ from referee.contest.tournaments import planning
 from referee.contest.upload_state import UploadState
 
 
+@operation("GET", "/status", who=Role.ANYONE)
 def status(arena: Arena, caller: Caller) -> Status:
+    """Show the workers, the queue, and the jobs that were set aside."""
     may_have_workers = arena.database.may_have_workers()
     with arena.database.read() as session:
         all_tournaments = tournaments.list_all(session)

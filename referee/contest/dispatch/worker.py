@@ -10,8 +10,9 @@ from referee.common import settings
 from referee.common.errors import PlatformError
 from referee.common.limits import Limits
 from referee.common.text import plural
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.dispatch.dispatcher import Dispatcher
 from referee.contest.dispatch.heartbeat import Heartbeat, lease_seconds
 from referee.contest.dispatch.job import Needs
@@ -21,13 +22,13 @@ from referee.contest.dispatch.scope import Scope
 from referee.contest.store import matches, tournaments, workers
 
 
+@operation(who=Role.LOCAL)
 def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> None:
-    """Until SIGTERM or Ctrl-C.
+    """Do jobs from the queue until SIGTERM or Ctrl-C.
 
     It waits out a loss of the database. If its own machine fails, it raises `Outage`, and leaves
     its jobs to other workers.
     """
-    caller.require_local()
     try_sandbox(arena)
     name = f"{socket.gethostname()}-{os.getpid()}"
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.grades.reports import Member, Status
 from referee.contest.people.reports import UserReport
 from referee.contest.people.users import user_reports
@@ -18,13 +19,14 @@ from referee.contest.tournaments.lifecycle import reading
 from referee.contest.upload_state import MAY_BE_CHECKED
 
 
-def class_list(arena: Arena, caller: Caller, name: str) -> list[Member]:
-    caller.require_organiser()
-    with reading(arena, caller, name) as (session, tournament):
-        users, its_teams = user_reports(session, [tournament]), teams.of(session, tournament)
-        states = attempt_states(session, tournament, its_teams)
-        granted = extensions_seen_by(session, tournament, caller)
-        barred = [bot for bot in tournaments.owned_bots(session, tournament, None) if bot.barred]
+@operation(who=Role.ORGANISER)
+def class_list(arena: Arena, caller: Caller, tournament: str) -> list[Member]:
+    """Say where each user stands in a tournament, apart from their rating."""
+    with reading(arena, caller, tournament) as (session, found):
+        users, its_teams = user_reports(session, [found]), teams.of(session, found)
+        states = attempt_states(session, found, its_teams)
+        granted = extensions_seen_by(session, found, caller)
+        barred = [bot for bot in tournaments.owned_bots(session, found, None) if bot.barred]
     group = its_teams.group_of
     bans = {group(bot.owner_id): bot.name for bot in barred}
     by_time = sorted((granted[u.name], id) for id, u in users.items() if u.name in granted)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.grades.class_list import attempt_states, status_of
 from referee.contest.grades.provisional import why_provisional
 from referee.contest.grades.reports import Grade, Grades, Verdict
@@ -23,17 +24,18 @@ from referee.play.bundle.examples import HOUSE_BOTS
 _VERDICTS: dict[bool | None, Verdict] = {True: "yes", False: "no", None: "unsure"}
 
 
-def grades(arena: Arena, caller: Caller, name: str) -> Grades:
-    caller.require_organiser()
-    with reading(arena, caller, name) as (session, tournament):
-        book = _Gradebook(session, tournament)
+@operation("GET", "/tournaments/{tournament}/grades", who=Role.ORGANISER)
+def grades(arena: Arena, caller: Caller, tournament: str) -> Grades:
+    """Give a row for each student, whether they entered or not."""
+    with reading(arena, caller, tournament) as (session, found):
+        book = _Gradebook(session, found)
         students = [book.grade(id, user) for id, user in book.users.items() if user.is_student]
-        progress = planning.progress(session, tournament)
-        provisional = why_provisional(session, tournament, progress, students)
-        final_of = tournaments.final_of(session, tournament)
+        progress = planning.progress(session, found)
+        provisional = why_provisional(session, found, progress, students)
+        final_of = tournaments.final_of(session, found)
     columns = list(dict.fromkeys(heading for student in students for heading in student.roster))
     return Grades(
-        tournament=tournament.name,
+        tournament=found.name,
         columns=columns,
         mark_columns=list(filter(holds_marks, columns)),
         house_bots=list(book.house_ids),

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import rules_of
+from referee.contest.core.operations import operation
 from referee.contest.integrity import code
 from referee.contest.integrity.choices import Choices, read_choices
 from referee.contest.integrity.reference_play import ReferenceSample
@@ -24,12 +25,13 @@ from referee.play.replay.replay import Replay
 _EVENTS_AT_ONCE = 500_000
 
 
-def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
-    caller.require_organiser()
-    with reading(arena, caller, name) as (session, tournament):
-        entries = tournaments.entries(session, tournament)
+@operation("GET", "/tournaments/{tournament}/integrity", who=Role.ORGANISER, is_slow=True)
+def integrity(arena: Arena, caller: Caller, tournament: str) -> Integrity:
+    """Look for copied code, copied play and thrown games. It can take a minute."""
+    with reading(arena, caller, tournament) as (session, found):
+        entries = tournaments.entries(session, found)
         ids = {entry.id for entry in entries}
-        played = [m for m in results.played(session, tournament) if ids.issuperset(m.lineup)]
+        played = [m for m in results.played(session, found) if ids.issuperset(m.lineup)]
     codes = [
         code.read_code(arena.bundle(e.digest, e.name), e.name, _author(e))
         for e in entries
@@ -37,8 +39,8 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
     ]
     house = {entry.name for entry in entries if entry.house}
     examples = house | {each.name for each in codes if each.is_an_example}
-    rules = rules_of(tournament)
-    has_reference = bool(find_models(rules, tournament.seats))
+    rules = rules_of(found)
+    has_reference = bool(find_models(rules, found.seats))
     sample = sample_games(arena, rules, entries, played)
     in_play = list(_in_play(sample, entries, examples, has_reference))
     plain_players = {bot for finding in in_play if finding.common for bot in finding.bots}
@@ -57,7 +59,7 @@ def examine(arena: Arena, caller: Caller, name: str) -> Integrity:
         "Play like the reference player's: this table has none.": not has_reference,
     }
     return Integrity(
-        tournament=tournament.name,
+        tournament=found.name,
         entries=len(codes),
         findings=sorted(findings, key=lambda finding: finding.common),
         not_checked=[gap for gap in gaps if gaps[gap]],

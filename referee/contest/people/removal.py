@@ -4,10 +4,11 @@ from sqlmodel import Session
 
 from referee.common.errors import InputError, NeedsConfirmation
 from referee.common.text import some_names
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
-from referee.contest.core.arena import Arena
+from referee.contest.core.arena import Arena, clean_up_after
 from referee.contest.core.lookup import find_user
+from referee.contest.core.operations import operation
 from referee.contest.people.reports import RemovedUser
 from referee.contest.people.users import require_another_organiser
 from referee.contest.store import bots, submissions, tournaments, users
@@ -16,35 +17,36 @@ from referee.contest.store.tables import Tournament, User
 from referee.contest.submissions import outcomes
 
 
-def remove_user(arena: Arena, caller: Caller, name: str, confirmed: bool) -> RemovedUser:
+@operation("DELETE", "/users/{user}", who=Role.ORGANISER)
+def remove_user(arena: Arena, caller: Caller, user: str, confirm: bool = False) -> RemovedUser:
     """Remove a user. Their bots and uploads go to their team, or leave open tournaments."""
-    caller.require_organiser()
-    with arena.database.write() if confirmed else arena.database.read() as session:
-        user = find_user(session, name)
-        if user.id == caller.user_id:
+    with arena.database.write() if confirm else arena.database.read() as session:
+        found = find_user(session, user)
+        if found.id == caller.user_id:
             raise InputError("You cannot remove yourself. Another organiser can.")
-        require_another_organiser(session, caller, user)
-        heir = min(users.team_ids(session, user.id) - {user.id}, default=None)
-        passed_on = bots.owned_by(session, [user.id]) if heir else []
-        leaving = [] if heir else _open_entries(session, user)
+        require_another_organiser(session, caller, found)
+        heir = min(users.team_ids(session, found.id) - {found.id}, default=None)
+        passed_on = bots.owned_by(session, [found.id]) if heir else []
+        leaving = [] if heir else _open_entries(session, found)
         report = RemovedUser(
-            name=user.name,
+            name=found.name,
             withdrawn=sorted({entry.name for _, entry in leaving}),
             passed_on=[bot.name for bot in passed_on],
         )
-        if not confirmed:
+        if not confirm:
             raise NeedsConfirmation(_what_is_lost(report))
         for bot in passed_on:
             bot.owner_id = heir
         for tournament, entry in leaving:
             tournaments.withdraw(session, tournament, entry.bot_id, bar=False)
         for submission in submissions.unfinished(session):
-            if submission.user_id == user.id and heir:
+            if submission.user_id == found.id and heir:
                 submission.user_id = heir
-            elif submission.user_id == user.id:
+            elif submission.user_id == found.id:
                 outcomes.cancel(session, submission, "Its owner was removed.")
-        record_action(session, caller, f"Removed the user {user.name}.")
-        users.remove(user)
+        record_action(session, caller, f"Removed the user {found.name}.")
+        users.remove(found)
+    clean_up_after(arena, caller)
     return report
 
 

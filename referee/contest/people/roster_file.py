@@ -1,6 +1,7 @@
 """A roster as it is sent to an arena: its bytes, and how to read them. Its JSON is public."""
 
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,6 +25,11 @@ class RosterFile(BaseModel):
     encoding: str | None = None
     sheet: str | None = None
     has_heading: bool | None = None
+    token_hashes: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]] | None = Field(
+        default=None,
+        max_length=MAX_ROWS,
+        description="By name, the SHA-256 of each new token, in hex.",
+    )
 
 
 def read_file(path: Path) -> bytes:

@@ -8,9 +8,10 @@ from sqlmodel import Session
 
 from referee.common.errors import InputError
 from referee.common.text import as_name, name_key, plural, some_names, some_people
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.people import matching, naming
 from referee.contest.people.matching import Account
 from referee.contest.people.reports import ImportedUser, RosterReport
@@ -28,12 +29,13 @@ class _Plan:
     updated: list[Account]
 
 
-def import_roster(
-    arena: Arena, caller: Caller, file: RosterFile, token_hashes: Mapping[str, str] | None
-) -> RosterReport:
-    """It is a dry run unless `token_hashes` has one for each user that it adds, by their name."""
-    caller.require_organiser()
-    roster = read_roster(file)
+@operation("POST", "/roster", who=Role.ORGANISER)
+def import_roster(arena: Arena, caller: Caller, file: RosterFile) -> RosterReport:
+    """Add a roster's new people, and update those who are known.
+
+    Send it first without `token_hashes`, as a dry run. Then give one for each user that it adds.
+    """
+    roster, token_hashes = read_roster(file), file.token_hashes
     while True:
         with arena.database.read() as session:
             users_revision = actions.users_revision(session)

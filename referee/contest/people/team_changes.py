@@ -7,41 +7,42 @@ from sqlmodel import Session
 
 from referee.common.errors import InputError
 from referee.common.text import clean_name, name_key, some_people
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament, find_user
+from referee.contest.core.operations import operation
 from referee.contest.people.reports import Team
-from referee.contest.store import teams, tournaments, users
+from referee.contest.store import teams, tournaments
+from referee.contest.store import users as stored_users
 from referee.contest.store.tables import User
 
 MAX_NAMED_MEMBERS = 100
 
 
+@operation("POST", "/teams/{team}", who=Role.ORGANISER)
 def change_team(
     arena: Arena,
     caller: Caller,
     team: str,
-    names: Sequence[str],
-    *,
-    leave: bool,
-    tournament: str | None,
+    users: Sequence[str],
+    leave: bool = False,
+    tournament: str | None = None,
 ) -> Team:
-    """Put users in a team, or take them out. A bot that they entered first goes where they go.
+    """Put users in a team, or with `leave` take them out. Each takes their own bots along.
 
     A closed tournament keeps its teams, unless it is the `tournament` that is named.
     """
-    caller.require_organiser()
     team = clean_name(team, "team")
-    if not 1 <= len(names) <= MAX_NAMED_MEMBERS:
+    if not 1 <= len(users) <= MAX_NAMED_MEMBERS:
         raise InputError(f"Name from 1 to {MAX_NAMED_MEMBERS} users.")
     with arena.database.read() as session:
-        ids = dict.fromkeys(find_user(session, name).id for name in names)
+        ids = dict.fromkeys(find_user(session, name).id for name in users)
     with arena.database.write() as session:
         chosen = find_tournament(session, tournament) if tournament else None
         corrected = chosen if chosen and chosen.has_fixed_teams else None
         fixed = teams.of(session, corrected) if corrected else teams.Teams({}, {})
-        known = [*users.team_names(session), *fixed.names.values()]
+        known = [*stored_users.team_names(session), *fixed.names.values()]
         team = {name_key(each): each for each in known}.get(name_key(team), team)
         named = [session.get_one(User, id) for id in ids]
         for user in named:
@@ -58,7 +59,7 @@ def change_team(
             record_action(session, caller, f"Corrected its teams. {text}", corrected)
         members = [
             user.name
-            for user in users.list_all(session)
+            for user in stored_users.list_all(session)
             if (fixed.name_of(user.id) if corrected else user.team) == team
         ]
         return Team(team=team, members=members, unchanged_in=_differing(session, named))

@@ -7,11 +7,12 @@ from sqlmodel import Session
 
 from referee.common.errors import InputError, Remedy, Unauthenticated
 from referee.common.text import clean_name, name_key
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookalikes import KnownNames
 from referee.contest.core.lookup import find_tournament, find_user
+from referee.contest.core.operations import operation
 from referee.contest.people.reports import Identity, Token, UserReport, Users
 from referee.contest.people.tokens import hash_token, new_token
 from referee.contest.store import teams, tournaments, users
@@ -20,6 +21,7 @@ from referee.contest.store.teams import Group
 
 
 def authenticate(arena: Arena, token: str) -> Caller:
+    """Find whose token this is."""
     with arena.database.read() as session:
         user = users.find_by_token(session, hash_token(token.strip()))
         team_ids = users.team_ids(session, user.id) if user and user.team else frozenset()
@@ -28,13 +30,15 @@ def authenticate(arena: Arena, token: str) -> Caller:
     return Caller(user.id, user.name, user.organiser, team_ids=team_ids)
 
 
-def identity(caller: Caller) -> Identity:
-    caller.require_authenticated()
+@operation("GET", "/me", who=Role.USER)
+def me(arena: Arena, caller: Caller) -> Identity:
+    """Say whose token this is."""
     return Identity(name=caller.name or "", organiser=caller.organiser)
 
 
-def add(arena: Arena, caller: Caller, name: str, organiser: bool = False) -> Token:
-    caller.require_organiser()
+@operation("POST", "/users", who=Role.ORGANISER, status=201)
+def add_user(arena: Arena, caller: Caller, name: str, organiser: bool = False) -> Token:
+    """Add a user, and give their token, which cannot be shown again."""
     name, token = clean_name(name, "user"), new_token()
     key = name_key(name)
     with arena.database.read() as session:
@@ -58,23 +62,25 @@ def require_unused_tokens(session: Session, token_hashes: Sequence[str]) -> None
         raise InputError("Two of those users have the same token.")
 
 
-def reissue(arena: Arena, caller: Caller, name: str) -> Token:
-    caller.require_organiser()
+@operation("POST", "/users/{user}/token", who=Role.ORGANISER)
+def reissue_token(arena: Arena, caller: Caller, user: str) -> Token:
+    """Give a user a new token. The old one stops working."""
     token = new_token()
     with arena.database.write() as session:
-        user = find_user(session, name)
-        user.token_hash = hash_token(token)
-        record_action(session, caller, f"Gave {user.name} a new token.")
-    return Token(name=user.name, token=token)
+        found = find_user(session, user)
+        found.token_hash = hash_token(token)
+        record_action(session, caller, f"Gave {found.name} a new token.")
+    return Token(name=found.name, token=token)
 
 
-def revoke(arena: Arena, caller: Caller, name: str) -> None:
-    caller.require_organiser()
+@operation("DELETE", "/users/{user}/token", who=Role.ORGANISER, status=204)
+def revoke_token(arena: Arena, caller: Caller, user: str) -> None:
+    """Stop a user's token from working. Their bots stay."""
     with arena.database.write() as session:
-        user = find_user(session, name)
-        require_another_organiser(session, caller, user)
-        user.token_hash = None
-        record_action(session, caller, f"Revoked the token of {user.name}.")
+        found = find_user(session, user)
+        require_another_organiser(session, caller, found)
+        found.token_hash = None
+        record_action(session, caller, f"Revoked the token of {found.name}.")
 
 
 def require_another_organiser(session: Session, caller: Caller, leaving: User) -> None:
@@ -89,26 +95,26 @@ def require_another_organiser(session: Session, caller: Caller, leaving: User) -
         )
 
 
-def rename(arena: Arena, caller: Caller, old: str, new: str) -> Identity:
-    """Their token, bots and record stay theirs."""
-    caller.require_organiser()
-    new = clean_name(new, "user")
+@operation("PATCH", "/users/{user}", who=Role.ORGANISER)
+def rename_user(arena: Arena, caller: Caller, user: str, name: str) -> Identity:
+    """Rename a user. Their token, bots and record stay theirs."""
+    name = clean_name(name, "user")
     with arena.database.read() as session:
-        id = find_user(session, old).id
-        others = [user for user in users.list_all(session) if user.id != id]
-    _require_distinct(new, [other for other in others if other.key != name_key(new)])
+        id = find_user(session, user).id
+        others = [each for each in users.list_all(session) if each.id != id]
+    _require_distinct(name, [other for other in others if other.key != name_key(name)])
     with arena.database.write() as session:
-        user = find_user(session, old)
-        if (other := users.find_by_name(session, new)) and other.id != user.id:
+        found = find_user(session, user)
+        if (other := users.find_by_name(session, name)) and other.id != found.id:
             raise InputError(f"{other.name} is already a user. Choose another name.")
-        record_action(session, caller, f"Renamed the user {user.name} to {new}.")
-        user.name, user.key = new, name_key(new)
-    return Identity(name=user.name, organiser=user.organiser)
+        record_action(session, caller, f"Renamed the user {found.name} to {name}.")
+        found.name, found.key = name, name_key(name)
+    return Identity(name=found.name, organiser=found.organiser)
 
 
-def list_users(arena: Arena, caller: Caller, tournament: str | None) -> Users:
-    """Each user with their entries in one tournament, or in any."""
-    caller.require_organiser()
+@operation("GET", "/users", who=Role.ORGANISER)
+def list_users(arena: Arena, caller: Caller, tournament: str | None = None) -> Users:
+    """List the users, each with their entries in one tournament, or in any."""
     with arena.database.read() as session:
         chosen = (
             [find_tournament(session, tournament)] if tournament else tournaments.list_all(session)

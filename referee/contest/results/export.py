@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
+from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.results.reports import Standings
 from referee.contest.results.snapshots import Snapshot
 from referee.contest.results.standings import whole_standings
@@ -82,11 +83,13 @@ def stored_replays(
         return list(replays_of(session, tournament, match_id, reader))
 
 
-def export(arena: Arena, caller: Caller, name: str) -> Iterator[str]:
-    """The header, and then each match's lines as one chunk."""
-    caller.require_authenticated()
-    with reading_results(arena, caller, name) as (session, tournament):
-        return _lines(arena, tournament, header_of(session, tournament))
+@operation(
+    "GET", "/tournaments/{tournament}/export", who=Role.USER, media_type="application/x-ndjson"
+)
+def export(arena: Arena, caller: Caller, tournament: str) -> Iterator[str]:
+    """Stream the tournament and then each replay, one JSON object a line."""
+    with reading_results(arena, caller, tournament) as (session, found):
+        return _lines(arena, found, header_of(session, found))
 
 
 def _lines(arena: Arena, tournament: Tournament, header: Header) -> Iterator[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from referee.common.text import plural
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_entry
+from referee.contest.core.operations import operation
 from referee.contest.results.export import stored_replays
 from referee.contest.results.reports import Highlight
 from referee.contest.results.stored_games import within_judging_budget
@@ -35,13 +36,16 @@ class _Story(NamedTuple):
     turns: int
 
 
-def highlights(arena: Arena, caller: Caller, name: str, one: str, other: str) -> list[Highlight]:
-    """Of the two bots' newest games together. They come with nobody's notes."""
-    with reading_results(arena, caller, name) as (session, tournament):
-        first, second = (find_entry(session, tournament, bot) for bot in (one, other))
+@operation(who=Role.ANYONE)
+def highlights(
+    arena: Arena, caller: Caller, tournament: str, one: str, other: str
+) -> list[Highlight]:
+    """Pick the most exciting of two bots' newest games together. They come with nobody's notes."""
+    with reading_results(arena, caller, tournament) as (session, found):
+        first, second = (find_entry(session, found, bot) for bot in (one, other))
         search = results.MatchSearch(first.id, opponents=[second.id])
-        match_ids = results.search(session, tournament, search, _MAX_MATCHES)
-    replays = (replay for id in match_ids for replay in stored_replays(arena, tournament, id))
+        match_ids = results.search(session, found, search, _MAX_MATCHES)
+    replays = (replay for id in match_ids for replay in stored_replays(arena, found, id))
     judged = itertools.islice(within_judging_budget(replays), _MAX_GAMES)
     return list(pick(judged, first.name, second.name))
 

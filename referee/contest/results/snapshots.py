@@ -6,14 +6,18 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from sqlmodel import Session
 
 from referee.common.errors import ArenaError
+from referee.contest.core.access import Caller, Role
+from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import rules_of
+from referee.contest.core.operations import operation
 from referee.contest.results.precision import precision_report
 from referee.contest.results.reports import Meeting, Precision
 from referee.contest.store import actions, results, teams, tournaments
@@ -145,6 +149,23 @@ class Snapshots:
             return time.monotonic() > latest.taken + _REST_WHILE_READ * latest.cpu_seconds
         rest = max(_REST_WHILE_UNREAD * latest.cpu_seconds, _UNREAD_POLL_SECONDS)
         return time.monotonic() > self._checked.get(tournament.id, 0) + rest
+
+
+_SHARED: WeakKeyDictionary[Arena, Snapshots] = WeakKeyDictionary()
+
+
+def snapshot_for(
+    arena: Arena, caller: Caller, session: Session, tournament: Tournament
+) -> Snapshot:
+    """Give the tournament's ratings, from the cache that the arena's readers share."""
+    cache = _SHARED.setdefault(arena, Snapshots())
+    return cache.recent(session, tournament) if caller.may_lag else cache.of(session, tournament)
+
+
+@operation(who=Role.LOCAL)
+def ratings_kept_fresh(arena: Arena, caller: Caller) -> AbstractContextManager[None]:
+    """Fit the ratings in the background while the block lasts, so that no page waits for them."""
+    return _SHARED.setdefault(arena, Snapshots()).kept_fresh(arena.database)
 
 
 def _tally_of(session: Session, tournament: Tournament, entries: Sequence[BotVersion]) -> Tally:

@@ -2,22 +2,27 @@
 
 from sqlmodel import Session
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
+from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry, entered_versions, rules_of
+from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.results.reports import BotReport, Standing, Standings, VersionReport
-from referee.contest.results.snapshots import Snapshot, fit_tally
+from referee.contest.results.snapshots import Snapshot, fit_tally, snapshot_for
 from referee.contest.store import bots, tournaments
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Rating, Tournament
+from referee.contest.tournaments.lifecycle import reading
 from referee.contest.tournaments.scoring import scoring_of
 from referee.contest.tournaments.visibility import sees_owner, sees_results
 
 
-def standings(tournament: Tournament, snapshot: Snapshot, caller: Caller) -> Standings:
-    """Hidden ones are empty, and not refused, since `arena submit` always ends by asking."""
-    report = whole_standings(tournament, snapshot, caller)
-    if not sees_results(caller, tournament):
+@operation("GET", "/tournaments/{tournament}/standings", who=Role.ANYONE)
+def standings(arena: Arena, caller: Caller, tournament: str) -> Standings:
+    """Give the ratings, with their 95% intervals. Hidden ones are empty, and marked `withheld`."""
+    with reading(arena, caller, tournament) as (session, found):
+        report = whole_standings(found, snapshot_for(arena, caller, session, found), caller)
+    if not sees_results(caller, found):
         report.bots, report.head_to_head, report.precision, report.withheld = [], [], None, True
     return report
 
@@ -42,7 +47,14 @@ def whole_standings(tournament: Tournament, snapshot: Snapshot, caller: Caller) 
     )
 
 
-def bot_report(
+@operation("GET", "/tournaments/{tournament}/bots/{bot}", who=Role.ANYONE)
+def show_bot(arena: Arena, caller: Caller, tournament: str, bot: str) -> BotReport:
+    """Give a bot's rating, its versions, and its results against each opponent."""
+    with reading(arena, caller, tournament) as (session, found):
+        return _bot_report(session, found, snapshot_for(arena, caller, session, found), bot, caller)
+
+
+def _bot_report(
     session: Session, tournament: Tournament, snapshot: Snapshot, name: str, caller: Caller
 ) -> BotReport:
     versions = entered_versions(session, tournament, name)

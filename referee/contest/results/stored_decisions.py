@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.results.export import stored_replays
 from referee.contest.results.stored_games import version_ids
 from referee.contest.store import results
@@ -15,12 +16,14 @@ from referee.play.replay.replay import Replay
 _MATCHES_AT_ONCE = 500
 
 
-def export_decisions(arena: Arena, caller: Caller, name: str, bot: str | None) -> Iterator[str]:
-    """Of every bot, or of one. It has the notes of the caller's own bots."""
-    caller.require_authenticated()
-    with reading_results(arena, caller, name) as (session, tournament):
-        versions = None if bot is None else version_ids(session, tournament, bot)
-    return csv_chunks(_replays(arena, caller, tournament, versions), bot)
+@operation("GET", "/tournaments/{tournament}/decisions", who=Role.USER, media_type="text/csv")
+def decisions(
+    arena: Arena, caller: Caller, tournament: str, bot: str | None = None
+) -> Iterator[str]:
+    """Stream a row of CSV for each decision, of any bot or of one, with the caller's notes."""
+    with reading_results(arena, caller, tournament) as (session, found):
+        versions = None if bot is None else version_ids(session, found, bot)
+    return csv_chunks(_replays(arena, caller, found, versions), bot)
 
 
 def _replays(

@@ -9,17 +9,19 @@ from dataclasses import replace
 from sqlmodel import Session
 
 from referee.common.errors import InputError, NotFound, Remedy
-from referee.common.limits import check_limit
+from referee.common.limits import DEFAULT_LISTED_LOGS, check_limit
 from referee.common.text import name_key
-from referee.contest.core.access import ANONYMOUS, Caller
+from referee.contest.core.access import ANONYMOUS, Caller, Role
+from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import entered_versions, find_entry, rules_of
+from referee.contest.core.operations import operation
 from referee.contest.results import game_list
 from referee.contest.results.reports import FaultReport, GameFilter, Games, Logs, MatchLog
 from referee.contest.store import bots, matches, notes, results
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.results import MatchSearch
 from referee.contest.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
-from referee.contest.tournaments.lifecycle import UNSAVED
+from referee.contest.tournaments.lifecycle import UNSAVED, reading_results
 from referee.contest.tournaments.visibility import require_results
 from referee.play.bundle.examples import HOUSE_BOTS
 from referee.play.replay.record import decode_games
@@ -56,21 +58,30 @@ def replays_of(
     )
 
 
-def find_replay(session: Session, game: str, reader: Caller) -> Replay:
+@operation("GET", "/games/{game}", who=Role.ANYONE)
+def replay(arena: Arena, caller: Caller, game: str) -> Replay:
+    """Give one game, with the notes of the caller's own bots."""
     match_id, number = _parse_id(game)
-    match = session.get(Match, match_id)
-    if match and match.state == DONE and 0 <= number - match.first < match.games:
-        tournament = session.get_one(Tournament, match.tournament_id)
-        if not tournament.deleted:
-            require_results(reader, tournament)
-            return next(replays_of(session, tournament, match_id, reader, number - match.first))
+    with arena.database.read() as session:
+        match = session.get(Match, match_id)
+        if match and match.state == DONE and 0 <= number - match.first < match.games:
+            tournament = session.get_one(Tournament, match.tournament_id)
+            if not tournament.deleted:
+                require_results(caller, tournament)
+                return next(replays_of(session, tournament, match_id, caller, number - match.first))
     raise NotFound(f"There is no game {game}.", Remedy.LIST_GAMES)
 
 
-def list_games(
+@operation("GET", "/tournaments/{tournament}/games", who=Role.ANYONE)
+def list_games(arena: Arena, caller: Caller, tournament: str, wanted: GameFilter) -> Games:
+    """List a page of stored games, from the newest match on. `costliest` needs a token."""
+    with reading_results(arena, caller, tournament) as (session, found):
+        return _page_of_games(session, found, wanted, caller)
+
+
+def _page_of_games(
     session: Session, tournament: Tournament, wanted: GameFilter, caller: Caller
 ) -> Games:
-    require_results(caller, tournament)
     game_list.check_filter(wanted)
     version = None if wanted.bot is None else find_entry(session, tournament, wanted.bot)
     opponents = None if wanted.against is None else version_ids(session, tournament, wanted.against)
@@ -82,7 +93,7 @@ def list_games(
     size = min(wanted.limit, PAGE_GAMES)
     if wanted.costliest:
         # It takes seconds of CPU.
-        caller.require_authenticated()
+        caller.require(Role.USER)
         page = _costliest(session, tournament, search, named, size)
     else:
         page = _newest(session, tournament, search, named, size)
@@ -104,31 +115,33 @@ def within_judging_budget(replays: Iterable[Replay]) -> Iterator[Replay]:
             return
 
 
+@operation("GET", "/tournaments/{tournament}/bots/{bot}/logs", who=Role.OWNER)
 def logs(
-    session: Session,
-    tournament: Tournament,
-    bot: str,
-    limit: int,
-    after: int | None,
+    arena: Arena,
     caller: Caller,
+    tournament: str,
+    bot: str,
+    limit: int = DEFAULT_LISTED_LOGS,
+    after: int | None = None,
 ) -> Logs:
+    """Give a page of what NAME or NAME@VERSION printed in its matches, with its faults."""
     check_limit(limit)
     if after is not None and after < 1:
         raise InputError(f"No match has the number {after}.", field="after")
     limit = min(limit, PAGE_LOGS)
-    caller.require_authenticated()
-    require_results(caller, tournament)
-    if tournament.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
-        return Logs(tournament=tournament.name, name=bot, version=1, matches=[], next=None)
-    version = find_entry(session, tournament, bot)
-    caller.require_owner(version.name, version.owner_id)
-    parts = results.logged(session, tournament.id, version.id)
-    parts = [part for part in parts if after is None or part.match_id < after]
+    with reading_results(arena, caller, tournament) as (session, found):
+        if found.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
+            return Logs(tournament=found.name, name=bot, version=1, matches=[], next=None)
+        version = find_entry(session, found, bot)
+        caller.require_owner(version.name, version.owner_id)
+        parts = results.logged(session, found.id, version.id)
+        parts = [part for part in parts if after is None or part.match_id < after]
+        page = [_match_log(session, part, version) for part in parts[:limit]]
     return Logs(
-        tournament=tournament.name,
+        tournament=found.name,
         name=version.name,
         version=version.number,
-        matches=[_match_log(session, part, version) for part in parts[:limit]],
+        matches=page,
         next=parts[limit - 1].match_id if len(parts) > limit else None,
     )
 

@@ -8,8 +8,9 @@ from pydantic import ValidationError
 from arena_sdk import RulesError
 from referee.common.errors import InputError, Remedy
 from referee.common.text import ProgressCallback
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
+from referee.contest.core.operations import operation
 from referee.contest.results.audit import Audit, TournamentAudit
 from referee.contest.results.export import HEADER_FORMATS, Header, header_of, stored_replays
 from referee.contest.results.reports import Verification
@@ -19,14 +20,15 @@ from referee.play.replay.record import DamagedReplay
 from referee.play.replay.replay import Replay
 
 
-def verify_stored(arena: Arena, caller: Caller, name: str, show: ProgressCallback) -> Verification:
-    caller.require_authenticated()
-    with reading_results(arena, caller, name) as (session, tournament):
-        header = header_of(session, tournament)
+@operation(who=Role.USER)
+def verify(arena: Arena, caller: Caller, tournament: str, show: ProgressCallback) -> Verification:
+    """Check a tournament's games against the rules, the schedule and the standings."""
+    with reading_results(arena, caller, tournament) as (session, found):
+        header = header_of(session, found)
     audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
     for match in header.matches:
         try:
-            for replay in stored_replays(arena, tournament, match.id):
+            for replay in stored_replays(arena, found, match.id):
                 audit.check(replay)
         except (DamagedReplay, IndexError) as error:
             audit.note(None, f"Match {match.id} cannot be read: {error}")

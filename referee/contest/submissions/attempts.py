@@ -2,10 +2,11 @@
 
 from sqlmodel import Session
 
-from referee.common.limits import check_limit
-from referee.contest.core.access import Caller
+from referee.common.limits import DEFAULT_RECORD_ROWS, check_limit
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_user
+from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import submissions, users
 from referee.contest.store.tables import Submission, Tournament
@@ -15,14 +16,18 @@ from referee.contest.tournaments.deadlines import lateness
 from referee.contest.tournaments.lifecycle import reading
 
 
-def list_attempts(
-    arena: Arena, caller: Caller, tournament: str | None, user: str | None, limit: int
+@operation("GET", "/submissions", who=Role.USER)
+def list_submissions(
+    arena: Arena,
+    caller: Caller,
+    tournament: str | None = None,
+    user: str | None = None,
+    limit: int = DEFAULT_RECORD_ROWS,
 ) -> Attempts:
-    """A user's include their team's. Only an organiser sees anyone else's."""
-    caller.require_authenticated()
+    """List the newest attempts: everyone's for an organiser, and otherwise the caller's team's."""
     check_limit(limit)
     if user and user != caller.name:
-        caller.require_organiser()
+        caller.require(Role.ORGANISER)
     tournament_id = None
     if tournament:
         with reading(arena, caller, tournament) as (_, chosen):

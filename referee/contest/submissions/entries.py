@@ -6,9 +6,9 @@ from sqlmodel import Session
 
 from referee.common.errors import Forbidden, InputError, Remedy
 from referee.common.text import clean_name, name_key, plural
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
-from referee.contest.core.arena import Arena
+from referee.contest.core.arena import Arena, clean_up_after
 from referee.contest.core.lookalikes import KnownNames
 from referee.contest.core.lookup import (
     current_entry,
@@ -18,6 +18,7 @@ from referee.contest.core.lookup import (
     require_open,
     split_version,
 )
+from referee.contest.core.operations import operation
 from referee.contest.results.rating_history import ratings_before_leaving
 from referee.contest.store import bots, submissions, tournaments, users
 from referee.contest.store.bots import BotVersion
@@ -98,37 +99,43 @@ def bot_named(session: Session, name: str, caller: Caller) -> Bot:
     return bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
 
 
-def roll_back(arena: Arena, caller: Caller, tournament_name: str, spec: str) -> SubmissionReport:
-    """Make NAME@VERSION the entry. Without a version, the one before the present entry."""
+@operation("POST", "/tournaments/{tournament}/bots/{bot}/rollback", who=Role.OWNER)
+def roll_back(arena: Arena, caller: Caller, tournament: str, bot: str) -> SubmissionReport:
+    """Make NAME@VERSION the entry again. Given only a name, go back to the version before."""
     with arena.database.read() as session:
-        tournament, version = _version_to_restore(session, caller, tournament_name, spec)
-        if (current := current_entry(session, tournament, version.name)) == version:
-            return enter(session, tournament, version, [])
-        ratings = ratings_before_leaving(session, tournament, current)
+        found, version = _version_to_restore(session, caller, tournament, bot)
+        if (current := current_entry(session, found, version.name)) == version:
+            return enter(session, found, version, [])
+        ratings = ratings_before_leaving(session, found, current)
     with arena.database.write() as session:
-        tournament, version = _version_to_restore(session, caller, tournament_name, spec)
-        record_action(
-            session, caller, f"Entered {version.name}@{version.number} again.", tournament
-        )
-        return enter(session, tournament, version, ratings)
+        found, version = _version_to_restore(session, caller, tournament, bot)
+        record_action(session, caller, f"Entered {version.name}@{version.number} again.", found)
+        report = enter(session, found, version, ratings)
+    clean_up_after(arena, caller)
+    return report
 
 
-def withdraw(arena: Arena, caller: Caller, tournament_name: str, name: str) -> None:
-    """Its games stay stored and no longer count. An organiser's withdrawal bans the owner."""
+@operation("DELETE", "/tournaments/{tournament}/bots/{bot}", who=Role.OWNER, status=204)
+def withdraw(arena: Arena, caller: Caller, tournament: str, bot: str) -> None:
+    """Take a bot out. Its games stay stored, and no longer count.
+
+    An organiser's withdrawal also bans the owner.
+    """
     with arena.database.read() as session:
-        tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
-        current = current_entry(session, tournament, version.name)
-        is_barred = tournaments.is_barred(session, tournament, version.bot_id)
+        found, version = _bot_to_withdraw(session, caller, tournament, bot)
+        current = current_entry(session, found, version.name)
+        is_barred = tournaments.is_barred(session, found, version.bot_id)
         if current is None and (is_barred or not caller.organiser):
             return
-        ratings = ratings_before_leaving(session, tournament, current)
+        ratings = ratings_before_leaving(session, found, current)
     with arena.database.write() as session:
-        tournament, version = _bot_to_withdraw(session, caller, tournament_name, name)
-        bar = caller.organiser or tournaments.is_barred(session, tournament, version.bot_id)
+        found, version = _bot_to_withdraw(session, caller, tournament, bot)
+        bar = caller.organiser or tournaments.is_barred(session, found, version.bot_id)
         tournaments.add_ratings(session, ratings)
-        tournaments.withdraw(session, tournament, version.bot_id, bar)
+        tournaments.withdraw(session, found, version.bot_id, bar)
         ban = f", which bans {version.team or version.owner}" * bool(version.owner)
-        record_action(session, caller, f"Withdrew {version.name}{ban}.", tournament)
+        record_action(session, caller, f"Withdrew {version.name}{ban}.", found)
+    clean_up_after(arena, caller)
 
 
 def enter(
@@ -154,7 +161,6 @@ def enter(
 def _version_to_restore(
     session: Session, caller: Caller, tournament_name: str, spec: str
 ) -> tuple[Tournament, BotVersion]:
-    caller.require_authenticated()
     tournament = find_tournament(session, tournament_name)
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
@@ -172,7 +178,6 @@ def _version_to_restore(
 def _bot_to_withdraw(
     session: Session, caller: Caller, tournament_name: str, name: str
 ) -> tuple[Tournament, BotVersion]:
-    caller.require_authenticated()
     tournament = find_tournament(session, tournament_name)
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)

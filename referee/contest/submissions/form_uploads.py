@@ -4,9 +4,10 @@ import re
 from pathlib import PurePosixPath
 
 from referee.common.errors import InputError, Rejected, TooOften
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament, limits_of
+from referee.contest.core.operations import operation
 from referee.contest.submissions import bot_names, entries, uploads
 from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
 from referee.play.bundle.bundle import Bundle
@@ -16,47 +17,49 @@ from referee.play.bundle.pack import read_file
 _PLAIN_FILE_NAME = re.compile(r"(my[-_ ]?)?(bot|main|starter|archive|submission)[\W\d_]*", re.I)
 
 
+@operation(who=Role.USER)
 def require_within_rate(arena: Arena, caller: Caller, per_hour: int) -> None:
-    caller.require_authenticated()
+    """Refuse a user who has already sent as many uploads as an hour allows."""
     if not caller.organiser:
         with arena.database.read() as session:
             uploads.require_within_rate(session, caller, per_hour)
 
 
-def receive(
+@operation(who=Role.USER)
+def receive_form(
     arena: Arena, caller: Caller, tournament: str, form: FormUpload, per_hour: int, sent: int
 ) -> SubmissionReport:
-    """`sent` is when its last byte arrived."""
+    """Name, unpack and store what the form sent. `sent` is when its last byte arrived."""
     with arena.database.read() as session:
         limits = limits_of(find_tournament(session, tournament))
     stem = PurePosixPath(form.filename).stem
     wish = "" if _PLAIN_FILE_NAME.fullmatch(stem) else stem
     bundle: Bundle | None = None
     try:
-        # So that nothing is unpacked for a sender whom `allow` is about to refuse.
+        # So that nothing is unpacked for a sender whom `allow_upload` is about to refuse.
         require_within_rate(arena, caller, per_hour)
         bundle = read_file(form.filename, form.data, wish, limits)
     except (Rejected, InputError, TooOften) as error:
         reason = str(error)
     name = form.name or _choose_name(arena, caller, tournament, bundle.name if bundle else wish)
     upload = Upload(name, note=form.note or None)
-    permit = uploads.allow(arena, caller, tournament, upload, per_hour, sent)
+    permit = uploads.allow_upload(arena, caller, tournament, upload, per_hour, sent)
     if bundle is None:
         return uploads.reject(arena, permit, reason, sent)
-    return uploads.store(arena, permit, bundle, sent)
+    return uploads.store(arena, caller, permit, bundle, sent)
 
 
-def abandon(
+@operation(who=Role.USER)
+def abandon_form(
     arena: Arena, caller: Caller, tournament: str, reason: str, per_hour: int, arrived: int
 ) -> None:
-    """Record one that never came in whole. It counts towards the rate."""
+    """Record a form that never came in whole. It counts towards the rate."""
     upload = Upload(_choose_name(arena, caller, tournament, wish=""))
-    permit = uploads.allow(arena, caller, tournament, upload, per_hour, arrived)
-    uploads.abandon(arena, permit, reason)
+    permit = uploads.allow_upload(arena, caller, tournament, upload, per_hour, arrived)
+    uploads.abandon_upload(arena, caller, permit, reason)
 
 
 def _choose_name(arena: Arena, caller: Caller, tournament: str, wish: str) -> str:
-    caller.require_authenticated()
     with arena.database.read() as session:
         owner = entries.on_behalf_of(session, caller.user_id, caller.organiser)
         return bot_names.choose_name(session, find_tournament(session, tournament), owner, wish)

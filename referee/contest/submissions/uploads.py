@@ -17,10 +17,11 @@ from referee.common.errors import (
 )
 from referee.common.limits import Limits
 from referee.common.text import MAX_NAME, clean_name, clean_note, duration, printable
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry, find_user, limits_of
+from referee.contest.core.operations import operation
 from referee.contest.store import bots, submissions, tournaments
 from referee.contest.store.tables import MAX_ID, Submission, Tournament, User, now
 from referee.contest.submissions import bot_names, entries, outcomes
@@ -45,10 +46,24 @@ class Permit:
     limits: Limits
 
 
-def allow(
+@operation("POST", "/tournaments/{tournament}/submissions", who=Role.USER, status=202)
+def submit(
+    arena: Arena, caller: Caller, tournament: str, upload: Upload, bundle: Bundle
+) -> SubmissionReport:
+    """Store a bot for its check. Poll the submission until it is not `waiting`.
+
+    An organiser may name a user as `owner`, to enter the bot for them. For a hand-in from a course
+    system, `hand_in` is the SHA-256 of its files, and the arena chooses the bot's name.
+    """
+    permit = allow_upload(arena, caller, tournament, upload, None, now())
+    return store(arena, caller, permit, bundle, now())
+
+
+@operation(who=Role.USER)
+def allow_upload(
     arena: Arena,
     caller: Caller,
-    tournament_name: str,
+    tournament: str,
     upload: Upload,
     per_hour: int | None,
     arrived: int,
@@ -57,10 +72,10 @@ def allow(
 
     It is recorded at once, so that it counts towards the rate even if it never comes in whole.
     """
-    tournament, submission = _new_attempt(arena, caller, tournament_name, upload, arrived)
+    found, submission = _new_attempt(arena, caller, tournament, upload, arrived)
     try:
         with arena.database.read() as session:
-            _check_attempt(session, tournament, submission, upload, per_hour)
+            _check_attempt(session, found, submission, upload, per_hour)
     except (InputError, Forbidden, TooOften) as error:
         _record_refusal(arena, submission, str(error))
         raise
@@ -69,21 +84,23 @@ def allow(
         session.flush()
         if upload.owner:
             owner = session.get_one(User, submission.user_id).name
-            record_action(session, caller, f"Submitted {submission.name} for {owner}.", tournament)
-    return Permit(submission.id, submission.name, limits_of(tournament))
+            record_action(session, caller, f"Submitted {submission.name} for {owner}.", found)
+    return Permit(submission.id, submission.name, limits_of(found))
 
 
+@operation("POST", "/tournaments/{tournament}/rejections", who=Role.USER, status=204)
 def record_rejection(
-    arena: Arena, caller: Caller, tournament_name: str, upload: Upload, reason: str
+    arena: Arena, caller: Caller, tournament: str, upload: Upload, reason: str
 ) -> None:
-    """Of files that the sender's own machine found to be no bot, and did not send."""
-    _, submission = _new_attempt(arena, caller, tournament_name, upload, now())
+    """Record an attempt whose files were not sent, because they are no bot."""
+    _, submission = _new_attempt(arena, caller, tournament, upload, now())
     # Nothing shows that a user's reason is true.
     source = "" if caller.organiser else "Nothing was sent. The sender's machine said: "
     _record_refusal(arena, submission, source + reason)
 
 
-def abandon(arena: Arena, permit: Permit, reason: str) -> None:
+@operation(who=Role.USER)
+def abandon_upload(arena: Arena, caller: Caller, permit: Permit, reason: str) -> None:
     """Record why the upload never came in whole."""
     with arena.database.write() as session:
         _mark_received(session, permit, None, now())
@@ -106,13 +123,16 @@ def fail_cut_off(arena: Arena) -> None:
             outcomes.fail(session, upload.id, "The upload was not received.")
 
 
-def receive(arena: Arena, permit: Permit, archive: bytes, sent: int) -> SubmissionReport:
-    """`sent` is when its last byte arrived, which is what a deadline goes by."""
+@operation(who=Role.USER)
+def receive_upload(
+    arena: Arena, caller: Caller, permit: Permit, archive: bytes, sent: int
+) -> SubmissionReport:
+    """Unpack an upload and store it. A deadline goes by `sent`, when its last byte came."""
     try:
         bundle = read_zip(archive, permit.name, permit.limits)
     except (Rejected, InputError) as error:
         return reject(arena, permit, str(error), sent)
-    return store(arena, permit, bundle, sent)
+    return store(arena, caller, permit, bundle, sent)
 
 
 def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionReport:
@@ -122,13 +142,15 @@ def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionRe
         return outcomes.cancel(session, submission, reason)
 
 
-def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> SubmissionReport:
+def store(
+    arena: Arena, caller: Caller, permit: Permit, bundle: Bundle, sent: int
+) -> SubmissionReport:
     """The upload then waits for its check, unless it is the bot's entry already."""
     archive = bundle.to_zip()
     try:
         arena.database.require_space(len(archive))
     except PlatformError:
-        abandon(arena, permit, "The server's disk was too full to store it.")
+        abandon_upload(arena, caller, permit, "The server's disk was too full to store it.")
         raise
     with arena.database.write() as session:
         submission = _mark_received(session, permit, bundle.digest, sent)
@@ -149,23 +171,24 @@ def store(arena: Arena, permit: Permit, bundle: Bundle, sent: int) -> Submission
     raise refusal
 
 
-def outcome(arena: Arena, caller: Caller, submission_id: int) -> SubmissionReport:
-    caller.require_authenticated()
+@operation("GET", "/submissions/{id}", who=Role.OWNER)
+def show_submission(arena: Arena, caller: Caller, id: int) -> SubmissionReport:
+    """Say how an attempt has ended, or that it still waits."""
     with arena.database.read() as session:
-        submission = _find(session, submission_id)
-        caller.require_owner(f"Submission {submission_id}", submission.user_id)
+        submission = _find(session, id)
+        caller.require_owner(f"Submission {id}", submission.user_id)
         return outcomes.report(session, submission)
 
 
-def give_up(arena: Arena, caller: Caller, submission_id: int, confirmed: bool) -> SubmissionReport:
+@operation("POST", "/submissions/{id}/reject", who=Role.ORGANISER)
+def reject_upload(arena: Arena, caller: Caller, id: int, confirm: bool = False) -> SubmissionReport:
     """Reject an upload that cannot be checked, so that it holds up no close or copy."""
-    caller.require_organiser()
-    with arena.database.write() if confirmed else arena.database.read() as session:
-        submission = _find(session, submission_id)
+    with arena.database.write() if confirm else arena.database.read() as session:
+        submission = _find(session, id)
         if submission.state not in MAY_BE_CHECKED:
-            raise InputError(f"Submission {submission_id} is not waiting for a check.")
+            raise InputError(f"Submission {id} is not waiting for a check.")
         (upload,) = describe_uploads(session, [submission])
-        if not confirmed:
+        if not confirm:
             raise NeedsConfirmation(f"This rejects the upload of {upload}, and deletes its files.")
         tournament = session.get_one(Tournament, submission.tournament_id)
         record_action(session, caller, f"Rejected the upload of {upload}.", tournament)
@@ -182,10 +205,9 @@ def _find(session: Session, submission_id: int) -> Submission:
 def _new_attempt(
     arena: Arena, caller: Caller, tournament_name: str, upload: Upload, arrived: int
 ) -> tuple[Tournament, Submission]:
-    """It is not stored yet."""
-    caller.require_authenticated()
+    """Make the row for an attempt, without storing it."""
     if upload.owner or upload.hand_in or upload.marked_late or upload.hand_in_number:
-        caller.require_organiser()
+        caller.require(Role.ORGANISER)
     if upload.hand_in is not None and not re.fullmatch("[0-9a-f]{64}", upload.hand_in):
         raise InputError("A hand-in is known by its SHA-256, in hex.")
     if not 0 <= (upload.hand_in_number or 0) <= MAX_HAND_IN_NUMBER:

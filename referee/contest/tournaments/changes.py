@@ -6,16 +6,17 @@ still being played then belongs to the old one, so it can never count.
 
 import time
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
 
+from pydantic import AwareDatetime
 from sqlmodel import Session
 
 from referee.common.errors import InputError, NeedsConfirmation, Remedy
 from referee.common.text import clean_name, plural
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
-from referee.contest.core.arena import Arena
+from referee.contest.core.arena import Arena, clean_up_after
 from referee.contest.core.lookup import find_tournament, limits_of, require_open, rules_of
+from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import format_utc
 from referee.contest.results.standings import ranking
 from referee.contest.store import deletion, submissions, teams, tournaments
@@ -24,7 +25,8 @@ from referee.contest.store.tables import StoredLuckModel, Tournament
 from referee.contest.submissions import outcomes
 from referee.contest.tournaments import creation, deadlines, outstanding, planning, scoring
 from referee.contest.tournaments.options import TournamentChanges
-from referee.contest.tournaments.reports import DeletedTournament
+from referee.contest.tournaments.organising import report_with_next_round
+from referee.contest.tournaments.reports import DeletedTournament, TournamentReport
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.examples import HOUSE_BOTS, example
 from referee.play.match.deals import seed_hash
@@ -53,56 +55,60 @@ class _Edit:
     other: list[str]
 
 
-def edit(
-    arena: Arena, caller: Caller, name: str, changes: TournamentChanges, confirmed: bool
-) -> int:
-    """Returns its id, which is a new one if it has started again."""
-    caller.require_organiser()
+@operation("PATCH", "/tournaments/{tournament}", who=Role.ORGANISER)
+def edit_tournament(
+    arena: Arena, caller: Caller, tournament: str, changes: TournamentChanges, confirm: bool = False
+) -> TournamentReport:
+    """Change a tournament. A change to how games are played starts it again, on a fresh seed."""
     with arena.database.read() as session:
-        planned = _plan(session, find_tournament(session, name), changes)
+        planned = _plan(session, find_tournament(session, tournament), changes)
     if not (planned.in_play or planned.other):
-        return planned.old.id
+        return report_with_next_round(arena, caller, planned.old.id)
     with arena.database.write() as session:
-        tournament, new = _current(session, planned.old), planned.new
-        if new.name != tournament.name:
-            creation.require_unused(session, new.name, tournament.id)
+        found, new = _current(session, planned.old), planned.new
+        if new.name != found.name:
+            creation.require_unused(session, new.name, found.id)
         text = f"Changed {', '.join(planned.in_play + planned.other)}."
         if planned.in_play:
-            if not confirmed and (games := deletion.games_stored(session, tournament)):
+            if not confirm and (games := deletion.games_stored(session, found)):
                 raise NeedsConfirmation(
-                    f"To change {', '.join(planned.in_play)}, {tournament.name} must start again. "
+                    f"To change {', '.join(planned.in_play)}, {found.name} must start again. "
                     + _what_starting_again_does(games)
                 )
             for column in _CLOSURE:
-                setattr(new, column, getattr(tournament, column))
-            text += _start_again(session, tournament, new, planned.model)
-            tournament = new
+                setattr(new, column, getattr(found, column))
+            text += _start_again(session, found, new, planned.model)
+            found = new
         else:
-            _change_in_place(session, tournament, new)
+            _change_in_place(session, found, new)
         if changes.deadline:
-            deadlines.open_to_users(session, tournament)
+            deadlines.open_to_users(session, found)
         for version, submission_id in planned.added_entries.items():
-            tournaments.enter(session, tournament, version, submission_id)
-        creation.enter_house_bots(session, tournament, planned.added_house_bots)
-        planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
-        record_action(session, caller, text, tournament)
+            tournaments.enter(session, found, version, submission_id)
+        creation.enter_house_bots(session, found, planned.added_house_bots)
+        planning.check_size(found, len(tournaments.entered_ids(session, found)))
+        record_action(session, caller, text, found)
     _delete_old_matches(arena)
-    return tournament.id
+    return report_with_next_round(arena, caller, found.id)
 
 
-def reopen(
-    arena: Arena, caller: Caller, name: str, deadline: datetime | None, confirmed: bool
-) -> int:
-    """Its seed is public, so it starts again. Returns its new id."""
-    caller.require_organiser()
+@operation("POST", "/tournaments/{tournament}/reopen", who=Role.ORGANISER)
+def reopen_tournament(
+    arena: Arena,
+    caller: Caller,
+    tournament: str,
+    deadline: AwareDatetime | None = None,
+    confirm: bool = False,
+) -> TournamentReport:
+    """Take entries again. Its seed is public, so it starts again on a fresh one."""
     with arena.database.read() as session:
-        if not (old := find_tournament(session, name)).closed:
+        if not (old := find_tournament(session, tournament)).closed:
             raise InputError(
                 f"{old.name} is not closed.", Remedy.MOVE_DEADLINE, tournament=old.name
             )
         new = _successor(old, TournamentChanges(deadline=deadline))
         model, games = tournaments.luck_model(session, old), deletion.games_stored(session, old)
-    if not confirmed:
+    if not confirm:
         raise NeedsConfirmation(
             f"The seed of {old.name} is public, and a new bot could be written against it, so it "
             f"must start again. {_what_starting_again_does(games)}"
@@ -112,28 +118,31 @@ def reopen(
         teams.release(session, new)
         record_action(session, caller, f"Reopened it.{text}", new)
     _delete_old_matches(arena)
-    return new.id
+    return report_with_next_round(arena, caller, new.id)
 
 
-def delete(arena: Arena, caller: Caller, name: str, confirmed: bool) -> DeletedTournament:
-    """Bots, their code and the record of attempts and actions stay."""
-    caller.require_organiser()
-    with arena.database.write() if confirmed else arena.database.read() as session:
-        tournament = find_tournament(session, name)
-        games = deletion.games_stored(session, tournament)
-        if not confirmed:
-            entries = plural(len(tournaments.entered_ids(session, tournament)), "entry", "entries")
+@operation("DELETE", "/tournaments/{tournament}", who=Role.ORGANISER)
+def delete_tournament(
+    arena: Arena, caller: Caller, tournament: str, confirm: bool = False
+) -> DeletedTournament:
+    """Delete a tournament with its games. Bots, their code and the record stay."""
+    with arena.database.write() if confirm else arena.database.read() as session:
+        found = find_tournament(session, tournament)
+        games = deletion.games_stored(session, found)
+        if not confirm:
+            entries = plural(len(tournaments.entered_ids(session, found)), "entry", "entries")
             raise NeedsConfirmation(
-                f"This deletes {tournament.name} for good, with its {entries}, its "
+                f"This deletes {found.name} for good, with its {entries}, its "
                 f"{plural(games, 'stored game')} and its ratings."
             )
-        report = DeletedTournament(deleted=tournament.name, games=games)
-        for submission in submissions.unfinished(session, tournament):
-            outcomes.cancel(session, submission, f"{tournament.name} was deleted.")
-        record_action(session, caller, f"Deleted it, with {plural(games, 'game')}.", tournament)
-        deletion.mark_deleted(session, tournament)
-        deletion.delete_all_but_matches(session, tournament)
+        report = DeletedTournament(deleted=found.name, games=games)
+        for submission in submissions.unfinished(session, found):
+            outcomes.cancel(session, submission, f"{found.name} was deleted.")
+        record_action(session, caller, f"Deleted it, with {plural(games, 'game')}.", found)
+        deletion.mark_deleted(session, found)
+        deletion.delete_all_but_matches(session, found)
     _delete_old_matches(arena)
+    clean_up_after(arena, caller)
     return report
 
 

@@ -40,8 +40,7 @@ class NameTaken(InputError):
 def create(
     arena: Arena, caller: Caller, options: TournamentOptions, ranking: Ranking = lambda *_: []
 ) -> int:
-    """Returns its id. Only `options.top` needs a `ranking`."""
-    caller.require_organiser()
+    """Store a new tournament, and return its id. Only `options.top` needs a `ranking`."""
     name = clean_name(options.name, "tournament")
     with arena.database.read() as session:
         require_unused(session, name)

@@ -5,29 +5,13 @@ from typing import Literal
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError, Remedy
+from referee.common.errors import InputError
 from referee.contest.core.access import Caller
-from referee.contest.core.actions import record_action
-from referee.contest.core.arena import Arena
-from referee.contest.core.lookup import find_tournament, find_user, require_open
-from referee.contest.core.timestamps import format_utc, to_datetime
+from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import extensions, teams
 from referee.contest.store.tables import Submission, Tournament, now
 
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
-
-
-def set_deadline(arena: Arena, caller: Caller, name: str, deadline: datetime) -> int:
-    """Move everyone's deadline, and record who did it. Returns the tournament's id."""
-    caller.require_organiser()
-    with arena.database.write() as session:
-        tournament = find_tournament(session, name)
-        require_open(tournament)
-        tournament.deadline = in_future(deadline)
-        open_to_users(session, tournament)
-        text = f"Set its deadline to {format_utc(tournament.deadline)}."
-        record_action(session, caller, text, tournament)
-    return tournament.id
 
 
 def open_to_users(session: Session, tournament: Tournament) -> None:
@@ -35,36 +19,6 @@ def open_to_users(session: Session, tournament: Tournament) -> None:
     if tournament.organisers_only:
         tournament.organisers_only = False
         teams.release(session, tournament)
-
-
-def extend(arena: Arena, caller: Caller, name: str, deadline: datetime, user_name: str) -> int:
-    """Give one user a later deadline. It may lie in the past, to excuse a late upload.
-
-    Returns the tournament's id.
-    """
-    caller.require_organiser()
-    seconds = _in_seconds(deadline)
-    with arena.database.write() as session:
-        tournament, user = find_tournament(session, name), find_user(session, user_name)
-        if seconds > now():
-            require_open(tournament)
-            if tournament.organisers_only:
-                raise InputError(
-                    f"{tournament.name} takes no uploads from users, so an extension would do "
-                    "nothing.",
-                    Remedy.ENTER_FOR_USER,
-                )
-        if not tournament.deadline:
-            raise InputError(f"{tournament.name} has no deadline, so nobody needs an extension.")
-        if seconds < tournament.deadline:
-            raise InputError(
-                f"An extension cannot end before everyone's deadline, "
-                f"{format_utc(tournament.deadline)}."
-            )
-        extensions.grant(session, tournament, user.id, seconds)
-        text = f"Gave {user.name} an extension until {format_utc(seconds)}."
-        record_action(session, caller, text, tournament)
-    return tournament.id
 
 
 def is_past(deadline: int | None, at: int) -> bool:
@@ -124,10 +78,10 @@ def in_future(deadline: datetime) -> int:
         raise InputError(
             f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.", field="deadline"
         )
-    return _in_seconds(deadline)
+    return in_seconds(deadline)
 
 
-def _in_seconds(deadline: datetime) -> int:
+def in_seconds(deadline: datetime) -> int:
     if deadline > _LAST_DEADLINE:
         raise InputError("A deadline must be before the end of the year 9999.")
     return int(deadline.timestamp())

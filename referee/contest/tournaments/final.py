@@ -4,51 +4,63 @@ from sqlmodel import Session
 
 from referee.common.errors import InputError, NeedsConfirmation
 from referee.common.limits import DEFAULT_FINAL_PRECISION, check_precision
+from referee.common.settings import DEFAULT_FINAL
 from referee.common.text import clean_name, plural
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament
+from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import format_utc
 from referee.contest.store import tournaments
 from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments import creation, lifecycle, outstanding
 from referee.contest.tournaments.deadlines import is_past
 from referee.contest.tournaments.options import TournamentOptions
-from referee.contest.tournaments.reports import closing_notice
+from referee.contest.tournaments.organising import report_with_next_round, set_precision
+from referee.contest.tournaments.reports import TournamentReport, closing_notice
 
 
+@operation("POST", "/tournaments/{tournament}/final", who=Role.ORGANISER)
 def start_final(
-    arena: Arena, caller: Caller, name: str, copy: str, precision: float | None, confirmed: bool
-) -> int:
-    """Close a tournament, and make a hidden, closed copy of it. Returns the copy's id.
+    arena: Arena,
+    caller: Caller,
+    tournament: str,
+    name: str = DEFAULT_FINAL,
+    precision: float | None = None,
+    confirm: bool = False,
+) -> TournamentReport:
+    """Close a tournament, and play its entries in a hidden, closed copy that is called `name`.
 
-    Steps that an earlier call has done are skipped. With no `precision`, that call's stays.
+    Steps that an earlier call has done are skipped. With no `precision`, that call's stays. Poll
+    the copy's progress to follow it.
     """
-    caller.require_organiser()
-    copy = clean_name(copy, "tournament")
+    name = clean_name(name, "tournament")
     if precision is not None:
         check_precision(precision)
     with arena.database.read() as session:
-        source, begun = find_tournament(session, name), tournaments.find_by_name(session, copy)
+        source, begun = (
+            find_tournament(session, tournament),
+            tournaments.find_by_name(session, name),
+        )
         if begun:
             _require_final_of(session, source, begun)
         else:
-            creation.require_unused(session, copy)
+            creation.require_unused(session, name)
         outstanding.require_extensions_over(session, source)
-        if not (source.closed or confirmed):
-            raise NeedsConfirmation(_what_happens(source, copy))
+        if not (source.closed or confirm):
+            raise NeedsConfirmation(_what_happens(source, name))
         if not begun:
             outstanding.require_uploads_checked(session, source)
             _require_full_table(session, source)
-    lifecycle.close(arena, caller, source.name)
+    lifecycle.close_tournament(arena, caller, source.name)
     if not begun:
         elo = precision or DEFAULT_FINAL_PRECISION
-        options = TournamentOptions(copy, copy_of=source.name, precision=elo, hidden=True)
+        options = TournamentOptions(name, copy_of=source.name, precision=elo, hidden=True)
         creation.create(arena, caller, options)
     elif precision is not None and precision != begun.precision:
-        lifecycle.set_precision(arena, caller, copy, precision, cap=None)
-    lifecycle.close(arena, caller, copy)
-    return lifecycle.open_tournament(arena, caller, copy).id
+        set_precision(arena, caller, name, precision, cap=None)
+    lifecycle.close_tournament(arena, caller, name)
+    return report_with_next_round(arena, caller, lifecycle.open_tournament(arena, caller, name).id)
 
 
 def _require_final_of(session: Session, source: Tournament, copy: Tournament) -> None:

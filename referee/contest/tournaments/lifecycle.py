@@ -1,4 +1,4 @@
-"""Finding, describing, closing and revealing a tournament, and setting how much it plays."""
+"""Finding, describing, closing and revealing a tournament."""
 
 import json
 from collections.abc import Iterator
@@ -7,14 +7,13 @@ from dataclasses import asdict
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError
-from referee.common.limits import check_games, check_precision
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import name_key
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
-from referee.contest.core.lookup import find_tournament, limits_of
+from referee.contest.core.lookup import find_entry, find_tournament, limits_of
+from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import submissions, teams, tournaments
 from referee.contest.store.tables import Tournament, now
@@ -23,7 +22,7 @@ from referee.contest.tournaments.admission import phase_of
 from referee.contest.tournaments.creation import NameTaken, create, new_tournament
 from referee.contest.tournaments.deadlines import extensions_seen_by
 from referee.contest.tournaments.options import TournamentOptions
-from referee.contest.tournaments.reports import EntryReport, TournamentReport
+from referee.contest.tournaments.reports import EntryReport, Progress, TournamentReport, Tournaments
 from referee.contest.tournaments.visibility import require_results, seed_seen_by, sees_owner
 from referee.play.match.deals import SHUFFLE, seed_hash
 
@@ -31,8 +30,9 @@ from referee.play.match.deals import SHUFFLE, seed_hash
 UNSAVED = 0
 
 
+@operation(who=Role.ANYONE)
 def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
-    """Find a tournament in order to change it. This is what creates the default one."""
+    """Find a tournament in order to change it. For a local caller, this creates the default one."""
     with arena.database.read() as session:
         if not _is_unmade_default(session, caller, name):
             return find_tournament(session, name)
@@ -74,67 +74,57 @@ def luck_model_of(session: Session, tournament: Tournament) -> bytes | None:
     return tournaments.luck_model(session, tournament)
 
 
-def raise_games(arena: Arena, caller: Caller, name: str, games: int) -> None:
-    """A number of games takes the place of any precision."""
-    caller.require_organiser()
-    check_games(games)
+@operation("POST", "/tournaments/{tournament}/close", who=Role.ORGANISER)
+def close_tournament(arena: Arena, caller: Caller, tournament: str) -> TournamentReport:
+    """Fix the entries and the teams, and reveal the seed unless the tournament is hidden.
+
+    It stops if an on-time upload or an extension would be lost.
+    """
+    tournament = open_tournament(arena, caller, tournament).name
     with arena.database.write() as session:
-        tournament = find_tournament(session, name)
-        if games < tournament.games_per_lineup:
-            raise InputError(
-                f"{tournament.name} has {tournament.games_per_lineup:,} games a lineup, and "
-                "that cannot be lowered. For fewer, use a precision or another tournament.",
-                field="games",
-            )
-        if tournament.precision is not None:
-            tournament.precision = tournament.games_cap = None
-            tournament.revision += 1
-            record_action(session, caller, "Ended its play to a precision.", tournament)
-        if games > tournament.games_per_lineup:
-            tournaments.set_games(session, tournament, games)
-            planning.check_size(tournament, len(tournaments.entered_ids(session, tournament)))
-            record_action(session, caller, f"Raised its games to {games:,} a lineup.", tournament)
+        found = find_tournament(session, tournament)
+        if not found.closed:
+            outstanding.require_extensions_over(session, found)
+            outstanding.require_uploads_checked(session, found)
+            teams.fix(session, found, teams.of(session, found))
+            found.closed, found.last_submission_id = now(), submissions.newest_id(session)
+            text = "Closed it." if found.hidden else "Closed it, which revealed its seed."
+            record_action(session, caller, text, found)
+    return report_of(arena, caller, found.id)
 
 
-def set_precision(arena: Arena, caller: Caller, name: str, elo: float, cap: int | None) -> int:
-    """Returns the tournament's id."""
-    caller.require_organiser()
-    check_precision(elo)
-    if cap is not None:
-        check_games(cap)
-    tournament_id = open_tournament(arena, caller, name).id
+@operation("POST", "/tournaments/{tournament}/reveal", who=Role.ORGANISER)
+def reveal_tournament(arena: Arena, caller: Caller, tournament: str) -> TournamentReport:
+    """Show a hidden tournament's results to everyone."""
     with arena.database.write() as session:
-        tournament = session.get_one(Tournament, tournament_id)
-        if (tournament.precision, tournament.games_cap) != (elo, cap):
-            record_action(session, caller, f"Set its precision to ±{elo:g} Elo.", tournament)
-        tournament.precision, tournament.games_cap = elo, cap
-        tournament.revision += 1
-    return tournament_id
+        found = find_tournament(session, tournament)
+        if found.hidden:
+            found.hidden = False
+            record_action(session, caller, "Revealed its results.", found)
+    return report_of(arena, caller, found.id)
 
 
-def close(arena: Arena, caller: Caller, name: str) -> TournamentReport:
-    """Fix the entries, and who is graded by each. It stops if an on-time upload would be lost."""
-    caller.require_organiser()
-    name = open_tournament(arena, caller, name).name
-    with arena.database.write() as session:
-        tournament = find_tournament(session, name)
-        if not tournament.closed:
-            outstanding.require_extensions_over(session, tournament)
-            outstanding.require_uploads_checked(session, tournament)
-            teams.fix(session, tournament, teams.of(session, tournament))
-            tournament.closed, tournament.last_submission_id = now(), submissions.newest_id(session)
-            text = "Closed it." if tournament.hidden else "Closed it, which revealed its seed."
-            record_action(session, caller, text, tournament)
-    return report_of(arena, caller, tournament.id)
+@operation("GET", "/tournaments", who=Role.ANYONE)
+def list_tournaments(arena: Arena, caller: Caller) -> Tournaments:
+    """List the tournaments."""
+    with arena.database.read() as session:
+        reports = [describe(session, each, caller) for each in tournaments.list_all(session)]
+    return Tournaments(tournaments=reports)
 
 
-def reveal(arena: Arena, caller: Caller, name: str) -> TournamentReport:
-    caller.require_organiser()
-    with arena.database.write() as session:
-        if (tournament := find_tournament(session, name)).hidden:
-            tournament.hidden = False
-            record_action(session, caller, "Revealed its results.", tournament)
-    return report_of(arena, caller, tournament.id)
+@operation("GET", "/tournaments/{tournament}", who=Role.ANYONE)
+def show_tournament(arena: Arena, caller: Caller, tournament: str) -> TournamentReport:
+    """Give a tournament's rules, limits, entries and progress."""
+    with reading(arena, caller, tournament) as (session, found):
+        return describe(session, found, caller)
+
+
+@operation("GET", "/tournaments/{tournament}/progress", who=Role.ANYONE)
+def progress(arena: Arena, caller: Caller, tournament: str, bot: str | None = None) -> Progress:
+    """Count the played and unplayed matches of the whole round robin, or of one bot."""
+    with reading(arena, caller, tournament) as (session, found):
+        version_id = None if bot is None else find_entry(session, found, bot).id
+        return planning.progress(session, found, version_id)
 
 
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:

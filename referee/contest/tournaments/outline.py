@@ -4,19 +4,36 @@ from functools import partial
 
 from sqlmodel import Session
 
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role
+from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import limits_of, rules_of
+from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import tournaments
 from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments.admission import phase_of, refusal
 from referee.contest.tournaments.deadlines import deadline_of
+from referee.contest.tournaments.lifecycle import reading
 from referee.contest.tournaments.reports import Outline
 from referee.contest.tournaments.visibility import seed_seen_by, sees_results
 from referee.play.match.deals import seed_hash
 
 
-def outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
+@operation(who=Role.ANYONE)
+def outline(arena: Arena, caller: Caller, tournament: str) -> Outline:
+    """Describe a tournament as its pages show it to the caller."""
+    with reading(arena, caller, tournament) as (session, found):
+        return _outline_of(session, found, caller)
+
+
+@operation(who=Role.ANYONE)
+def outlines(arena: Arena, caller: Caller) -> list[Outline]:
+    """Give the outline of every tournament."""
+    with arena.database.read() as session:
+        return [_outline_of(session, each, caller) for each in tournaments.list_all(session)]
+
+
+def _outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
     team_ids = caller.team_ids | {caller.user_id} if caller.user_id else frozenset()
     deadline, own_deadline = tournament.deadline, deadline_of(session, tournament, caller.user_id)
     why_not = partial(refusal, session, tournament, caller, at=now())

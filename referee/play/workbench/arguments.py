@@ -48,7 +48,7 @@ class Workbench:
             table = Table(load_rules("classic"), 2, Limits())
         else:
             with self.lender() as lender:
-                lent = lender.tournament(tournament)
+                lent = lender.show_tournament(tournament)
             table = Table(parse_rules(lent.rules), lent.seats, Limits().override(lent.limits))
         if rules is not None and (rules or tournament is None):
             table = table._replace(rules=rules if isinstance(rules, Rules) else load_rules(rules))

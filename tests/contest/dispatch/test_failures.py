@@ -64,7 +64,7 @@ def test_uploads_that_cannot_be_checked_are_set_aside_and_hold_up_no_match(
     process = start(arena, driver, database_url)
     drain(on_either)
 
-    reports = [on_either.submission(id) for id in (damaged, no_index, honest)]
+    reports = [on_either.show_submission(id) for id in (damaged, no_index, honest)]
     assert [report.state for report in reports] == ["set_aside", "set_aside", "accepted"]
     assert "zip is broken" in reports[0].reason
     assert "could not fetch the wheels" in reports[1].reason
@@ -95,7 +95,7 @@ def test_a_broken_constraint_is_reported_as_a_bug_and_not_retried(
     assert [(m.match, m.error) for m in status.failed] == [
         (1, "The arena has a bug: IntegrityError.")
     ]
-    assert on_either.submission(doomed).reason == "The arena has a bug: IntegrityError."
+    assert on_either.show_submission(doomed).reason == "The arena has a bug: IntegrityError."
     assert on_either.progress("cup").matches_done == 2
     assert "Trying again" not in process.said()
     assert "IntegrityError" in (home / "last-error.txt").read_text()
@@ -133,7 +133,7 @@ def test_without_a_sandbox_nothing_is_set_aside(arena, local, docker):
     said = arena("run", "-t", "cup", status=1, **broken).stderr
 
     assert "no-such-runtime" in said
-    assert (local.submission(id).state, local.progress("cup").waiting) == ("waiting", 3)
+    assert (local.show_submission(id).state, local.progress("cup").waiting) == ("waiting", 3)
 
 
 @pytest.mark.parametrize(

@@ -52,9 +52,9 @@ def bot_processes(arena):
 
 
 def has_played_the_house(service, name):
-    if name not in [entry.name for entry in service.tournament("cup").entries]:
+    if name not in [entry.name for entry in service.show_tournament("cup").entries]:
         return False
-    met = {meeting.opponent for meeting in service.bot("cup", name).opponents}
+    met = {meeting.opponent for meeting in service.show_bot("cup", name).opponents}
     return met.issuperset(HOUSE_BOTS)
 
 
@@ -71,7 +71,7 @@ def test_an_honest_bot_is_checked_and_plays_the_house_behind_slow_checks_and_slo
 
     wait_until(lambda: has_played_the_house(on_either, "ace"), seconds=150)
 
-    assert on_either.submission(honest).state == "accepted"
+    assert on_either.show_submission(honest).state == "accepted"
     assert [bot.games for bot in on_either.standings("cup").bots if "-bot" in bot.name] == [0, 0]
     process.terminate()
     assert process.wait(30) == 0
@@ -126,7 +126,7 @@ def test_an_owners_newest_upload_is_checked_first_even_if_an_older_one_has_begun
     good, broken = upload(ada, "ace", "good"), upload(ada, "ace", source="def (")
     wait_until(lambda: not on_either.status().submissions_waiting, seconds=20)
 
-    reports = [ada.submission(id) for id in (slow, good, broken)]
+    reports = [ada.show_submission(id) for id in (slow, good, broken)]
     assert [report.state for report in reports] == ["rejected", "accepted", "rejected"]
     assert ("newer upload" in reports[0].reason, "Syntax error" in reports[2].reason) == (
         True,

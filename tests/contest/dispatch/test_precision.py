@@ -47,7 +47,7 @@ def test_a_closed_tournament_plays_on_says_the_cost_first_and_still_verifies(are
 
 def test_it_plays_far_fewer_games_than_the_tournament_first_had_planned(local):
     create(local, *"abcd", games=1000, seed="1")
-    local.queue_run("cup", None)
+    local.run("cup", None)
     rounds.plan(local.arena, local.open_tournament("cup").id)
     local.set_precision("cup", 25, None)
 
@@ -96,7 +96,7 @@ def test_games_alone_replace_the_precision_even_when_closed(local):
     settle(local)
     local.close_tournament("cup")
 
-    local.queue_run("cup", 300)
+    local.run("cup", 300)
 
     standings = settle(local)
     assert (standings["precision"], standings["progress"]["games_done"]) == (None, 300)

@@ -157,7 +157,7 @@ def test_a_match_that_keeps_failing_is_set_aside_shown_and_retried(cluster):
             session.execute(text("UPDATE archives SET zip = :zip"), {"zip": archive})
 
     with service.arena.database.read() as session:
-        archive = bots.archive(session, service.tournament("main").entries[0].digest)
+        archive = bots.archive(session, service.show_tournament("main").entries[0].digest)
     store(b"damaged")
     planning.plan(service.arena, service.open_tournament("main").id)
     cluster.worker()

@@ -77,7 +77,7 @@ class Term(RuleBasedStateMachine):
         ]
 
     def unchecked(self):
-        attempts = self.arena.attempts("cup", None, 1000).submissions
+        attempts = self.arena.list_submissions("cup", None, 1000).submissions
         return [each for each in attempts if each.state == "waiting" or each.set_aside]
 
     def check(self, id):
@@ -115,10 +115,10 @@ class Term(RuleBasedStateMachine):
     @precondition(lambda term: term.downloads)
     @rule(data=st.data())
     def run_a_download_again(self, data):
-        before = self.arena.attempts(None, None, 1000)
+        before = self.arena.list_submissions(None, None, 1000)
         download = data.draw(st.sampled_from(self.downloads))
         submit_all(self.arena, "cup", download, False, lambda *_: None)
-        assert self.arena.attempts(None, None, 1000) == before
+        assert self.arena.list_submissions(None, None, 1000) == before
 
     @precondition(lambda term: term.unchecked())
     @rule(data=st.data(), platform_fails=st.booleans())
@@ -163,7 +163,7 @@ class Term(RuleBasedStateMachine):
         must_stop = bool(self.has_running_extension() or self.unchecked())
         with suppress(InputError):
             self.arena.close_tournament("cup")
-        assert self.arena.tournament("cup").closed != must_stop
+        assert self.arena.show_tournament("cup").closed != must_stop
         if not must_stop:
             self.note_closed("cup")
 
@@ -175,9 +175,9 @@ class Term(RuleBasedStateMachine):
             self.check(upload.id)
         if self.has_running_extension():
             with pytest.raises(InputError, match="cut off"):
-                self.arena.start_final("cup", "final", 1000, confirmed=True)
+                self.arena.start_final("cup", "final", 1000, confirm=True)
             return
-        self.arena.start_final("cup", "final", 1000, confirmed=True)
+        self.arena.start_final("cup", "final", 1000, confirm=True)
         if not self.closed_grades:
             self.note_closed("cup")
         if "final" not in self.closed_grades:
@@ -188,10 +188,12 @@ class Term(RuleBasedStateMachine):
 
     def graded_code(self, tournament):
         """By student, the code of each entry that they share."""
-        entries = {each.name: each.version for each in self.arena.tournament(tournament).entries}
+        entries = {
+            each.name: each.version for each in self.arena.show_tournament(tournament).entries
+        }
         return {
             user.name: {self.code_of(f"{bot}@{entries[bot]}") for bot in user.bots}
-            for user in self.arena.users(tournament).users
+            for user in self.arena.list_users(tournament).users
         }
 
     def code_of(self, version):

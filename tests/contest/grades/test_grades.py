@@ -100,7 +100,7 @@ def test_a_bot_beats_a_house_bot_only_if_the_ratings_show_it(local):
     ada, bob, cy = local.grades("cup").students
 
     assert ada.beats == {"random": "yes", "greedy": "unsure", "hoarder": "no", "counter": "no"}
-    standing = local.bot("cup", "middling").standing
+    standing = local.show_bot("cup", "middling").standing
     assert (ada.elo, ada.low, ada.high, ada.rank) == (
         standing.elo,
         standing.low,

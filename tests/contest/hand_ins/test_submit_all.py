@@ -39,7 +39,7 @@ def hand_in(local, tmp_path, monkeypatch):
 
 
 def files_of(service, bot):
-    return sorted(service.arena.bundle(service.bot("cup", bot).versions[-1].digest, bot).files)
+    return sorted(service.arena.bundle(service.show_bot("cup", bot).versions[-1].digest, bot).files)
 
 
 @pytest.mark.parametrize("as_zip", [False, True])
@@ -126,7 +126,11 @@ def test_canvas_hand_ins_go_by_name_where_the_roster_has_no_canvas_ids(hand_in, 
 
 def test_running_it_again_changes_nothing_and_a_new_hand_in_replaces_the_entry(hand_in, local):
     def state():
-        return local.tournament("cup"), local.attempts(None, None, 99), local.actions(None, 99)
+        return (
+            local.show_tournament("cup"),
+            local.list_submissions(None, None, 99),
+            local.list_actions(None, 99),
+        )
 
     files = {"zash/bot.py": GREEDY, "bli/notes.txt": "Nothing yet."}
     (first,), before = hand_in(files).entered, state()
@@ -136,7 +140,7 @@ def test_running_it_again_changes_nothing_and_a_new_hand_in_replaces_the_entry(h
     assert (state(), again.entered[0].repeated, again.rejected[0].repeated) == (before, True, True)
     assert not hand_in(files, retry=True).rejected[0].repeated
     hand_in({"zash/bot.py": GREEDY + "# better"})
-    assert [(each.name, each.version) for each in local.tournament("cup").entries] == [
+    assert [(each.name, each.version) for each in local.show_tournament("cup").entries] == [
         (first.bot, 2)
     ]
 
@@ -200,7 +204,7 @@ def test_sources_are_written_a_folder_each_and_overwrite_nothing(hand_in, local,
 
 
 def entered_code(service):
-    (entry,) = service.tournament("cup").entries
+    (entry,) = service.show_tournament("cup").entries
     return service.arena.bundle(entry.digest, entry.name).files["bot.py"].data.decode()
 
 
@@ -211,7 +215,7 @@ def test_the_newest_hand_in_is_the_entry_even_if_it_was_handed_in_before(hand_in
         assert not hand_in(download, as_zip=True).entered[0].repeated
         assert entered_code(local) == code
 
-    bot = local.tournament("cup").entries[0].name
+    bot = local.show_tournament("cup").entries[0].name
     finish_check(local, upload(local, bot, "on the site", owner="zash"))
     assert hand_in(download, as_zip=True).entered[0].repeated
     assert "on the site" in entered_code(local)

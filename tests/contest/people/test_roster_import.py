@@ -26,9 +26,13 @@ def test_a_second_import_adds_and_updates_and_says_which(on_either):
         "Núñez, Iker": ["new values in Section"],
     }
     assert (report.unchanged, report.absent) == (NAMES[1:3], ["O'Hara, Maeve"])
-    assert on_either.for_token(tokens["Ash, Zoë"]).identity().name == "Birch, Zoë"
+    assert on_either.for_token(tokens["Ash, Zoë"]).me().name == "Birch, Zoë"
     again, _ = enrol(on_either, later)
-    assert (again.added, again.updated, len(on_either.actions(None, 10).actions)) == ([], [], 2)
+    assert (again.added, again.updated, len(on_either.list_actions(None, 10).actions)) == (
+        [],
+        [],
+        2,
+    )
 
 
 def test_a_namesake_who_joins_later_is_another_user_and_the_name_is_then_neithers(local):
@@ -64,7 +68,7 @@ def test_a_user_with_no_roster_is_matched_by_name_once(local):
 
     assert changes(first) == {"Zoë Ash": ["matched by name"], "BLI2": ["matched by name"]}
     assert (len(first.added), len(second.added)) == (3, 1)
-    assert [local.for_token(token).identity().name for token in tokens] == [
+    assert [local.for_token(token).me().name for token in tokens] == [
         "Zoë Ash (zash)",
         "BLI2",
     ]
@@ -88,7 +92,7 @@ def test_a_name_that_the_organiser_gave_outlasts_the_next_import(local):
 def test_staff_stay_staff_until_a_roster_gives_them_another_role(local, later, staff):
     enrol(local, "Name,SID,Role\nBo Li,71,TA")
     enrol(local, later)
-    assert local.users(None).users[0].person.staff is staff
+    assert local.list_users(None).users[0].person.staff is staff
 
 
 def test_the_right_encoding_mends_the_names_of_an_import_in_the_wrong_one(local):
@@ -105,7 +109,7 @@ def test_a_name_that_no_user_may_have_is_made_into_one_and_kept_whole(local):
         f"Name,Login ID,Email\n{long},,a@example.org\nbli,,c@example.org\nBo Li,bli,b@example.org",
     )
     assert user_names(local) == [long.replace("/", "-")[:64], "bli (c)", "bli (bli)"]
-    assert local.users(None).users[0].person.name == long
+    assert local.list_users(None).users[0].person.name == long
 
 
 @pytest.mark.parametrize(
@@ -123,15 +127,15 @@ def test_a_name_that_no_user_may_have_is_made_into_one_and_kept_whole(local):
 def test_a_row_that_could_be_someone_else_changes_nothing(local, later, cause):
     enrol(local, CANVAS)
     local.add_user("Cy Orr")
-    before = local.users(None)
+    before = local.list_users(None)
     with pytest.raises(InputError, match=cause):
         enrol(local, later)
-    assert local.users(None) == before
+    assert local.list_users(None) == before
 
 
 def test_tokens_that_were_made_for_another_plan_are_refused(local):
     with pytest.raises(InputError, match="Import it again"):
-        local.import_roster(roster_file("name\nada\nbob"), {"ada": "0" * 64})
+        local.import_roster(roster_file("name\nada\nbob", token_hashes={"ada": "0" * 64}))
     assert user_names(local) == []
 
 

@@ -21,7 +21,7 @@ def course(on_either):
 
 
 def entries(service, tournament="cup"):
-    return {entry.name: entry.owner for entry in service.tournament(tournament).entries}
+    return {entry.name: entry.owner for entry in service.show_tournament(tournament).entries}
 
 
 def test_a_team_mate_may_do_all_that_the_owner_may(course):
@@ -29,10 +29,10 @@ def test_a_team_mate_may_do_all_that_the_owner_may(course):
     play_waiting(course.boss)
     older, newer = upload(ada, "ace", "hers"), upload(bob, "ace", "his")
 
-    assert (finish_check(ada, newer).version, bob.submission(older).state) == (2, "superseded")
+    assert (finish_check(ada, newer).version, bob.show_submission(older).state) == (2, "superseded")
     assert bob.roll_back("cup", "ace").version == 1
     assert bob.logs("cup", "ace", 1, None).name == bob.review("cup", "ace", 2).name == "ace"
-    assert (bob.source("ace").owner, bob.bot("cup", "ace").yours) == ("ada", True)
+    assert (bob.source("ace").owner, bob.show_bot("cup", "ace").yours) == ("ada", True)
     for not_for_others in (
         lambda: cy.source("ace"),
         lambda: upload(cy, "ace"),
@@ -40,7 +40,7 @@ def test_a_team_mate_may_do_all_that_the_owner_may(course):
     ):
         with pytest.raises(Forbidden):
             not_for_others()
-    assert [user.bots for user in course.boss.users("cup").users] == [["ace"], ["ace"], []]
+    assert [user.bots for user in course.boss.list_users("cup").users] == [["ace"], ["ace"], []]
     bob.withdraw("cup", "ace")
     assert entries(ada) == {"rival": None}
 
@@ -64,7 +64,11 @@ def test_a_team_made_by_hand_keeps_its_bots_and_whoever_leaves_takes_their_own(c
     assert finish_check(course.boss, upload(course.user("bob"), "comet", "new")).version == 2
     course.boss.change_team("Red", ["cy"], leave=True)
 
-    assert [user.bots for user in course.boss.users("cup").users] == [["ace"], ["ace"], ["comet"]]
+    assert [user.bots for user in course.boss.list_users("cup").users] == [
+        ["ace"],
+        ["ace"],
+        ["comet"],
+    ]
     with pytest.raises(Forbidden):
         course.user("cy").source("ace")
 
@@ -73,7 +77,7 @@ def test_an_empty_cell_takes_someone_out_of_their_team_and_no_column_does_not(lo
     enrol(local, ROSTER, team_column="Team")
     enrol(local, ROSTER.replace("RED", ""), team_column="Team")
     enrol(local, "Name\nada\nbob")
-    assert [user.team for user in local.users(None).users] == ["Red", None, None]
+    assert [user.team for user in local.list_users(None).users] == ["Red", None, None]
 
 
 def test_at_most_a_hundred_users_are_named_at_once(local):
@@ -102,12 +106,12 @@ def test_a_removed_users_bot_stays_with_the_team_and_leaves_with_its_last_member
     with pytest.raises(NeedsConfirmation, match="Their team keeps ace"):
         boss.remove_user("ada")
 
-    boss.remove_user("ada", confirmed=True)
+    boss.remove_user("ada", confirm=True)
     assert entries(boss)["ace"] == "bob"
     waiting = upload(course.user("bob"), "ace", "new")
-    assert boss.remove_user("bob", confirmed=True).withdrawn == ["ace"]
+    assert boss.remove_user("bob", confirm=True).withdrawn == ["ace"]
 
-    assert (entries(boss), boss.submission(waiting).state) == ({"rival": None}, "rejected")
+    assert (entries(boss), boss.show_submission(waiting).state) == ({"rival": None}, "rejected")
     # It still has an owner, so it never runs outside the sandbox.
     assert entries(boss, "past")["ace"] == "bob (removed)"
     with pytest.raises(Unauthenticated):

@@ -1,7 +1,6 @@
 """The cache of ratings, which keeps pages from waiting for a fit."""
 
 import threading
-from dataclasses import replace
 
 from referee.contest.results import snapshots
 from tests.support.command import wait_until
@@ -11,7 +10,7 @@ from tests.support.games import create, enter
 def test_in_a_large_field_a_page_waits_for_no_fit_and_soon_catches_up(local, monkeypatch):
     create(local, "a", "b")
     monkeypatch.setattr(snapshots, "_QUICK_FIT_MATCHES", -1)
-    pages, take, may_fit = replace(local, may_lag=True), snapshots.Snapshot.take, threading.Event()
+    pages, take, may_fit = local.allowing_lag(True), snapshots.Snapshot.take, threading.Event()
 
     with local.ratings_kept_fresh():
         monkeypatch.setattr(
@@ -19,7 +18,7 @@ def test_in_a_large_field_a_page_waits_for_no_fit_and_soon_catches_up(local, mon
         )
         enter(local, "c")
         assert len(pages.standings("cup").bots) == 2
-        assert [version.active for version in pages.bot("cup", "c").versions] == [True]
+        assert [version.active for version in pages.show_bot("cup", "c").versions] == [True]
         may_fit.set()
         wait_until(lambda: len(pages.standings("cup").bots) == 3)
         enter(local, "d")

@@ -46,7 +46,7 @@ def test_a_page_has_at_most_1000_games_and_the_command_pages_on(local, arena):
     create(local, "a", "b", "c", games=400)
     play_waiting(local)
 
-    page = local.games("cup", GameFilter(limit=100_000))
+    page = local.list_games("cup", GameFilter(limit=100_000))
     listed = arena.json("games", "-t", "cup", "--limit", 1100)
 
     assert (len(page.games), page.next) == (1000, "1-200")
@@ -60,6 +60,6 @@ def test_a_page_opens_a_bounded_number_of_matches(local):
 
     everything = collect_games(local, "cup", wanted)
 
-    assert len(local.games("cup", wanted).games) == 51
+    assert len(local.list_games("cup", wanted).games) == 51
     assert [game.id for game in everything.games] == [f"{id}-1" for id in range(120, 0, -1)]
     assert everything.next is None

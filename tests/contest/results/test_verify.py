@@ -180,7 +180,7 @@ def test_sampled_lineups_must_be_whole_and_give_each_pair_its_meetings(local, ve
     create(local, *"abcdefghijklmn", seats=3, games=1, rules=load_rules("junior"))
     play_waiting(local)
     local.withdraw("cup", "n")
-    local.queue_run("cup", 2)
+    local.run("cup", 2)
     play_waiting(local)
     local.close_tournament("cup")
     report = verify(exported(local))

@@ -78,7 +78,7 @@ def test_it_gets_the_tables_of_a_new_database_and_no_others(migrated):
 
 
 def test_it_is_first_backed_up_as_it_was(migrated, home):
-    migrated.tournaments()
+    migrated.list_tournaments()
     (backup,) = (home / "backups").iterdir()
     with closing(sqlite3.connect(backup)) as old:
         assert old.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
@@ -100,11 +100,11 @@ def test_its_users_are_matched_to_a_roster_by_name_and_their_tokens_still_work(m
     report, tokens = enrol(migrated, "Name,Email\nUser101,u@example.org\nBo Li,b@example.org")
 
     assert ([user.name for user in report.updated], list(tokens)) == (["user101"], ["Bo Li"])
-    assert [migrated.for_token(f"a99_{id}").identity().organiser for id in (101, 102)] == [
+    assert [migrated.for_token(f"a99_{id}").me().organiser for id in (101, 102)] == [
         False,
         True,
     ]
-    assert migrated.attempts("main", "u@example.org", 10).submissions[0].name == "bot101"
+    assert migrated.list_submissions("main", "u@example.org", 10).submissions[0].name == "bot101"
     statuses = {each.user: each.status for each in migrated.grades("main").students}
     assert (statuses["user101"], statuses["Bo Li"]) == ("waiting", "never tried")
 
@@ -112,7 +112,7 @@ def test_its_users_are_matched_to_a_roster_by_name_and_their_tokens_still_work(m
 def test_what_waited_is_checked_and_played(migrated, arena, database_url):
     # Fewer lineups.
     migrated.withdraw("main", "random")
-    before = migrated.tournament("main")
+    before = migrated.show_tournament("main")
     assert before.progress.waiting
 
     arena("run", "--here", "--sandbox", "process", ARENA_DATABASE_URL=database_url or "")
@@ -143,7 +143,7 @@ def test_uploads_that_were_set_aside_or_superseded_get_those_states(local, home)
                 (id, state, set_aside, json.dumps(outcome | {"reason": reason}, separators=",:")),
             )
 
-    reports = [local.submission(id) for id in range(10, 14)]
+    reports = [local.show_submission(id) for id in range(10, 14)]
 
     assert [each.state for each in reports] == ["set_aside", "failed", "superseded", "rejected"]
     assert [each.reason for each in reports] == [reason for _, _, reason in stored]

@@ -18,7 +18,7 @@ HOUR = timedelta(hours=1)
 
 
 def attempts(service, user=None, limit=100):
-    return service.attempts("cup", user, limit).submissions
+    return service.list_submissions("cup", user, limit).submissions
 
 
 def test_every_attempt_is_kept_with_its_time_and_how_it_ended(on_either, clock):
@@ -50,7 +50,7 @@ def test_every_attempt_is_kept_with_its_time_and_how_it_ended(on_either, clock):
         (DEADLINE + HOUR, "rejected", True, missed),
     ]
     assert [(each.user, each.state) for each in attempts(bob)] == [("bob", "accepted")]
-    newest = on_either.attempts(None, None, 2)
+    newest = on_either.list_submissions(None, None, 2)
     assert ([each.id for each in newest.submissions], newest.has_earlier) == ([4, 5], True)
 
 
@@ -89,7 +89,7 @@ def test_an_extension_is_for_one_team_and_what_comes_after_it_is_late(on_either,
         (True, False),
         (True, False),
     ]
-    assert [list(each.tournament("cup").extensions) for each in (bob, cy)] == [["ada"], []]
+    assert [list(each.show_tournament("cup").extensions) for each in (bob, cy)] == [["ada"], []]
     create(on_either, tournament="final", copy_of="cup")
     assert [each.late for each in on_either.grades("final").students] == [False, False, True]
     on_either.set_deadline("cup", DEADLINE + HOUR, "cy")
@@ -116,12 +116,12 @@ def test_what_an_organiser_does_is_recorded_under_their_name(local, clock):
     boss.set_deadline("cup", DEADLINE + HOUR, "ada")
     boss.withdraw("cup", "ace")
     boss.roll_back("cup", "ace@1")
-    boss.queue_run("cup", 20)
+    boss.run("cup", 20)
     clock.set(DEADLINE + 2 * HOUR)
     boss.close_tournament("cup")
     boss.revoke_token("ada")
 
-    actions = local.actions(None, 100).actions
+    actions = local.list_actions(None, 100).actions
     assert [each.organiser for each in actions] == [None] * 3 + ["boss"] * 7
     assert [each.action for each in actions[3:]] == [
         "Submitted ace for ada.",
@@ -132,7 +132,9 @@ def test_what_an_organiser_does_is_recorded_under_their_name(local, clock):
         "Closed it, which revealed its seed.",
         "Revoked the token of ada.",
     ]
-    assert local.tournament("cup").seed_hash in local.actions("cup", 100).actions[0].action
+    assert (
+        local.show_tournament("cup").seed_hash in local.list_actions("cup", 100).actions[0].action
+    )
     assert [(each.user, each.sender) for each in attempts(local)] == [
         ("ada", "ada"),
         ("ada", "boss"),

@@ -31,8 +31,8 @@ def test_a_new_version_plays_only_its_own_matches_and_the_old_games_stay(on_eith
     assert play_waiting(on_either) == 2
 
     assert [bot.games for bot in on_either.standings("cup").bots] == [20, 20, 20]
-    assert len(on_either.games("cup", GameFilter(bot="a@1")).games) == 20
-    history = {version.version: version.elo for version in on_either.bot("cup", "a").versions}
+    assert len(on_either.list_games("cup", GameFilter(bot="a@1")).games) == 20
+    history = {version.version: version.elo for version in on_either.show_bot("cup", "a").versions}
     assert history[1] == next(bot.elo for bot in before.bots if bot.name == "a")
 
     assert on_either.roll_back("cup", "a").version == 1
@@ -42,11 +42,11 @@ def test_a_new_version_plays_only_its_own_matches_and_the_old_games_stay(on_eith
 def test_raising_the_games_plays_only_the_new_ones(on_either):
     create(on_either, "a", "b")
     play_waiting(on_either)
-    on_either.queue_run("cup", 25)
+    on_either.run("cup", 25)
     assert play_waiting(on_either) == 1
     assert on_either.verify("cup", lambda *_: None).games == 25
     with pytest.raises(InputError, match="cannot be lowered"):
-        on_either.queue_run("cup", 5)
+        on_either.run("cup", 5)
 
 
 def test_games_are_listed_in_pages_and_filtered(on_either):
@@ -54,9 +54,9 @@ def test_games_are_listed_in_pages_and_filtered(on_either):
     play_waiting(on_either)
     lost, after = [], None
     while after or not lost:
-        page = on_either.games("cup", GameFilter("a", lost=True, limit=3, after=after))
+        page = on_either.list_games("cup", GameFilter("a", lost=True, limit=3, after=after))
         lost, after = lost + page.games, page.next
-    standing = on_either.bot("cup", "a").standing
+    standing = on_either.show_bot("cup", "a").standing
     assert len({game.id for game in lost}) == len(lost) == standing.games - standing.wins
     assert all(game.seats[game.winner] != "a" for game in lost)
 
@@ -87,14 +87,14 @@ def test_a_tournament_keeps_its_rules_when_the_file_changes(local, tmp_path):
 def test_closing_reveals_the_seed_and_freezes_the_entries_and_a_final_gets_new_deals(on_either):
     create(on_either, "a", "b")
     play_waiting(on_either)
-    assert on_either.tournament("cup").seed is None
+    assert on_either.show_tournament("cup").seed is None
     assert len(on_either.close_tournament("cup").seed) == 64
     with pytest.raises(InputError, match="closed"):
         submit(on_either, "c")
 
     final = on_either.create_tournament(TournamentOptions("final", copy_of="cup"))
     play_waiting(on_either, "final")
-    assert final.entries == on_either.tournament("cup").entries
+    assert final.entries == on_either.show_tournament("cup").entries
     assert on_either.replay("1-1").events != on_either.replay("2-1").events
 
 
@@ -109,7 +109,7 @@ def test_nobody_takes_anothers_name_or_a_second_seat(on_either):
         submit(bob, "Hoarder")
     with pytest.raises(Forbidden, match="1 bot per user"):
         submit(ada, "feeder")
-    assert {user.name: user.bots for user in on_either.users("cup").users} == {
+    assert {user.name: user.bots for user in on_either.list_users("cup").users} == {
         "ada": ["ace"],
         "bob": [],
     }
@@ -166,24 +166,24 @@ def test_withdrawing_a_bot_that_has_no_owner_bans_nobody(local):
 def test_a_mistyped_name_gets_a_suggestion(local):
     create(local, "alpha")
     with pytest.raises(NotFound, match=r"Did you mean.*alpha"):
-        local.bot("cup", "alpah")
+        local.show_bot("cup", "alpah")
     with pytest.raises(NotFound, match=r"Did you mean.*cup"):
         enter(local, "b", tournament="cupp")
 
 
 def test_each_version_keeps_its_own_note_until_it_is_given_another(on_either):
     def notes():
-        return [version.note for version in on_either.bot("cup", "ace").versions]
+        return [version.note for version in on_either.show_bot("cup", "ace").versions]
 
     create(on_either)
     first, second = (greedy_copy("ace", remark) for remark in "12")
-    on_either.submit("cup", Upload("ace", note=" two\nlines\0"), first)
-    on_either.submit("cup", Upload("ace"), second)
-    on_either.submit("cup", Upload("ace", note="é" * 500), second)
-    on_either.submit("cup", Upload("ace"), second)
+    on_either.wait_for_check(on_either.submit("cup", Upload("ace", note=" two\nlines\0"), first))
+    on_either.wait_for_check(on_either.submit("cup", Upload("ace"), second))
+    on_either.wait_for_check(on_either.submit("cup", Upload("ace", note="é" * 500), second))
+    on_either.wait_for_check(on_either.submit("cup", Upload("ace"), second))
     assert notes() == ["two lines\\x00", "é" * 500]
 
     with pytest.raises(InputError, match="may have 500 characters"):
-        on_either.submit("cup", Upload("ace", note="é" * 501), second)
-    on_either.submit("cup", Upload("ace", note=""), second)
+        on_either.wait_for_check(on_either.submit("cup", Upload("ace", note="é" * 501), second))
+    on_either.wait_for_check(on_either.submit("cup", Upload("ace", note=""), second))
     assert notes() == ["two lines\\x00", None]

@@ -64,4 +64,4 @@ def test_users_and_tournaments_clash_only_if_one_name_is_not_plain_ascii(ada, lo
     ):
         with pytest.raises(InputError, match="looks like"):
             attempt()
-    assert len(local.users(None).users) == 4
+    assert len(local.list_users(None).users) == 4

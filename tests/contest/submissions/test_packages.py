@@ -52,9 +52,9 @@ def test_a_bot_whose_pyproject_cannot_be_installed_plays_without_it_for_good(sub
     )
     add_wheel(index, "cards", "1.0", {"cards.py": "raise SystemExit"})
     service = submit.service
-    service.submit("cup", Upload("rival"), example("greedy"))
+    service.wait_for_check(service.submit("cup", Upload("rival"), example("greedy")))
     service.arena.reset_sandbox()
-    service.run("cup", None, lambda done, total: None)
+    service.play_all("cup", None, lambda done, total: None)
 
     (warning,) = report.warnings
     assert "without the packages in pyproject.toml" in warning
@@ -82,15 +82,15 @@ def test_a_server_checks_an_upload_again_once_the_index_is_back(local, index_ser
     index_server.failure = lambda *_: 403
     id = upload(ada, "ace", **{"requirements.txt": "fox"})
 
-    with local.in_background(lambda: False):
-        assert "error 403" in wait_until(lambda: ada.submission(id).reason)
+    with local.in_background(None, lambda: False):
+        assert "error 403" in wait_until(lambda: ada.show_submission(id).reason)
         index_server.failure = lambda *_: None
         clock.now += 60
-        wait_until(lambda: ada.submission(id).is_entered)
+        wait_until(lambda: ada.show_submission(id).is_entered)
 
     (attempt,), (version,) = (
-        ada.attempts("cup", None, 9).submissions,
-        ada.bot("cup", "ace").versions,
+        ada.list_submissions("cup", None, 9).submissions,
+        ada.show_bot("cup", "ace").versions,
     )
     assert (attempt.time, attempt.late) == (sent, False)
     assert version.submitted == version.created == sent

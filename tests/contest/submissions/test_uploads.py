@@ -22,7 +22,7 @@ def ada(on_either):
 
 
 def states(service, *ids):
-    return [service.submission(id).state for id in ids]
+    return [service.show_submission(id).state for id in ids]
 
 
 def archives(service):
@@ -37,7 +37,7 @@ def test_a_newer_upload_that_passes_skips_the_same_bots_older_ones_only(ada):
     finish_check(ada, new)
 
     assert states(ada, old, twin, other, new) == ["superseded", "unchanged", "waiting", "accepted"]
-    assert "newer upload" in ada.submission(old).reason
+    assert "newer upload" in ada.show_submission(old).reason
     assert finish_check(ada, old).version == finish_check(ada, other).version == 1
 
 
@@ -60,14 +60,14 @@ def test_every_upload_that_was_set_aside_is_kept_and_retried(ada, on_either):
 
     assert {each.submission for each in on_either.status().failed_submissions} == {first, second}
     assert (ada.status().failed_submissions, archives(ada)) == ([], 2)
-    assert on_either.retry("cup") == 2
+    assert on_either.retry("cup").retried == 2
     assert (finish_check(ada, second).state, states(ada, first)) == ("accepted", ["superseded"])
 
 
 def test_a_retry_never_replaces_a_newer_entry(ada, on_either):
     set_aside(ada, upload(ada, "ace", "old"))
     finish_check(ada, upload(ada, "ace", "new"))
-    assert (on_either.retry("cup"), archives(ada)) == (0, 1)
+    assert (on_either.retry("cup").retried, archives(ada)) == (0, 1)
 
 
 def test_after_the_deadline_only_a_retry_or_an_organiser_enters_a_bot(ada, on_either, monkeypatch):

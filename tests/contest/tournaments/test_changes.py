@@ -44,11 +44,11 @@ def rows(service, *tables):
 def test_a_change_to_how_games_are_played_says_so_first_and_starts_again(local, changes):
     create(local, "a", "b", "c", deadline=DEADLINE, bots_per_user=3)
     play_waiting(local)
-    before = local.tournament("cup")
+    before = local.show_tournament("cup")
 
     with pytest.raises(NeedsConfirmation, match=r"must start again.*fresh seed.*30 stored games"):
         edit(local, **changes)
-    assert local.tournament("cup") == before
+    assert local.show_tournament("cup") == before
     after = edit(local, confirmed=True, **changes)
 
     assert (after.name, after.entries, after.deadline, after.bots_per_user) == (
@@ -66,7 +66,7 @@ def test_any_other_change_keeps_the_games_and_the_seed(on_either):
     create(on_either, "a", "b", deadline=DEADLINE)
     create(on_either, "c", tournament="other")
     play_waiting(on_either)
-    before = on_either.tournament("cup")
+    before = on_either.show_tournament("cup")
     assert edit(on_either, rules=before.rules, seats=2, games=10) == before
 
     changes = {
@@ -106,7 +106,7 @@ def test_starting_again_keeps_versions_bans_extensions_and_what_waits(on_either)
     assert (finish_check(ada, waiting).version, ada.roll_back("cup", "ace@1").version) == (3, 1)
     with pytest.raises(Forbidden, match="organiser withdrew"):
         upload(bob, "bad")
-    assert len(on_either.attempts("cup", None, 10).submissions) == 5
+    assert len(on_either.list_submissions("cup", None, 10).submissions) == 5
 
 
 def test_a_match_that_was_being_played_never_counts_after_the_new_start(on_either):
@@ -132,7 +132,7 @@ def test_a_reopened_tournament_has_no_game_from_the_seed_that_was_revealed(local
     with pytest.raises(NeedsConfirmation, match="seed of cup is public"):
         local.reopen_tournament("cup", None)
 
-    opened = local.reopen_tournament("cup", DEADLINE, confirmed=True)
+    opened = local.reopen_tournament("cup", DEADLINE, confirm=True)
 
     assert (opened.closed, opened.seed, opened.practice, opened.deadline) == (
         False,
@@ -146,7 +146,7 @@ def test_a_reopened_tournament_has_no_game_from_the_seed_that_was_revealed(local
 
 def test_a_copy_gets_todays_house_bots_and_an_edit_adds_only_those_that_are_missing(local):
     def versions(name):
-        return {entry.name: entry.version for entry in local.tournament(name).entries}
+        return {entry.name: entry.version for entry in local.show_tournament(name).entries}
 
     create(local, "hoarder")
     create(local, tournament="final", copy_of="cup", house_bots=True)
@@ -177,7 +177,7 @@ def test_deleting_takes_its_games_and_leaves_other_tournaments_and_the_record(
     with pytest.raises(NeedsConfirmation, match="3 entries, its 30 stored games"):
         on_either.delete_tournament("cup")
 
-    on_either.delete_tournament("cup", confirmed=True)
+    on_either.delete_tournament("cup", confirm=True)
 
     assert rows(on_either, "matches", "records", "parts", "entries", "luck_models") == [
         3,
@@ -188,14 +188,14 @@ def test_deleting_takes_its_games_and_leaves_other_tournaments_and_the_record(
     ]
     with pytest.raises(NotFound):
         on_either.replay("1-1")
-    assert ada.submission(waiting).reason == "cup was deleted."
-    assert [each.tournament for each in ada.attempts(None, None, 10).submissions] == [
+    assert ada.show_submission(waiting).reason == "cup was deleted."
+    assert [each.tournament for each in ada.list_submissions(None, None, 10).submissions] == [
         "cup (deleted)"
     ]
     assert on_either.verify("copy", lambda *_: None).games == 30
     create(on_either)
     enter(on_either, "a")
-    assert [each.name for each in on_either.tournaments().tournaments] == ["copy", "cup"]
+    assert [each.name for each in on_either.list_tournaments().tournaments] == ["copy", "cup"]
 
 
 def at_a_terminal(arena, typed, *arguments):
@@ -219,13 +219,13 @@ def test_what_cannot_be_undone_asks_at_a_terminal_and_otherwise_needs_yes(arena,
     create(local, "a", "b")
 
     assert at_a_terminal(arena, "\n", "tournament", "close", "cup")[0] == 1
-    assert not local.tournament("cup").closed
+    assert not local.show_tournament("cup").closed
     assert arena.json("tournament", "close", "cup")["closed"]
     assert "add --yes" in arena("tournament", "reopen", "cup", status=2, stdin="y\n").stderr
     assert "seed of cup is public" in arena("tournament", "reopen", "cup", "--yes").stderr
     status, said = at_a_terminal(arena, "y\n", "tournament", "delete", "cup")
 
-    assert (status, "deletes cup for good" in said, local.tournaments().tournaments) == (
+    assert (status, "deletes cup for good" in said, local.list_tournaments().tournaments) == (
         0,
         True,
         [],

@@ -39,7 +39,7 @@ def test_only_a_correction_that_names_a_closed_tournament_changes_its_teams(on_e
 
     assert (graded(on_either)["bob"], graded(on_either, "final")["bob"]) == ("ace", None)
     assert (team.members, team.unchanged_in) == (["ada", "bob"], ["final"])
-    assert "Put ada; bob in the team red" in on_either.actions("cup", 1).actions[0].action
+    assert "Put ada; bob in the team red" in on_either.list_actions("cup", 1).actions[0].action
     on_either.change_team("red", ["bob"], leave=True)
     assert graded(on_either)["bob"] == "ace"
     on_either.change_team("red", ["bob"], leave=True, tournament="cup")
@@ -56,7 +56,7 @@ def test_a_closed_tournaments_grades_outlast_rosters_removals_and_late_tries(loc
     with pytest.raises(InputError, match="is closed"):
         upload(cyd, "late")
     local.change_team("blue", ["ada", "cyd"])
-    local.remove_user("ada", confirmed=True)
+    local.remove_user("ada", confirm=True)
 
     assert local.grades("cup").students == before[1:]
     assert [bot.team for bot in local.standings("cup").bots if bot.name == "ace"] == ["red"]
@@ -66,16 +66,16 @@ def test_starting_again_keeps_the_fixed_teams_and_reopening_lets_them_go(local, 
     local.change_team("red", ["ada", "bob"])
     local.close_tournament("cup")
     local.change_team("red", ["bob"], leave=True)
-    local.edit_tournament("cup", TournamentChanges(games=2), confirmed=True)
+    local.edit_tournament("cup", TournamentChanges(games=2), confirm=True)
     assert graded(local)["bob"] == "ace"
-    local.reopen_tournament("cup", None, confirmed=True)
+    local.reopen_tournament("cup", None, confirm=True)
     assert graded(local)["bob"] is None
 
 
 STEPS = {
     "close": lambda service: service.close_tournament("cup"),
     "copy": copy,
-    "final": lambda service: service.start_final("cup", "final", None, confirmed=True),
+    "final": lambda service: service.start_final("cup", "final", None, confirm=True),
     "add": lambda service: service.edit_tournament("other", TournamentChanges(copy_of="cup")),
 }
 
@@ -93,8 +93,8 @@ def test_an_upload_that_is_not_checked_yet_stops_it_and_is_named(local, ada, clo
     with pytest.raises(InputError, match=rf"ada \(submission 2, {state}\)"):
         step(local)
 
-    assert [each.state for each in local.tournaments().tournaments][1:] == ["open"]
-    assert not local.tournament("cup").closed
+    assert [each.state for each in local.list_tournaments().tournaments][1:] == ["open"]
+    assert not local.show_tournament("cup").closed
 
 
 def test_an_upload_that_a_crash_cut_off_stops_nothing_for_long(local, ada, clock):
@@ -118,18 +118,18 @@ def test_an_upload_that_can_never_be_checked_is_given_up_on_record(local, ada):
     set_aside(local, id := upload(ada, "ace", "better"))
     with pytest.raises(NeedsConfirmation, match="upload of ada"):
         local.reject_upload(id)
-    assert local.reject_upload(id, confirmed=True).state == "rejected"
-    assert "Rejected the upload of ada" in local.actions("cup", 1).actions[0].action
+    assert local.reject_upload(id, confirm=True).state == "rejected"
+    assert "Rejected the upload of ada" in local.list_actions("cup", 1).actions[0].action
     assert local.close_tournament("cup").closed
     with pytest.raises(InputError, match="not waiting"):
-        local.reject_upload(id, confirmed=True)
+        local.reject_upload(id, confirm=True)
 
 
 def test_an_older_upload_that_was_set_aside_counts_if_the_newer_one_fails(local, ada):
     older, newer = upload(ada, "ace", "good"), upload(ada, "ace", "bad")
     set_aside(local, older)
     set_aside(local, newer)
-    assert local.retry("cup") == 2
+    assert local.retry("cup").retried == 2
     finish_check(local, newer, refusal="It crashed.")
     assert finish_check(local, older).version == 2
 
@@ -147,7 +147,7 @@ def test_of_two_names_that_wait_for_one_place_the_newer_gets_it(local, ada, newe
     cyd = as_user(local, "cyd")
     for id in sorted([upload(cyd, "draft"), upload(cyd, "polished")], reverse=newest_first):
         finish_check(local, id)
-    assert local.users("cup").users[-1].bots == ["polished"]
+    assert local.list_users("cup").users[-1].bots == ["polished"]
 
 
 def test_a_copy_inherits_the_deadline_and_the_extensions(local, ada, clock):
@@ -196,7 +196,7 @@ def test_an_extension_in_the_final_or_in_its_source_excuses_a_late_bot(local, ad
     clock.now += 150
     for owner in ("bob", "cyd"):
         finish_check(local, upload(local, f"of-{owner}", owner=owner))
-    local.start_final("cup", "final", None, confirmed=True)
+    local.start_final("cup", "final", None, confirm=True)
     assert [each.late for each in local.grades("final").students] == [False, True, True]
     local.set_deadline("cup", clock.after(0), "bob")
     local.set_deadline("final", clock.after(0), "cyd")
@@ -206,5 +206,5 @@ def test_an_extension_in_the_final_or_in_its_source_excuses_a_late_bot(local, ad
 def test_a_removed_users_waiting_upload_stays_with_their_team(local, ada):
     local.change_team("red", ["ada", "bob"])
     id = upload(ada, "ace", "better")
-    local.remove_user("ada", confirmed=True)
+    local.remove_user("ada", confirm=True)
     assert (finish_check(local, id).version, graded(local)) == (2, {"bob": "ace"})

@@ -54,8 +54,8 @@ def test_grades_are_refused_for_a_bot_that_has_nobody_to_play(local, ada):
     local.withdraw("main", "rival")
     assert "too few entries" in refusal(local)
     with pytest.raises(InputError, match="main has 1 entry, and a game needs 2"):
-        local.start_final("main", "final", None, confirmed=True)
-    assert not local.tournament("main").closed
+        local.start_final("main", "final", None, confirm=True)
+    assert not local.show_tournament("main").closed
 
 
 @pytest.mark.parametrize("second_name", ["ace", "deuce"])
@@ -69,7 +69,7 @@ def test_grades_are_refused_once_a_student_has_had_two_versions_rated(local, ada
     play_waiting(local, "main")
     assert "could have kept the luckiest: ada." in refusal(local)
 
-    local.start_final("main", "exam", 1000, confirmed=True)
+    local.start_final("main", "exam", 1000, confirm=True)
     assert "arena final exam -t main" in refusal(local, "exam")
     play_out(local, "exam")
     assert local.grades("exam").provisional == []
@@ -92,15 +92,15 @@ def test_a_tournament_that_only_has_the_finals_name_is_not_taken_for_it(local, a
     local.create_tournament(TournamentOptions("early", copy_of="main"))
     for name in ("early", "main"):
         with pytest.raises(InputError, match="Give the final another name"):
-            local.start_final("main", name, None, confirmed=True)
-    assert not local.tournament("main").closed
+            local.start_final("main", name, None, confirm=True)
+    assert not local.show_tournament("main").closed
 
-    local.start_final("main", "final", None, confirmed=True)
-    local.reopen_tournament("main", None, confirmed=True)
+    local.start_final("main", "final", None, confirm=True)
+    local.reopen_tournament("main", None, confirm=True)
     enter(ada, "newer")
     local.close_tournament("main")
     with pytest.raises(InputError, match="Give the final another name"):
-        local.start_final("main", "final", None, confirmed=True)
+        local.start_final("main", "final", None, confirm=True)
 
 
 @pytest.mark.parametrize("steps_done", range(4))
@@ -114,7 +114,7 @@ def test_it_goes_on_from_whichever_step_it_had_reached(local, ada, steps_done):
     ]
     for step in steps[:steps_done]:
         step()
-    final = local.start_final("main", "final", None, confirmed=not steps_done)
+    final = local.start_final("main", "final", None, confirm=not steps_done)
     assert (final.state, final.precision, len(final.entries)) == ("closed, hidden", 10, 2)
     again = local.start_final("main", "final", 5)
     assert (again.seed_hash, again.precision) == (final.seed_hash, 5)
@@ -124,7 +124,7 @@ def test_the_command_checks_closes_plays_and_verifies(arena, local, docker, ada)
     enter(ada)
     set_aside(local, upload(ada, "ace", "on time", "main"))
     assert "add --yes" in arena("final", status=2).stderr
-    assert not local.tournament("main").closed
+    assert not local.show_tournament("main").closed
 
     said = arena("final", "--precision", 1000, "--yes").stdout
 

@@ -41,7 +41,7 @@ def change_at_random(service, rng):
         case 2:
             service.roll_back("cup", f"{name}@1")
         case 3:
-            service.queue_run("cup", service.open_tournament("cup").games_per_lineup + 1)
+            service.run("cup", service.open_tournament("cup").games_per_lineup + 1)
 
 
 @pytest.fixture
@@ -98,7 +98,7 @@ def test_progress_is_the_same_before_and_after_planning(local, monkeypatch, coun
         lambda: None,
         lambda: enter(local, "f", "g"),
         lambda: local.withdraw("cup", "b"),
-        lambda: local.queue_run("cup", 1700),
+        lambda: local.run("cup", 1700),
     ):
         change()
         before = [local.progress("cup", bot) for bot in (None, "a", "b")]
@@ -139,7 +139,7 @@ def events(monkeypatch):
 def test_a_withdrawal_fits_before_it_locks_and_a_repeat_does_neither(on_either, events):
     create(on_either, *"abc")
     play_waiting(on_either)
-    rating = on_either.bot("cup", "a").standing.elo
+    rating = on_either.show_bot("cup", "a").standing.elo
     events.clear()
 
     on_either.withdraw("cup", "a")
@@ -151,7 +151,7 @@ def test_a_withdrawal_fits_before_it_locks_and_a_repeat_does_neither(on_either, 
     on_either.roll_back("cup", "b@1")
     plan(on_either)
     assert events == []
-    assert on_either.bot("cup", "a").versions[0].elo == rating
+    assert on_either.show_bot("cup", "a").versions[0].elo == rating
 
 
 def test_withdrawing_again_after_a_rollback_needs_no_new_fit(local, events):

@@ -75,7 +75,7 @@ def test_a_tournament_sends_a_bot_no_seed_no_key_and_no_opponents_name(local):
     with local.arena.database.write() as session:
         version = bots.add_version(session, store_tables.Bot(name="spy", key="spy"), spy, ())
         tournaments.enter(session, find_tournament(session, "cup"), version)
-    local.run("cup", None, lambda *_: None)
+    local.play_all("cup", None, lambda *_: None)
 
     lines = local.logs("cup", "spy", 1, None).matches[0].text.split()
     requests = [pb.Request.FromString(bytes.fromhex(line)) for line in lines]

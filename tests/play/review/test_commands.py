@@ -61,17 +61,17 @@ def cup(on_either):
 
 
 def test_the_costliest_games_come_first_on_every_page(cup):
-    everything = cup.games("cup", GameFilter("a", costliest=True))
+    everything = cup.list_games("cup", GameFilter("a", costliest=True))
     costs = [game.cost for game in everything.games]
     first = cup.replay(everything.games[0].id)
 
     assert (everything.judged, len(costs), costs) == (20, 20, sorted(costs, reverse=True))
     assert review_game(first).costs[first.seats.index("a")] == pytest.approx(costs[0], abs=1e-3)
-    page = cup.games("cup", GameFilter("a", costliest=True, limit=3))
-    rest = cup.games("cup", GameFilter("a", costliest=True, after=page.next))
+    page = cup.list_games("cup", GameFilter("a", costliest=True, limit=3))
+    rest = cup.list_games("cup", GameFilter("a", costliest=True, after=page.next))
     assert page.games + rest.games == everything.games
     with pytest.raises(InputError, match="Name the bot"):
-        cup.games("cup", GameFilter(costliest=True))
+        cup.list_games("cup", GameFilter(costliest=True))
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_request_judges_only_so_much_and_says_how_much(local, monkeypatch, lim
     create(local, "a", "b", "c")
     play_waiting(local)
     monkeypatch.setattr(stored_games, limit, value)
-    assert local.games("cup", GameFilter("a", costliest=True)).judged == judged
+    assert local.list_games("cup", GameFilter("a", costliest=True)).judged == judged
 
 
 def test_a_file_lists_the_same_games_as_the_arena(cup, tmp_path):
@@ -96,7 +96,7 @@ def test_a_file_lists_the_same_games_as_the_arena(cup, tmp_path):
         assert {game.id for game in stored} == {game.id for game in filed} != set()
         assert total in (None, len(stored))
         assert all(wanted.against[0].lower() in game.seats for game in stored)
-    for listing in (lambda w: cup.games("cup", w), lambda w: list_file(file, w)):
+    for listing in (lambda w: cup.list_games("cup", w), lambda w: list_file(file, w)):
         with pytest.raises(NotFound, match="no bot 'bb'"):
             listing(GameFilter(against="bb"))
 
