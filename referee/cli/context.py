@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from referee.cli.output import notify, warn
 from referee.common.errors import NotFound
-from referee.common.text import name_key
+from referee.common.text import Notify, name_key
 from referee.play.replay.files import find_replay
 from referee.play.replay.replay import Replay
 from referee.play.sandbox.providers import Isolation, isolation_for
@@ -47,7 +47,7 @@ def _remote(login: Login) -> Service:
     return RemoteService(login, notify)
 
 
-def local(isolation: Isolation) -> LocalService:
+def local(isolation: Isolation, notify: Notify = notify) -> LocalService:
     """The arena on this machine, whatever the login."""
     # Looking for cycles while the database's libraries load takes a tenth of a short command.
     gc.disable()

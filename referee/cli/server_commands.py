@@ -15,7 +15,7 @@ from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import install_extra
 
 if TYPE_CHECKING:
-    from referee.play.sandbox.providers import Isolation
+    from referee.service.local import LocalService
 
 app = group()
 
@@ -54,16 +54,15 @@ def serve(
     """Serve the site and its API. On SQLite, also check submissions and play matches."""
     if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
         raise InputError(f"The site needs an extra: {install_extra('server')}")
-    from referee.cli import context, output
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
     public_url = settings.public_url()
-    service = context.local(_server_isolation(sandbox, allow_unenforced))
+    service = _open_for_serving(sandbox, allow_unenforced)
     if precision is not None:
         service.set_precision(tournament, precision, cap=None)
     site = Site(service, submissions_per_hour, install_from, public_url)
-    run_server(site, host, port, jobs, output.notify)
+    run_server(site, host, port, jobs)
 
 
 @app.command()
@@ -79,14 +78,12 @@ def worker(
     allow_unenforced: AllowUnenforced = False,
 ) -> None:
     """Check submissions and play matches from the queue in PostgreSQL."""
-    from referee.cli import context
-
     if not (settings.database_url() or "").lower().startswith("postgres"):
         raise InputError(
             "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
             "On SQLite, `arena run` and `arena serve` play the matches."
         )
-    context.local(_server_isolation(sandbox, allow_unenforced)).work(jobs, heartbeat)
+    _open_for_serving(sandbox, allow_unenforced).work(jobs, heartbeat)
 
 
 @app.command()
@@ -186,15 +183,17 @@ def clean() -> None:
         print(f"Removed {plural(images, 'image')}.")
 
 
-def _server_isolation(sandbox: str | None, allow_unenforced: bool) -> "Isolation":
-    """Servers run other people's code, so they ignore ARENA_SANDBOX and obey only the flag."""
-    from referee.cli.output import notify
+def _open_for_serving(sandbox: str | None, allow_unenforced: bool) -> "LocalService":
+    """Start the log, and open the arena. Servers run others' code, so they ignore ARENA_SANDBOX."""
+    from referee.cli import context
+    from referee.cli.server_log import start_log
     from referee.play.sandbox.providers import Isolation
 
+    notify = start_log()
     if sandbox == "process":
         notify("Submitted code will run with no isolation, and can do all that you can.")
-        return Isolation.NONE
+        return context.local(Isolation.NONE, notify)
     if settings.sandbox() == "process" and not sandbox:
         notify("ARENA_SANDBOX is ignored here. To do without containers, give --sandbox process.")
     is_allowed = allow_unenforced or settings.allows_unenforced()
-    return Isolation.UNENFORCED if is_allowed else Isolation.STRICT
+    return context.local(Isolation.UNENFORCED if is_allowed else Isolation.STRICT, notify)

@@ -1,6 +1,7 @@
 """`arena serve`: listen, and keep the background work going meanwhile."""
 
 import gc
+import logging
 import socket
 from contextlib import ExitStack, suppress
 
@@ -8,13 +9,12 @@ import uvicorn
 
 from referee.common.errors import PlatformError
 from referee.common.settings import DEFAULT_TOURNAMENT
-from referee.common.text import Notify
 from referee.web.app import create_app
 from referee.web.render import load_templates
 from referee.web.site import Site
 
 
-def serve(site: Site, host: str, port: int, jobs: int | None, notify: Notify) -> None:
+def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
     """Until SIGTERM or Ctrl-C."""
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
@@ -26,10 +26,12 @@ def serve(site: Site, host: str, port: int, jobs: int | None, notify: Notify) ->
         # Or a visitor would wait whenever the collector went through all that is loaded.
         gc.freeze()
         config = uvicorn.Config(
-            create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=5
+            create_app(site), log_config=None, server_header=False, timeout_graceful_shutdown=5
         )
         address = f"[{host}]" if ":" in host else host
-        notify(f"Serving on http://{address}:{listener.getsockname()[1]}")
+        logging.getLogger(__name__).info(
+            "Serving on http://%s:%d", address, listener.getsockname()[1]
+        )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

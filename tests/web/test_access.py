@@ -179,7 +179,7 @@ BODIES = {
     "PATCH /api/v1/tournaments/{other}": {"bots_per_user": 2},
     "POST /api/v1/users": {"name": "cy"},
     "POST /api/v1/roster": {"data": base64.b64encode(b"name\nEd").decode()},
-    "POST /api/v1/teams/{team}": {"users": ["cy", "di"]},
+    "POST /api/v1/teams/{team}": {"users": ["cy", "fay"]},
     f"PATCH {USER}": {"name": "Cy"},
 }
 

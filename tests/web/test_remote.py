@@ -1,6 +1,7 @@
 """An author on another machine, against the real `arena serve`."""
 
 import json
+import re
 import signal
 
 import httpx
@@ -30,7 +31,7 @@ def test_the_same_commands_give_the_same_output_on_both_sides(
     token = arena("users", "add", "ada").stdout.strip()
     server = arena.serve()
     assert server.url.startswith("http://127.0.0.1:")
-    assert "ARENA_SANDBOX is ignored" in server.said()
+    assert re.search(r"^20\d\d-\S+ INFO ARENA_SANDBOX is ignored", server.said(), re.MULTILINE)
     write_files(tmp_path, {"ace/bot.py": CHATTY, "broken/bot.py": "def ("})
 
     author("login", server.url, "--token", "a99_wrong", status=1)
