@@ -8,15 +8,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
-from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import MetaData, create_engine, insert, inspect, select, text, update
+from sqlalchemy import MetaData, create_engine, insert, inspect, select, update
 
 from referee.contest.core.arena import Arena
-from referee.contest.store import schema
 from referee.contest.store.database import parse_url
 from referee.contest.store.tables import Submission
 from referee.play.sandbox.providers import Isolation
@@ -28,24 +26,19 @@ RELEASED = Path(__file__).parents[2] / "released/0.1.0/arena.db"
 
 @pytest.fixture
 def migrated(database_url, home):
-    """The released rows under the first migration, with more games due and two uploads waiting."""
+    """The released database, with more games due and two uploads waiting."""
     home.mkdir()
-    source = create_engine(f"sqlite:///file:{RELEASED}?immutable=1&uri=true")
-    target, released = create_engine(parse_url(database_url)), MetaData()
-    with source.connect() as reading, target.begin() as writing:
-        config = Config(attributes={"connection": writing})
-        config.set_main_option("script_location", str(schema._MIGRATIONS))
-        command.upgrade(config, "0001")
-        released.reflect(reading, only=lambda name, _: name != "alembic_version")
-        for table in released.sorted_tables:
-            if rows := reading.execute(select(table)).mappings().all():
-                writing.execute(insert(table), list(map(dict, rows)))
-                if database_url and "id" in table.columns:
-                    sequence = f"pg_get_serial_sequence('{table.name}', 'id')"
-                    writing.execute(text(f"SELECT setval({sequence}, max(id)) FROM {table.name}"))
-        leave_work_undone(writing, released.tables)
-    for engine in (source, target):
-        engine.dispose()
+    if database_url:
+        with psycopg.connect(database_url) as connection:
+            connection.execute(RELEASED.with_name("postgres.sql").read_bytes())
+    else:
+        shutil.copy(RELEASED, home)
+    engine, released = create_engine(parse_url(database_url)), MetaData()
+    with engine.begin() as connection:
+        released.reflect(connection)
+        assert ("procrastinate_jobs" in released.tables) == bool(database_url)
+        leave_work_undone(connection, released.tables)
+    engine.dispose()
     service = LocalService(Arena(database_url, Isolation.NONE))
     with closing(service.arena.database):
         yield service

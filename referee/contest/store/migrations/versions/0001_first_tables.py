@@ -1,4 +1,4 @@
-"""The first tables, and on PostgreSQL those of Procrastinate."""
+"""The first tables."""
 
 from typing import Any
 
@@ -26,10 +26,6 @@ def upgrade() -> None:
     _create_people_and_bots()
     _create_tournaments()
     _create_matches()
-    if op.get_bind().dialect.name == "postgresql":
-        from procrastinate.schema import SchemaManager
-
-        op.get_bind().exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
 
 
 def _create_people_and_bots() -> None:
