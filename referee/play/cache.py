@@ -80,7 +80,7 @@ def keep_to_budget() -> None:
 def trim(budget: int) -> int:
     """Returns the bytes that were freed."""
     with _locked():
-        sizes = {folder: _size(folder) for folder in _folders()}
+        sizes = {folder: size_of(folder) for folder in _folders()}
         total, freed = sum(sizes.values()), 0
         for folder in sorted(_unused() & sizes.keys(), key=os.path.getmtime):
             if total - freed > budget:
@@ -129,7 +129,7 @@ def _is_free(folder: Path) -> bool:
     return False
 
 
-def _size(folder: Path) -> int:
+def size_of(folder: Path) -> int:
     size = 0
     for parent, _, files in os.walk(folder):
         for name in (".", *files):

@@ -39,6 +39,6 @@ __all__ = [
     "unseen_cards",
 ]
 
-# A bot may hold values that were pickled under 0.1.0, which name these modules.
+# A stored bot's files may hold pickles that name the engine's modules in this way.
 for _name in ("cards", "events", "rules", "view"):
     _sys.modules[f"arena_sdk._{_name}"] = getattr(_engine, _name)

@@ -18,7 +18,7 @@ def add_wheel(index, name, version, files, tag="py3-none-any", metadata=()):
         about = f"{name}-{version}.dist-info"
         lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *metadata]
         wheel.writestr(f"{about}/METADATA", "\n".join(lines))
-        wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         wheel.writestr(f"{about}/RECORD", "")
         for path, content in files.items():
             wheel.writestr(path, content)
@@ -27,7 +27,7 @@ def add_wheel(index, name, version, files, tag="py3-none-any", metadata=()):
 def install(requirements=(), pins=None, target=HOST, notify=print):
     """With a limit of 1 MB."""
     files = {"bot.py": File(b""), "requirements.txt": File("\n".join(requirements).encode())}
-    return Installer(target, MB, notify).install(Bundle(files, "needy"), pins).packages
+    return Installer(target, MB, notify).install(Bundle(files, "needy"), pins)
 
 
 def cached_wheels(home):
@@ -37,7 +37,7 @@ def cached_wheels(home):
 class _IndexHandler(SimpleHTTPRequestHandler):
     def send_head(self):
         is_file = self.path.endswith(".whl")
-        if status := self.server.failure(self.headers["User-Agent"].partition("/")[0], is_file):
+        if status := self.server.failure(is_file):
             return self.send_error(status)
         return super().send_head()
 
@@ -46,12 +46,12 @@ class _IndexHandler(SimpleHTTPRequestHandler):
 
 
 class IndexServer(ThreadingHTTPServer):
-    """Set `failure` to a function of the client's name, and whether it asks for a wheel's file."""
+    """Set `failure` to a function of whether a wheel's file is asked for."""
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), partial(_IndexHandler, directory=folder))
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.failure = lambda client, is_file: None
+        self.failure = lambda is_file: None
         self._folder = folder
         threading.Thread(target=partial(self.serve_forever, 0.05), daemon=True).start()
 

@@ -32,7 +32,7 @@ def differences(header: Header, due: Sequence[Standing]) -> Iterator[str]:
 
 
 def _difference(stated: Standing, due: Standing, place: int) -> Iterator[str]:
-    """An export from an earlier release lacks some fields."""
+    """Name the first field that differs, of those that the export has."""
     due = due.model_copy(update={"rank": place})
     for key in (*_EXACT, "rank", *_TOLERANCES):
         if key in stated.model_fields_set and not _agree(key, stated, due):

@@ -40,15 +40,13 @@ def check_upload(
         prepared = provider.prepare(bundle, limits_of(tournament), None, tick, arena.image_group)
     except Rejected as error:
         return CheckResult(refusal=_with_warnings(str(error), bundle.warnings))
-    installation = prepared.installation
-    warnings = bundle.warnings + installation.warnings
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
     result = play(_spec(provider, tournament, prepared, seed)).bots[0]
     if not result.faults:
-        return CheckResult(installation.pins, warnings=warnings)
-    cache.remove(installation.fetched)
-    return _refuse(tournament, result, seed, warnings)
+        return CheckResult(prepared.packages.pins, warnings=bundle.warnings)
+    cache.remove(prepared.packages.fetched)
+    return _refuse(tournament, result, seed, bundle.warnings)
 
 
 def _spec(

@@ -31,11 +31,8 @@ class Dependencies:
     warnings: tuple[str, ...] = ()
     # Each a requirement, and one hash that its wheel may have.
     hashes: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def is_optional(self) -> bool:
-        """0.1.0 ignored pyproject.toml, and a bot that it entered must still get in."""
-        return self.file == PYPROJECT
+    # Why the list cannot be used. A stored version goes by its pins, and plays all the same.
+    refusal: str | None = None
 
     def hashes_by_pin(self, pins: Iterable[str]) -> dict[str, list[str]]:
         """For each NAME==VERSION, the hashes that are listed for it. A malformed one is refused."""
@@ -79,10 +76,6 @@ def read_dependencies(files: Mapping[str, bytes]) -> Dependencies:
     return replace(found, warnings=(*found.warnings, warning))
 
 
-def going_without(error: Exception) -> str:
-    return f"The bot runs without the packages in {PYPROJECT}. {error}"
-
-
 def _from_requirements(data: bytes) -> Dependencies:
     listed = RequirementList(REQUIREMENTS)
     listed.add_lines(read_text(REQUIREMENTS, data, _MAX_BYTES))
@@ -96,11 +89,11 @@ def _from_pyproject(data: bytes) -> Dependencies | None:
         if not isinstance(project, dict) or (lines := project.get("dependencies")) is None:
             return None
         if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
-            raise Rejected('Its dependencies must be a list, as in ["numpy>=2"].')
+            raise Rejected(f'The dependencies in {PYPROJECT} must be a list, as in ["numpy>=2"].')
         for line in lines:
             listed.add(line.strip(), PYPROJECT)
     except Rejected as error:
-        return Dependencies(PYPROJECT, warnings=(going_without(error),))
+        return Dependencies(PYPROJECT, refusal=str(error))
     return _finish(listed)
 
 

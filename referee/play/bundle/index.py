@@ -1,11 +1,9 @@
-"""The package index. uv chooses versions for the target, and pip fetches exactly those.
-
-pip alone would judge environment markers for the host. Both obey pip's configuration.
-"""
+"""The package index, from which uv chooses and installs wheels for the target."""
 
 import ast
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -20,21 +18,19 @@ from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from referee.common.errors import PlatformError, Rejected
+from referee.common.limits import MB
 from referee.common.ticks import Tick
 from referee.play.bundle.requirements import SDK_NEEDS
 from referee.play.bundle.target import Target
 
+# The folder in `scratch` into which uv unpacks as it downloads.
+UV_CACHE = "uv"
 _MAX_SECONDS = 900
-_PIP = (sys.executable, "-P", "-m", "pip")
-# The versions have been chosen. uv, unlike pip, takes no notice of an upper limit on Python's.
-_PIP_DOWNLOAD = (
-    "download", "--dest=wheels", "--no-deps", "--only-binary=:all:", "--ignore-requires-python",
-)  # fmt: skip
-_UV_COMPILE = (
-    "pip", "compile", "wanted.txt", "--constraints=sdk.txt", "--output-file=pylock.toml",
-    "--quiet", "--color=never", "--no-config", "--no-python-downloads", "--cache-dir=uv",
+_UV_OPTIONS = (
+    "--color=never", "--no-config", "--no-python-downloads", f"--cache-dir={UV_CACHE}",
     "--only-binary=:all:", f"--python={sys.executable}",
 )  # fmt: skip
+# Organisers set up pip, whose settings uv does not read.
 _UV_VARIABLES = {
     "index-url": "UV_INDEX_URL",
     "extra-index-url": "UV_EXTRA_INDEX_URL",
@@ -48,7 +44,7 @@ _UNREACHABLE = re.compile(
     r"could not be queried|returned a 403|Failed to (fetch|download|read)|No space left"
 )
 _HTTP_STATUS = re.compile(r"(?:\(|returned a |HTTP error |too many )([45]\d\d)\b")
-_WRONG_HASH = re.compile(r"(\S+==\S+) from .*:\n +Expected ")
+_ANNOUNCED_SIZE = re.compile(r"^Downloading \S+ \(([\d.]+)([MG])iB\)", re.MULTILINE)
 
 
 class IndexFailed(PlatformError):
@@ -59,66 +55,98 @@ def sdk_pins() -> tuple[str, ...]:
     return tuple(f"{name}=={version(name)}" for name in SDK_NEEDS)
 
 
-def resolve(
-    requirements: Sequence[str], target: Target, scratch: Path, tick: Tick
-) -> dict[str, int]:
-    """Each pin with the size of its wheel, or 0 where the index does not say.
+class Index:
+    """The indexes that pip is set up to use. All that is fetched goes into `scratch`."""
 
-    The SDK's dependencies are not pinned, so that a later release can upgrade them.
-    """
-    _check_against_sdk(requirements)
-    (scratch / "wanted.txt").write_text("\n".join(requirements))
-    (scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
-    options, env = _settings_for_uv(scratch, tick)
-    command = [find_uv_bin(), *_UV_COMPILE, *options, *target.uv_options()]
-    failure = partial(_unresolved, target=target)
-    try:
-        _run([*command, "--index-strategy=unsafe-best-match"], env, scratch, tick, failure)
-    except Rejected:
-        # With that strategy, which is pip's, uv takes a 401 or a 403 for a missing package. With
-        # this one it names the status, and `failure` raises `IndexFailed`.
-        with suppress(Rejected):
-            _run([*command, "--index-strategy=first-index"], env, scratch, tick, failure)
-        raise
-    packages = tomllib.loads((scratch / "pylock.toml").read_text()).get("packages", [])
-    return {
-        f"{package['name']}=={package['version']}": min(
-            wheel.get("size", 0) for wheel in package["wheels"]
+    def __init__(self, target: Target, scratch: Path, tick: Tick) -> None:
+        self._target, self._scratch, self._tick = target, scratch, tick
+        pip = self._pip_settings()
+        # An index's address may hold a password, so it is not passed as an option.
+        self._env = {name: value for name, value in os.environ.items() if name[:3] != "UV_"}
+        self._env |= {"UV_SYSTEM_CERTS": "1", "UV_NO_INSTALLER_METADATA": "1"}
+        self._env |= {
+            name: " ".join(pip[key].split()) for key, name in _UV_VARIABLES.items() if key in pip
+        }
+        # pip passes over a folder that is missing, where uv would stop.
+        links = (
+            each
+            for each in pip.get("find-links", "").split()
+            if "://" in each or os.path.isdir(each)
         )
-        for package in packages
-        if package["name"] not in SDK_NEEDS
-    }
+        self._env |= {"UV_FIND_LINKS": found} if (found := ",".join(links)) else {}
+        no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
+        self._options = [*_UV_OPTIONS, *target.uv_options(), *(["--no-index"] if no_index else [])]
 
+    def resolve(self, requirements: Sequence[str]) -> dict[str, int]:
+        """Choose versions. Gives each pin with the size of its wheel, or 0 if that is not known.
 
-def download(
-    pins: Mapping[str, Collection[str]], target: Target, scratch: Path, tick: Tick
-) -> list[Path]:
-    """Fetch a wheel for each pin. Where a pin has hashes, its wheel must have one of them.
+        The SDK's dependencies are not pinned, so that a later release can upgrade them.
+        """
+        _check_against_sdk(requirements)
+        (self._scratch / "wanted.txt").write_text("\n".join(requirements))
+        (self._scratch / "sdk.txt").write_text("\n".join(sdk_pins()))
+        command = ["compile", "wanted.txt", "--quiet", "-c", "sdk.txt", "-o", "pylock.toml"]
+        failure = partial(_unresolved, target=self._target)
+        try:
+            self._uv(command, failure)
+        except Rejected:
+            # With pip's strategy, uv takes a 401 or a 403 for a missing package. With this one it
+            # names the status, and `failure` raises `IndexFailed`.
+            with suppress(Rejected):
+                self._uv(command, failure, strategy="first-index")
+            raise
+        packages = tomllib.loads((self._scratch / "pylock.toml").read_text()).get("packages", [])
+        return {
+            f"{package['name']}=={package['version']}": min(
+                wheel.get("size", 0) for wheel in package["wheels"]
+            )
+            for package in packages
+            if package["name"] not in SDK_NEEDS
+        }
 
-    While it runs, `wheels_so_far` lists what has come.
-    """
-    failure = partial(_unfetched, pins=pins, target=target)
-    # In one run, pip wants hashes for every package or for none.
-    for has_hashes in {bool(hashes) for hashes in pins.values()}:
-        lines = [
-            " ".join([pin, *(f"--hash={each}" for each in hashes)])
-            for pin, hashes in pins.items()
-            if bool(hashes) == has_hashes
-        ]
-        (scratch / "pins.txt").write_text("\n".join(lines))
-        command = [*_PIP, *_PIP_DOWNLOAD, *target.pip_options(), "--requirement=pins.txt"]
-        _run(command, _pip_environment(), scratch, tick, failure)
-    return sorted(scratch.glob("wheels/*.whl"))
+    def install(self, pin: str, hashes: Collection[str], folder: Path) -> int:
+        """Unpack one wheel, which must have one of the hashes if there are any.
 
+        Returns the size of the download, or 0 if uv does not say, as for one below 1 MB.
+        """
+        line = " ".join([pin, *(f"--hash={each}" for each in hashes)])
+        (self._scratch / "pin.txt").write_text(line)
+        command = ["install", "--no-deps", "--requirements=pin.txt", f"--target={folder}"]
+        output = self._uv(command, partial(self._not_installed, pin, bool(hashes)))
+        # Its scripts name this machine's Python.
+        shutil.rmtree(folder / "bin", ignore_errors=True)
+        size = _ANNOUNCED_SIZE.search(output)
+        return int(float(size[1]) * MB * (1024 if size[2] == "G" else 1)) if size else 0
 
-def wheels_so_far(scratch: Path) -> dict[str, int]:
-    """The size of each, by its file's name."""
-    sizes: dict[str, int] = {}
-    # pip removes its temporary folders as it goes.
-    with suppress(FileNotFoundError):
-        for wheel in [*scratch.glob("pip-*/*.whl"), *scratch.glob("wheels/*.whl")]:
-            sizes.setdefault(wheel.name, wheel.stat().st_size)
-    return sizes
+    def _not_installed(self, pin: str, has_hashes: bool, output: str) -> Exception:
+        """Blame the index, which listed the wheel, unless the wheel came and was wrong."""
+        if has_hashes and "Hash mismatch" in output:
+            return Rejected(
+                f"The wheel of {pin} for {self._target} has none of the hashes that are listed "
+                "for it.\nList the hashes for every platform, as lock tools do, or leave them out."
+            )
+        if "The wheel is invalid" in output:
+            return Rejected(f"The wheel of {pin} for {self._target} is malformed.")
+        return _index_failed(output)
+
+    def _pip_settings(self) -> dict[str, str]:
+        command = [sys.executable, "-P", "-m", "pip", "config", "list"]
+        listing = _run(command, os.environ, self._scratch, self._tick, _broken)
+        settings = {
+            key: ast.literal_eval(value)
+            for section in ("global", "download", ":env:")
+            for key, value in re.findall(rf"^{section}\.([\w-]+)=(.*)", listing, re.MULTILINE)
+        }
+        return {"retries": "2"} | {key: value for key, value in settings.items() if value}
+
+    def _uv(
+        self,
+        arguments: Sequence[str],
+        failure: Callable[[str], Exception],
+        strategy: str = "unsafe-best-match",
+    ) -> str:
+        command = [find_uv_bin(), "pip", *arguments, *self._options, f"--index-strategy={strategy}"]
+        return _run(command, self._env, self._scratch, self._tick, failure)
 
 
 def _check_against_sdk(requirements: Sequence[str]) -> None:
@@ -129,35 +157,6 @@ def _check_against_sdk(requirements: Sequence[str]) -> None:
                 f"The bot asks for {requirement}, which conflicts with the SDK's "
                 f"{name} {version(name)}. Leave that line out: every sandbox has {name}."
             )
-
-
-def _pip_environment() -> dict[str, str]:
-    quiet = {"PIP_NO_INPUT": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_CACHE_DIR": "1"}
-    return {"PIP_RETRIES": "2", **os.environ, **quiet}
-
-
-def _settings_for_uv(scratch: Path, tick: Tick) -> tuple[list[str], dict[str, str]]:
-    """Options and an environment. An index's address may hold a password, so it is no option."""
-    pip = _pip_settings(scratch, tick)
-    env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
-    env |= {"UV_SYSTEM_CERTS": "1"}
-    env |= {name: " ".join(pip[key].split()) for key, name in _UV_VARIABLES.items() if pip.get(key)}
-    # pip passes over a folder that is missing, where uv would stop.
-    links = [
-        link for link in pip.get("find-links", "").split() if "://" in link or os.path.isdir(link)
-    ]
-    env |= {"UV_FIND_LINKS": ",".join(links)} if links else {}
-    no_index = pip.get("no-index", "").lower() in ("1", "true", "yes", "on")
-    return ["--no-index"] * no_index, env
-
-
-def _pip_settings(scratch: Path, tick: Tick) -> dict[str, str]:
-    listing = _run([*_PIP, "config", "list"], _pip_environment(), scratch, tick, _broken)
-    settings = {}
-    for section in ("global", "download", ":env:"):
-        for key, value in re.findall(rf"^{section}\.([\w-]+)=(.*)", listing, re.MULTILINE):
-            settings[key] = ast.literal_eval(value)
-    return settings
 
 
 def _run(
@@ -206,17 +205,6 @@ def _index_failed(output: str) -> IndexFailed:
     status = _HTTP_STATUS.search(output)
     cause = f"answered with the error {status[1]}" if status else "could not be used"
     return IndexFailed(f"The arena could not fetch the wheels: the package index {cause}.")
-
-
-def _unfetched(output: str, pins: Mapping[str, Collection[str]], target: Target) -> Exception:
-    """The index listed each of these wheels when it was chosen, so only a hash can be the bot's."""
-    wrong = [pin for pin in _WRONG_HASH.findall(output) if pins.get(pin)]
-    if not wrong:
-        return _index_failed(output)
-    return Rejected(
-        f"The wheel of {', '.join(wrong)} for {target} has none of the hashes that are listed "
-        "for it.\nList the hashes for every platform, as lock tools do, or leave them out."
-    )
 
 
 def _unresolved(output: str, target: Target) -> Exception:

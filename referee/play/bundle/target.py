@@ -36,10 +36,6 @@ class Target:
         """The system and the CPU, as `uname` gives them."""
         return ("Linux", self.machine) if self.machine else (platform.system(), platform.machine())
 
-    def pip_options(self) -> list[str]:
-        platforms = (f"--platform={name}" for name in self.platforms)
-        return [f"--python-version={self.version}", *platforms] if self.machine else []
-
     def uv_options(self) -> list[str]:
         """On a rarer CPU, uv resolves for the host, which is then much the same."""
         options = [f"--python-version={self.version}"]

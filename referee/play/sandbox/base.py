@@ -17,7 +17,7 @@ from referee.common.errors import PlatformError
 from referee.common.limits import MB, Limits
 from referee.common.ticks import Tick, no_tick
 from referee.play.bundle.bundle import Bundle
-from referee.play.bundle.wheels import Installation
+from referee.play.bundle.wheels import Packages
 from referee.play.sandbox import relay
 from referee.play.sandbox.frames import BadFrame, Deframer
 from referee.play.sandbox.launch import Launch
@@ -45,7 +45,7 @@ class PreparedBot(Protocol):
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @property
-    def installation(self) -> Installation: ...
+    def packages(self) -> Packages: ...
 
     @property
     def launch(self) -> Launch: ...

@@ -13,7 +13,7 @@ from docker.types import LogConfig, Ulimit
 from referee.common import settings
 from referee.common.errors import PlatformError
 from referee.common.limits import MB, Limits
-from referee.play.bundle.wheels import Installation
+from referee.play.bundle.wheels import Packages
 from referee.play.sandbox import daemon
 from referee.play.sandbox.base import Sandbox, bot_environment
 from referee.play.sandbox.container_usage import ContainerUsage
@@ -42,7 +42,7 @@ _RELAY_ADVICE = (
 class PreparedContainer:
     image: str
     launch: Launch
-    installation: Installation
+    packages: Packages
     # Whether to refuse a container from which the daemon drops a limit.
     requires_limits: bool
 

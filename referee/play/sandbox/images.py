@@ -94,11 +94,11 @@ class ContainerProvider:
     ) -> PreparedContainer:
         runtime = self.runtime()
         if pins and _inspect(tag := _tag("packages", runtime.image, *sorted(pins))):
-            parent, installation = tag, wheels.Installation()
+            parent, packages = tag, wheels.Packages()
         else:
             installer = wheels.Installer(runtime.target, limits.wheels_size, self._notify, tick)
-            installation = installer.install(bundle, pins)
-            parent = _with_packages(runtime.image, installation.packages)
+            packages = installer.install(bundle, pins)
+            parent = _with_packages(runtime.image, packages)
         image = bot_tag(group, bundle.digest, parent)
         _layer(
             image,
@@ -107,7 +107,7 @@ class ContainerProvider:
         )
         folders = [PACKAGES_FOLDER] if parent != runtime.image else []
         launch = launch_for(bundle, runtime.target, "python3", bundle.manifest.entry, folders)
-        return PreparedContainer(image, launch, installation, self._requires_limits)
+        return PreparedContainer(image, launch, packages, self._requires_limits)
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
@@ -183,8 +183,8 @@ def _pins(*names: str) -> list[str]:
     return [f"{name}=={distribution(name).version}" for name in names]
 
 
-def _with_packages(runtime: str, packages: wheels.Packages | None) -> str:
-    if not packages or not packages.pins:
+def _with_packages(runtime: str, packages: wheels.Packages) -> str:
+    if not packages.pins:
         return runtime
     tag = _tag("packages", runtime, *sorted(packages.pins))
     script = _COMPILE.format(repr(PACKAGES_FOLDER))
@@ -254,6 +254,7 @@ def _tree(folder: Path, destination: str) -> Iterator[tuple[str, File]]:
 
 
 def _wheel_files(packages: wheels.Packages, destination: str) -> Iterator[tuple[str, File]]:
+    assert packages.listing
     with cache.hold(packages.listing):
         for folder in packages.folders:
             yield from _tree(folder, destination)

@@ -51,17 +51,18 @@ class ProcessProvider:
     ) -> PreparedProcess:
         """A bot from disk runs in place, and others are unpacked into the cache."""
         installer = wheels.Installer(Target(), limits.wheels_size, self._notify, tick)
-        installation = installer.install(bundle, pins)
-        packages = installation.packages
-        entry, cached = bundle.manifest.entry, [packages.listing] if packages else []
+        packages = installer.install(bundle, pins)
+        entry, cached = bundle.manifest.entry, [packages.listing] if packages.listing else []
         if not bundle.origin:
             cached.append(folder := _unpack(bundle))
         elif bundle.origin.is_dir():
             folder = bundle.origin
         else:
             folder, entry = bundle.origin.parent, bundle.origin.name
-        launch = launch_for(bundle, Target(), sys.executable, entry, installation.folders)
-        return PreparedProcess(folder, entry, launch, installation, tuple(cached))
+        launch = launch_for(
+            bundle, Target(), sys.executable, entry, list(map(str, packages.folders))
+        )
+        return PreparedProcess(folder, entry, launch, packages, tuple(cached))
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
@@ -86,7 +87,7 @@ class PreparedProcess:
     folder: Path
     entry: str
     launch: Launch
-    installation: wheels.Installation
+    packages: wheels.Packages
     # Its folders in the cache.
     cached: tuple[Path, ...]
 
@@ -115,8 +116,8 @@ class _Process(Sandbox):
         env |= bot_environment(limits, self._scratch)
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-        if prepared.installation.folders and not prepared.launch.uses_sdk:
-            paths = [*prepared.installation.folders, env.get("PYTHONPATH")]
+        if prepared.packages.folders and not prepared.launch.uses_sdk:
+            paths = [*map(str, prepared.packages.folders), env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
         with theirs:

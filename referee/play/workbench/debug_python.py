@@ -28,7 +28,7 @@ def python_bot(
     """This changes the working directory, `sys.path` and `sys.argv`, as the sandbox has them."""
     with prepared.hold():
         cache.keep_to_budget()
-        sys.path[:0] = prepared.installation.folders
+        sys.path[:0] = map(str, prepared.packages.folders)
         os.chdir(prepared.folder)
         sys.dont_write_bytecode = True
         try:

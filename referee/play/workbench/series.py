@@ -79,8 +79,6 @@ class PlaySetup:
             self.warn(f"{participant.name}: {warning}")
         group = SHARED if participant.kind == "example" else self.image_group
         prepared = self.provider.prepare(bundle, self.limits, participant.pins, group=group)
-        for warning in prepared.installation.warnings:
-            self.warn(f"{participant.name}: {warning}")
         if participant.attributes:
             launch = prepared.launch.with_attributes(attributes.encode(participant.attributes))
             prepared = replace(prepared, launch=launch)

@@ -141,7 +141,7 @@ class View:
         return restore_view, (past, self._hand, self._count, [m._code for m in self._moves], table)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        """Only a view that was pickled under 0.1.0 has a state."""
+        """Load a view that a stored bot's pickle holds attribute by attribute."""
         for name, value in state[1].items():
             setattr(self, "_history" if name == "_witness" else name, value)
 
@@ -152,7 +152,7 @@ class View:
         )
 
 
-# The name that a view pickled under 0.1.0 asks for.
+# The name that such a pickle gives the history.
 Witness = SeatHistory
 
 

@@ -15,12 +15,6 @@ from arena_sdk._bot import Bot, overrides
 from arena_sdk._runtime import FOLDER_PACKAGE, FOLDER_VARIABLE
 from arena_sdk._runtime.errors import describe_error
 
-# Bots written for 0.1.0 get the standard library's, even if they have a file of the same name.
-_NEVER_HIDDEN = (
-    "array", "asyncio", "base64", "concurrent", "contextvars", "logging", "pkgutil", "queue",
-    "select", "selectors", "signal", "socket", "ssl", "subprocess",
-)  # fmt: skip
-
 
 class LoadError(Exception):
     """The bot cannot be used. The message is for its author."""
@@ -34,7 +28,6 @@ def load_bot(entry: str) -> type[Bot]:
     folder = Path.cwd()
     os.environ[FOLDER_VARIABLE] = str(folder)
     sys.argv[:] = [file]
-    _import_before_hidden(folder, (folder / file).parent)
     sys.path.insert(0, str(folder))
     if (folder / "src").is_dir():
         # Where `pip install -e .` would have put it.
@@ -47,12 +40,6 @@ def load_bot(entry: str) -> type[Bot]:
     if not overrides(cls, "act") and not overrides(cls, "act_many"):
         raise LoadError(f"{cls.__name__} needs a method act(self, view).")
     return cls
-
-
-def _import_before_hidden(*folders: Path) -> None:
-    for name in _NEVER_HIDDEN:
-        if any((each / f"{name}{end}").exists() for each in folders for end in ("", ".py")):
-            importlib.import_module(name)
 
 
 def _import(folder: Path, file: Path) -> ModuleType:

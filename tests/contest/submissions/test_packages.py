@@ -3,14 +3,12 @@
 import pytest
 
 from referee.common.limits import Limits
-from referee.contest.submissions.reports import Upload
-from referee.play.bundle.examples import example
 from referee.play.bundle.pack import pack
 from referee.play.sandbox.process import ProcessProvider
 from tests.support.bots import GREEDY, bot, otter, play, write_files
 from tests.support.command import wait_until
 from tests.support.games import create
-from tests.support.uploads import as_user, upload
+from tests.support.uploads import as_user, finish_check, upload
 from tests.support.wheels import add_wheel
 
 
@@ -46,25 +44,27 @@ def test_the_listed_version_is_installed_even_where_the_sdk_has_another(
     assert as_process.bots[0].faults == []
 
 
-def test_a_bot_whose_pyproject_cannot_be_installed_plays_without_it_for_good(submit, index):
-    report = submit(
-        pyproject("cards") | {"bot.py": otter("try: import cards\nexcept ImportError: pass")}
-    )
-    add_wheel(index, "cards", "1.0", {"cards.py": "raise SystemExit"})
-    service = submit.service
-    service.wait_for_check(service.submit("cup", Upload("rival"), example("greedy")))
-    service.arena.reset_sandbox()
-    service.play_all("cup", None, lambda done, total: None)
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (pyproject("cards"), "cannot be met from wheels"),
+        ({"pyproject.toml": "[x"}, "not valid TOML"),
+    ],
+)
+def test_a_pyproject_that_cannot_be_met_is_refused_but_a_stored_entry_plays_on(
+    local, index, files, cause
+):
+    create(local, "rival")
+    ada = as_user(local, "ada")
+    # A stored version has its pins, here none, and may have files with standard modules' names.
+    unused = {f"{name}.py": "raise SystemExit" for name in ("logging", "select", "signal", "ssl")}
+    finish_check(ada, upload(ada, "ace", **files, **unused))
+    new = upload(ada, "ace", "new", **files)
 
-    (warning,) = report.warnings
-    assert "without the packages in pyproject.toml" in warning
-    assert [(bot.games, bot.faults) for bot in service.standings("cup").bots] == [(2, {})] * 2
+    local.play_all("cup", None, lambda done, total: None)
 
-
-def test_a_refusal_says_why_the_pyprojects_list_was_not_installed(submit, index):
-    reason = submit(pyproject("cards") | {"bot.py": otter("import cards")}).reason
-    assert "needs the module 'cards'" in reason
-    assert "Warning: The bot runs without the packages in pyproject.toml" in reason
+    assert cause in ada.show_submission(new).reason
+    assert [(bot.games, bot.faults) for bot in local.standings("cup").bots] == [(10, {})] * 2
 
 
 def test_a_dead_index_gets_a_bot_neither_rejected_nor_entered_without_its_packages(

@@ -112,7 +112,8 @@ def test_requirements_txt_wins_and_the_other_files_are_named():
         ("[project", (), "not valid TOML"),
     ],
 )
-def test_pyproject_gives_its_list_or_a_warning_and_never_a_refusal(text, requirements, warning):
+def test_pyproject_gives_its_list_or_says_why_not(text, requirements, warning):
     found = read({"pyproject.toml": text})
     assert found.requirements == requirements
-    assert [warning in each for each in found.warnings] == [True] * bool(warning)
+    said = filter(None, [*found.warnings, found.refusal])
+    assert [warning in each for each in said] == [True] * bool(warning)

@@ -6,27 +6,20 @@ import pytest
 
 from referee.common.errors import Rejected
 from referee.play.bundle.index import IndexFailed
-from tests.support.marks import soak
 from tests.support.wheels import install
 
 STATUSES = (401, 403, 429, 500, 503)
 WRONG = "0" * 64
 
 
-@pytest.mark.parametrize(
-    ("status", "client", "is_file"),
-    [
-        *((status, "uv", False) for status in STATUSES),
-        (429, "pip", False),
-        (403, "pip", True),
-        *(soak(status, "pip", is_file) for status in STATUSES for is_file in (False, True)),
-    ],
-)
-def test_an_error_from_the_index_is_never_a_missing_package(index_server, status, client, is_file):
+@pytest.mark.parametrize("is_file", [False, True], ids=["listing", "file"])
+@pytest.mark.parametrize("status", STATUSES)
+def test_an_error_from_the_index_is_never_a_missing_package(index_server, status, is_file):
     index_server.add("fox")
-    index_server.failure = lambda *asking: status if asking == (client, is_file) else None
-    with pytest.raises(IndexFailed, match=str(status) if client == "uv" else "package index"):
-        install(["fox"])
+    index_server.failure = lambda asks_for_file: status if asks_for_file == is_file else None
+    for wanted, cause in (({"requirements": ["fox"]}, status), ({"pins": ["fox==1.0"]}, "index")):
+        with pytest.raises(IndexFailed, match=str(cause)):
+            install(**wanted)
 
 
 def test_a_package_that_the_index_lacks_is_the_bots_fault(index_server):

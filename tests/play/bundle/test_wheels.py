@@ -1,11 +1,13 @@
-"""uv and pip, against an index that is a folder."""
+"""uv, against an index that is a folder."""
 
 import http.server
 import os
 import platform
+import random
 import threading
 import time
 import zipfile
+from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -46,7 +48,7 @@ def test_wheels_past_the_limit_are_refused_by_size_and_a_framework_gets_the_ways
     with pytest.raises(Rejected) as refusal:
         install(["torch"])
 
-    for part in ("over 1 MB", "cuda==2.0 (3 MB), torch==1.0 (1 MB)", "NumPy", "onnxruntime", "CPU"):
+    for part in ("over 1 MB", "cuda==2.0 (3 MB)", "NumPy", "onnxruntime", "CPU"):
         assert part in str(refusal.value)
 
 
@@ -83,16 +85,38 @@ def test_past_the_budget_the_least_recently_used_wheel_goes_unless_it_is_held(
     assert (install(["c"]).folders[0] / "c.bin").exists()
 
 
-def test_a_wheel_is_laid_out_as_pip_would_and_stays_in_its_folder(index):
+def test_a_wheel_keeps_its_programs_and_gets_no_script_that_names_the_host(index):
     program = zipfile.ZipInfo("cards/solver")
     program.external_attr = 0o100755 << 16
-    files = {"cards-1.0.data/platlib/fast.py": "", program: "", "../../outside.py": ""}
-    add_wheel(index, "cards", "1.0", files)
+    scripts = {"cards-1.0.dist-info/entry_points.txt": "[console_scripts]\ndeal = cards:main\n"}
+    add_wheel(index, "cards", "1.0", {"cards-1.0.data/platlib/fast.py": "", program: ""} | scripts)
 
     (folder,) = install(["cards"]).folders
 
-    assert sorted(path.name for path in folder.glob("*.py")) == ["fast.py", "outside.py"]
+    assert [path.name for path in folder.glob("*.py")] == ["fast.py"]
     assert os.access(folder / "cards/solver", os.X_OK)
+    assert not (folder / "bin").exists()
+
+
+def test_a_wheel_writes_nothing_outside_its_folder(index, tmp_path):
+    add_wheel(index, "cards", "1.0", {"../" * depth + "outside.py": "" for depth in range(1, 5)})
+    with suppress(Rejected):
+        install(["cards"])
+    assert list(tmp_path.rglob("outside.py")) == []
+
+
+def test_a_wheel_counts_as_it_is_downloaded_and_may_not_unpack_without_bound(index_server):
+    def add(name, data):
+        with zipfile.ZipFile(index_server.add(name), "a", zipfile.ZIP_DEFLATED) as wheel:
+            wheel.writestr(f"{name}.bin", data)
+
+    add("large", random.Random(0).randbytes(2 * MB) + bytes(3 * MB))
+    add("bomb", bytes(9 * MB))
+
+    with pytest.raises(Rejected, match=r"large==1.0 \(2 MB\)"):
+        install(["large"])
+    with pytest.raises(Rejected, match="unpack to over 8 MB"):
+        install(["bomb"])
 
 
 def test_versions_markers_and_wheels_are_chosen_for_the_target_and_not_for_the_host(index):
@@ -122,7 +146,7 @@ def test_stored_pins_are_installed_exactly_whatever_the_index_has_since(index):
         add_wheel(index, name, version, {})
 
     assert install(["cards", "dice"], pins=["cards==1.0"]).pins == ("cards==1.0",)
-    assert install(["cards"], pins=[]) is None
+    assert install(["cards"], pins=[]).pins == ()
 
 
 @pytest.fixture

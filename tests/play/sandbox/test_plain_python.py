@@ -164,8 +164,8 @@ EXPLAINED = {
         ["lacks the system library libcards.so.1", "organiser", "ARENA_BASE_IMAGE"],
     ),
     "a hidden module": (
-        {"bot.py": otter("import queue", "queue.Line()"), "queue.py": "class Line: pass"},
-        ["standard library's queue, and not your queue.py. Rename"],
+        {"bot.py": otter("import socket", "socket.Line()"), "socket.py": "class Line: pass"},
+        ["standard library's socket, and not your socket.py. Rename"],
     ),
     "Git LFS": (
         {"bot.py": otter("import pickle\npickle.load(open('w.pkl', 'rb'))"), "w.pkl": LFS_POINTER},
