@@ -18,33 +18,33 @@ MAX_NOTE_BYTES = 500
 
 
 class Deadline:
-    """When the match's clock would run out, on `time.monotonic`. Shared by all its games."""
+    """The `time.monotonic` time at which a match's clock runs out. All its games share it."""
 
     at = math.inf
 
 
 class Bot:
-    """Extend this and write `act`. One instance plays one game, and is made with no arguments."""
+    """The base class of a bot: write `act`. Each game gets an instance, made with no arguments."""
 
     _arena_seed = 0
     _arena_deadline = Deadline()
     _arena_note = ""
 
     def act(self, view: View) -> Move:
-        """Return one of `view.moves`."""
+        """Choose the move to make at this turn. Return one of `view.moves`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view).")
 
     @classmethod
     def act_many(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Move]:
-        """Override to answer many games in one call. If it raises, each is asked singly."""
+        """Choose moves for many games at once. Optional. If it raises, each is asked singly."""
         return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
 
     def game_over(self, history: Sequence[Event]) -> None:
-        """Override to receive the finished game's events, as this seat saw them."""
+        """Receive the finished game's events, as this seat saw them. Override it to use them."""
 
     @cached_property
     def rng(self) -> random.Random:
-        """This game's own randomness, the same again when the game is replayed."""
+        """This game's own random generator. A replay of the game gets the same numbers."""
         return random.Random(self._arena_seed)
 
     def time_left(self) -> float:
@@ -64,7 +64,7 @@ B = TypeVar("B", bound=Bot)
 
 
 def make_bot(cls: type[B], seed: int, deadline: Deadline = Bot._arena_deadline) -> B:
-    """An instance whose `rng` and clock already work inside its own `__init__`."""
+    """Make an instance of a bot, whose `rng` and clock already work inside its `__init__`."""
     bot = cls.__new__(cls)
     vars(bot).update(_arena_seed=seed, _arena_deadline=deadline)
     cls.__init__(bot)
@@ -72,13 +72,13 @@ def make_bot(cls: type[B], seed: int, deadline: Deadline = Bot._arena_deadline) 
 
 
 def take_note(bot: Bot) -> str:
-    """What the bot has noted since this was last called."""
+    """Remove and return what the bot has noted since this was last called."""
     note: str = vars(bot).pop("_arena_note", "")
     return note
 
 
 def cut_note(text: str) -> str:
-    """Lone surrogates are escaped too, since protobuf refuses them."""
+    """Cut a note to `MAX_NOTE_BYTES`, and escape lone surrogates, which protobuf refuses."""
     data = text[: MAX_NOTE_BYTES + 1].encode(errors="backslashreplace")
     if len(data) <= MAX_NOTE_BYTES:
         return data.decode()

@@ -28,7 +28,10 @@ class _Unnamed:
 def plays_of(
     history: Sequence[object], rules: Rules, seats: Sequence[int], turn: int, direction: int
 ) -> list[Play | Bust]:
-    """A card alone is a play. The seats take those in turn, up to the one before `turn`."""
+    """Turn a test's short history into plays and busts.
+
+    A card alone is a play. The seats take those in turn, up to the one before `turn`.
+    """
     steps: list[Play | Bust] = []
     given = [step for step in history if not isinstance(step, Draw)]
     for index, step in enumerate(given):
@@ -56,7 +59,7 @@ def count_after(steps: Sequence[object]) -> int:
 
 
 class Past:
-    """Writes an engine's events, pile and hands. Its stock holds the cards that nobody named."""
+    """A writer of an engine's events, pile and hands. The stock holds the cards nobody named."""
 
     def __init__(self, engine: Engine, hand_sizes: Sequence[int], dealer: int) -> None:
         self._engine = engine
@@ -83,7 +86,7 @@ class Past:
         engine.aside, engine.pile, engine.count = engine.aside + engine.pile, [], 0
 
     def finish(self, hands: Sequence[Sequence[Card] | None]) -> None:
-        """A hand that is None is filled from the bottom of the stock."""
+        """Give each seat its final hand. One that is None is filled from the stock's bottom."""
         engine = self._engine
         for seat, hand in enumerate(hands):
             for card in hand or ():

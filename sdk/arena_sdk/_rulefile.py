@@ -41,7 +41,7 @@ _TYPE_NAMES = {
 
 
 def load_rules(spec: str | os.PathLike[str] = "classic") -> Rules:
-    """A preset with any variations, as in "classic+ten-either", or a house-rules file."""
+    """Load a ruleset: a preset with any variations ("classic+ten-either"), or a rules file."""
     text = os.fspath(spec)
     is_preset = text.partition("+")[0].strip().lower() in PRESETS
     is_path = text.lower().endswith(".toml") or os.sep in text
@@ -51,7 +51,7 @@ def load_rules(spec: str | os.PathLike[str] = "classic") -> Rules:
 
 
 def rules_json(rules: Rules) -> dict[str, Any]:
-    """The whole ruleset, with the keys of a house-rules file."""
+    """Turn a whole ruleset into JSON data, with the keys of a house-rules file."""
     cards: dict[str, Any] = {}
     for rank, effect in rules.cards.items():
         cards[rank] = {"add": list(effect.add)} if effect.add else {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class NotText(ValueError):
-    """The message follows the file's name."""
+    """The error for a file that is not text. Its message is worded to follow the file's name."""
 
 
 class Reading(NamedTuple):
@@ -18,13 +18,13 @@ class Reading(NamedTuple):
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8 or UTF-16, with or without a BOM, or else Windows-1252; any line ending."""
+    """Decode UTF-8 or UTF-16 (BOM or not), or else Windows-1252, and normalise line endings."""
     # Latin-1 has every byte, so that a comment in some other encoding does no harm.
     return readings(data, ("cp1252", "latin_1"))[0].text
 
 
 def readings(data: bytes, legacy: Iterable[str]) -> list[Reading]:
-    """Each way to read it as Unicode or in a `legacy` encoding, the preferred one first."""
+    """List each way to decode `data`, as Unicode or in a `legacy` encoding, the best first."""
     from charset_normalizer import from_bytes
 
     # The lowest wins. On a short file the library's own ranking can take UTF-8 for Windows-1252.
@@ -48,7 +48,7 @@ def _tidy(text: str) -> str:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else lists the first few."""
+    """Write a sentence that offers the nearest known word, or else lists the first few."""
     by_folded = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1)
     if close:

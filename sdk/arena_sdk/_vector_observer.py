@@ -33,7 +33,7 @@ class Observer:
         self._now = 0
 
     def forget(self, games: Ints) -> None:
-        """New games are about to be dealt."""
+        """Clear the busts remembered for these games, before new ones are dealt."""
         self._bust_at[games] = 0
 
     def record(
@@ -55,10 +55,10 @@ class Observer:
             self._last_card[games] = NO_CARD
 
     def record_deal(self, games: Ints, hands: Ints) -> None:
-        """A seat's own hand is read from the engine."""
+        """Ignore a deal, since a seat's own hand is read from the engine."""
 
     def encode(self, engine: VectorEngine, is_rich: bool) -> NDArray[np.float32]:
-        """A row for each game, as its seat to play sees it."""
+        """Encode each game as a row of numbers, as its seat to play sees it."""
         rules, games = engine.rules, np.arange(len(engine.turn))
         steps = np.arange(engine.seats) * engine.direction[:, None]
         # Indexes a flattened array by game and seat, from this seat on in the direction of play.

@@ -35,10 +35,10 @@ def env(
     *,
     opponents: _Opponents = (),
 ) -> Any:
-    """A table of agents `player_0`, `player_1`, …; `env.unwrapped.view(agent)` gives a `View`.
+    """Make a PettingZoo environment whose agents are `player_0`, `player_1`, and so on.
 
-    `opponents` are subclasses of `Bot`, whose seats have no agent. One class takes every seat but
-    0, a list takes the last seats, and a dict goes by seat.
+    `env.unwrapped.view(agent)` gives a `View`. `opponents` are subclasses of `Bot`, whose seats
+    have no agent. One class takes every seat but 0, a list the last seats, and a dict goes by seat.
 
     All rewards come at the end: 1 for the winner and -1 / (seats - 1) for each other seat.
     A game that reaches `max_plays` is truncated, with no reward.
@@ -89,19 +89,24 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         }
 
     def observation_space(self, agent: str) -> Any:
+        """Return the space of an agent's observations: `observation` and `action_mask`."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> Any:
+        """Return the space of an agent's actions, which index `learning.actions(rules)`."""
         return self.action_spaces[agent]
 
     def view(self, agent: str) -> View:
+        """Return what an agent knows, as the `View` that a bot would get."""
         return self._game.view(self._seats[agent])
 
     def observe(self, agent: str) -> dict[str, Any]:
+        """Return an agent's view as numbers, with the mask of its legal actions."""
         view = self.view(agent)
         return {"observation": encode(view), "action_mask": action_mask(view)}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal a new game, and let any opponents play until it is an agent's turn."""
         if seed is not None:
             self._rng.seed(int(seed))
         self.agents = self.possible_agents[:]
@@ -117,6 +122,7 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         self._update_agents()
 
     def step(self, action: int) -> None:
+        """Play the selected agent's action, and then any opponents' turns that follow."""
         if self._game.is_over:
             self._was_dead_step(action)
             return
@@ -126,6 +132,7 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
+        """Describe the table and all hands in a line: printed in "human" mode, else returned."""
         game = self._game
         hands = " | ".join(" ".join(map(str, game.hand(s))) for s in range(len(game.lives)))
         text = f"count {game.count}, lives {game.lives}, seat {game.turn} to play: {hands}"
@@ -135,7 +142,7 @@ class _NinetyNine(AECEnv):  # type: ignore[misc]
         return None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since the environment holds nothing to release."""
 
     def _update_agents(self) -> None:
         game = self._game

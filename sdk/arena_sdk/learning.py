@@ -29,18 +29,19 @@ _ROOM_STEPS = 12
 
 @lru_cache(maxsize=16)
 def actions(rules: Rules) -> tuple[tuple[str, int | None], ...]:
-    """Each action's rank and amount, which is None for a jump. There is none to forget a draw."""
+    """List each action as a rank and an amount (None for a jump). No action forgets a draw."""
     return tuple((rank, add) for rank, e in rules.cards.items() for add in e.add or (None,))
 
 
 def action_mask(view: View) -> NDArray[np.int8]:
-    """1 for each legal action, and 0 for the others."""
+    """Return an array with 1 for each legal action, and 0 for the others."""
     mask = np.zeros(len(actions(view.rules)), dtype=np.int8)
     mask[list(_legal(view))] = 1
     return mask
 
 
 def action_to_move(view: View, action: int) -> Move:
+    """Turn an action's number into one of `view.moves`. Raise `ValueError` if it is illegal."""
     legal = _legal(view)
     if int(action) not in legal:
         raise ValueError(f"Action {action} is not legal here. Legal: {sorted(legal)}.")
@@ -48,11 +49,12 @@ def action_to_move(view: View, action: int) -> Move:
 
 
 def observation_size(rules: Rules, seats: int) -> int:
+    """Return the length of the array that `encode` gives at a table of this size."""
     return 2 * len(RANKS) + _ROOM_STEPS + 3 + 2 * seats
 
 
 def encode(view: View) -> NDArray[np.float32]:
-    """The view as numbers from 0 to 1, in this order.
+    """Encode a view as numbers from 0 to 1, in the following order.
 
     13 for the cards held and 13 for the cards played since the last shuffle, by rank; 12 that
     say whether the room left under the limit is at most 0, 1, … 11; the count; the stock's size;
@@ -79,11 +81,12 @@ def encode(view: View) -> NDArray[np.float32]:
 
 
 def rich_observation_size(rules: Rules, seats: int) -> int:
+    """Return the length of the array that `encode_rich` gives at a table of this size."""
     return observation_size(rules, seats) + (len(RANKS) + 2) * (seats - 1)
 
 
 def encode_rich(view: View) -> NDArray[np.float32]:
-    """The numbers of `encode`, and then three groups about the other seats, in the same order.
+    """Encode a view as `encode` does, then add three groups on the other seats, in its seat order.
 
     13 a seat for the rank of its last play; one for the count that it made that play at; and one
     for whether it has bust since this seat last played. The first two are zeros for a seat that has

@@ -33,7 +33,7 @@ def make_view(
     direction: int = 1,
     history: _History = (),
 ) -> View:
-    """The view of a seat that holds `hand`, as in "KH 4S 9D", and is to play at `count`.
+    """Make the view of a seat that holds `hand`, as in "KH 4S 9D", and is to play at `count`.
 
     `lives` goes by seat and sets the number of seats. `history` is what was played before: cards,
     or `Play` and `Bust` events. The deal and the draws are added, and `count` is by default the one
@@ -73,7 +73,7 @@ def make_game(
     history: _History = (),
     rng: _random.Random | None = None,
 ) -> Game:
-    """A whole position, with seat `turn` to play. If it has no legal move, it busts at once.
+    """Make a game in a given position, with seat `turn` to play. With no move, it busts at once.
 
     `hands` and `lives` go by seat, and a hand that is None is dealt at random. `stock` has the next
     cards to be drawn, in order. `rng` shuffles the rest. `history` is a short one of `make_view`.

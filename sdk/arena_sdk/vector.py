@@ -21,7 +21,7 @@ _MAX_GAMES = 1_000_000
 
 
 class State(NamedTuple):
-    """Each array has a row for each game. They are yours to keep or change."""
+    """What `reset` and `step` return: arrays with a row for each game, yours to keep or change."""
 
     # What `current_player` knows: the numbers that `encode` gives, or else `encode_rich`.
     observation: NDArray[np.float32]
@@ -35,7 +35,7 @@ class State(NamedTuple):
 
 
 class VectorEnv:
-    """`games` tables, each of which deals a new game as soon as one ends.
+    """A training environment of `games` tables. Each deals a new game as soon as one ends.
 
     With `rich`, observations are those of `learning.encode_rich`.
     """
@@ -71,7 +71,7 @@ class VectorEnv:
         return self._state(rewards, np.zeros(len(self._all), bool))
 
     def step(self, actions: ArrayLike) -> State:
-        """One action for each game, by its `current_player`. If any is illegal, none is made."""
+        """Play an action for each game's `current_player`. If any is illegal, none is played."""
         self._engine.play(self._all, self._moves(self._checked(actions)))
         rewards, terminated = self._rewards(), self._engine.is_over.copy()
         self._deal(np.flatnonzero(terminated))

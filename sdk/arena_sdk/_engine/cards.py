@@ -51,7 +51,7 @@ class Move:
         object.__setattr__(self, "_code", pack(PLAY, 0, self.card._code, int(self.count)))
 
     def without_draw(self) -> Move:
-        """The same move, forgetting to pick up. Legal only under `manual_draw`."""
+        """Return the same move, but with no draw after it. Legal only under `manual_draw`."""
         return Move(self.card, self.count, draws=False)
 
     def __str__(self) -> str:

@@ -46,7 +46,7 @@ class Memo(dict[K, V]):
 
 
 def pack(kind: int, seat: Any = 0, card: Any = 0, value: Any = 0) -> Any:
-    """An int from ints, or an array if any field is one."""
+    """Pack an event's fields into one integer, or into an array if any field is an array."""
     return kind | seat << 4 | card << 8 | value << 16
 
 
@@ -75,7 +75,7 @@ def value_of(event: Code) -> Code:
 
 
 def move_of(play: Code) -> Code:
-    """A play event without its seat, which is how the legal moves are coded."""
+    """Strip the seat from a play event, which gives the code of its move."""
     return play & ~0xF0
 
 
@@ -84,7 +84,7 @@ def count_plays(events: Iterable[int]) -> int:
 
 
 def as_seen_by(viewer: Any, event: Code) -> Code:
-    """The event, with the card taken out if another seat is dealt it or draws it."""
+    """Hide the event's card if it is dealt to, or drawn by, a seat other than `viewer`."""
     kind = kind_of(event)
     is_hidden = ((kind == DEAL) | (kind == DRAW)) & (seat_of(event) != viewer)
     seen: Code = event | is_hidden * (HIDDEN << 8)

@@ -16,7 +16,7 @@ FAULT_REASONS: tuple[FaultReason, ...] = get_args(FaultReason)
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """A round begins: first of all, and at each redeal."""
+    """The event that begins a round: at the start of the game, and at each redeal."""
 
     type: ClassVar[Literal["round"]] = "round"
     dealer: int
@@ -24,7 +24,7 @@ class Round:
 
 @dataclass(frozen=True, slots=True)
 class Deal:
-    """A seat is dealt in. `cards` is None for another seat's hand."""
+    """The event of a seat being dealt its hand. `cards` is None for another seat's hand."""
 
     type: ClassVar[Literal["deal"]] = "deal"
     seat: int
@@ -33,7 +33,7 @@ class Deal:
 
 @dataclass(frozen=True, slots=True)
 class Play:
-    """A seat plays a card, which gives `count`."""
+    """The event of a seat playing a card. `count` is the count after it."""
 
     type: ClassVar[Literal["play"]] = "play"
     seat: int
@@ -43,14 +43,14 @@ class Play:
 
 @dataclass(frozen=True, slots=True)
 class Shuffle:
-    """The pile without its top card, and all cards set aside, become the stock."""
+    """A reshuffle: the pile without its top card, and all cards set aside, become the stock."""
 
     type: ClassVar[Literal["shuffle"]] = "shuffle"
 
 
 @dataclass(frozen=True, slots=True)
 class Draw:
-    """A seat draws. `card` is None for another seat's draw."""
+    """The event of a seat drawing a card. `card` is None for another seat's draw."""
 
     type: ClassVar[Literal["draw"]] = "draw"
     seat: int
@@ -59,7 +59,7 @@ class Draw:
 
 @dataclass(frozen=True, slots=True)
 class Forget:
-    """A seat forgets to draw."""
+    """The event of a seat forgetting to draw."""
 
     type: ClassVar[Literal["forget"]] = "forget"
     seat: int
@@ -67,7 +67,7 @@ class Forget:
 
 @dataclass(frozen=True, slots=True)
 class Bust:
-    """A seat has no legal move, and is left with `lives`."""
+    """The event of a seat having no legal move. `lives` is how many it has left."""
 
     type: ClassVar[Literal["bust"]] = "bust"
     seat: int
@@ -76,7 +76,7 @@ class Bust:
 
 @dataclass(frozen=True, slots=True)
 class Forfeit:
-    """A seat is out for a fault."""
+    """The event of a seat being put out of the game for a fault."""
 
     type: ClassVar[Literal["forfeit"]] = "forfeit"
     seat: int
@@ -137,7 +137,7 @@ def decode_events(coded: Iterable[int]) -> list[Event]:
 
 
 def encode_events(events: Iterable[Event], hand_size: int) -> list[int]:
-    """The reverse of `decode_events`. A hidden deal has `hand_size` cards."""
+    """Turn events into codes, undoing `decode_events`. A hidden deal has `hand_size` cards."""
     coded: list[int] = []
     for event in events:
         match event:

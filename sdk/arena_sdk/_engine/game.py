@@ -25,6 +25,7 @@ class Game:
 
     @property
     def rules(self) -> Rules:
+        """The ruleset that this game is played under."""
         return self._engine.rules
 
     @property
@@ -34,11 +35,12 @@ class Game:
 
     @property
     def count(self) -> int:
+        """The running total that each played card changes."""
         return self._engine.count
 
     @property
     def lives(self) -> tuple[int, ...]:
-        """By seat."""
+        """The lives that each seat has left, indexed by seat."""
         return tuple(self._engine.lives)
 
     @property
@@ -48,23 +50,26 @@ class Game:
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended, with a winner or at `max_plays`."""
         return not self._engine.moves
 
     @property
     def winner(self) -> int | None:
-        """None while the game goes on, and when it ended at `max_plays`."""
+        """The seat that won. None while the game goes on, or if it ended at `max_plays`."""
         return self._engine.winner
 
     @property
     def places(self) -> tuple[int, ...]:
-        """By seat, from 1. All seats that still have a life share first place."""
+        """Each seat's finishing place, from 1. Seats that still have a life share first."""
         return self._engine.places
 
     @property
     def history(self) -> tuple[Event, ...]:
+        """Every event of the game so far, with no card hidden."""
         return tuple(decode_events(self._engine.events))
 
     def hand(self, seat: int) -> tuple[Card, ...]:
+        """Return the cards that a seat holds, oldest first."""
         return tuple([CARDS[card] for card in self._engine.hands[seat]])
 
     def play(self, move: Move) -> None:
@@ -75,7 +80,7 @@ class Game:
         engine.play(move._code, move.draws)
 
     def view(self, seat: int | None = None) -> View:
-        """What a seat knows: by default, the seat to play. Any other has no moves."""
+        """Return what a seat knows: by default, the seat to play. Any other has no moves."""
         engine = self._engine
         if seat is None:
             seat = engine.turn
@@ -96,7 +101,7 @@ class Game:
         )
 
     def copy(self) -> Game:
-        """A game that goes its own way from here. It has the same stock and shares the `rng`."""
+        """Copy the game, to play on separately. It has the same stock and shares the `rng`."""
         return wrap_engine(self._engine.copy())
 
     __copy__ = copy
@@ -106,7 +111,7 @@ class Game:
 
 
 def wrap_engine(engine: Engine) -> Game:
-    """A `Game` that shares the engine's state."""
+    """Wrap an engine in a `Game` that shares its state."""
     game = Game.__new__(Game)
     game._engine = engine
     game._histories = {}

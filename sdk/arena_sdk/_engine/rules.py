@@ -18,7 +18,7 @@ UNDEALT = 2
 
 
 class RulesError(ValueError):
-    """A ruleset that cannot be read, or cannot be played."""
+    """The error for a ruleset that cannot be read, or cannot be played."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +71,12 @@ class Rules:
 
     @cached_property
     def deck(self) -> tuple[Card, ...]:
+        """All the cards that this ruleset plays with, by rank and then by suit."""
         return tuple(card for card in CARDS if card.rank in self.cards)
 
     @property
     def max_seats(self) -> int:
+        """The largest number of seats that can play under this ruleset."""
         return min(MAX_SEATS, (len(self.deck) - UNDEALT) // self.hand_size)
 
     def is_safe(self, card: Card) -> bool:
@@ -90,7 +92,7 @@ class Rules:
         return tuple(sorted({max(r, 0) for r in results} if self.floor_at_zero else results))
 
     def check_seats(self, seats: int) -> None:
-        """Raise `RulesError` unless that many can play."""
+        """Raise `RulesError` unless this ruleset can be played with that many seats."""
         if seats < 2:
             raise RulesError(f"A game needs at least 2 seats, not {seats}.")
         if seats > self.max_seats:

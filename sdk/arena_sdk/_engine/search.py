@@ -127,7 +127,7 @@ def unseen_cards(view: View) -> tuple[Card, ...]:
 
 
 def view_after(rules: Rules, events: list[int]) -> View:
-    """The view of the seat that has seen these events, from the first deal on, if it is to play."""
+    """Build a seat's view from all the events that it has seen, as if it were its turn."""
     fields = list(map(codes.unpack, events))
     deals = [(seat, card) for kind, seat, card, _ in fields if kind == codes.DEAL]
     viewers = {seat for seat, card in deals if card != codes.HIDDEN}
@@ -163,7 +163,7 @@ def view_after(rules: Rules, events: list[int]) -> View:
 
 
 def sample_game(view: View, rng: random.Random) -> Game:
-    """A whole game, at this seat's turn, that agrees with what the seat knows.
+    """Make up a random whole game, at this seat's turn, that agrees with what the seat knows.
 
     A hand that is older than a reshuffle holds none of the cards that were shuffled, and a hand
     that has bust holds nothing that it could have played. `rng` also does any later shuffling.

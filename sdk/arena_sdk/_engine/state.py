@@ -26,10 +26,10 @@ class Chance(Protocol):
     """A game's source of randomness."""
 
     def shuffle(self, cards: Sequence[int]) -> list[int]:
-        """The cards as a stock, whose last element is on top."""
+        """Shuffle the cards into a stock, whose last element is on top."""
 
     def slips(self, seat: int, probability: float) -> bool:
-        """Whether the dealer deals in this seat, which is out, in the round about to begin."""
+        """Decide whether this seat, which is out, is dealt into the next round by mistake."""
 
 
 class RandomChance:
@@ -95,7 +95,7 @@ class Engine:
         return self
 
     def play(self, move: int, draws: bool = True) -> None:
-        """Make one of `moves`. The caller has checked that it is one."""
+        """Play a move for seat `turn`. The caller has checked that it is one of `moves`."""
         seat = self.turn
         card = move >> 8 & 255
         hand = self.hands[seat]
@@ -126,7 +126,7 @@ class Engine:
             self.moves = ()
 
     def forfeit(self, reason: FaultReason) -> None:
-        """The seat whose turn it is loses all its lives."""
+        """Put the seat whose turn it is out of the game, taking all its lives."""
         seat = self.turn
         self.events.append(pack(FORFEIT, seat, 0, reason_code(reason)))
         self.forfeited += (seat,)
@@ -160,7 +160,7 @@ class Engine:
 
     @property
     def places(self) -> tuple[int, ...]:
-        """By seat. All seats that still have a life share first place."""
+        """Each seat's finishing place. All seats that still have a life share first place."""
         seats = len(self.lives)
         return tuple(seats - self.out.index(s) if s in self.out else 1 for s in range(seats))
 

@@ -28,10 +28,10 @@ _UNPLAYABLE = 2**40
 
 class VectorChance(Protocol):
     def shuffle_keys(self, games: Ints) -> NDArray[np.uint64]:
-        """For each game's next shuffle, a number for each card. The smallest goes on top."""
+        """Give each card a sort key for each game's next shuffle. The smallest goes on top."""
 
     def slips(self, games: Ints, probability: float) -> Bools:
-        """By game and seat: whether the next deal would take that seat in by mistake."""
+        """Decide, by game and seat, whether the next deal takes that seat in by mistake."""
 
 
 class RandomVectorChance:
@@ -47,15 +47,15 @@ class RandomVectorChance:
 
 
 class Recorder(Protocol):
-    """Is told of every event, in each game's own order."""
+    """A listener that is told of every event, in each game's own order."""
 
     def record(
         self, games: Ints, kind: int, seats: Any = 0, cards: Any = 0, values: Any = 0
     ) -> None:
-        """One event in each game. Each field is an array, or one number for all."""
+        """Record one event in each game. Each field is an array, or one number for all."""
 
     def record_deal(self, games: Ints, hands: Ints) -> None:
-        """`hands` goes by game, seat and place in the hand."""
+        """Record a deal. `hands` is indexed by game, seat and place in the hand."""
 
 
 class CardTable:
@@ -76,7 +76,7 @@ class CardTable:
 
 
 class VectorEngine:
-    """Games at empty tables. `deal` begins them, and may begin one again at any time."""
+    """The state of many games. Tables start empty, and `deal` begins a game at any time."""
 
     def __init__(
         self, rules: Rules, seats: int, games: int, chance: VectorChance, recorder: Recorder
@@ -116,7 +116,7 @@ class VectorEngine:
         self._find_moves(games)
 
     def play(self, games: Ints, moves: Ints, forgets: Bools | None = None) -> None:
-        """Make one of `moves` in each game. The caller has checked that it is one."""
+        """Play one move in each game. The caller has checked that each is legal."""
         seats, cards, counts = self.turn[games], codes.card_of(moves), codes.value_of(moves)
         self._discard(games, seats, cards)
         self.count[games] = counts
@@ -130,7 +130,7 @@ class VectorEngine:
         self._find_moves(self._count_play(games))
 
     def forfeit(self, games: Ints, reason: FaultReason) -> None:
-        """The seat whose turn it is loses all its lives."""
+        """Put the seat whose turn it is out of each game, taking all its lives."""
         seats = self.turn[games]
         self._recorder.record(games, codes.FORFEIT, seats, 0, reason_code(reason))
         self.has_forfeited[games, seats] = True

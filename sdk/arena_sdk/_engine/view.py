@@ -24,7 +24,7 @@ class SeatHistory:
         self._decoded_from = 0
 
     def history(self, length: int) -> tuple[Event, ...]:
-        """The first `length` codes as events. Each is decoded once, and only if asked for."""
+        """Return the first `length` codes as events. Each is decoded once, on demand."""
         if length < self._decoded_from:
             return tuple(decode_events(self.events[:length]))
         self._decoded += decode_events(self.events[self._decoded_from : length])
@@ -83,6 +83,7 @@ class View:
 
     @property
     def count(self) -> int:
+        """The running total that each played card changes."""
         return self._count
 
     @property
@@ -92,21 +93,22 @@ class View:
 
     @property
     def lives(self) -> tuple[int, ...]:
-        """By seat."""
+        """The lives that each seat has left, indexed by seat."""
         return tuple(self._lives)
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
-        """By seat."""
+        """The number of cards that each seat holds, indexed by seat."""
         return tuple(self._hand_sizes)
 
     @property
     def direction(self) -> int:
-        """1 when play goes to higher seats, -1 when it goes to lower ones."""
+        """The direction of play: 1 towards higher seats, and -1 towards lower ones."""
         return self._direction
 
     @property
     def stock_size(self) -> int:
+        """The number of cards left to draw before the next reshuffle."""
         return self._stock_size
 
     @property
@@ -116,6 +118,7 @@ class View:
 
     @property
     def rules(self) -> Rules:
+        """The ruleset that this game is played under."""
         return self._history.rules
 
     def _state(self) -> tuple[object, ...]:
@@ -163,7 +166,7 @@ def restore_view(
     moves: list[int],
     table: tuple[bytes, bytes, int, int],
 ) -> View:
-    """Pickles name this function, so its name, module and parameters can never change."""
+    """Rebuild a pickled view. Pickles name it, so its name, module and parameters must stay."""
     rules, seat, events = past
     history = SeatHistory(rules, seat)
     history.events = events
@@ -187,7 +190,7 @@ def played_since_shuffle(view: View) -> list[int]:
 
 
 def last_plays(view: View, seats: Set[int]) -> dict[int, tuple[int, int]]:
-    """For those of the seats that have played in this round: the card, and the count before it."""
+    """Find each seat's last play in this round, if any: the card, and the count before it."""
     plays: dict[int, tuple[int, int]] = {}
     # The play that was met last, if it is wanted. The event before it tells the count.
     later: tuple[int, int] | None = None

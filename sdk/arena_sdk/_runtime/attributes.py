@@ -19,7 +19,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 class Typed(str):
-    """A value from the command line. What it means depends on the one that it replaces."""
+    """A value typed on the command line. Its meaning depends on the value that it replaces."""
 
 
 def read_attributes(pickled_hex: str) -> dict[str, Any]:

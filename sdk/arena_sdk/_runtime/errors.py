@@ -27,7 +27,7 @@ _WHERE_TO_WRITE = (
 
 
 def describe_error(doing: str, error: BaseException) -> str:
-    """One line on what was raised, any advice, and then the bot's own part of the traceback."""
+    """Describe an exception: a summary line, any advice, and the bot's part of the traceback."""
     advice = dict.fromkeys(filter(None, [*map(_advice, _chain(error)), *_hidden_modules()]))
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [f for f in report.stack if not _is_ours(f.filename)]
@@ -36,7 +36,7 @@ def describe_error(doing: str, error: BaseException) -> str:
 
 
 def advice_on_library(text: str) -> str | None:
-    """`text` is an error's message, or a program's output."""
+    """Give advice if an error's message or a program's output names a missing system library."""
     if not (found := _MISSING_LIBRARY.search(text)):
         return None
     return (

@@ -29,7 +29,7 @@ _OK, _UNIMPLEMENTED = [("grpc-status", "0")], [("grpc-status", "12")]
 
 
 def serve(address: str, new_responder: Callable[[], Responder]) -> NoReturn:
-    """One connection at a time."""
+    """Answer gRPC calls on a Unix socket for ever, one connection at a time."""
     with socket.socket(socket.AF_UNIX) as listener:
         # The bot may have set a default timeout.
         listener.setblocking(True)

@@ -17,11 +17,11 @@ from arena_sdk._runtime.errors import describe_error
 
 
 class LoadError(Exception):
-    """The bot cannot be used. The message is for its author."""
+    """The error for a bot that cannot be used. Its message is for the bot's author."""
 
 
 def load_bot(entry: str) -> type[Bot]:
-    """Import "file.py" or "file.py:Class" from the working directory."""
+    """Import "file.py" or "file.py:Class" from the working directory, and return the bot class."""
     file, _, class_name = entry.partition(":")
     if not file.lower().endswith(".py"):
         raise LoadError(f"{file} is not a Python file.")

@@ -43,7 +43,10 @@ class MatchSession:
         self._errors_shown = 0
 
     def answer(self, batch: pb.Batch) -> pb.Answers:
-        """This loop and that of `_read` run for every decision, so they make few calls."""
+        """Ask the bot for its moves in a batch of games, and return them with any faults.
+
+        This loop and that of `_read` run for every decision, so they make few calls.
+        """
         now, bots = time.monotonic, self._bots
         self._deadline.at = now() + batch.time_left
         # A slice is the quickest way from a repeated field to a list.
@@ -193,7 +196,7 @@ def fault_reason(error: BaseException | None) -> pb.FaultReason:
 
 
 def sendable(message: str) -> str:
-    """Protobuf refuses lone surrogates, which an exception's text may hold."""
+    """Escape lone surrogates, which an exception's text may hold and protobuf refuses."""
     return message.encode(errors="backslashreplace").decode()
 
 

@@ -12,7 +12,7 @@ class Stopwatch:
         self._slowest = (0.0, 0)
 
     def lap_in_bulk(self, turns: int) -> None:
-        """Each decision has an equal share of one call of `act_many`."""
+        """Time one call of `act_many`, and share that time equally among its decisions."""
         self._share_of_bulk = self._lap() / turns
 
     def lap(self, turn: int, is_decision: bool) -> None:
