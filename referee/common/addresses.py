@@ -12,6 +12,6 @@ def is_loopback(host: str | None) -> bool:
 
 
 def is_exposed(url: str) -> bool:
-    """Whether a token that is sent there crosses a network unencrypted."""
+    """Say whether a token sent to this URL would cross a network unencrypted."""
     parts = urlsplit(url)
     return parts.scheme == "http" and not is_loopback(parts.hostname)

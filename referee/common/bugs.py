@@ -8,12 +8,12 @@ from referee.common.errors import ArenaError
 
 
 def describe_bug(error: BaseException) -> str:
-    """Safe to show to anyone: it leaves out the exception's own message."""
+    """Describe a bug in words that are safe to show anyone, without the exception's message."""
     return f"The arena has a bug: {type(error).__name__}."
 
 
 def save_traceback(error: BaseException) -> str:
-    """Returns a sentence that asks for a report."""
+    """Save the traceback in the arena's home, and return a sentence that asks for a report."""
     with suppress(OSError, ArenaError):
         path = settings.make_home() / "last-error.txt"
         path.touch(0o600)

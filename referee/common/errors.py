@@ -80,7 +80,7 @@ class ArenaError(Exception):
 
 
 class InputError(ArenaError):
-    """Wrong usage or bad input."""
+    """An error caused by wrong usage or bad input."""
 
     exit_status = 2
     http_status = 400
@@ -91,13 +91,13 @@ class NotFound(InputError):
 
 
 class NeedsConfirmation(InputError):
-    """Nothing was done yet. The message says what would be lost."""
+    """A request to confirm an action before it is done. The message says what would be lost."""
 
     http_status = 409
 
 
 class Rejected(ArenaError):
-    """A bot cannot be entered. The message is for its author."""
+    """A refusal to enter a bot. The message is for its author."""
 
     http_status = 422
 
@@ -119,6 +119,6 @@ class TooOften(ArenaError):
 
 
 class PlatformError(ArenaError):
-    """The daemon, the database, the disk or the network failed. Never a bot's fault."""
+    """A failure of Docker, the database, the disk or the network. It is never a bot's fault."""
 
     http_status = 503

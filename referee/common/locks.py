@@ -8,7 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def file_lock(path: Path) -> Iterator[None]:
-    """Wait for the lock, and hold it. It also keeps out other threads."""
+    """Wait for the lock on a file, and hold it against other processes and other threads."""
     with path.open("ab") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield

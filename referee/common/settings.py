@@ -20,7 +20,7 @@ def _text(name: str) -> str | None:
 
 
 def home() -> Path:
-    """It may not exist yet. Whatever writes there calls `make_home`."""
+    """The arena's home folder. It may not exist yet, so call `make_home` before writing there."""
     path = Path(_text("ARENA_HOME") or platformdirs.user_data_dir("arena99")).expanduser()
     if path.is_file():
         raise InputError(f"ARENA_HOME must be a folder, and {path} is a file.")
@@ -37,12 +37,12 @@ def make_home() -> Path:
 
 
 def cache() -> Path:
-    """A folder that is safe to delete."""
+    """The cache folder, which is made if it is missing and is safe to delete."""
     return private_folder("cache")
 
 
 def private_folder(name: str) -> Path:
-    """A folder in the home that other accounts cannot read, even if they can read the home."""
+    """Make or find a folder in the home that other accounts cannot read, even in an open home."""
     path = make_home() / name
     path.mkdir(mode=0o700, exist_ok=True)
     keep_private(path)
@@ -82,7 +82,7 @@ def sandbox() -> str | None:
 
 
 def allows_unenforced() -> bool:
-    """Whether users' bots may run on a Docker daemon that cannot enforce every limit."""
+    """Say whether users' bots may run on a Docker daemon that cannot enforce every limit."""
     return _text("ARENA_ALLOW_UNENFORCED_LIMITS") == "1"
 
 
@@ -95,12 +95,12 @@ def docker_runtime() -> str | None:
 
 
 def memory_budget() -> int | None:
-    """Bytes for all sandboxes together, busy or warm."""
+    """The bytes of memory that all sandboxes, busy or warm, may use together, if that is set."""
     return _megabytes("ARENA_MEMORY_BUDGET")
 
 
 def cache_budget() -> int:
-    """Bytes for the wheels and the unpacked bots in the cache."""
+    """The bytes that the wheels and the unpacked bots in the cache may take up."""
     budget = _megabytes("ARENA_CACHE_BUDGET")
     return _DEFAULT_CACHE_BUDGET if budget is None else budget
 

@@ -25,7 +25,7 @@ _CONTROL_CHARACTERS = re.compile(
 
 
 def occasionally(notify: Notify, seconds: float = 5) -> Notify:
-    """For progress: it passes on one line in so many seconds, and none of a short wait."""
+    """Wrap `notify` to pass on at most one line every `seconds`, and none of a shorter wait."""
     due = time.monotonic() + seconds
 
     def report(text: str) -> None:
@@ -38,12 +38,12 @@ def occasionally(notify: Notify, seconds: float = 5) -> Notify:
 
 
 def printable(text: str) -> str:
-    """The text with its control characters escaped, except newlines and tabs."""
+    """Escape the control characters in a text, except newlines and tabs."""
     return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def excerpt(output: str, lines: int = 20, characters: int = 2000) -> str:
-    """So much of each end: some languages print a crash's cause first, and others last."""
+    """Cut long output to its two ends, since a crash's cause may be printed first or last."""
     head = "".join(output[:characters].splitlines(keepends=True)[:lines])
     rest = output[len(head) :]
     tail = "".join(rest[-characters:].splitlines(keepends=True)[-lines:])
@@ -51,7 +51,7 @@ def excerpt(output: str, lines: int = 20, characters: int = 2000) -> str:
 
 
 def clean_name(name: str, what: str) -> str:
-    """The name as it is stored and shown, or an error that says why it cannot be one."""
+    """Tidy a name into the form that is stored and shown, or say in an error why it is invalid."""
     name = re.sub(" +", " ", unicodedata.normalize("NFC", name).replace("\xa0", " ").strip())
     if not 0 < len(name) <= MAX_NAME:
         raise InputError(f"A {what}'s name needs 1 to {MAX_NAME} characters, not {len(name)}.")
@@ -66,13 +66,13 @@ def clean_name(name: str, what: str) -> str:
 
 
 def as_name(text: str) -> str:
-    """The nearest that a user or a team can be called."""
+    """Turn any text into the nearest name that a user or a team may have."""
     shown = "".join(filter(str.isprintable, re.sub(r"[/\\]", "-", " ".join(text.split()))))
     return shown.lstrip("- ")[:MAX_NAME].rstrip()
 
 
 def clean_note(note: str) -> str:
-    """A version's note as it is stored: one line of text."""
+    """Tidy a version's note into the one line of text that is stored."""
     return printable(" ".join(_within(MAX_NOTE, note, "note").split()))
 
 
@@ -92,7 +92,7 @@ def _within(most: int, text: str, what: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Names with the same key are the same name."""
+    """Make the key by which names are compared. Names with the same key are the same name."""
     return " ".join(unicodedata.normalize("NFKC", printable(name)).casefold().split())
 
 
@@ -102,7 +102,7 @@ def spreadsheet_safe(text: str) -> str:
 
 
 def install_extra(extra: str) -> str:
-    """A command. Any other pip would lack the arena, and look for its name on an index."""
+    """Give the command to install an extra with this pip. Others would seek arena99 on an index."""
     return shlex.join([sys.executable, "-m", "pip", "install", f"arena99[{extra}]"])
 
 
@@ -116,7 +116,7 @@ def some_names(names: Sequence[str], most: int = 20, separator: str = ", ") -> s
 
 
 def some_people(names: Sequence[str], most: int = 20) -> str:
-    """A person's name may have a comma in it."""
+    """List the first few people, with semicolons between them, since a name may hold a comma."""
     return some_names(names, most, separator="; ")
 
 

@@ -8,4 +8,4 @@ Tick: TypeAlias = Callable[[], None]
 
 
 def no_tick() -> None:
-    """For a wait that is never abandoned."""
+    """Do nothing. This is the `Tick` for a wait that is never abandoned."""

@@ -25,7 +25,7 @@ _OWN_FOLDER = re.compile(r"(bot|packages|pinned|resolved|scratch|wheel)-.+")
 
 @contextmanager
 def hold(folder: Path) -> Iterator[None]:
-    """Raises `FileNotFoundError` if the folder, or one that it needs, has been removed."""
+    """Keep a folder and those it needs from removal. Raise `FileNotFoundError` if one is gone."""
     with _locked():
         for each in (*needs_of(folder), folder):
             os.utime(each)
@@ -38,7 +38,7 @@ def hold(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """A held folder on the cache's disk. If its process is killed, it goes like any other."""
+    """Make and hold a temporary cache folder. If its process is killed, it is trimmed as usual."""
     with _locked():
         folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=settings.cache()))
         descriptor = _share(folder)
@@ -64,7 +64,7 @@ def needs_of(folder: Path) -> list[Path]:
 
 
 def set_needs(folder: Path, needs: Iterable[Path]) -> None:
-    """The folder is made if it is missing."""
+    """Record which other folders a folder needs. The folder is made if it is missing."""
     with _locked():
         folder.mkdir(exist_ok=True)
         (draft := folder / f"{_NEEDS}.new").write_text("\n".join(need.name for need in needs))
@@ -72,13 +72,13 @@ def set_needs(folder: Path, needs: Iterable[Path]) -> None:
 
 
 def keep_to_budget() -> None:
-    """Call it after matches, and not between preparing bots and starting them."""
+    """Trim the cache if it grew. Call it after matches, not between preparing and starting bots."""
     if (settings.home() / "cache" / _GROWN).exists():
         trim(settings.cache_budget())
 
 
 def trim(budget: int) -> int:
-    """Returns the bytes that were freed."""
+    """Delete unused folders, longest unused first, down to `budget`. Return the bytes freed."""
     with _locked():
         sizes = {folder: size_of(folder) for folder in _folders()}
         total, freed = sum(sizes.values()), 0

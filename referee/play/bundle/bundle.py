@@ -50,7 +50,7 @@ class Bundle:
 
     @property
     def warnings(self) -> list[str]:
-        """What its author should know of, whether it plays or not."""
+        """The warnings that the bot's author should see, whether the bot plays or not."""
         pointers = [path for path, file in self.files.items() if file.data.startswith(_LFS_POINTER)]
         warnings = [
             f"{path} is a Git LFS pointer, and not the file itself. "

@@ -35,7 +35,7 @@ class Dependencies:
     refusal: str | None = None
 
     def hashes_by_pin(self, pins: Iterable[str]) -> dict[str, list[str]]:
-        """For each NAME==VERSION, the hashes that are listed for it. A malformed one is refused."""
+        """Collect the hashes listed for each NAME==VERSION. A malformed hash is refused."""
         hashes = {pin: list[str]() for pin in pins}
         versions = dict(pin.split("==") for pin in hashes)
         for line, listed in groupby(self.hashes, key=itemgetter(0)):

@@ -30,7 +30,7 @@ def example(name: str) -> Bundle:
 
 
 def bundled_files() -> dict[str, Path]:
-    """By their paths in a checkout, without what running or building an example leaves."""
+    """List the shipped files by checkout path, without what running or building examples leaves."""
     files = (
         (path.relative_to(_BUNDLED), path)
         for folder in ("docs", "examples", "protos")
@@ -44,7 +44,7 @@ def bundled_files() -> dict[str, Path]:
 
 
 def rust_project() -> dict[str, File]:
-    """It is no bot until it is built."""
+    """The source files of the Rust example, which is not a bot until it is built."""
     from referee.play.bundle.bundle import File
 
     sources = {name: _BUNDLED / "examples/rust" / name for name in _RUST_FILES}

@@ -42,7 +42,10 @@ class IgnoreRules:
         )
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
-        """The last pattern that matches decides, but nothing in an excluded folder comes back."""
+        """Say whether a path is ignored.
+
+        The last pattern that matches decides, but nothing in an excluded folder comes back.
+        """
         states, names = self._starts, path.split("/")
         for depth, name in enumerate(names if states else (), start=1):
             states = self._read(states | (states & self._any_folders) << 1, name)

@@ -48,7 +48,7 @@ _ANNOUNCED_SIZE = re.compile(r"^Downloading \S+ \(([\d.]+)([MG])iB\)", re.MULTIL
 
 
 class IndexFailed(PlatformError):
-    """The package index gave no usable answer. That says nothing about the bot's packages."""
+    """A failure of the package index to answer usably. It says nothing about the bot's packages."""
 
 
 def sdk_pins() -> tuple[str, ...]:
@@ -78,7 +78,7 @@ class Index:
         self._options = [*_UV_OPTIONS, *target.uv_options(), *(["--no-index"] if no_index else [])]
 
     def resolve(self, requirements: Sequence[str]) -> dict[str, int]:
-        """Choose versions. Gives each pin with the size of its wheel, or 0 if that is not known.
+        """Choose versions, and return each pin with its wheel's size, or 0 if that is unknown.
 
         The SDK's dependencies are not pinned, so that a later release can upgrade them.
         """

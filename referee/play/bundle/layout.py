@@ -24,7 +24,7 @@ ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta/history")
 
 
 def find_bot(entries: Mapping[str, T], read: Callable[[T], bytes]) -> tuple[str, dict[str, T]]:
-    """The bot's folder, as "" or "hw5/mybot/", and its files. `read` reads an ignore file."""
+    """Find the bot's folder, as "" or "hw5/mybot/", and its files. `read` reads an ignore file."""
     folder = _bot_folder(entries)
     folder += enclosing_folder(inside(entries, folder))
     if not folder:
@@ -39,7 +39,7 @@ def find_bot(entries: Mapping[str, T], read: Callable[[T], bytes]) -> tuple[str,
 
 
 def enclosing_folder(paths: Collection[str]) -> str:
-    """The deepest one that holds them all."""
+    """Find the deepest folder that holds all of these paths."""
     common = posixpath.commonpath([posixpath.dirname(path) for path in paths] or [""])
     return common and f"{common}/"
 

@@ -33,7 +33,7 @@ BROKEN_ZIP = (
 
 
 def largest_zip(limits: Limits) -> int:
-    """No zip of a bot within the limits is larger, even if nothing in it compresses."""
+    """The most bytes that a zip of a bot within the limits can have, even if nothing compresses."""
     return limits.submission_size + limits.submission_files * 2 * KB + MB
 
 
@@ -57,7 +57,7 @@ def pack(path: Path, limits: Limits) -> Bundle:
 
 
 def read_file(filename: str, data: bytes, name: str, limits: Limits) -> Bundle:
-    """A .py file or a zip that is in memory already."""
+    """Read a bot from a .py file or a zip that is already in memory."""
     if filename.lower().endswith(".zip"):
         return read_zip(data, name, limits)
     if filename.lower().endswith(".py"):
@@ -80,7 +80,7 @@ def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
 
 
 def read_stored_zip(data: bytes, name: str) -> Bundle:
-    """One that the arena made of a bot that it accepted. Nothing more is left out of it."""
+    """Read a bot from the zip that the arena made on accepting it, leaving nothing more out."""
     with _open_zip(data, MAX_LIMITS) as archive:
         return Bundle(_read_entries(archive, list_entries(archive, frozenset()), MAX_LIMITS), name)
 

@@ -50,7 +50,7 @@ _CONDA_NAMES = {
 
 @dataclass
 class RequirementList:
-    """Raises `Rejected` for a line that cannot be used."""
+    """The requirements read from one file. Adding a line that cannot be used raises `Rejected`."""
 
     file: str
     found: set[str] = field(default_factory=set)

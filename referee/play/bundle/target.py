@@ -13,7 +13,7 @@ _UV_MACHINES = ("x86_64", "aarch64")
 
 @dataclass(frozen=True)
 class Target:
-    """A Linux image. With no machine, it is the Python that is running."""
+    """The Linux image that wheels must suit or, with no `machine`, the Python that is running."""
 
     python: tuple[int, ...] = sys.version_info[:3]
     machine: str = ""
@@ -37,7 +37,7 @@ class Target:
         return ("Linux", self.machine) if self.machine else (platform.system(), platform.machine())
 
     def uv_options(self) -> list[str]:
-        """On a rarer CPU, uv resolves for the host, which is then much the same."""
+        """Give uv's options for this target. On a rarer CPU, uv uses the host, which is similar."""
         options = [f"--python-version={self.version}"]
         if self.machine in _UV_MACHINES:
             known = [f"manylinux_2_{minor}" for minor in _UV_GLIBC if minor <= self.glibc]
@@ -46,7 +46,7 @@ class Target:
         return options
 
     def suits(self, wheel_file: str) -> bool:
-        """`wheel_file` is the WHEEL file of an installed package."""
+        """Say whether an installed package runs on this target, given its WHEEL file's text."""
         supported = {
             *tags.cpython_tags(self.python[:2], platforms=self.platforms),
             *tags.compatible_tags(self.python[:2], platforms=self.platforms),

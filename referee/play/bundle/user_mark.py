@@ -13,13 +13,13 @@ _TEXT = (
 
 
 def marked(files: Mapping[str, File]) -> dict[str, File]:
-    """The bot's files, and the mark in place of anything of theirs that has its name."""
+    """Add the user mark to a bot's files, in place of anything of theirs that has its name."""
     own = {path: file for path, file in files.items() if path.partition("/")[0] != USER_MARK}
     return own | {USER_MARK: File(_TEXT)}
 
 
 def is_marked(path: Path, bundle: Bundle) -> bool:
-    """Whether the bot that was read from this folder, file or zip is in a marked folder."""
+    """Say whether the bot that was read from this folder, file or zip is in a marked folder."""
     if path.is_file() and path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             if any(name.rpartition("/")[2] == USER_MARK for name in archive.namelist()):

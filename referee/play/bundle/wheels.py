@@ -46,14 +46,14 @@ class Packages:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """Of the wheels as they were downloaded, by pin."""
+        """The size of each wheel as it was downloaded, by pin."""
         named = (folder.name.split("-")[1:4] for folder in self.folders)
         return {f"{canonicalize_name(name)}=={number}": int(size) for name, number, size in named}
 
 
 @dataclass(frozen=True)
 class Installer:
-    """What was installed before needs no network, while its wheels are cached."""
+    """An installer of a bot's wheels. A repeat install needs no network while they are cached."""
 
     target: Target
     max_bytes: int
@@ -89,7 +89,7 @@ class Installer:
         return packages
 
     def fetch(self, pins: Sequence[str]) -> Packages:
-        """Install exactly these, each NAME==VERSION."""
+        """Install exactly these pins, each written NAME==VERSION."""
         return self._fetch(dict.fromkeys(pins, 0), dict.fromkeys(pins, ()))
 
     def _fetch(self, sizes: dict[str, int], hashes: Mapping[str, Sequence[str]]) -> Packages:

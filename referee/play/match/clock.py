@@ -13,7 +13,7 @@ _WAITS_ON_THE_WAY = 4
 
 
 class CpuMeter:
-    """A sandbox's CPU time. A reading can take a second, so it is bounded between readings."""
+    """A meter of a sandbox's CPU time. It gives bounds between readings, which can take 1 s."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
@@ -25,7 +25,7 @@ class CpuMeter:
         return time.monotonic() > self._stale_at
 
     def read(self) -> float:
-        """A sandbox that has gone cannot be read, and is taken to have used all that it could."""
+        """Read the CPU time so far. A sandbox that has gone is taken to have used all it could."""
         started, seconds = time.monotonic(), self._sandbox.cpu_seconds()
         self._reading = self.ceiling() if seconds is None else max(seconds, self._reading)
         self._read_at = time.monotonic()
@@ -37,7 +37,7 @@ class CpuMeter:
         return self._reading + self._sandbox.limits.cpus * (time.monotonic() - self._read_at)
 
     def collect(self) -> float:
-        """The CPU time since this was last called."""
+        """Take a reading, and return the CPU time used since this was last called."""
         before, self._collected = self._collected, self.read()
         return self._collected - before
 
@@ -66,7 +66,7 @@ class CpuWaits:
         self._collected = 0.0
 
     def collect(self) -> float:
-        """The wait since this was last called. It can be slow, so call it only near a verdict."""
+        """Read the wait for a CPU since the last call. It can be slow: use only near a verdict."""
         before = self._collected
         self._collected = max(self._sandbox.cpu_wait_seconds(), before)
         return self._collected - before
@@ -114,7 +114,7 @@ class MatchClock:
         self._waited_at_excuse = self.waited
 
     def verdict(self) -> BotFailure | None:
-        """If the clock has run out."""
+        """Return the bot's timeout failure if its clock has run out, and otherwise None."""
         allowed = f"{self._allowance():.1f} s for {self.decisions:,} decisions"
         if self.charged > self._allowance():
             return BotFailure(

@@ -60,7 +60,10 @@ class Connection:
         self._timer = timer
 
     def has_seen_any(self, spec: MatchSpec) -> bool:
-        """Matches can overlap, when a lineup's games were cut up again after a withdrawal."""
+        """Say whether this process of the bot has already been in any of the match's games.
+
+        Matches can overlap, when a lineup's games were cut up again after a withdrawal.
+        """
         end = spec.first + spec.games
         return any(
             seen.start < end and spec.first < seen.stop
@@ -72,7 +75,7 @@ class Connection:
         self._seen.setdefault(spec.deal_key, []).append(range(spec.first, spec.first + spec.games))
 
     def start(self, rules: Rules, seats: int, tick: Tick, wants_timing: bool = False) -> float:
-        """Returns the seconds that the bot took to be ready."""
+        """Send the bot the rules and its limits, and return the seconds it took to be ready."""
         limits = self.sandbox.limits
         start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(limits))
         start.wants_timing = wants_timing
@@ -92,7 +95,7 @@ class Connection:
         return seconds
 
     def ask(self, request: pb.Request, tick: Tick) -> tuple[pb.Answers, float]:
-        """The answers to a batch, and the seconds that they took."""
+        """Send the bot a batch of turns, and return its answers and the seconds that they took."""
         limits = self.sandbox.limits
         waiting = limits.decision_time * limits.waiting_factor
         spare = limits.decision_time * (_BATCH_ALLOWANCE - 1) * (len(request.batch.games) > 1)

@@ -30,7 +30,7 @@ def seed_hash(seed: bytes) -> str:
 
 
 def deal_key(seed: bytes, lineup: Iterable[tuple[str, int]] = ()) -> bytes:
-    """The key to all games of one lineup of names and versions."""
+    """Derive the key from which all games of one lineup of names and versions are dealt."""
     text = "".join(f"{name}@{version}\n" for name, version in sorted(lineup))
     return hmac.digest(seed, text.encode(), "sha256")
 

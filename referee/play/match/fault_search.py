@@ -37,7 +37,7 @@ class FaultSearch:
 
     @property
     def asks_singly(self) -> bool:
-        """If so, a failure identifies its game, which is forfeited."""
+        """Whether turns are asked one at a time, so that a failure shows which game to forfeit."""
         return self.state is not State.BATCHING
 
     def after_answer(self) -> Self:
@@ -46,7 +46,10 @@ class FaultSearch:
         return type(self)(crashes=self.crashes)
 
     def after_failure(self, turns_asked: int, sandbox_was_reused: bool) -> Self:
-        """An earlier match may have damaged a reused sandbox, so there only a repeat counts."""
+        """Return the state that follows a crash or a stall.
+
+        An earlier match may have damaged a reused sandbox, so there only a repeat counts.
+        """
         if self.state is State.BATCHING:
             counts = not sandbox_was_reused
             return type(self)(State.ISOLATING, turns_asked, self.crashes + counts, counts)

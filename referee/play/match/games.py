@@ -45,7 +45,7 @@ class Turns:
     event_totals: Ints
 
     def chosen(self, turns: Ints, choices: Ints) -> Ints:
-        """The moves that the choices name. The caller has checked that they name one."""
+        """Look up the move that each choice names. The caller has checked that each is valid."""
         starts = self.move_totals.cumsum() - self.move_totals
         moves: Ints = self.moves[starts[turns] + choices]
         return moves
@@ -86,7 +86,7 @@ class MatchGames:
         return self._queues[position]
 
     def tell(self, position: int, most: int) -> Turns:
-        """The first turns in the player's queue. Their events then count as told."""
+        """Describe the first turns in the player's queue, and count their events as told."""
         engine, games = self.engine, self._queues[position][:most]
         told, lengths = self._told[position, games], self._log.lengths[games]
         if (totals := lengths - told).sum() > _MAX_EVENTS and most > 1:
@@ -114,11 +114,11 @@ class MatchGames:
         )
 
     def tell_again(self, position: int) -> None:
-        """For a player that was restarted: each game is told from its first deal."""
+        """Forget what a restarted player was told, so each game is told from its first deal."""
         self._told[position] = 0
 
     def dequeue(self, position: int, count: int) -> None:
-        """The player has had its first turns. Each that has moves needs `play` or `forfeit`."""
+        """Drop the first turns of a player's queue. Each with moves needs `play` or `forfeit`."""
         self._queues[position] = self._queues[position][count:]
 
     def play(self, games: Ints, moves: Ints, forgets: Bools | None = None) -> None:
@@ -130,12 +130,12 @@ class MatchGames:
         self._enqueue(games)
 
     def turn_numbers(self, games: Ints) -> Ints:
-        """Of the turn that each game is at, from 1. A forfeit counts as a turn."""
+        """The number of the turn that each game is at, from 1. A forfeit counts as a turn."""
         numbers: Ints = self.engine.plays[games] + self.engine.has_forfeited[games].sum(axis=1) + 1
         return numbers
 
     def progress(self) -> float:
-        """In games. One in flight counts by the share of its lives that are lost."""
+        """The number of games done. One in flight counts by the share of its lives lost."""
         engine = self.engine
         lives_left = engine.lives[~engine.is_over].sum() / (engine.seats * engine.rules.lives)
         return len(engine.lives) - float(lives_left)
@@ -144,12 +144,12 @@ class MatchGames:
         return int((self.engine.winner == self._seats[position]).sum())
 
     def winners(self) -> Ints:
-        """By game, the winner's position, or -1."""
+        """The lineup position of each game's winner, or -1 where there is none."""
         seats = self.engine.winner
         return np.where(seats < 0, -1, self._positions[np.arange(len(seats)), seats])
 
     def luck(self, model: LuckModel) -> NDArray[np.float64]:
-        """By game and position."""
+        """Work out how lucky each player's cards were, by game and position in the lineup."""
         lengths = self._log.lengths
         by_seat = model.luck(self._log.read(np.arange(len(lengths))), lengths)
         return np.take_along_axis(by_seat, self._seats.T, axis=1)

@@ -47,7 +47,7 @@ class _PoolSupervisor:
         return self._is_paused
 
     def wait_until_resumed(self) -> None:
-        """The pool sends orders only in reply to a report, so the reports go on."""
+        """Wait out a pause. Reports go on, since the pool sends orders only in reply to one."""
         while self._is_paused:
             self._pool.send(self._progress)
             if self._pool.poll(_ORDERS_POLL_SECONDS):

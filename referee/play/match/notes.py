@@ -11,7 +11,7 @@ _OVERHEAD = 100
 
 
 class NoteCollector:
-    """Past its size, it drops the last games whole, so that no game has only its first notes."""
+    """A bot's notes in a match. When full, it drops the last games whole, so none is cut short."""
 
     def __init__(self, end: int, max_size: int = _MAX_SIZE) -> None:
         """`end` is the number after the match's last game."""

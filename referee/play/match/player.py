@@ -68,7 +68,10 @@ class BotPlayer:
             self._forfeit(games, dict.fromkeys(waiting.tolist(), self._verdict))
 
     def pause(self) -> bool:
-        """False if it has no live sandbox. One that has died is found out at the next batch."""
+        """Pause the bot's sandbox, and return False if it has no live one.
+
+        A sandbox that has died is found out at the next batch.
+        """
         with suppress(PlatformError):
             if self._connection:
                 self._connection.sandbox.pause()
@@ -80,7 +83,7 @@ class BotPlayer:
             self._connection.sandbox.resume()
 
     def finish(self) -> BotResult:
-        """A sandbox is kept for another match only if this one went without any trouble."""
+        """Return the bot's result. Its sandbox is kept warm only if the match had no trouble."""
         result, clock, connection = self._result, self._clock, self._connection
         troubled = self._search.crashes or result.fault_counts
         stays_warm = self._spec.keep_warm and not troubled

@@ -25,7 +25,7 @@ _SHUTDOWN_SECONDS = 30
 
 
 class Cancelled(Exception):
-    """The work was abandoned on purpose, and nobody is at fault."""
+    """A signal that the work was abandoned on purpose, and that nobody is at fault."""
 
 
 def check_jobs(jobs: int | None) -> None:
@@ -87,7 +87,7 @@ class _HostProcess:
 
 
 class MatchPool:
-    """Threads may call `play` at once, and each gets a host to itself.
+    """A pool of processes that play matches. Each thread that calls `play` gets a host to itself.
 
     `budget` is the memory for all the hosts' sandboxes. Each host has what its match may need, and
     an equal share of the rest to keep other sandboxes warm.
@@ -105,7 +105,7 @@ class MatchPool:
 
     @classmethod
     def sized(cls, provider: SandboxProvider, jobs: int | None, limits: Limits, seats: int) -> Self:
-        """By default, as many jobs as the cores and the memory allow."""
+        """Make a pool of `jobs` jobs or, by default, as many as the cores and the memory allow."""
         check_jobs(jobs)
         budget = memory_budget(provider)
         by_cores = settings.cores() // math.ceil(limits.cpus)

@@ -26,4 +26,4 @@ class ReferencePlayer:
         return BotResult(started=True)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, since the reference player has nothing to release."""

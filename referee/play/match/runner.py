@@ -26,7 +26,7 @@ class Player(Protocol):
 
 
 class Supervisor(Protocol):
-    """Follows a match, and may pause it between two batches, when no bot's clock is running."""
+    """A watcher of a match, which may pause it between batches, when no bot's clock is running."""
 
     def report(self, progress: MatchProgress) -> None: ...
 
@@ -60,7 +60,7 @@ def play_among(
     report: ReportProgress = lambda progress: None,
     between_batches: Callable[[], None] = lambda: None,
 ) -> MatchResult:
-    """Bots are asked one at a time, so a match uses one core and each wait is one bot's."""
+    """Play a match, asking one player at a time, so it uses one core and each wait is one bot's."""
     games = MatchGames(spec, len(players))
     due = time.monotonic() + _PROGRESS_SECONDS
 

@@ -18,7 +18,7 @@ def _circles(seats: int) -> list[tuple[int, ...]]:
 
 
 def seating(seats: int, game: int) -> tuple[int, ...]:
-    """By seat, the position in the lineup. Each run of `seats` games turns one circle fully."""
+    """List each seat's position in the lineup. Each run of `seats` games turns one circle fully."""
     rotation, turn = divmod(game - 1, seats)
     circles = _circles(seats)
     circle = circles[rotation % len(circles)]

@@ -23,14 +23,14 @@ Policy: TypeAlias = Callable[[Sequence[Move]], Move]
 
 @lru_cache(maxsize=64)
 def games_per_match(rules: Rules, seats: int) -> int:
-    """Even bots that drag their games out stay within the budget of events."""
+    """Work out how many games fit in a match's budget of events, even if bots drag them out."""
     policies: list[Policy] = [_lowest_count, random.Random(0).choice]
     events = max(_upper_mean_events(rules, seats, policy) for policy in policies)
     return max(min(int(EVENTS_PER_MATCH / events), MAX_GAMES_PER_MATCH), 1)
 
 
 def decisions_per_game(rules: Rules, seats: int) -> float:
-    """A rough figure, from a few games between bots that play for the highest count."""
+    """Estimate a game's decisions, from a few games between bots that play the highest count."""
     games = itertools.islice(_games(rules, seats, _highest_count), 20)
     return statistics.fmean(game.plays for game in games)
 

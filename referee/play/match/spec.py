@@ -44,7 +44,7 @@ class MatchSpec:
 
     @property
     def memory(self) -> int:
-        """The most that its sandboxes can hold together."""
+        """The most memory that the match's sandboxes can hold together."""
         return len(self.lineup) * self.limits.memory_size
 
 

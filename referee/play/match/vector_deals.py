@@ -10,7 +10,7 @@ from referee.play.match.deals import keyed_bytes
 
 
 class VectorDeals:
-    """For a run of games, whose row 0 is game `first`."""
+    """The shuffles and dealer slips of a run of games, whose row 0 is game `first`."""
 
     def __init__(self, key: bytes, first: int, games: int, seats: int) -> None:
         self._key = key

@@ -26,7 +26,7 @@ class _IdleSandbox:
 
     @property
     def memory(self) -> int:
-        """The most that it can be holding."""
+        """The most memory that the sandbox can be holding."""
         return self.held_memory or self.connection.sandbox.limits.memory_size
 
 
@@ -66,7 +66,7 @@ class WarmSandboxes:
         self._kept[bot.key] = _IdleSandbox(connection, time.monotonic())
 
     def idle(self) -> None:
-        """Between matches: pause the sandboxes, and stop those that have been idle too long."""
+        """Pause the sandboxes between matches, and stop those that have been idle too long."""
         old = time.monotonic() - IDLE_SECONDS
         self._drop_untaken()
         self._drop([key for key, kept in self._kept.items() if kept.since < old])

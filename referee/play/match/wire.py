@@ -59,7 +59,10 @@ def build_batch(turns: Turns) -> pb.Request:
 
 
 def read_answers(answers: pb.Answers, move_totals: Ints, may_forget: bool) -> Answers:
-    """`move_totals` is the batch's. Whatever is said of a turn with no moves is ignored."""
+    """Check and decode the answers to a batch, given its `move_totals`.
+
+    Whatever the bot says of a turn with no moves is ignored.
+    """
     answered, asked = len(answers.choices), len(move_totals)
     if not answered or answered + answers.deferred != asked:
         raise BotFailure("protocol", f"The bot gave {answered:,} choices for {asked:,} turns.")

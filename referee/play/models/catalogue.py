@@ -29,7 +29,7 @@ class ModelFiles:
         return self.stem.with_suffix(".reference")
 
     def write(self, reference: bytes, luck: bytes) -> None:
-        """The luck model comes last, since it marks the pair as whole."""
+        """Save both models. The luck model comes last, since it marks the pair as whole."""
         self.stem.parent.mkdir(exist_ok=True)
         for path, data in (self.reference, reference), (self.luck, luck):
             with NamedTemporaryFile(dir=path.parent, delete=False) as partial:
@@ -65,7 +65,7 @@ def read_luck_model(rules: Rules, seats: int) -> bytes | None:
 
 
 def require_models(rules: Rules, seats: int, rules_spec: str | None = None) -> ModelFiles:
-    """For a review, which cannot do without them. `rules_spec` is what the user typed."""
+    """Find the models that a review needs, or refuse. `rules_spec` is what the user typed."""
     if files := find_models(rules, seats):
         return files
     raise InputError(

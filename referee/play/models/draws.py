@@ -21,7 +21,7 @@ _ONE_CARD = 1 << _BITS * np.arange(len(RANKS))
 
 @dataclass(frozen=True)
 class Draws:
-    """A column for each card that a living seat is dealt or draws, in order.
+    """The position at each card that a living seat is dealt or draws, a column for each, in order.
 
     Only `rank` depends on that card, or on anything after it.
     """
@@ -47,7 +47,7 @@ class Draws:
 
 
 def by_rank(cards: Ints) -> Floats:
-    """How many of each rank, along a new axis before the last."""
+    """Unpack hands or stocks into a count for each rank, along a new axis before the last."""
     octets = np.ascontiguousarray(cards, "<i8").view(np.uint8).reshape(*cards.shape, 8)
     pairs = np.ascontiguousarray(octets.swapaxes(-1, -2))
     counts = np.empty((*cards.shape[:-1], len(RANKS), cards.shape[-1]), np.float32)
@@ -57,7 +57,7 @@ def by_rank(cards: Ints) -> Floats:
 
 
 def draws_in(rules: Rules, seats: int, events: Ints, lengths: Ints) -> Draws:
-    """`events` has one game's after another, and `lengths` says how many each has."""
+    """Find the position at each draw, from games' `events` end to end and each game's length."""
     ranks, kind, value = rank_table(rules), codes.kind_of(events), codes.value_of(events)
     rank = codes.card_of(events) // len(SUITS)
     is_play, is_round, is_bust = kind == codes.PLAY, kind == codes.ROUND, kind == codes.BUST

@@ -33,7 +33,7 @@ rank_table = lru_cache(maxsize=16)(RankTable)
 
 
 def neighbours(is_alive: Bools, seat: Ints, direction: Ints) -> tuple[Ints, Ints]:
-    """The living seats, nearest first: `seat`, the next, the previous, the second next, and so on.
+    """Order the living seats by nearness: `seat`, the next, the previous, the second next, etc.
 
     `is_alive` has a row for each seat. The results have a row for each of those places: the seat,
     and how many turns after `seat` it comes, or -1 in a place that is left over.
@@ -55,5 +55,5 @@ def room_features(rules: Rules, counts: Ints) -> list[NDArray[Any]]:
 
 
 def lives_features(rules: Rules, lives: Ints) -> list[NDArray[Any]]:
-    """Each has the shape of `lives`."""
+    """Turn numbers of lives into a network's inputs, each with the shape of `lives`."""
     return [lives > 0, lives > 1, lives > 2, lives > 3, lives / rules.lives]

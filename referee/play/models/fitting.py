@@ -38,7 +38,7 @@ class FittedModels:
 def fit_models(
     rules: Rules, tables: Sequence[int], plays: int, seed: int, watch: Watch
 ) -> FittedModels:
-    """One pair of networks for all of `tables`, from about `plays` moves of self-play."""
+    """Fit one pair of networks for all of `tables`, from about `plays` moves of self-play."""
     rng = np.random.default_rng(seed)
     trainer = Trainer(rules, tables, rng)
     luck_share = 1 - _REFERENCE_SHARE - _TRIAL_SHARE
@@ -60,7 +60,7 @@ def fit_models(
 def try_models(
     rules: Rules, seats: int, reference: bytes, luck: bytes, plays: float, seed: int
 ) -> Trial:
-    """On games of the reference player among hoarders, in which it takes each seat in turn."""
+    """Test both models on games where the reference takes each seat in turn among hoarders."""
     rng = np.random.default_rng(seed)
     trainer, player = Trainer(rules, [seats], rng), Network.from_bytes(reference)
     model, games = load_luck_model(luck, rules, seats), trainer.games_per_batch(seats)

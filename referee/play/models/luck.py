@@ -41,7 +41,7 @@ def input_size(seats: int) -> int:
 
 
 def encode(rules: Rules, draws: Draws) -> Floats:
-    """The chance of each rank and the rest of the table, and then each seat in turn."""
+    """Build the luck model's inputs: each rank's chance, the rest of the table, then each seat."""
     ranks, stock, hands = rank_table(rules), by_rank(draws.stock), by_rank(draws.hands)
     stock_size, is_safe = stock.sum(axis=0), ranks.is_safe.astype(np.float32)
     odds, safe, held = stock / stock_size, is_safe @ hands, hands.sum(axis=1)
@@ -74,7 +74,7 @@ def encode(rules: Rules, draws: Draws) -> Floats:
 
 
 def softmax(logits: Floats, is_used: NDArray[np.bool_]) -> Floats:
-    """Over the first axis."""
+    """Turn logits into chances that sum to 1 over the first axis. An unused place gets 0."""
     chances: Floats = np.add(logits, _NEVER * ~is_used)
     chances -= chances.max(axis=0)
     np.exp(chances, out=chances)
@@ -83,7 +83,7 @@ def softmax(logits: Floats, is_used: NDArray[np.bool_]) -> Floats:
 
 
 def values(network: Network, draws: Draws, inputs: Floats) -> tuple[Floats, Floats]:
-    """By place and draw: V after the card that came, and its mean over the stock."""
+    """Estimate V, by place and draw: after the card that came, and as a mean over the stock."""
     places = len(draws.seats)
     logits = network(inputs, places * len(RANKS)).reshape(places, len(RANKS), -1)
     chances = softmax(logits, (draws.turns >= 0)[:, None])
@@ -98,7 +98,7 @@ class LuckModel:
     network: Network
 
     def luck(self, events: Ints, lengths: Ints) -> NDArray[np.float64]:
-        """By game and seat: the chance to win that it gained from everyone's cards.
+        """Work out the chance to win that each seat gained from everyone's cards, by game and seat.
 
         `events` has one game's after another, and `lengths` says how many each has.
         """
@@ -111,14 +111,14 @@ class LuckModel:
         return self.luck(np.concatenate(games), np.array([len(events) for events in games]))
 
     def own_luck(self, events: Sequence[int]) -> NDArray[np.float64]:
-        """By seat, in one game: the chance to win that it gained from its own cards."""
+        """Work out the chance to win that each seat gained from its own cards in one game."""
         totals = np.zeros(self.seats)
         for _, draws, gains in self._gains(np.array(events), np.array([len(events)])):
             np.add.at(totals, draws.seats[0], gains[0])
         return totals
 
     def chances(self, events: Sequence[int]) -> NDArray[np.float64]:
-        """In one game, by card that a living seat takes and by seat: the chance to win after it."""
+        """Estimate each seat's chance to win after each card that a living seat takes in a game."""
         draws = draws_in(self.rules, self.seats, np.array(events), np.array([len(events)]))
         chances = np.zeros((len(draws), self.seats))
         for start in range(0, len(draws), _DRAWS_AT_ONCE):

@@ -26,7 +26,7 @@ _MAX_WEIGHT = 30
 
 @dataclass(frozen=True)
 class Network:
-    """Inputs and outputs go seat by seat, so that a smaller table uses only the first of each."""
+    """A perceptron whose inputs and outputs go by seat, so a smaller table uses only the first."""
 
     # The largest table that it serves.
     seats: int
@@ -45,7 +45,7 @@ class Network:
         return self.activations(inputs, outputs)[-1]
 
     def activations(self, inputs: Floats, outputs: int) -> list[Floats]:
-        """The inputs, each hidden layer after its ReLU, and the first `outputs` logits."""
+        """Run the network. Return the inputs, each ReLU layer, and the first `outputs` logits."""
         values = [inputs]
         for depth, layer in enumerate([*self.layers[:-1], self.layers[-1][:outputs]], start=1):
             sums = layer[:, 1 : 1 + len(values[-1])] @ values[-1]

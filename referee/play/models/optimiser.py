@@ -40,7 +40,7 @@ class Optimiser:
     def step(
         self, inputs: Floats, outputs: int, errors: Callable[[Floats], Floats], rate: float
     ) -> None:
-        """`errors` gives the slope of the loss at the logits."""
+        """Take one step of gradient descent. `errors` gives the slope of the loss at the logits."""
         slopes = self._slopes(inputs, outputs, errors)
         for layer, mean, slope in zip(self._layers, self._means, slopes, strict=True):
             mean += (1 - _MOMENTUM) * (slope - mean)

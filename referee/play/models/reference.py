@@ -62,7 +62,7 @@ class PublicHistory:
             self.played[games] = self.clues[games] = self._count[games] = 0
 
     def record_deal(self, games: Ints, hands: Ints) -> None:
-        """Nothing of a deal is public."""
+        """Ignore a deal, since nothing of it is public."""
 
     def _note_play(self, games: Ints, seats: Ints, ranks: Ints) -> None:
         is_safe, jumps = self._ranks.is_safe[ranks], self._ranks.jumps[ranks]
@@ -84,7 +84,7 @@ class PublicHistory:
 
 
 class LogAndHistory:
-    """A recorder that passes each event on to both."""
+    """A recorder that passes each event on to both an event log and a public history."""
 
     def __init__(self, log: EventLog, history: PublicHistory) -> None:
         self.log = log
@@ -137,7 +137,7 @@ class Positions(NamedTuple):
 
 
 def encode(rules: Rules, at: Positions, which: Ints, moves: Ints) -> Floats:
-    """A column for each move. `which` is the row of its position."""
+    """Build the reference's inputs, a column for each move. `which` is the row of its position."""
     ranks, rows = rank_table(rules), np.arange(len(at.turn))
     hand = _ONE_HOT.take(at.hand, axis=1).sum(axis=2)
     unseen = len(SUITS) * ranks.in_deck[:, None] - hand - at.played.T
@@ -169,12 +169,12 @@ def encode(rules: Rules, at: Positions, which: Ints, moves: Ints) -> Floats:
 
 
 def chances(network: Network, inputs: Floats) -> Floats:
-    """Q for each column."""
+    """Estimate the chance to win, Q, of the move in each column of `inputs`."""
     return sigmoid(network(inputs, 1)[0])
 
 
 def move_chances(network: Network, rules: Rules, at: Positions) -> Floats:
-    """Q for each of `at.moves`, and -1 where there is no move."""
+    """Estimate the chance to win, Q, of each of `at.moves`. It is -1 where there is no move."""
     moves = at.moves
     is_move, q = moves != 0, np.full(moves.shape, -1, np.float32)
     inputs = encode(rules, at, np.nonzero(is_move)[0], moves[is_move])

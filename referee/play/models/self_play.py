@@ -48,7 +48,7 @@ class Played:
     steps: int
 
     def results(self, seats: int) -> Floats:
-        """By game and seat: 1 for a win. A game that nobody won is shared."""
+        """The scores by game and seat: 1 for a win. A game that nobody won is shared."""
         winners = self.winners[:, None]
         return np.where(winners < 0, 1 / seats, winners == np.arange(seats)).astype(np.float32)
 
@@ -61,7 +61,7 @@ def self_play(
     exploration: float = 0.0,
     keeps_decisions: bool = False,
 ) -> Played:
-    """`styles` goes by game and seat. `exploration` is the share of moves made at random."""
+    """Play games in `styles`, by game and seat. `exploration` is the share of random moves."""
     total, seats = styles.shape
     everything = np.arange(total)
     recorders = reference.LogAndHistory(

@@ -48,7 +48,7 @@ class _Minibatch(NamedTuple):
 
 
 class Trainer:
-    """For one ruleset, at one or more numbers of seats. Work is counted in plays."""
+    """A trainer of networks for one ruleset, at one or more table sizes. Work is in plays."""
 
     def __init__(self, rules: Rules, tables: Sequence[int], rng: np.random.Generator) -> None:
         self._rng = rng

@@ -34,13 +34,13 @@ class Fit:
 
     @property
     def elo(self) -> Floats:
-        """Centred by precision, so that a bot about which little is known moves nobody."""
+        """Each bot's Elo rating, centred by precision so that a little-known bot moves nobody."""
         centred: Floats = self.abilities - self.weights @ self.abilities
         return CENTRE + ELO_PER_ABILITY * centred
 
     @property
     def elo_errors(self) -> Floats:
-        """Standard errors of the distance from the centre."""
+        """The standard error of each rating's distance from the centre, in Elo."""
         with_centre = self.covariance @ self.weights
         variances = np.diag(self.covariance) - 2 * with_centre + self.weights @ with_centre
         errors: Floats = np.sqrt(np.maximum(variances, 0))
@@ -63,7 +63,7 @@ def fit(
     prior: float = PRIOR_DEVIATION,
     start: Floats | None = None,
 ) -> Fit:
-    """Each row of `lineups` has bot numbers, and that row of `wins` how many games each won."""
+    """Fit the bots' abilities. Each row of `lineups` has bot numbers, and of `wins` their wins."""
     # In one order, the sums are rounded the same way however the results came.
     order = np.lexsort(lineups.T[::-1])
     lineups, won = lineups[order], wins[order].astype(float)
@@ -91,7 +91,7 @@ def chances_at(abilities: Floats) -> Floats:
 
 
 def covariances(chances: Floats) -> Floats:
-    """For each table, diag(p) - p pᵀ: the covariance of one game's result."""
+    """The covariance of one game's result at each table, which is diag(p) - p pᵀ."""
     return chances[:, :, None] * (np.eye(chances.shape[1]) - chances[:, None, :])
 
 
@@ -100,7 +100,7 @@ def sum_by_bot(bots: int, lineups: Integers, values: Floats) -> Floats:
 
 
 def sum_by_pair(bots: int, lineups: Integers, blocks: Floats) -> Floats:
-    """From a square matrix for each lineup, one for the whole field."""
+    """Add up a square matrix for each lineup into one matrix for the whole field."""
     pairs = lineups[:, :, None] * bots + lineups[:, None, :]
     return sum_by_bot(bots**2, pairs, blocks).reshape(bots, bots)
 

@@ -33,7 +33,7 @@ class AdjustedFit:
 
 
 def luck_sums(winners: Integers, luck: Floats) -> NDArray[np.float32]:
-    """All that the fit needs of some games: ΣL, then the rows of Σy·Lᵀ, then those of ΣL·Lᵀ.
+    """Sum up games into all that `fit` needs: ΣL, then the rows of Σy·Lᵀ, then those of ΣL·Lᵀ.
 
     Both arguments have a row for each game, and go by position. A winner below 0 is none.
     """
@@ -43,7 +43,10 @@ def luck_sums(winners: Integers, luck: Floats) -> NDArray[np.float32]:
 
 
 def fit(raw: Fit, lineups: Integers, wins: Integers, sums: Floats) -> AdjustedFit:
-    """`raw` is the fit by wins alone. `sums` has the `luck_sums` of each lineup."""
+    """Refit the ratings with luck taken out.
+
+    `raw` is the fit by wins alone. `sums` has the `luck_sums` of each lineup.
+    """
     bots, seats = len(raw.abilities), lineups.shape[1]
     total, with_wins, squares = sums[:, 0], sums[:, 1 : 1 + seats], sums[:, 1 + seats :]
     chances = elo.chances_at(raw.abilities[lineups])

@@ -16,7 +16,7 @@ _ALPHA = 0.05
 
 
 def place_ranges(fit: Fit) -> tuple[Integers, Integers]:
-    """By bot. Its true place is between the two, at least 95 times in 100."""
+    """Find each bot's best and worst place, which bound its true one at least 95 times in 100."""
     bots, variances = len(fit.abilities), np.diag(fit.covariance)
     errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * fit.covariance, 1e-12))
     leads = np.subtract.outer(fit.abilities, fit.abilities) / errors

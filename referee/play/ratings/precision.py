@@ -47,7 +47,7 @@ class Field:
 
 
 class Forecast:
-    """The field must have enough bots to fill a table."""
+    """A forecast of the games that each lineup needs. The field must have bots to fill a table."""
 
     def __init__(self, field: Field, target: float, cap: int | None, largest: int) -> None:
         """`cap` is the organiser's and `largest` the platform's, both in games a lineup."""
@@ -64,7 +64,7 @@ class Forecast:
 
     @cached_property
     def is_lopsided(self) -> NDArray[np.bool_]:
-        """By bot: whether it is too wide, and no round waits for it."""
+        """Whether each bot's results are so uneven that no round waits for its wide interval."""
         won = self._field.wins / np.maximum(self._field.games, 1)
         evenness = np.minimum(won * self._seats, (1 - won) * self._seats / (self._seats - 1))
         costly = max(_TIMES_USUAL * self._usual_need, _FEW_GAMES * self._seats / self._bots)
@@ -73,7 +73,7 @@ class Forecast:
         return is_lopsided
 
     def next_round(self) -> int:
-        """The games that every lineup should have after it."""
+        """The number of games that every lineup should have after the next round."""
         games = np.maximum(self._field.games, 1)
         # Of each bot's need: half while it rests on few games, rising to a tenth over with many.
         share = np.where(self._is_measured, np.maximum(1.1 - 4 / np.sqrt(games), 0.5), 1)

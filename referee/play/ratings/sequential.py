@@ -46,7 +46,7 @@ class _Mean:
 
 
 def sequence_width(games: int) -> float:
-    """The interval's half-width, in standard errors."""
+    """The half-width of the interval after so many games, in standard errors."""
     spread = games * _RHO_SQUARED + 1
     return math.sqrt(2 * spread / (spread - 1) * math.log(math.sqrt(spread) / ALPHA))
 
@@ -61,7 +61,7 @@ class Score:
         self._luck_products = _PRIOR_WEIGHT * _PRIOR_SCALE
 
     def add(self, score: float, luck: float = 0.0) -> float:
-        """Returns the adjusted score."""
+        """Count one game's score, and return that score with its luck taken out."""
         # The scale comes from earlier games only, so the term taken off still averages zero.
         self.adjusted.add(adjusted := score - self._luck_products / self._luck_squares * luck)
         self.raw.add(score)
@@ -71,7 +71,7 @@ class Score:
 
 
 class Comparison(Score):
-    """Of a bot with another that has all the other seats.
+    """A test of whether one bot is better than another that has all the other seats.
 
     Add games in the order of their numbers. The order of finishing would be biased.
     If the number of games was fixed beforehand, the ordinary, narrower interval is valid.
@@ -85,7 +85,7 @@ class Comparison(Score):
         self._tested = self.adjusted
 
     def elo(self) -> tuple[float, float, float]:
-        """The estimate, and the two ends of its 95% interval."""
+        """The estimated difference in Elo, and the two ends of its 95% interval."""
         games, mean = self._tested.count, self._tested.mean
         margin = self._tested.error * (sequence_width(games) if self._watched else Z95)
         return self._elo_at(mean), self._elo_at(mean - margin), self._elo_at(mean + margin)
@@ -108,7 +108,7 @@ class Comparison(Score):
 
 
 class FieldComparison(Comparison):
-    """Of two bots that meet the same others: at one table, or heads-up each at its own.
+    """A test of two bots that meet the same others: at one table, or heads-up each at its own.
 
     The gap between their scores is tested. To turn it into Elo, the sum of their scores is taken
     as known, which can only widen the interval.
@@ -120,7 +120,7 @@ class FieldComparison(Comparison):
         self._tested = _Mean()
 
     def add_both(self, new: tuple[float, float], old: tuple[float, float]) -> None:
-        """Each is a score and its luck."""
+        """Count one game for each bot. `new` and `old` are each a score and its luck."""
         self._tested.add(self.add(*new) - self.old.add(*old))
 
     def _elo_at(self, mean: float) -> float:

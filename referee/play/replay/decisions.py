@@ -19,7 +19,7 @@ _CHUNK = 64_000
 
 
 class Row(NamedTuple):
-    """Its fields are public, and so is their order."""
+    """One decision, as a row of the table. Its fields are public, and so is their order."""
 
     game: int | str
     turn: int
@@ -41,7 +41,7 @@ class Row(NamedTuple):
 
 
 def rows_of(replay: Replay, bot: str | None = None) -> Iterator[Row]:
-    """Of every seat, or of one bot's."""
+    """Yield a row for each decision in a game: those of every seat, or only those of `bot`."""
     wanted = None if bot is None else replay.seat_of(bot)
     if bot is not None and wanted is None:
         return
@@ -82,7 +82,7 @@ def columns_of(replays: Iterable[Replay], bot: str | None = None) -> dict[str, l
 
 
 def csv_chunks(replays: Iterable[Replay], bot: str | None = None) -> Iterator[str]:
-    """It holds one game at a time."""
+    """Yield the table of decisions as pieces of CSV text, holding one game at a time."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(Row._fields)

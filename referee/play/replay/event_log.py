@@ -11,9 +11,10 @@ _FIRST_CAPACITY = 256
 
 
 class EventLog:
-    """Each game has a stretch of the array, and moves to a larger one when that is full.
+    """The events of many games in one array, in which each game has a stretch of its own.
 
-    So one very long game costs the others no memory.
+    A game moves to a larger stretch when its own is full, so one very long game costs the others
+    no memory.
     """
 
     def __init__(self, games: int) -> None:
@@ -36,7 +37,7 @@ class EventLog:
         self._events[places] = codes.pack(codes.DEAL, seats, hands)[is_dealt]
 
     def read(self, games: Ints, skipped: Ints | int = 0) -> Ints:
-        """One game's events after another, each without the first `skipped`."""
+        """Read these games' events end to end, leaving out the first `skipped` of each."""
         return self._events[_ranges(self._starts[games] + skipped, self.lengths[games] - skipped)]
 
     def _extend(self, games: Ints, totals: Ints | int) -> Ints:

@@ -30,7 +30,7 @@ MAX_EXPANSION, _FREE_SIZE = 100, 2 * MB
 
 
 def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line number. One object spread over many lines is read too."""
+    """Yield each JSON object in a file with its line number. A lone object may span many lines."""
     try:
         with _open(path) as raw:
             # Redirecting in Windows PowerShell writes UTF-16.
@@ -55,7 +55,7 @@ def _open(path: Path) -> Iterator[Any]:
 
 
 class _Unpacker(io.RawIOBase):
-    """Unpacks a .gz, and refuses it as soon as it has grown more than replays can."""
+    """A reader that unpacks a .gz, and refuses it once it has grown more than replays can."""
 
     def __init__(self, packed: BinaryIO, path: Path) -> None:
         self._path = path
@@ -95,7 +95,7 @@ def _parse(line: str, where: str) -> dict[str, Any]:
 
 
 def find_replay(path: Path, game: str | None) -> Replay:
-    """The game with this id or number, or else the first."""
+    """Read from a file the game with this id or number, or the first game if none is named."""
     for line, data in read_objects(path):
         if data.get("kind") == "game" and game in (None, data.get("id"), str(data.get("number"))):
             return _replay(data, f"{path}, line {line}")
@@ -103,7 +103,7 @@ def find_replay(path: Path, game: str | None) -> Replay:
 
 
 def read_replays(path: Path) -> Iterator[Replay]:
-    """One at a time, each checked against the rules."""
+    """Read a file's games one at a time, and check each against the rules."""
     is_empty = True
     for line, data in read_objects(path):
         if data.get("kind") in ("game", "tournament"):
@@ -120,7 +120,7 @@ def read_replays(path: Path) -> Iterator[Replay]:
 
 
 def named_in(replays: Iterable[Replay], bots: Iterable[str | None], where: str) -> Iterator[Replay]:
-    """Passes the games on. At their end, it refuses a bot that was in none of them."""
+    """Pass the games on, and at their end refuse any of `bots` that was in none of them."""
     missing, known = [bot for bot in bots if bot is not None], dict[str, None]()
     for replay in replays:
         missing = [bot for bot in missing if replay.seat_of(bot) is None]
@@ -139,7 +139,7 @@ def _replay(data: dict[str, Any], where: str) -> Replay:
 
 
 def holds_unrated_games(path: Path) -> bool:
-    """Whether it is a file that `replay_writer` wrote. An export is not."""
+    """Say whether a file was written by `replay_writer`. An export was not."""
     with suppress(InputError):
         return next((data.get("kind") for _, data in read_objects(path)), None) == "game"
     return False
@@ -147,7 +147,7 @@ def holds_unrated_games(path: Path) -> bool:
 
 @contextmanager
 def replay_writer(path: Path) -> Iterator[Callable[[Replay], object]]:
-    """For an author's own games, so the notes are kept. A name that ends in .gz is compressed."""
+    """Open a file to save an author's own games with their notes, compressed if it ends in .gz."""
     opener = partial(gzip.open, compresslevel=6) if path.suffix.lower() == ".gz" else open
     try:
         file = opener(path, "wb")

@@ -23,7 +23,7 @@ def show_cards(cards: Iterable[Card]) -> str:
 
 
 class Narrator:
-    """Can be given a game's events a few at a time."""
+    """A teller of one game in words, which can be given the events a few at a time."""
 
     def __init__(self, rules: Rules, names: Sequence[str]) -> None:
         self._rules = rules

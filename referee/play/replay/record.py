@@ -44,7 +44,7 @@ class GameRecord:
 def encode_games(
     first: int, lengths: Ints, winners: Ints, seatings: Ints, rng_seeds: Ints, events: Ints
 ) -> bytes:
-    """A winner below 0 is none. `events` has one game's after another."""
+    """Pack a match's games into a blob. `events` has them end to end. A winner below 0 is none."""
     import numpy as np
 
     parts = [lengths, np.where(winners < 0, _NO_WINNER, winners), seatings, rng_seeds, events]

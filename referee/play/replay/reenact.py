@@ -12,7 +12,7 @@ class BrokenReplay(ArenaError):
 
 
 class _RecordedChance:
-    """Orders each stock so that the cards come off it as the replay records."""
+    """A shuffler that orders each stock so that the cards come off it as the replay records."""
 
     def __init__(self, events: Sequence[int]) -> None:
         self._stocks: list[list[int]] = []
@@ -39,7 +39,7 @@ class _RecordedChance:
 
 
 def reenact(replay: Replay, chance: Chance | None = None) -> Iterator[tuple[Engine, int]]:
-    """The engine before each decision, with the play or forfeit that followed.
+    """Play a game again, and yield the engine before each decision with the play or forfeit made.
 
     With `chance`, the cards must also be those that it deals.
     """

@@ -75,7 +75,7 @@ class Replay:
 
     @property
     def label(self) -> int | str:
-        """What commands call it: its id in a tournament, and otherwise its number."""
+        """The name that commands use for the game: its id in a tournament, or else its number."""
         return self.id if self.tournament else self.number
 
     @property
@@ -85,7 +85,7 @@ class Replay:
         return [seat for kind, seat, _, _ in fields if kind in (codes.PLAY, codes.FORFEIT)]
 
     def lives_between_turns(self) -> Iterator[list[int]]:
-        """By seat: before each turn, and then at the end."""
+        """Yield every seat's lives before each turn, and once more at the end."""
         lives = [self.rules.lives] * len(self.seats)
         for kind, seat, _, value in map(codes.unpack, self.events):
             if kind in (codes.PLAY, codes.FORFEIT):
@@ -95,11 +95,11 @@ class Replay:
         yield lives
 
     def lives_before(self, turn: int) -> list[int]:
-        """By seat."""
+        """The lives that each seat had before this turn."""
         return next(itertools.islice(self.lives_between_turns(), turn - 1, None))
 
     def seat_of(self, bot: str) -> int | None:
-        """`bot` is NAME or NAME@VERSION."""
+        """Find a bot's seat, or None if it did not play. `bot` is NAME or NAME@VERSION."""
         wanted = _name_key(bot)
         for seat, (name, version) in enumerate(zip(self.seats, self.versions, strict=True)):
             key = _name_key(name)
@@ -108,7 +108,7 @@ class Replay:
         return None
 
     def notes_of(self, seat: int | None) -> dict[int, str]:
-        """By turn. Another seat's could give away its cards. With no seat, all of them."""
+        """One seat's notes by turn, since another's could reveal its cards. With no seat, all."""
         seats = self.turn_seats if self.notes else []
         return {turn: text for turn, text in self.notes.items() if seat in (None, seats[turn - 1])}
 
@@ -134,7 +134,7 @@ class Replay:
         return coins(self.rules, len(self.seats), self.winner) if self.rules.betting else None
 
     def history(self, seat: int | None = None) -> list[Event]:
-        """All the events, or with the cards that `seat` could not see hidden."""
+        """List the game's events. Given `seat`, the cards that it could not see are hidden."""
         if seat is None:
             return decode_events(self.events)
         self.check_seat(seat)
@@ -146,7 +146,7 @@ class Replay:
             raise InputError(f"Game {self.id} has no seat {seat}. Its seats are {seats}.")
 
     def to_json(self, seat: int | None = None, with_notes: bool = False) -> dict[str, Any]:
-        """The whole game, or only what one seat saw of it."""
+        """Convert the game to JSON: the whole of it, or only what one seat saw."""
         data = {
             "kind": "game",
             "format": FORMAT,
@@ -171,13 +171,13 @@ class Replay:
         return data | ({"checksum": self.checksum()} if seat is None else {"seen_by": seat})
 
     def checksum(self) -> str:
-        """Shows a change that the rules alone would not, such as to a card never played."""
+        """Hash the game, to show a change that the rules would not, as to a card never played."""
         parts = [self.id, self.seats, self.versions, self.rng_seeds, self.winner, list(self.events)]
         return hashlib.sha256(json.dumps(parts, separators=(",", ":")).encode()).hexdigest()[:16]
 
     @classmethod
     def from_json(cls, data: Any) -> Replay:
-        """Raises `InputError` if it is malformed. Whether it obeys the rules is not checked."""
+        """Read a game from JSON, or raise `InputError` if malformed. Legality is not checked."""
         try:
             if data["format"] != FORMAT:
                 raise InputError(f"It has format {data['format']!r:.20}. Try a newer release.")
@@ -223,7 +223,7 @@ class Replay:
 
 
 def parse_rules(data: Any) -> Rules:
-    """Equal rulesets come back as one object, so that they share their tables of moves."""
+    """Read rules from JSON. Equal rulesets come back as one object, and share its move tables."""
     if not isinstance(data, dict):
         raise RulesError("The rules must be an object.")
     return _parse_rules(json.dumps(data))

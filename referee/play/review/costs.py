@@ -30,7 +30,7 @@ _DECISIONS_AT_ONCE = 500
 
 
 class Decision(NamedTuple):
-    """The fields are those of a `ReviewedTurn`."""
+    """One judged decision. Its fields are those of a `ReviewedTurn`."""
 
     turn: int
     seat: int
@@ -73,13 +73,13 @@ class Judged:
 
     @cached_property
     def best(self) -> Ints:
-        """The move that was played, if none is better."""
+        """The best move at each decision. It is the move that was played, if none is better."""
         highest = self.moves[np.arange(len(self.moves)), self.chances.argmax(axis=1)]
         return np.where((self.costs > 0) | (self.played == 0), highest, self.played)
 
     @property
     def had_choice(self) -> Bools:
-        """Whether the moves differed in worth. A forfeit is always a choice."""
+        """Whether each decision's moves differed in worth. A forfeit is always a choice."""
         is_worse = (self.moves != 0) & (self.chances < self.chances.max(axis=1, keepdims=True))
         had_choice: Bools = is_worse.any(axis=1) | (self.played == 0)
         return had_choice
@@ -88,7 +88,7 @@ class Judged:
         return np.bincount(self.game, self.costs, len(self.replays)).astype(np.float64)
 
     def situations(self, rows: Ints) -> list[str]:
-        """Of decisions that cost something."""
+        """Name the kind of mistake in each of these rows, which must all have cost something."""
         columns = (column[rows].tolist() for column in (self.count, self.played, self.best))
         return list(map(partial(situation, self.replays[0].rules), *columns))
 
@@ -117,7 +117,7 @@ class Judged:
 
 
 def judge(subjects: Iterable[Subject]) -> Iterator[Judged]:
-    """Some games at a time, in their order."""
+    """Work out what each move cost, and yield the results for some games at a time, in order."""
     batch: list[Subject] = []
     events, table = 0, None
     for replay, seat in subjects:
@@ -178,7 +178,7 @@ def _level_equal_moves(rules: Rules, seats: int, moves: Ints, chances: Floats) -
 
 @lru_cache(maxsize=16)
 def effect_ids(rules: Rules, seats: int) -> Ints:
-    """By card, the same for cards that do the same. Heads-up, a reverse does nothing."""
+    """Number each card so that cards that do the same match. Heads-up, a reverse does nothing."""
     effects = [
         effect and replace(effect, passes=False, reverse=effect.reverse and seats > 2)
         for effect in (rules.cards.get(card.rank) for card in CARDS)

@@ -14,7 +14,7 @@ from referee.play.review.reports import GameReview, ReviewedTurn
 
 
 def review_game(replay: Replay, seat: int | None = None) -> GameReview:
-    """With `seat`, nothing in it depends on a card that the seat could not see."""
+    """Judge a game's moves. With `seat`, nothing depends on a card that the seat could not see."""
     (judged,), seats = judge([(replay, seat)]), range(len(replay.seats))
     everyones = list(chances_after_each_turn(replay)) if seat is None else []
     turns = []
@@ -42,7 +42,10 @@ def find_turn(replay: Replay, review: GameReview, number: int) -> ReviewedTurn:
 
 
 def chances_after_each_turn(replay: Replay) -> Iterator[list[float]]:
-    """By the luck model, which sees every hand. It gives them anew at each card that is taken."""
+    """Yield every seat's chance to win after each turn.
+
+    The chances come from the luck model, which sees every hand and renews them at each card taken.
+    """
     seats = len(replay.seats)
     data = require_models(replay.rules, seats).luck.read_bytes()
     at_each_card = iter(load_luck_model(data, replay.rules, seats).chances(replay.events))

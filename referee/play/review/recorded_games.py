@@ -11,7 +11,7 @@ from referee.play.replay.replay import Replay
 
 
 class _RecordedChance:
-    """Orders each stock so that the cards come off it as they did."""
+    """A shuffler that orders each stock so that the cards come off it as they did."""
 
     def __init__(self, events: Ints, starts: Ints, seats: int) -> None:
         kind = codes.kind_of(events)
@@ -35,7 +35,7 @@ class _RecordedChance:
 
 
 class RecordedGames:
-    """All have the same rules and number of seats. A game goes by its index in `replays`."""
+    """Games to play again, all with the same rules and seat count, known by index in `replays`."""
 
     def __init__(self, replays: Sequence[Replay], recorder: Recorder) -> None:
         lengths, seats = np.array([len(r.events) for r in replays]), len(replays[0].seats)
@@ -45,7 +45,7 @@ class RecordedGames:
         self.engine = VectorEngine(replays[0].rules, seats, len(replays), chance, recorder)
 
     def turns(self) -> Iterator[tuple[Ints, Ints, Bools]]:
-        """For each turn number: the games that have it, each one's move, and if it forgets to draw.
+        """Step through the turns, yielding the games left, their moves, and which forget to draw.
 
         The move is 0 for a forfeit. While the caller has them, the engine is just before the moves.
         """

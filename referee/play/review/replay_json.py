@@ -7,7 +7,7 @@ from referee.play.replay.replay import Replay
 
 
 def replay_json(replay: Replay, seat: int | None, with_notes: bool = False) -> dict[str, Any]:
-    """Luck is worked out from all the hands, so one seat's view has none."""
+    """Convert a game to JSON with luck. One seat's view has none, since luck needs every hand."""
     data, seats = replay.to_json(seat, with_notes), len(replay.seats)
     if seat is None and (model := read_luck_model(replay.rules, seats)):
         from referee.play.models.luck import load_luck_model

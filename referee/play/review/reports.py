@@ -64,7 +64,7 @@ class ReviewedTurn(BaseModel):
 
 
 class GameReview(BaseModel):
-    """One seat's view has only that seat's turns, cost and chance."""
+    """A review of one game. One seat's view has only that seat's turns, cost and chance."""
 
     costs: list[float | None] = Field(description="By seat, over the whole game.")
     turns: list[ReviewedTurn]

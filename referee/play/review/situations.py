@@ -14,7 +14,7 @@ _WORDS = dict(zip(RANKS, _RANK_WORDS, strict=True))
 
 @lru_cache(maxsize=50_000)
 def situation(rules: Rules, count: int, played: int, best: int) -> str:
-    """`played` and `best` are the codes of moves, and a forfeit is 0."""
+    """Describe a mistake in words. `played` and `best` are codes of moves, and a forfeit is 0."""
     if not played:
         return "forfeits the game"
     return f"{_mistake(rules, played, best)} {_stretch(rules, count)}".strip()

@@ -23,7 +23,7 @@ class _Mistake(NamedTuple):
 
 
 class Summary:
-    """Takes games a few at a time, and keeps only those that its report points to."""
+    """A running review of one bot. Fed games in batches, it keeps only those its report cites."""
 
     def __init__(self, name: str, rules: Rules, seats: int) -> None:
         self._name = name
@@ -51,7 +51,7 @@ class Summary:
         return sorted(shown.values(), key=lambda replay: replay.number)
 
     def report(self, file: Path | None = None) -> Review:
-        """`file` has `games_shown`, unless they are stored games."""
+        """Build the review. `file` is where `games_shown` were saved, unless they are stored."""
         games, cost = self._games, sum(self._costs.values()) / self._games
         spread = max(self._sum_of_squares - games * cost**2, 0)
         return Review(

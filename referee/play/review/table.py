@@ -14,7 +14,7 @@ _ADDED = ("chance", "cost", "best", "best_count", "situation")
 
 
 def reviewed_columns(replays: Iterable[Replay], bot: str | None) -> dict[str, list[Any]]:
-    """`bot`, if it is given, sits in each of the games."""
+    """Build the table of decisions with their costs. `bot`, if given, must sit in every game."""
     table: dict[str, list[Any]] = {name: [] for name in (*Row._fields, *_ADDED)}
     for judged in judge((r, None if bot is None else r.seat_of(bot)) for r in replays):
         costly = np.flatnonzero(judged.costs)

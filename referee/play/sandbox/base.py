@@ -32,7 +32,7 @@ _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
 class BotFailure(Exception):
-    """The bot cannot go on in this sandbox, by its own fault."""
+    """A failure by the bot's own fault, after which it cannot go on in this sandbox."""
 
     def __init__(self, reason: FaultReason, message: str) -> None:
         super().__init__(message)
@@ -64,21 +64,22 @@ class SandboxProvider(Protocol):
         tick: Tick = no_tick,
         group: str = SHARED,
     ) -> PreparedBot:
-        """A stored version has `pins`. Exactly those are installed, whatever its files list.
+        """Get a bot's files and packages ready, so that sandboxes can be started for it.
 
+        A stored version has `pins`. Exactly those are installed, whatever its files list.
         The bot's image belongs to `group`, and no other group's clean-up touches it.
         """
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
     ) -> None:
-        """By default, of all the group's bots. An image that is in use stays.
+        """Remove the images of the group's chosen bots, by default all. One in use stays.
 
         `with_wheels` also removes each image of wheels that no other bot's is built on.
         """
 
     def memory(self) -> int:
-        """Bytes on the machine where the sandboxes run."""
+        """The bytes of memory on the machine where the sandboxes run."""
 
 
 def bot_environment(limits: Limits, scratch: str) -> dict[str, str]:
@@ -112,7 +113,7 @@ class Sandbox(ABC):
         self._has_listened = False
 
     def wait_for_relay(self, advice: str = "") -> None:
-        """The relay starts the bot only when it is sent something, so no bot is to blame here."""
+        """Wait for the relay to start. It runs no bot until spoken to, so no bot is to blame."""
         give_up = time.monotonic() + _RELAY_START_SECONDS
         with suppress(OSError, BadFrame):
             while not self._has_relay and time.monotonic() < give_up:
@@ -132,7 +133,7 @@ class Sandbox(ABC):
             raise self._death(None) from None
 
     def start_advice(self) -> str:
-        """For a bot that is late in starting."""
+        """Give advice for the author of a bot that is late in starting, or "" if there is none."""
         return "" if self._has_listened else self._launch.advice_on_silence()
 
     def flush(self, outgoing: bytearray) -> None:
@@ -149,22 +150,22 @@ class Sandbox(ABC):
 
     @abstractmethod
     def cpu_seconds(self) -> float | None:
-        """Of all its processes, measured from outside it. None if it has gone. May take 1 s."""
+        """Measure all its processes' CPU time from outside. None if it has gone. May take 1 s."""
 
     @abstractmethod
     def cpu_wait_seconds(self) -> float:
-        """How long it has been ready to run and had no CPU, by the kernel's count. May take 1 s."""
+        """Read from the kernel how long it was ready to run but had no CPU. May take 1 s."""
 
     @abstractmethod
     def held_memory(self) -> int | None:
-        """What it costs the machine now, measured from outside it. None if it has gone."""
+        """Measure from outside the memory that it costs the machine now. None if it has gone."""
 
     @abstractmethod
     def peak_memory(self) -> int: ...
 
     @abstractmethod
     def whereabouts(self) -> str:
-        """What to attach a debugger to."""
+        """Name the container or the processes to attach a debugger to."""
 
     @abstractmethod
     def pause(self) -> None: ...

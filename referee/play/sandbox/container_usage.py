@@ -15,7 +15,7 @@ _READER = "65533:65533"
 
 
 class ContainerUsage:
-    """It reads the container's cgroup if this machine shows it, and otherwise asks the daemon.
+    """A meter of a container's usage. It reads the cgroup if visible, or else asks the daemon.
 
     The daemon takes tens of milliseconds to answer, and before Docker 25 up to a second.
     """
@@ -31,13 +31,14 @@ class ContainerUsage:
         self._our_cpu = 0.0
 
     def cpu_seconds(self) -> float | None:
-        """None if the container has gone."""
+        """The CPU time that the container has used, or None if it has gone."""
         total = self._total_cpu()
         return total and total - self._our_cpu
 
     def cpu_wait_seconds(self) -> float:
-        """Linux has two counts of it. Each can fall short, so the one that grew more is taken.
+        """Measure how long the container has waited for a CPU.
 
+        Linux has two counts of it. Each can fall short, so the one that grew more is taken.
         The threads' own count misses a thread that came and went between two readings. The
         cgroup's is a mean over the CPUs, and misses part of a wait that moved between them.
         """
@@ -74,7 +75,7 @@ class ContainerUsage:
         return float(usage.get("total_usage", 0)) / 1e9 or None
 
     def memory(self) -> int | None:
-        """With its files in /tmp, its shared memory and its page cache. None if it has gone."""
+        """The memory in use, with /tmp, shared memory and the page cache. None if it has gone."""
         if used := self._read("memory", "memory.usage_in_bytes") or self._read(
             "", "memory.current"
         ):
@@ -82,7 +83,7 @@ class ContainerUsage:
         return int(self._stats().get("memory_stats", {}).get("usage", 0)) or None
 
     def peak_memory(self) -> int:
-        """Under cgroup v2 the daemon reports no peak, which leaves the highest reading."""
+        """The peak memory use, or the highest reading if the daemon has no peak (cgroup v2)."""
         if peak := self._read("", "memory.peak"):
             return int(peak[0])
         self._stats()

@@ -39,11 +39,11 @@ _local = threading.local()
 
 
 class NoDaemon(PlatformError):
-    """No Docker daemon answers."""
+    """A failure to reach any Docker daemon."""
 
 
 def api() -> Any:
-    """This thread's client."""
+    """This thread's Docker client."""
     if not hasattr(_local, "client"):
         try:
             _local.client = docker.from_env(timeout=_ANSWER_SECONDS)
@@ -65,7 +65,7 @@ def missing_limits(info: dict[str, Any]) -> list[str]:
 
 
 def dropped_limits(created: dict[str, Any]) -> list[str]:
-    """The daemon creates a container without the limits that it cannot enforce, and only warns."""
+    """List the daemon's warnings of limits that it left off a container, unable to enforce them."""
     warnings = created.get("Warnings") or ()
     return [warning for warning in warnings if re.search("discarded|without swap", warning)]
 
@@ -102,7 +102,7 @@ def operation(what: str) -> Iterator[Any]:
 
 @contextmanager
 def image_operation(what: str) -> Iterator[Any]:
-    """An operation whose time grows with the size of an image."""
+    """Yield the client as `operation` does, with a long timeout for work on a large image."""
     with operation(what) as client:
         usual, client.timeout = client.timeout, _IMAGE_SECONDS
         try:
@@ -158,7 +158,7 @@ def remove(container: str) -> None:
 
 
 class EventMonitor:
-    """Follows Docker's event stream for OOM kills of this process's containers.
+    """A watcher of Docker's event stream, for OOM kills of this process's containers.
 
     `lost` is set when the stream breaks, which reveals even a brief restart of the daemon.
     """

@@ -8,14 +8,14 @@ class BadFrame(Exception):
 
 
 class Deframer:
-    """Holds at most one unfinished frame."""
+    """A splitter of a stream into frames. It holds at most one unfinished frame."""
 
     def __init__(self, most: int = CHUNK) -> None:
         self._most = most
         self._buffer = b""
 
     def feed(self, data: bytes) -> list[tuple[int, bytes]]:
-        """The kind and payload of each frame that is now whole."""
+        """Take more bytes, and return the kind and payload of each frame that is now whole."""
         buffer = self._buffer + data
         frames = []
         start = 0

@@ -115,7 +115,7 @@ class ContainerProvider:
         remove_bot_images(group, choose, with_wheels)
 
     def runtime(self) -> _Runtime:
-        """The base image with the SDK on it."""
+        """Return the base image with the SDK on it, and make it first if it is missing."""
         with self._lock:
             if self._runtime is None or not _inspect(self._runtime.image):
                 with file_lock(settings.cache() / "runtime.lock"):

@@ -40,7 +40,7 @@ class Launch:
     flaw: str = ""
 
     def with_attributes(self, pickled: bytes) -> "Launch":
-        """For a bot that uses the SDK: a dict of class attributes to override."""
+        """Return a copy that overrides an SDK bot's class attributes, given as a pickled dict."""
         return replace(self, command=(*self.command, ATTRIBUTES_FLAG, pickled.hex()))
 
     def advice_on_silence(self) -> str:
@@ -61,7 +61,7 @@ class Launch:
 def launch_for(
     bundle: Bundle, target: Target, python: str, entry: str, packages: Sequence[str]
 ) -> Launch:
-    """`python`, `entry` and the folders of `packages` are for a bot that uses the SDK."""
+    """Decide how to start a bot. `python`, `entry` and the `packages` folders are for SDK bots."""
     if not (command := bundle.manifest.command):
         serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry, *packages)
         return Launch(serve, uses_sdk=True)

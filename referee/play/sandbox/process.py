@@ -49,7 +49,7 @@ class ProcessProvider:
         tick: Tick = no_tick,
         group: str = SHARED,
     ) -> PreparedProcess:
-        """A bot from disk runs in place, and others are unpacked into the cache."""
+        """Get a bot ready. One from disk runs in place, and others are unpacked into the cache."""
         installer = wheels.Installer(Target(), limits.wheels_size, self._notify, tick)
         packages = installer.install(bundle, pins)
         entry, cached = bundle.manifest.entry, [packages.listing] if packages.listing else []
@@ -67,7 +67,7 @@ class ProcessProvider:
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
     ) -> None:
-        """It makes none."""
+        """Do nothing, since bots that run as processes have no images."""
 
     def memory(self) -> int:
         return psutil.virtual_memory().total
@@ -92,7 +92,7 @@ class PreparedProcess:
     cached: tuple[Path, ...]
 
     def hold(self) -> ExitStack:
-        """Keep its files in the cache until the result is closed."""
+        """Keep the bot's files in the cache until the result is closed."""
         with ExitStack() as holds:
             for folder in self.cached:
                 holds.enter_context(cache.hold(folder))
@@ -153,7 +153,7 @@ class _Process(Sandbox):
         return super().exchange(outgoing, timeout)
 
     def cpu_seconds(self) -> float:
-        """The relay's figure includes the children that it has reaped."""
+        """Add up the CPU time of the bot and the relay, with the children that the relay reaped."""
         seconds = sum(self._each(_cpu_seconds))
         with suppress(psutil.Error):
             seconds += _cpu_seconds(psutil.Process(self._relay.pid))
@@ -186,7 +186,7 @@ class _Process(Sandbox):
         self._each(psutil.Process.resume)
 
     def check_platform(self) -> None:
-        """There is no daemon to lose."""
+        """Do nothing, since there is no daemon to lose."""
 
     def _ran_out_of_memory(self) -> bool:
         return False

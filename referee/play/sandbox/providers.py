@@ -27,7 +27,7 @@ class Isolation(Enum):
 
 
 def isolation_for(sandbox: str | None, obeys_flag: bool = False) -> Isolation:
-    """Only some commands' own --sandbox flag takes users' bots out of Docker."""
+    """Choose the isolation. Only some commands' --sandbox flag takes users' bots out of Docker."""
     if obeys_flag and sandbox == "process":
         return Isolation.NONE
     is_process = (sandbox or settings.sandbox()) == "process"
@@ -35,7 +35,7 @@ def isolation_for(sandbox: str | None, obeys_flag: bool = False) -> Isolation:
 
 
 class Providers:
-    """Thread-safe. Each is opened on first use, since reading results needs none."""
+    """The sandbox providers, thread-safe. Each opens on first use: reading results needs none."""
 
     def __init__(self, isolation: Isolation, notify: Notify) -> None:
         self._isolation = isolation
@@ -54,7 +54,7 @@ class Providers:
         return self._provider(self._default)
 
     def choose(self, owners: Mapping[str, str | None]) -> SandboxProvider:
-        """For a match. `owners` has each of its bots by name, with the user who owns it, if any."""
+        """Choose a match's provider. `owners` gives each bot's owning user, if any, by bot name."""
         owned = [f"{bot} (by {owner})" for bot, owner in owners.items() if owner]
         if not owned:
             return self.default()

@@ -22,7 +22,7 @@ _FLUSH_SECONDS = 0.2
 
 
 class HeadAndTail:
-    """Keeps the start and the end of a stream, `size` bytes in all."""
+    """A buffer that keeps the start and the end of a stream, `size` bytes in all."""
 
     def __init__(self, size: int) -> None:
         self._half = size // 2
@@ -47,7 +47,7 @@ class HeadAndTail:
         return (self._head + self._tail)[-4096:]
 
     def take(self) -> tuple[bytes, int, bytes]:
-        """The head, how many bytes were left out, and the tail. Then it starts again."""
+        """Empty the buffer, and return the head, how many bytes were left out, and the tail."""
         taken = self._head, self._skipped, self._tail
         self._head, self._skipped, self._tail = b"", 0, b""
         return taken

@@ -43,7 +43,7 @@ class Workbench:
         tournament: str | None,
         seats: int | None = None,
     ) -> Table:
-        """The tournament's, or else the default. `rules` and `seats` override either."""
+        """Choose the table: the tournament's, or the default. `rules` and `seats` override it."""
         if tournament is None:
             table = Table(load_rules("classic"), 2, Limits())
         else:
@@ -64,7 +64,7 @@ class Workbench:
         return find_participants(specs, limits, fetch)
 
     def may_be_users_code(self, participants: Sequence[Participant]) -> bool:
-        """On an organiser's machine, any folder, file or zip may be a student's."""
+        """Say whether a bot may be a user's. On an organiser's machine, any from disk may be."""
         if any(each.owner for each in participants):
             return True
         is_from_disk = any(each.kind in ("own", "zip") for each in participants)

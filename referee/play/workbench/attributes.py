@@ -37,7 +37,7 @@ def encode(attributes: Mapping[str, Any]) -> bytes:
 
 
 def describe(attributes: Mapping[str, Any]) -> str:
-    """Short, and on one line."""
+    """Describe the overridden attributes in one short line."""
     shown = {
         name: value[:30] if isinstance(value, Typed) else reprlib.repr(value)
         for name, value in _plain(attributes).items()

@@ -33,7 +33,7 @@ _LOCK = threading.Lock()
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """cloudpickle would send a function under `functools.cache` by its name alone."""
+        """Pickle a `functools.cache` function by value. cloudpickle would send only its name."""
         if isinstance(value, _CACHED_FUNCTION):
             module, by_value = value.__module__, cloudpickle.list_registry_pickle_by_value()
             if module in ("__main__", *by_value):
@@ -43,7 +43,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def bundle_of_class(cls: type[Bot], limits: Limits) -> Bundle:
-    """The class is sent as it is in memory, with the functions and data that it uses."""
+    """Pack a class as a bot, just as it is in memory, with the functions and data that it uses."""
     data = _pickle_by_value(cls)
     if len(data) > limits.submission_size:
         raise InputError(

@@ -70,9 +70,9 @@ def compare(
     at_most: int,
     watch: Callable[[CompareReport], None] = lambda report: None,
 ) -> CompareReport:
-    """The participants are NEW, OLD and the field. Every table plays equally many games.
+    """Play NEW and OLD until it is clear which is better, or for `exactly` so many games.
 
-    It stops as soon as it knows, unless it is to play `exactly` so many.
+    The participants are NEW, OLD and the field. Every table plays equally many games.
     """
     stop_early, games = exactly is None, at_most if exactly is None else exactly
     check_games(games, "max_games" if stop_early else "games")

@@ -16,15 +16,15 @@ from referee.play.replay.replay import Replay
 
 
 class NoMove(Exception):
-    """The bot failed at this decision. The message is for its author."""
+    """A bot's failure to move at one decision. The message is for its author."""
 
 
 class DebuggedBot(Protocol):
     def decide(self, engine: Engine, is_break: bool) -> Move:
-        """A legal move, or else it raises `NoMove`."""
+        """Ask the bot for a legal move, and raise `NoMove` if it gives none."""
 
     def take_note(self) -> str:
-        """What it noted at its last decision."""
+        """Return what the bot noted at its last decision."""
 
     def finish(self, engine: Engine) -> None: ...
 
@@ -52,7 +52,10 @@ class DebugReport(BaseModel):
 
 
 def choose_seat(replay: Replay, name: str, seat: int | None) -> int:
-    """By default the seat with the bot's name, or else the only one that is not a house bot's."""
+    """Choose the seat whose turns the bot is to be given.
+
+    By default it is the seat with the bot's name, or else the only one that is not a house bot's.
+    """
     if seat is not None:
         replay.check_seat(seat)
         return seat
@@ -75,7 +78,7 @@ def debug(
     break_at: int | None,
     watch: Callable[[Decision], None],
 ) -> DebugReport:
-    """The game goes on as it was recorded, whatever the bot now answers."""
+    """Ask a bot at each of a seat's turns. The game goes on as recorded, whatever it answers."""
     own = [turn for turn, (engine, _) in enumerate(reenact(replay), start=1) if engine.turn == seat]
     if break_at is not None and break_at not in own:
         listed = ", ".join(map(str, own[:60])) or "none"

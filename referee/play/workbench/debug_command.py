@@ -20,7 +20,10 @@ from referee.play.workbench.debug import NoMove
 
 
 class CommandBot:
-    """`show` gets what it prints. `pause` is called just before the turn to break at is sent."""
+    """A bot that is debugged in a sandbox.
+
+    `show` gets what it prints. `pause` is called just before the turn to break at is sent.
+    """
 
     def __init__(
         self,
@@ -98,7 +101,7 @@ class CommandBot:
 
 
 def single_turn(engine: Engine, number: int, seat: int, rng_seed: int, sent: int) -> pb.Batch:
-    """What a match would send to a seat that has been told the first `sent` events."""
+    """Build the batch that a match would send a seat that was told the first `sent` events."""
     is_new = not sent
     return pb.Batch(
         new_games=[number] * is_new,

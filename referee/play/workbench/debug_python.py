@@ -25,7 +25,7 @@ from referee.play.workbench.debug import DebuggedBot, NoMove
 def python_bot(
     prepared: PreparedProcess, replay: Replay, seat: int, attributes: Mapping[str, Any]
 ) -> Iterator[DebuggedBot]:
-    """This changes the working directory, `sys.path` and `sys.argv`, as the sandbox has them."""
+    """Load a bot here, setting the working directory, `sys.path` and `sys.argv` as in a sandbox."""
     with prepared.hold():
         cache.keep_to_budget()
         sys.path[:0] = map(str, prepared.packages.folders)

@@ -32,7 +32,10 @@ class ModelReport(BaseModel):
 def fit_table(
     rules: Rules, seats: int, effort: float | None, show: ProgressCallback
 ) -> ModelReport:
-    """Models that are shipped are only tried. So are kept ones, unless an `effort` is given."""
+    """Fit and keep the models for a table, and report how they do on fresh games.
+
+    Models that are shipped are only tried. So are kept ones, unless an `effort` is given.
+    """
     rules.check_seats(seats)
     if effort is not None:
         check_range("effort", effort, _MIN_EFFORT, _MAX_EFFORT)

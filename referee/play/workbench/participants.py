@@ -71,7 +71,10 @@ def _find(spec: str | type[Bot], limits: Limits, fetch: Fetch) -> Participant:
 
 
 def find_participants(specs: Sequence[BotSpec], limits: Limits, fetch: Fetch) -> list[Participant]:
-    """A repeated name becomes name(near=12) if it has attributes, and otherwise name#2."""
+    """Resolve each spec to a player with a name of its own.
+
+    A repeated name becomes name(near=12) if it has attributes, and otherwise name#2.
+    """
     sources = dict.fromkeys(spec.source for spec in specs)
     found = {source: _find(source, limits, fetch) for source in sources}
     uses = Counter(found[spec.source].name for spec in specs)

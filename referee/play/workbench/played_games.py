@@ -37,7 +37,7 @@ class PlayedGames:
 
 @contextmanager
 def saving_to(path: Path | None) -> Iterator[Callable[[PlayedGames], None]]:
-    """With no path, nothing is saved. The file is opened only once there are games for it."""
+    """Yield a function that saves games to `path`, if any. The file opens at the first games."""
     if path:
         require_replaceable(path, "a file of saved games", holds_unrated_games)
     with ExitStack() as stack:

@@ -41,7 +41,10 @@ def review(
     replays: Path | None = None,
     rules_spec: str | None = None,
 ) -> ReviewReport:
-    """`replays` is where `keep` saves the games. Otherwise those that it shows are saved."""
+    """Play a bot against the reference player, and judge its moves.
+
+    `replays` is where `keep` saves the games. Without it, those that the report cites are saved.
+    """
     check_games(games)
     setup.require_bots("review")
     reference = require_models(setup.rules, seats, rules_spec).reference.read_bytes()

@@ -12,7 +12,7 @@ RUST = "rust"
 
 
 def write_bot(folder: Path, template: str | None = None) -> list[str]:
-    """Returns the files written. It overwrites none."""
+    """Write a new bot's files into a folder, and return their names. No file is overwritten."""
     files = _files(template)
     try:
         if taken := [name for name in files if os.path.lexists(folder / name)]:

@@ -45,7 +45,7 @@ class PlaySetup:
 
     @cached_property
     def spec(self) -> MatchSpec:
-        """For game 1 alone. Its lineup leaves out any person."""
+        """The spec of a match of game 1 alone. Its lineup leaves out any person."""
         lineup = tuple(
             MatchBot(str(position), self.prepare(participant))
             for position, participant in enumerate(self.participants)
@@ -96,7 +96,7 @@ class PlaySetup:
                 raise InputError(str(failure)) from None
 
     def close(self) -> None:
-        """An author's every edit would otherwise leave an image behind."""
+        """Trim the cache and remove these bots' images, or each edit would leave one behind."""
         cache.keep_to_budget()
         with suppress(PlatformError):
             self.provider.remove_images(self.image_group)
@@ -138,7 +138,7 @@ class ParticipantReport(BaseModel):
 def play_in_shares(
     setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
 ) -> Generator[MatchResult, None, None]:
-    """All at one table, shared out among the jobs."""
+    """Play games at one table, shared out among the jobs, and yield each match's result."""
     pool = setup.pool(len(spec.lineup))
     share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
     size = min(share, games_per_match(setup.rules, len(spec.lineup) + spec.other_seats))
@@ -154,7 +154,7 @@ def play_series(
     matches: Iterable[MatchSpec],
     progress: Callable[[float], None] = lambda games: None,
 ) -> Generator[MatchResult, None, None]:
-    """Closes the pool at the end. To stop early, close the generator."""
+    """Play matches, yield results in order, and close the pool. Close the generator to stop."""
     pending: deque[tuple[int, Future[MatchResult]]] = deque()
     # By a match's place in the series.
     in_play: dict[int, float] = {}
