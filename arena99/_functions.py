@@ -34,7 +34,7 @@ _Sandbox: TypeAlias = Literal["docker", "process"] | None
 
 
 def bot(source: _Bot, /, **attributes: Any) -> BotSpec:
-    """A bot with some of its class attributes overridden. The class itself stays as it is."""
+    """Specify a bot with some class attributes overridden. The class itself stays as it is."""
     if isinstance(source, BotSpec):
         return BotSpec(source.source, {**source.attributes, **attributes})
     if isinstance(source, str | os.PathLike):
@@ -84,7 +84,7 @@ def compare(
     tournament: str | None = None,
     sandbox: _Sandbox = None,
 ) -> comparing.CompareReport:
-    """Is `new` better than `old`? It plays until it knows, or else exactly `games`."""
+    """Find out whether `new` is better than `old`. Play until it is clear, or exactly `games`."""
     comparing.check_field(_listed(field, "field"))
     table = _workbench.table(rules, tournament, seats)
     with _setup([new, old, *field], table, seed, jobs, sandbox) as setup:
@@ -106,7 +106,7 @@ def review(
     tournament: str | None = None,
     sandbox: _Sandbox = None,
 ) -> ReviewResult:
-    """Play it against the reference player, and say what its moves cost."""
+    """Play a bot against the reference player, and report what its moves cost."""
     table, file = _workbench.table(rules, tournament, seats), _file(replays)
     typed_rules = None if rules is None or isinstance(rules, Rules) else os.fspath(rules)
     with _setup([bot], table, seed, jobs, sandbox) as setup, _keeping(file) as (kept, keep):
@@ -121,7 +121,7 @@ def review(
 
 @explaining_errors()
 def read(path: _Path) -> Replays:
-    """The games of a file from `arena export` or `--replays`, which may be compressed."""
+    """Read the games in a file from `arena export` or `--replays`, which may be compressed."""
     file = Path(path).expanduser().absolute()
     # So that a file that cannot be read is refused here, and not where it is first used.
     next(read_objects(file), None)

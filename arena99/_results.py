@@ -25,7 +25,7 @@ _Columns: TypeAlias = dict[str, list[Any]]
 
 @dataclass(frozen=True)
 class Replay:
-    """One game. The fields are those of its JSON, and `notes` go by turn."""
+    """One recorded game. The fields are those of its JSON, and `notes` is keyed by turn."""
 
     id: str
     number: int
@@ -62,13 +62,13 @@ class Replays:
             )
 
     def decisions(self, bot: str | None = None, *, review: bool = False) -> _Columns:
-        """A row for each decision, of every bot or of one. `review` adds what each one cost."""
+        """Tabulate the decisions of every bot or of one. `review` adds what each one cost."""
         return (reviewed_columns if review else columns_of)(self._of(bot), bot)
 
     def batches(
         self, games: int = 1000, bot: str | None = None, *, review: bool = False
     ) -> Iterator[_Columns]:
-        """The same table in parts, for one that would not fit in memory."""
+        """Yield the `decisions` table in parts of `games` games, if it is too big for memory."""
         if games < 1:
             raise InputError(f"A batch needs at least 1 game, not {games}.")
         replays = self._of(bot)
@@ -111,6 +111,7 @@ class PlayResult(PlayReport):
 
     @property
     def replays(self) -> Replays:
+        """The games that were played."""
         return self.decisions.replays
 
 
@@ -119,8 +120,9 @@ class ReviewResult(ReviewReport):
 
     @property
     def replays(self) -> Replays:
+        """The games that were played for the review."""
         return self._replays
 
     def decisions(self) -> _Columns:
-        """The bot's own, each with its cost."""
+        """Tabulate the reviewed bot's own decisions, each with its cost."""
         return self._replays.decisions(self.name, review=True)

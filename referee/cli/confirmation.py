@@ -15,7 +15,7 @@ def is_interactive() -> bool:
 
 
 def ask(what_happens: str) -> None:
-    """It returns only on a yes."""
+    """Say what is about to happen, and ask whether to go ahead. Raise unless the answer is yes."""
     say(what_happens, stderr=True)
     print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
@@ -23,7 +23,7 @@ def ask(what_happens: str) -> None:
 
 
 def after_asking(act: Callable[[bool], T], yes: bool) -> T:
-    """`act` takes whether it is confirmed. What it would destroy is said even with `yes`."""
+    """Call `act(confirmed)`, asking first if it would destroy anything. With `yes`, only say so."""
     try:
         return act(False)
     except NeedsConfirmation as loss:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def service(sandbox: str | None = None) -> Service:
-    """The server, if this machine is logged in to one."""
+    """Open the server that this machine is logged in to, or else this machine's own arena."""
     login = saved_login()
     return _remote(login) if login else local(isolation_for(sandbox))
 
@@ -32,7 +32,7 @@ def service(sandbox: str | None = None) -> Service:
 def organiser_service(
     sandbox: str | None = None, jobs: int | None = None, obeys_flag: bool = False
 ) -> Service:
-    """The server only after `arena login --organiser`."""
+    """Open the server after `arena login --organiser`, or else this machine's own arena."""
     login = saved_login()
     if not (login and login.organiser):
         return local(isolation_for(sandbox, obeys_flag))
@@ -48,7 +48,7 @@ def _remote(login: Login) -> Service:
 
 
 def local(isolation: Isolation, notify: Notify = notify) -> LocalService:
-    """The arena on this machine, whatever the login."""
+    """Open the arena on this machine, even if it is logged in to a server."""
     # Looking for cycles while the database's libraries load takes a tenth of a short command.
     gc.disable()
     from referee.service.local import LocalService

@@ -24,7 +24,7 @@ _RANK = re.compile(r"(?P<rank>10|[2-9AJQK])[CDHS]?(?![A-Z])|\+?11?(?!\d)|ACE")
 
 
 class HumanPlayer:
-    """Plays one game. `names` go by position in the lineup."""
+    """A person who plays one game at the terminal. `names` go by position in the lineup."""
 
     def __init__(self, names: Sequence[str], stderr: bool) -> None:
         self._names = names
@@ -75,7 +75,7 @@ class HumanPlayer:
 
 
 def read_move(text: str, moves: Sequence[Move], may_forget: bool) -> Move:
-    """A rank, perhaps its suit, perhaps the count after it, and perhaps the word "forget"."""
+    """Read a typed move: a rank, then optionally its suit, the count after it, and "forget"."""
     text = text.strip().upper().translate(SUIT_LETTERS)
     forgets = may_forget and text.endswith("FORGET")
     typed = _TYPED.fullmatch(text.removesuffix("FORGET" * forgets).strip())

@@ -63,13 +63,13 @@ def print_report(
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with ">" makes its column right-aligned."""
+    """Print rows as a table. A heading that starts with ">" makes its column right-aligned."""
     if lines := table_lines(console(), headings, rows):
         console().print(Text("\n").join(lines), soft_wrap=True)
 
 
 def print_filled_columns(rows: Sequence[Mapping[str, str]]) -> None:
-    """Each row has its cells by heading. A column that is empty all the way down is left out."""
+    """Print a table from rows of cells by heading, leaving out columns that are wholly empty."""
     if rows:
         headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
         print_table(headings, [[row[heading] for heading in headings] for row in rows])
@@ -97,7 +97,7 @@ def writing(path: Path, private: bool = False) -> Iterator[TextIO]:
 
 @contextmanager
 def new_private_file(path: Path) -> Iterator[Path]:
-    """Yields a file to fill, which gets its name only once it is whole."""
+    """Yield a private file to fill, which is given the name `path` only once it is whole."""
     _require_new(path)
     try:
         scratch = tempfile.TemporaryDirectory(dir=path.parent, prefix=".arena-")

@@ -92,7 +92,7 @@ def print_outcome(replay: Replay, luck: Sequence[float] | None) -> None:
 
 
 def print_lines(lines: Iterable[Line], stderr: bool = False, columns: str = "") -> None:
-    """`columns` go between a line's count and its text."""
+    """Print lines of a narrated game. `columns` go between a line's count and its text."""
     for line in lines:
         numbers = f"{line.turn or '':>4} {'' if line.count is None else line.count:>5}"
         hand = f"  [{line.hand}]" if line.hand else ""
@@ -100,7 +100,7 @@ def print_lines(lines: Iterable[Line], stderr: bool = False, columns: str = "") 
 
 
 def print_note(note: str, indent: int, label: str = "note") -> None:
-    """Each line is marked, so that it cannot be mistaken for the arena's."""
+    """Print a bot's note, with each line labelled so that it cannot pass for the arena's."""
     for line in printable(note).splitlines():
         say(f"{'':{indent}}{label}: {line}", "cyan")
 

@@ -99,7 +99,7 @@ def _print_turns(replay: Replay, seat: int | None, review: GameReview) -> None:
 
 
 def print_turn(replay: Replay, turn: ReviewedTurn) -> None:
-    """What the seat knew, and what each of its moves was worth."""
+    """Print one reviewed turn: what the seat knew, and what each of its moves was worth."""
     name, told = replay.seats[turn.seat], Narrator(replay.rules, replay.seats)
     lines = told.tell(replay.history(turn.seat))
     starts = {line.turn: index for index, line in enumerate(lines)}

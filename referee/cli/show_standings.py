@@ -57,7 +57,7 @@ def print_close_calls(standings: Standings, top: int) -> None:
 
 
 def print_forecast(standings: Standings, tournament: TournamentReport) -> None:
-    """What it will cost to reach the precision."""
+    """Print how many games, and how much time, it will take to reach the precision."""
     from referee.play.match.sizing import whole_clock_seconds
 
     if not (precision := standings.precision) or not (games := precision.games_expected):

@@ -22,7 +22,7 @@ from referee.play.workbench.series import ParticipantReport
 def print_play(
     report: PlayReport, limits: Limits, arguments: Sequence[Sequence[str]], replays: Path | None
 ) -> None:
-    """`arguments` are those that named each bot."""
+    """Print the result of `arena play`. `arguments` are those that named each bot."""
     games = plural(report.games, "game")
     table = f"{report.rules} at {report.seats} seats"
     say(f"{games} of {table} in {report.seconds:.1f} s, with --seed {report.seed}", "bold")

@@ -13,7 +13,7 @@ _GAP = "  "
 def table_lines(
     console: Console, headings: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> list[Text]:
-    """Rich's own tables are slow, so they are used only where cells must be folded."""
+    """Lay out a table as lines. Rich's tables are slow, so they are used only to fold cells."""
     is_right = [heading.startswith(">") for heading in headings]
     titles = [Text(printable(heading.removeprefix(">")), "bold") for heading in headings]
     cells = [titles] if any(titles) else []

@@ -120,7 +120,7 @@ def _read_description(path: Path) -> str:
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the flags. Its `settings` gets what they mean, and `rules_spec` --rules."""
+    """Give a command the shared flags. It gets them as `settings`, and --rules as `rules_spec`."""
     *named, _ = inspect.signature(_settings).parameters.values()
     flags = [*named, *(_limit_flag(name, span) for name, span in RANGES.items())]
     first, *others = inspect.signature(command).parameters.values()
@@ -138,7 +138,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def read_deadline(text: str) -> datetime:
-    """A day with no time means the end of that day, in its zone if it has one."""
+    """Parse a deadline. A day with no time means that day's end, in its zone if it has one."""
     stamp = re.sub(r"\s*(UTC|GMT|Z)$", "+00:00", text.strip().upper())
     # fromisoformat would take the sign for a separator, and the zone for the time.
     if day := _DAY_AND_ZONE.fullmatch(stamp):

@@ -42,7 +42,7 @@ class ApiClient:
         )
 
     def poll(self, ask: Callable[[], T]) -> Iterator[T]:
-        """Poll with backoff, and keep trying through a restart of the server."""
+        """Yield `ask`'s answers, with growing pauses. Keep trying through a server's restart."""
         pause, last_answer = 0.2, time.monotonic()
         while True:
             try:

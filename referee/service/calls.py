@@ -20,7 +20,7 @@ class Call:
 
 
 class Performer:
-    """What the local and the remote form of the service each do in their own way."""
+    """The base of the local and the remote service, which each perform a call in their own way."""
 
     def perform(self, call: Call, /, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError

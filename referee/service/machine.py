@@ -11,7 +11,7 @@ from referee.service.login import saved_login
 
 
 def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -> dict[str, int]:
-    """Returns the rows copied, by table."""
+    """Copy a whole arena to another database, and return the number of rows copied by table."""
     from referee.contest.store import copying
 
     return copying.move_arena(source_url, target_url, notify)
@@ -52,12 +52,12 @@ def _arena_has_users() -> bool:
 
 
 def clear_cache() -> int:
-    """All that is not in use. Returns the bytes that were freed."""
+    """Delete all in the cache that is not in use, and return the number of bytes freed."""
     return cache.trim(budget=0) if settings.home().exists() else 0
 
 
 def remove_unused_images() -> int | None:
-    """Says how many went, or None if there is no daemon."""
+    """Remove the arena's unused Docker images. Return how many, or None if there is no daemon."""
     from referee.play.sandbox import daemon, image_removal
 
     try:

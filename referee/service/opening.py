@@ -11,7 +11,7 @@ from referee.service.login import saved_login
 
 @contextmanager
 def open_service(notify: Notify) -> Iterator[Service]:
-    """For reading. A script may live long, so the database is closed again afterwards."""
+    """Open the service for reading. A script may live long, so the database is closed after."""
     from referee.contest.core.arena import Arena
     from referee.play.sandbox.providers import Isolation
     from referee.service.local import LocalService

@@ -15,7 +15,7 @@ from referee.service.interface import Service
 
 
 def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:
-    """Write each entry but the house bots, marked as a user's code. It overwrites nothing."""
+    """Write each entry but the house bots to a folder, marked as a user's. Overwrite nothing."""
     report = service.show_tournament(tournament)
     entries = [entry for entry in report.entries if not entry.house]
     for entry in entries:
@@ -40,7 +40,7 @@ def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSou
 
 
 def zip_sources(service: Service, tournament: str, scratch: Path) -> Path:
-    """A zip in the empty folder `scratch`, with the folders under code/, and a list of owners."""
+    """Make a zip in the empty folder `scratch`: the entries under code/, and a list of owners."""
     (top := scratch / "sources").mkdir()
     written = write_sources(service, tournament, top / "code")
     with (top / "owners.csv").open("w", encoding="utf-8-sig", newline="") as file:

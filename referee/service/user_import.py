@@ -12,7 +12,7 @@ from referee.service.interface import Service
 def import_users(
     service: Service, file: RosterFile, deliver: Callable[[RosterReport, dict[str, str]], None]
 ) -> RosterReport:
-    """`deliver` gets what is about to happen, and the new users' tokens by name.
+    """Add a roster's new users, after giving `deliver` the plan and their tokens by name.
 
     A token cannot be shown again, so they are all delivered first. If that fails, nobody is added.
     """

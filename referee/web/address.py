@@ -43,7 +43,7 @@ def is_plain_by_choice(request: Request) -> bool:
 
 
 def needs_secure_cookie(request: Request) -> bool:
-    """Only plain HTTP on one machine, or by the operator's choice, goes without."""
+    """Whether the cookie must be Secure. Only local HTTP, or the operator's choice, is exempt."""
     address = site_address(request)
     if request.url.scheme == "https" or address.startswith("https:"):
         return True

@@ -42,7 +42,7 @@ def user(visit: OrganisersVisit, user: str) -> Response:
 
 
 def find_member(visit: Visit, user: str) -> Member:
-    """By their exact name, as the console's own links have it."""
+    """Find a member of the class by their exact name, as the console's own links have it."""
     for member in visit.service.class_list(visit.name):
         if member.user.name == user:
             return member

@@ -27,7 +27,7 @@ router = readers_router()
 
 @router.get("/t/{tournament}/enter")
 def enter(visit: AnyVisit, spec: Annotated[str, Query(alias="edit")] = "") -> Response:
-    """`edit` is a version of the visitor's, to put in the editor in place of the starter."""
+    """Show the entry form. `edit` names a version of the visitor's to edit, not the starter."""
     if not spec:
         return _entry_page(visit, {})
     bundle = read_stored_zip(visit.service.source(spec).archive, spec)
@@ -93,7 +93,7 @@ def submission(visit: AnyVisit, id: int) -> Response:
 
 @router.get("/t/{tournament}/mine")
 def mine(visit: AnyVisit, attempts: bool = False) -> Response:
-    """For whoever has just one bot, that is its page."""
+    """Show the visitor's bots and attempts. Someone with just one bot is sent to its page."""
     visit.service.caller.require(Role.USER)
     names = visit.tournament.entered + visit.tournament.withdrawn
     if len(names) == 1 and not attempts:

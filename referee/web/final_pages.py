@@ -18,7 +18,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/t/{tournament}/console/final")
 def final(visit: OrganisersVisit, name: str = DEFAULT_FINAL) -> Response:
-    """The form that starts it or, once it has started, its progress."""
+    """Show the form that starts a final or, once it has started, its progress."""
     listing = visit.service.list_tournaments()
     copy = next(
         (each for each in listing.tournaments if name_key(each.name) == name_key(name)), None

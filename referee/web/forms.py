@@ -57,11 +57,11 @@ class Form:
             ) from None
 
     def time(self, name: str) -> datetime | None:
-        """A browser with JavaScript adds the zone. Without it, the form asks for UTC."""
+        """Read a field as a time. JavaScript adds the zone. Without it, the form asks for UTC."""
         return _read_time(text) if (text := self.text(name)) else None
 
     def edits(self, current: Mapping[str, str]) -> Edits:
-        """Compare these fields as sent, as they were when the page was loaded, and as they are."""
+        """Find the edits and clashes, by comparing each field as sent, as loaded and as it is."""
         edited, clashing = [], []
         for name, value in current.items():
             loaded = _comparable(name, self.fields.get(f"loaded_{name}", value))
@@ -102,7 +102,10 @@ def _comparable(name: str, value: str) -> object:
 
 
 def require_same_origin(request: Request) -> None:
-    """Browsers send Sec-Fetch-Site only over https and to localhost, and Origin everywhere."""
+    """Refuse a request that was sent from another site's page.
+
+    Browsers send Sec-Fetch-Site only over https and to localhost, and Origin everywhere.
+    """
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if site is not None:
         is_own = site in ("same-origin", "none")
@@ -114,7 +117,7 @@ def require_same_origin(request: Request) -> None:
 
 @asynccontextmanager
 async def reading_form(request: Request, max_field: int) -> AsyncIterator[Form]:
-    """A file waits on disk until the block ends."""
+    """Read a form and check its CSRF token. An uploaded file stays on disk until the block ends."""
     async with request.form(max_files=1, max_fields=_MAX_FIELDS, max_part_size=max_field) as data:
         form = Form(data)
         if not hmac.compare_digest(form.text("csrf").encode(), csrf_token(request).encode()):
@@ -125,7 +128,7 @@ async def reading_form(request: Request, max_field: int) -> AsyncIterator[Form]:
 
 
 def form_of_size(most: int, for_organisers: bool) -> Callable[..., AsyncIterator[Form]]:
-    """A dependency. Nothing is read until the sender is known."""
+    """Make a dependency that reads a form of up to `most` bytes, only once its sender is known."""
 
     async def read(request: Request, service: ServiceForVisitor) -> AsyncIterator[Form]:
         require_same_origin(request)

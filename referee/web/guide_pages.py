@@ -35,7 +35,7 @@ def page(request: Request, _: ServiceForVisitor, page: str) -> Response:
 
 @router.get("/guide/files/{path:path}")
 def file(path: str) -> Response:
-    """An example's code, or the protocol."""
+    """Send a file that the guide links to: an example's code, or the protocol."""
     if path not in _FILES or not path.endswith((".py", ".proto")):
         raise NotFound(f"The guide has no file {path!r:.60}.")
     return PlainTextResponse(_FILES[path].read_bytes())

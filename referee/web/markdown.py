@@ -14,14 +14,14 @@ _parser = MarkdownIt("js-default").disable("image")
 
 @lru_cache(maxsize=64)
 def description_html(text: str) -> Markup:
-    """To go under a page's own heading."""
+    """Render a description as HTML, with its headings renumbered to go under the page's own."""
     tokens = _parser.parse(text)
     _renumber_headings(tokens, top=2)
     return _render(tokens)
 
 
 def manual_html(text: str, address_of: Callable[[str], str | None]) -> Markup:
-    """`address_of` gives each link its address on the site. A link with none becomes text."""
+    """Render a manual page. `address_of` gives each link's address, or None to make it text."""
     tokens = _parser.parse(text)
     for token, following in itertools.pairwise(tokens):
         if token.type == "heading_open":

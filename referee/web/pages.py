@@ -17,7 +17,7 @@ router = readers_router()
 
 @router.get("/")
 def tournaments(request: Request, service: ServiceForVisitor) -> Response:
-    """The newest that takes entries comes first."""
+    """Show the list of tournaments. The newest that takes entries comes first."""
     outlines = sorted(
         service.outlines(), key=lambda each: (each.practice, each.phase != "open", -each.id)
     )
@@ -38,7 +38,7 @@ def standings(visit: AnyVisit) -> Response:
 
 @router.get("/t/{tournament}/head-to-head")
 def head_to_head(visit: AnyVisit, bot: str = "") -> Response:
-    """One bot's row, against the whole field. By default the visitor's, or else the leader's."""
+    """Show one bot's results against the field: by default the visitor's, else the leader's."""
     field = visit.service.standings(visit.name).bots
     name = bot or next(iter(visit.tournament.entered or [each.name for each in field[:1]]), None)
     report = visit.service.show_bot(visit.name, name) if name else None

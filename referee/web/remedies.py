@@ -28,7 +28,7 @@ _FOR_ORGANISERS = _FOR_ANYONE | {
 
 
 def links_out(error: ArenaError, visitor: Caller, tournament: str | None) -> dict[str, str]:
-    """Give each link's address by its text. `tournament` is the one whose page is open, if any."""
+    """Map link texts to addresses for an error's remedies. `tournament` is the page's, if any."""
     names = {"tournament": tournament or ""} | error.about
     about = {key: quote(name, safe="") for key, name in names.items()}
     known = _FOR_ORGANISERS if visitor.organiser else _FOR_ANYONE

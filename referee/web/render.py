@@ -103,7 +103,7 @@ def render(
 
 
 def standings_tables(standings: Standings) -> Markup:
-    """They are most of the site's work, so readers who see the same standings share them."""
+    """Render the standings' tables. That is most of the site's work, so equal ones are shared."""
     data = standings.model_dump_json()
     with _rendering_tables:
         return _standings_tables(data)

@@ -15,7 +15,10 @@ _IDLE_TIMEOUT_SECONDS = 60
 
 
 class BoundedRequest(Request):
-    """`check_size` gets the declared size and then each size so far, and raises to refuse it."""
+    """A request whose body is limited in size, and in how long it may pause.
+
+    `check_size` gets the declared size and then each size so far, and raises to refuse it.
+    """
 
     def __init__(self, request: Request, check_size: Callable[[int], None], what: str) -> None:
         super().__init__(request.scope, self._receive_piece)

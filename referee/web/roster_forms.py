@@ -30,7 +30,10 @@ def roster(visit: OrganisersVisit) -> Response:
 
 @router.post("/t/{tournament}/console/roster")
 def import_roster(form: RosterForm, visit: OrganisersVisit) -> Response:
-    """First a preview, whose form holds the file, so that the server keeps nothing meanwhile."""
+    """Preview a roster or, once that is confirmed, import it and show the new tokens.
+
+    The preview's form holds the file, so that the server keeps nothing meanwhile.
+    """
     file, tokens = _roster_in(form), dict[str, str]()
     try:
         if form.confirmed:
@@ -90,7 +93,7 @@ def add_user(form: OrganisersForm, visit: OrganisersVisit) -> Response:
 
 @router.post("/t/{tournament}/console/tokens")
 def reissue_unused(form: OrganisersForm, visit: OrganisersVisit) -> Response:
-    """For when the file of tokens is lost. A token that was revoked stays so."""
+    """Reissue the tokens of students who never tried, if their file is lost. Skip revoked ones."""
     users = [m.user for m in visit.service.class_list(visit.name) if m.status == "never tried"]
     names = [user.name for user in users if user.is_student and not user.revoked]
     form.require_confirmation(
@@ -101,7 +104,7 @@ def reissue_unused(form: OrganisersForm, visit: OrganisersVisit) -> Response:
 
 
 def tokens_page(visit: Visit, tokens: Mapping[str, str], lines: Sequence[str] = ()) -> Response:
-    """Tokens are not stored, so the file to download is part of the page."""
+    """Show new tokens. They are not stored, so the file to download is part of the page."""
     people = {user.name: user.person or Person() for user in visit.service.list_users(None).users}
     rows = token_rows(((name, people[name].email, people[name].login) for name in tokens), tokens)
     file = base64.b64encode(tokens_csv(rows).encode("utf-8-sig")).decode()

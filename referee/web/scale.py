@@ -18,7 +18,7 @@ class Scale:
 
     @classmethod
     def of(cls, rated: Iterable[Standing | VersionReport]) -> "Scale":
-        """All the intervals fit on it."""
+        """Make a scale on which all these ratings' intervals fit."""
         ends = [end for each in rated for end in (each.low, each.high) if end is not None]
         return cls(min(ends, default=CENTRE) - 5, max(ends, default=CENTRE) + 5)
 

@@ -15,7 +15,7 @@ from referee.web.site import Site
 
 
 def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
-    """Until SIGTERM or Ctrl-C."""
+    """Serve the site and run its background work, until SIGTERM or Ctrl-C."""
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         stack.enter_context(site.service.in_background(jobs, site.page_queue.is_crowded))

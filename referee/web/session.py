@@ -29,7 +29,7 @@ class Visit:
 
 
 def csrf_token(request: Request) -> str:
-    """For forms. It comes from the cookie, which another site cannot read."""
+    """Derive the token that forms must carry from the cookie, which another site cannot read."""
     return hmac.new(request.cookies.get(COOKIE, "").encode(), b"csrf", "sha256").hexdigest()
 
 
@@ -39,7 +39,7 @@ async def _turn(request: Request) -> AsyncIterator[None]:
 
 
 def readers_router() -> APIRouter:
-    """For the pages that a whole class loads at once. They wait their turn."""
+    """Make a router for the pages that a whole class loads at once. They wait in a queue."""
     return APIRouter(include_in_schema=False, dependencies=[Depends(_turn, scope="function")])
 
 
@@ -58,7 +58,7 @@ ServiceForVisitor = Annotated[LocalService, Depends(_service)]
 
 
 def visit_to(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
-    """From here on every page has the tournament's header, an error's too."""
+    """Begin a visit to a tournament. Any page then has its header, even an error's page."""
     request.state.tournament = outline = service.outline(tournament)
     return Visit(request, service, outline)
 

@@ -29,7 +29,7 @@ class _Job:
 
 
 class SlowReports:
-    """It knows nothing of callers, so check that this one may see the report before asking."""
+    """A cache of reports made in the background. It checks no access, so do that before asking."""
 
     def __init__(self) -> None:
         self._jobs: dict[Hashable, _Job] = {}
@@ -38,7 +38,7 @@ class SlowReports:
         self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def get(self, kind: str, subject: Hashable, stamp: Hashable, make: Callable[[], T]) -> T | None:
-        """None until it is ready. `stamp` is whatever changes when it should be made again."""
+        """Return a report, or None while it is being made. A new `stamp` has it made again."""
         with self._lock:
             job = self._jobs.pop((kind, subject), None)
             is_new = not job or job.is_stale(stamp)

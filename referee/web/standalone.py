@@ -13,7 +13,7 @@ _SCRIPTS = ("elements.js", "frames.js", "charts.js", "table.js", "viewer.js")
 
 
 def viewer_file(replay: Replay, seat: int | None) -> str:
-    """It is for sharing, so it has no notes."""
+    """Make one HTML page that shows a replay. It is for sharing, so it has no notes."""
     styles, scripts = (
         "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
         for names in (_STYLES, _SCRIPTS)

@@ -57,7 +57,10 @@ async def take_upload(
 
 
 async def take_form(visit: Visit) -> SubmissionReport:
-    """The bot's name comes with the body, so less can be refused before it than in the API."""
+    """Receive a bot from the site's entry form, as a file or as the editor's code.
+
+    The bot's name comes with the body, so less can be refused before it than in the API.
+    """
     request, service, site = visit.request, visit.service, site_of(visit.request)
     arrived, per_hour = request.scope["arrived"], site.submissions_per_hour
     require_same_origin(request)

@@ -39,7 +39,7 @@ def extend(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
 
 @router.post("/t/{tournament}/console/users/{user}/team")
 def change_team(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
-    """An empty `team` takes them out of theirs. `correct` does it in this closed tournament too."""
+    """Set a user's team, or clear it if empty. `correct` does it in this closed tournament too."""
     member, corrected = find_member(visit, user), visit.name if form.flag("correct") else None
     team, current = form.text("team"), (member.team if corrected else member.user.team) or ""
     if _was_edited(form, "team", current):

@@ -12,7 +12,7 @@ MAX_REVIEWED_TURNS = 1000
 
 
 def viewer_data(replay: Replay, seat: int | None, with_notes: bool) -> dict[str, Any]:
-    """Its JSON, and a `review` of its turns if the table has models."""
+    """Give the viewer a replay's JSON, with a `review` of its turns if the table has models."""
     data = replay_json(replay, seat, with_notes)
     if 0 < replay.plays <= MAX_REVIEWED_TURNS and find_models(replay.rules, len(replay.seats)):
         data["review"] = [
