@@ -15,7 +15,7 @@ IDENTIFIERS = {"login": "login", "email": "email", "student_id": "id", "canvas_i
 
 
 class Person(BaseModel):
-    """Public JSON. What the roster does not give is empty."""
+    """What a roster says of one person, as public JSON. What it does not give is empty."""
 
     name: str = ""
     login: str = ""
@@ -26,12 +26,12 @@ class Person(BaseModel):
     columns: dict[str, str] = Field(default_factory=dict, description="Their row, by heading.")
 
     def identifiers(self) -> dict[str, str]:
-        """By field, in the form in which they are compared."""
+        """Give the person's login, email and ids by field, in the form used to compare them."""
         values = {field: getattr(self, field) for field in IDENTIFIERS}
         return {field: identifier_key(value) for field, value in values.items() if value}
 
     def updated_by(self, newer: "Person") -> "Person":
-        """What the newer row leaves empty, or only writes another way, stays as it was."""
+        """Merge in a newer row. What it leaves empty, or only respells, stays as it was."""
         old = self.identifiers()
         changed = [field for field, key in newer.identifiers().items() if old.get(field) != key]
         if newer.name and full_name_key(newer.name) != full_name_key(self.name):
@@ -43,7 +43,7 @@ class Person(BaseModel):
 
 
 class Directory(Generic[T]):
-    """Users of any type, each given with their name and what a roster said of them."""
+    """An index for finding users of any type, each given with their name and roster details."""
 
     def __init__(self, users: Iterable[tuple[T, str, Person | None]]) -> None:
         self._by_identifier: dict[str, list[T]] = {}
@@ -65,23 +65,23 @@ class Directory(Generic[T]):
 
 
 def identifier_key(text: str) -> str:
-    """A spreadsheet drops the leading zeros of a number."""
+    """Normalise an id for comparing. A number loses its leading zeros, as in a spreadsheet."""
     key = name_key(text)
     return key.lstrip("0") or key if key.isdecimal() else key
 
 
 def name_words(name: str) -> tuple[str, ...]:
-    """The same for "O'Neil, Zoë" and "Zoe ONeil"."""
+    """Split a name into sorted plain words, the same for "O'Neil, Zoë" and "Zoe ONeil"."""
     return tuple(sorted(re.findall(r"[^\W_]+", without_accents(re.sub("['’]", "", name)))))
 
 
 def without_accents(text: str) -> str:
-    """Also in lower case."""
+    """Strip a text of its accents, and put it in lower case."""
     decomposed = unicodedata.normalize("NFKD", text).casefold()
     return re.sub(r"[\u0300-\u036f]", "", decomposed)
 
 
 def full_name_key(name: str) -> str:
-    """The same for "Chen, Wei" and "Wei Chen", and not for "Chen Wei"."""
+    """Make a key that is the same for "Chen, Wei" and "Wei Chen", and not for "Chen Wei"."""
     last, _, first = name.partition(",")
     return name_key(f"{first} {last}")

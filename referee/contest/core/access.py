@@ -36,7 +36,7 @@ class Caller:
         return self.organiser or self.user_id is not None
 
     def owns(self, owner_id: int | None) -> bool:
-        """A caller who is no user has the bots that have no owner."""
+        """Say whether the caller shares this owner's bots. A non-user has the ownerless ones."""
         return owner_id == self.user_id or owner_id in self.team_ids
 
     def may_manage(self, owner_id: int | None) -> bool:

@@ -17,7 +17,7 @@ from referee.contest.store.tables import Action, Tournament
 def record_action(
     session: Session, caller: Caller, text: str, tournament: Tournament | None = None
 ) -> None:
-    """In the transaction that makes the change. What other users do is left out."""
+    """Record what an organiser did, in the change's own transaction. Other users are ignored."""
     if caller.organiser:
         tournament_id = tournament.id if tournament else None
         session.add(

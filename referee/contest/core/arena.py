@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Arena:
-    """Thread-safe."""
+    """An open arena: its database, and the sandboxes for its bots. It is thread-safe."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Arena:
             self.remove_unused_images()
 
     def remove_unused_images(self) -> None:
-        """Those of the versions and uploads that are neither entered nor waiting for a check."""
+        """Remove the images of versions and uploads that are neither entered nor waiting."""
         for provider in self.providers.in_use():
             provider.remove_images(self.image_group, self._unused, with_wheels=True)
         prepared = list(self._prepared)
@@ -80,7 +80,7 @@ class Arena:
                 self._prepared.pop((provider, version), None)
 
     def reset_sandbox(self) -> None:
-        """After a failure: an image may have been removed, or the daemon replaced."""
+        """Forget sandbox state after a failure: an image may be gone, or the daemon replaced."""
         self.providers.reset()
         self._prepared.clear()
 

@@ -15,7 +15,10 @@ _INVISIBLE = re.compile(
 
 
 class KnownNames:
-    """With `trusts_ascii`, two ASCII names never clash: ml1 and m11 may both be real logins."""
+    """The names in use, which a new name must not look like.
+
+    With `trusts_ascii`, two ASCII names never clash: ml1 and m11 may both be real logins.
+    """
 
     def __init__(self, names: Iterable[str], trusts_ascii: bool = False) -> None:
         self._trusts_ascii = trusts_ascii
@@ -28,7 +31,7 @@ class KnownNames:
             self._by_skeleton.setdefault(skeleton, []).append(name)
 
     def require_distinct(self, name: str, what: str) -> None:
-        """For a new name. One that is stored already stays valid, whatever it looks like."""
+        """Refuse a new name that is blank or looks like a known one. Stored names stay valid."""
         if all(c == " " or unicodedata.category(c)[0] == "M" for c in _INVISIBLE.sub("", name)):
             raise InputError(f"A {what}'s name cannot be blank, as {name!a} is.")
         if other := self.lookalike_of(name):

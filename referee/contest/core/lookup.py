@@ -49,7 +49,7 @@ def require_open(tournament: Tournament) -> None:
 
 
 def find_user(session: Session, name: str) -> User:
-    """By their name here, or else by their login, id, email or name in a roster."""
+    """Find a user by their name here, or else by their login, id, email or name in a roster."""
     if user := users.find_by_name(session, name):
         return user
     everyone = users.list_all(session)
@@ -66,7 +66,7 @@ def find_user(session: Session, name: str) -> User:
 
 
 def find_version(session: Session, spec: str) -> BotVersion:
-    """NAME@VERSION, or the latest version of NAME."""
+    """Find the version that NAME@VERSION names, or the latest version of NAME."""
     name, number = split_version(spec)
     if not (versions := bots.versions_of(session, name)):
         raise _missing(
@@ -76,7 +76,7 @@ def find_version(session: Session, spec: str) -> BotVersion:
 
 
 def find_entry(session: Session, tournament: Tournament, spec: str) -> BotVersion:
-    """NAME@VERSION, or else the entry of NAME, or else its latest version in the tournament."""
+    """Find NAME@VERSION in a tournament, or else NAME's entry, or else its latest version there."""
     name, number = split_version(spec)
     versions = entered_versions(session, tournament, name)
     current = current_entry(session, tournament, name) if number is None else None
@@ -84,7 +84,7 @@ def find_entry(session: Session, tournament: Tournament, spec: str) -> BotVersio
 
 
 def entered_versions(session: Session, tournament: Tournament, name: str) -> list[BotVersion]:
-    """All of a bot's versions that the tournament has had, oldest first."""
+    """List all of a bot's versions that the tournament has had, oldest first."""
     if versions := tournaments.entries(session, tournament, past=True, key=name_key(name)):
         return versions
     known = [entry.name for entry in tournaments.entries(session, tournament)]

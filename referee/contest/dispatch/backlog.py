@@ -46,7 +46,7 @@ class Backlog:
         return int(self._games.sum(where=self._is_waiting))
 
     def add(self, plans: Mapping[int, MatchPlan], bots: Mapping[int, JobBot], needs: Needs) -> None:
-        """One tournament's matches, by id. `bots` is keyed by version id."""
+        """Add one tournament's matches. `plans` is keyed by match id, and `bots` by version id."""
         index_of = np.zeros(max(bots) + 1, np.int32)
         index_of[list(bots)] = [self._index(bot) for bot in bots.values()]
         lineups = index_of[np.array([plan.lineup for plan in plans.values()])].T
@@ -73,7 +73,7 @@ class Backlog:
         return list(map(int, self._ids[start : start + count]))
 
     def peek(self, usage: Usage, avoid: Set[JobBot], taken: Collection[int]) -> Job | None:
-        """`taken` has the ids of the matches that are being played, here or elsewhere."""
+        """Choose the next match. `taken` has the ids of those in play, here or elsewhere."""
         tiers = [_UNAVAILABLE if bot in avoid else usage.tier(bot.owner) for bot in self._bots]
         tier = np.array(tiers, np.uint8)[self._lineups].max(axis=0)
         tier[~self._is_waiting] = tier[self._positions(taken)] = _UNAVAILABLE
@@ -88,7 +88,7 @@ class Backlog:
         )
 
     def note_started(self, job: Job) -> None:
-        """Also call this for a match that turned out to be another process's, to move away."""
+        """Note that a match has started, even in another process, so as to move away from it."""
         self._started += 1
         self._last_served[[self._indexes[bot] for bot in job.bots]] = self._started
         del self._cursors[-1:]
@@ -100,7 +100,7 @@ class Backlog:
         self._cursors.append(match_id)
 
     def jump_next(self) -> None:
-        """Before the first match, no entry has waited longer than another."""
+        """Let the entry that has waited longest go next. Before any match, they are all equal."""
         self._jump_is_due = self._started > 0
 
     def _onward(self, best: NDArray[np.intp], taken: Collection[int]) -> int:

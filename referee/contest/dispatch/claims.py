@@ -40,7 +40,7 @@ class Claims(ABC):
         self._release(job)
 
     def taken(self, kind: Kind) -> set[int]:
-        """The ids of the jobs of that kind that any process has."""
+        """Give the ids of the jobs of that kind that any process has claimed."""
         return {id for each, id in (*self.held, *self.elsewhere) if each == kind}
 
     @abstractmethod
@@ -65,7 +65,7 @@ def open_claims(database: Database, heartbeat: float) -> Claims:
 
 
 class _FileLocks(Claims):
-    """For SQLite, whose users share a machine. The system frees them when their holder dies."""
+    """Claims as file locks, for SQLite's one machine. The system frees a dead holder's."""
 
     def __init__(self, database: Database) -> None:
         super().__init__()
@@ -89,7 +89,7 @@ def _number(job: Job) -> int:
 
 
 class _Leases(Claims):
-    """For PostgreSQL. They are renewed at each heartbeat, and expire after four are missed."""
+    """Claims as PostgreSQL leases, renewed at each heartbeat. They expire after four are missed."""
 
     def __init__(self, database: Database, heartbeat: float) -> None:
         super().__init__()

@@ -36,7 +36,7 @@ _JOIN_SECONDS = 5.0
 
 
 class Dispatcher:
-    """One thread calls `run`. Each job that it starts has a thread of its own."""
+    """The loop that runs waiting jobs. One thread calls `run`, and each job gets its own."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Dispatcher:
         return bool(self._unplannable) or any(self._stuck.values())
 
     def progress(self) -> tuple[float, int]:
-        """The games played here, and the total with those that still wait."""
+        """Count the games played here, and the total with those that still wait."""
         in_play = sum(task.games_played for task in self._match_lane.tasks)
         return self._games_done + in_play, self._games_done + self._matches.backlog.games
 
@@ -90,7 +90,10 @@ class Dispatcher:
         return max(min(by_slots, self._budget // needs.memory), 1)
 
     def run(self, is_done: Callable[[], bool], waits_out: tuple[type[Outage], ...] = ()) -> None:
-        """`is_done` is asked several times a second. An outage that is not waited out is raised."""
+        """Start jobs and note their ends until `is_done`, which is asked several times a second.
+
+        An outage of a kind in `waits_out` is waited out, and any other is raised.
+        """
         while not is_done():
             try:
                 self._collect_ended()

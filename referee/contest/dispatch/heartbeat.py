@@ -15,12 +15,12 @@ _MISSED_HEARTBEATS = 4
 
 
 def lease_seconds(interval: float) -> int:
-    """How long one heartbeat lasts."""
+    """Give the seconds for which one heartbeat keeps a lease alive."""
     return math.ceil(_MISSED_HEARTBEATS * interval)
 
 
 class Heartbeat:
-    """Calls `beat` on a thread of its own, each time in a new transaction."""
+    """A thread that calls `beat` at intervals, each time in a new transaction."""
 
     def __init__(
         self, database: Database, interval: float, beat: Callable[[Session], None]

@@ -31,7 +31,7 @@ class Kind(StrEnum):
 
 
 class JobBot(NamedTuple):
-    """An entry in a tournament, or an upload."""
+    """A bot that a job runs: an entry in a tournament, or an upload."""
 
     key: str
     # None for a house bot.
@@ -47,7 +47,7 @@ class Needs(NamedTuple):
 
     @classmethod
     def of(cls, seats: int, limits: Limits) -> Self:
-        """Every seat has a sandbox, but only one of them thinks at a time."""
+        """Work out a table's needs. Every seat has a sandbox, but only one thinks at a time."""
         return cls(seats * limits.memory_size, math.ceil(limits.cpus))
 
 
@@ -76,7 +76,7 @@ class State(Enum):
 
 
 class Task:
-    """The scheduler sets its state. The job's own thread obeys that, and reports its progress."""
+    """An attempt at a job. The scheduler sets its state; its thread obeys and notes progress."""
 
     def __init__(self, job: Job) -> None:
         self.job = job

@@ -77,7 +77,7 @@ class MatchJob:
 
 
 def store_result(session: Session, match_id: int, result: MatchResult) -> bool:
-    """False if the match has a result already, or is no longer wanted."""
+    """Store a match's result. Return False if it has one already, or is no longer wanted."""
     participants = [
         results.ParticipantResult(
             bot.wins, bot.fault_counts, bot.log, list(map(asdict, bot.faults))

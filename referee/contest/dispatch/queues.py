@@ -27,7 +27,7 @@ def needs_of(tournament: Tournament) -> Needs:
 
 
 class CheckQueue:
-    """Holds each owner's newest upload. An older one gets its turn if that one does not pass."""
+    """The uploads to check: each owner's newest. An older one follows if that does not pass."""
 
     def __init__(self, scope: Scope, claims: Claims) -> None:
         self._scope = scope
@@ -67,7 +67,7 @@ class MatchQueue:
         self._next_reload = self._next_jump = 0.0
 
     def refresh(self, session: Session, served: Sequence[Tournament], ignored: Set[int]) -> None:
-        """New matches are read at once. Those that were queued again show at the next reload."""
+        """Read new matches into the backlog. Those queued again show at the next full reload."""
         now, newest_id = time.monotonic(), matches.newest_id(session)
         if now >= self._next_reload:
             self.backlog.clear()

@@ -18,7 +18,7 @@ _PAUSES = (0.5, 2.0)
 
 
 class Outage(PlatformError):
-    """The platform kept failing, and cannot run any job."""
+    """A failure of the platform that kept recurring, so that no job can run."""
 
 
 class DatabaseOutage(Outage):
@@ -26,11 +26,11 @@ class DatabaseOutage(Outage):
 
 
 class JobFailed(PlatformError):
-    """One job kept failing while the platform worked."""
+    """A failure of one job that kept recurring while the platform worked."""
 
 
 def with_retries(arena: Arena, attempt: Callable[[], None], sleep: Callable[[float], None]) -> None:
-    """Raises `JobFailed` or `Outage`, whichever is the first to be seen three times."""
+    """Call `attempt` until it works. Raise `JobFailed` or `Outage` once either is seen 3 times."""
     job_pauses, outage_pauses = list(_PAUSES), list(_PAUSES)
     while True:
         try:
@@ -47,7 +47,7 @@ def with_retries(arena: Arena, attempt: Callable[[], None], sleep: Callable[[flo
 
 
 def find_outage(arena: Arena) -> Outage | None:
-    """Try the database, the disk, and a house bot's sandbox."""
+    """Look for an outage, by trying the database, the disk, and a house bot's sandbox."""
     arena.reset_sandbox()
     try:
         arena.database.ping()

@@ -31,7 +31,7 @@ def plan(arena: Arena, tournament_id: int, sleep: Callable[[float], None] = time
 
 
 def size_next_round(arena: Arena, tournament_id: int) -> bool:
-    """Set the games per lineup, or note that no round is left. Says whether a plan was needed."""
+    """Set the games per lineup, or note that no round is left. Say whether a plan was needed."""
     with arena.database.read() as session:
         snapshot = session.get_one(Tournament, tournament_id)
         if not (is_needed := needs_plan(session, snapshot)) or not planning.is_settling(snapshot):

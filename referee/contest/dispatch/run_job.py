@@ -47,7 +47,7 @@ class _Work(Protocol):
 
 
 def run_job(arena: Arena, pool: MatchPool, task: Task, lost_holders: int = 0) -> Outcome:
-    """This never raises. `lost_holders` counts the processes that died while they had the job."""
+    """Run a job, never raising. `lost_holders` counts the processes that died holding it."""
     work = _WORK[task.job.kind](arena, pool, task)
     try:
         if not (failure := _attempt(arena, work, task, lost_holders)):
@@ -112,7 +112,7 @@ class _PlanJob:
         rounds.plan(self._arena, self._task.job.id, self._task.sleep)
 
     def set_aside(self, reason: str) -> None:
-        """Nothing is stored. The dispatcher tries again when the tournament next changes."""
+        """Do nothing, since the dispatcher tries again when the tournament next changes."""
 
 
 _WORK: dict[Kind, Callable[[Arena, MatchPool, Task], _Work]] = {

@@ -24,7 +24,7 @@ _MAX_STEP_SECONDS = 1.0
 
 class Queue(Protocol):
     def peek(self, usage: Usage, avoid: Set[JobBot]) -> Job | None:
-        """The job that should start next, of those with none of the bots in `avoid`."""
+        """Choose the job that should start next, of those with none of the bots in `avoid`."""
 
     def take(self, job: Job) -> bool:
         """Claim the job. If that fails, `peek` offers another."""
@@ -52,7 +52,7 @@ class Lane:
 
 
 class Scheduler:
-    """Lanes that come first have the first call on `memory`. `start` must not block."""
+    """The chooser of which jobs run. Earlier lanes get `memory` first. `start` must not block."""
 
     def __init__(self, lanes: Sequence[Lane], memory: int, start: Callable[[Task], None]) -> None:
         self._lanes = lanes

@@ -17,7 +17,7 @@ class Scope:
 
     @property
     def is_everything(self) -> bool:
-        """As for a server or a worker, which stays to try again what can wait."""
+        """Whether it covers every job, as for a server or worker, which stays to retry later."""
         return self == Scope()
 
     def submissions(self, session: Session) -> list[Submission]:
@@ -25,7 +25,7 @@ class Scope:
         return [each for each in waiting if self.tournament_id in (None, each.tournament_id)]
 
     def tournaments(self, session: Session) -> list[Tournament]:
-        """Those whose matches are planned and played."""
+        """List the tournaments whose matches are to be planned and played."""
         found = tournaments.list_all(session)
         return [each for each in found if self.tournament_id in (None, each.id)]
 

@@ -28,11 +28,11 @@ class Usage:
         }
 
     def of(self, job: Job) -> float:
-        """That of its heaviest owner."""
+        """Give the seconds lately used by whichever of the job's owners has used most."""
         return max(self._seconds.get(bot.owner, 0) for bot in job.bots)
 
     def tier(self, owner: Owner | None) -> int:
-        """0 below 15 seconds, and one more for each further 20%.
+        """Give an owner's tier of usage: 0 below 15 seconds, and one more for each further 20%.
 
         Owners in one tier count as equal, so that their matches can keep the schedule's order.
         """

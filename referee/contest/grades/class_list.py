@@ -47,7 +47,7 @@ def class_list(arena: Arena, caller: Caller, tournament: str) -> list[Member]:
 def attempt_states(
     session: Session, tournament: Tournament, its_teams: Teams
 ) -> defaultdict[Group, list[str]]:
-    """How each attempt of a team or a lone user ended, here or where this was copied from."""
+    """List each team's or lone user's attempt states, here or where this was copied from."""
     lineage, states = tournaments.lineage(session, tournament), defaultdict[Group, list[str]](list)
     for user_id, state in submissions.states(session, lineage, tournament.last_submission_id):
         states[its_teams.group_of(user_id)].append(state)

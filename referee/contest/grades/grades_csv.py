@@ -22,10 +22,10 @@ def grades_csv(
     column: str | None = None,
     all_columns: bool = False,
 ) -> bytes:
-    """The columns that identify each student, an empty `column` for the marks, and then ours.
+    """Make the grades' CSV: the identifying columns, an empty `column` for marks, and then ours.
 
-    The roster's other columns are as old as its import, so they come only with `all_columns`.
-    It is UTF-8 with a byte order mark, without which Excel would read it in another encoding.
+    The roster's other columns are as old as its import, so they come only with `all_columns`. It is
+    UTF-8 with a byte order mark, without which Excel would read it in another encoding.
     """
     if grades.provisional and not provisional:
         raise _not_final(grades)

@@ -17,7 +17,7 @@ from referee.contest.tournaments.reports import Progress
 def why_provisional(
     session: Session, tournament: Tournament, progress: Progress, students: Sequence[Grade]
 ) -> list[str]:
-    """A sentence for each reason why the grades may still change, or may owe something to luck."""
+    """List, as sentences, the reasons why the grades may still change or owe something to luck."""
     reasons = []
     if uploads := unchecked_uploads(session, tournament):
         described = some_people(describe_uploads(session, uploads))

@@ -18,7 +18,7 @@ _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 
 
 def digest_of(hand_in: HandIn, limits: Limits) -> str:
-    """The same in every download of it. A file that is too large or broken counts by its size."""
+    """Hash a hand-in, alike in every download. A file too large or broken counts by its size."""
     total = hashlib.sha256(b"late" * hand_in.late)
     for path, file in sorted(hand_in.files.items()):
         total.update(f"\0{path}\0{file.size}\0".encode())
@@ -28,7 +28,7 @@ def digest_of(hand_in: HandIn, limits: Limits) -> str:
 
 
 def bot_in(hand_in: HandIn, limits: Limits) -> Bundle:
-    """Raises `Rejected`. The bundle has a name only if its bot.toml gives one."""
+    """Find a hand-in's bot, or raise `Rejected`. It has a name only if its bot.toml gives one."""
     if (size := sum(file.size for file in hand_in.files.values())) > largest_zip(limits):
         most = limits.submission_size // MB
         raise TooLarge(f"Its files have {size // MB:,} MB, and a bot may have {most} MB.")

@@ -26,7 +26,10 @@ class DownloadedFile:
 
 @contextmanager
 def open_download(path: Path) -> Iterator[dict[str, DownloadedFile]]:
-    """By path. A link is left out, since it could lead to a file of the organiser's."""
+    """List a download's files by path.
+
+    Symbolic links are skipped, since one could lead to a file of the organiser's.
+    """
     try:
         archive = None if path.is_dir() else zipfile.ZipFile(path)
     except zipfile.BadZipFile:

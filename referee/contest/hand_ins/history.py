@@ -22,7 +22,7 @@ class HandInHistory:
                 self._last_entered.setdefault(self._groups.get(attempt.user or ""), attempt.id)
 
     def settled(self, upload: Upload, in_download: Collection[str], retry: bool) -> Attempt | None:
-        """The earlier attempt that stands for this hand-in, or None if it is to be entered.
+        """Find the earlier attempt that stands for this hand-in, or None if it is to be entered.
 
         `in_download` has the digests of all that the student has in this download. Files that were
         handed in before are new again if something else was handed in since.
@@ -41,5 +41,5 @@ class HandInHistory:
 
 
 def group_of(user: UserReport) -> tuple[str, str]:
-    """The same for users who share their bots."""
+    """Give a key that is the same for users who share their bots."""
     return ("team", user.team) if user.team else ("user", user.name)

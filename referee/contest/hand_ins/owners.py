@@ -12,7 +12,7 @@ _MAX_DASHES = 10
 
 
 class Unmatched(Exception):
-    """The message says why no one user can be named."""
+    """A failure to match a hand-in to exactly one user. The message says why."""
 
 
 class Owners:
@@ -31,7 +31,7 @@ class Owners:
         return bool(self._directory.find(text))
 
     def owner_of(self, hand_in: HandIn) -> UserReport:
-        """Raises `Unmatched`."""
+        """Find the one user whom a hand-in is from, or raise `Unmatched`."""
         found = self._from_canvas(hand_in) if hand_in.canvas_id else self._from_others(hand_in)
         if len(found) > 1:
             names = some_names([user.name for user in found], separator=" or ")

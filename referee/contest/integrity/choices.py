@@ -24,7 +24,7 @@ _MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Choices(NamedTuple):
-    """A row for each decision between moves that do different things."""
+    """Bots' choices as arrays, with a row for each decision between moves that differ in effect."""
 
     bot: Ints
     # These three are hashes. Only in the exact situation do cards that do the same differ.
@@ -40,7 +40,7 @@ class Choices(NamedTuple):
 
 
 def joint_key(first: Ints, *others: Ints) -> Ints:
-    """A hash of each row of these columns."""
+    """Hash each row of these columns into one number."""
     key = first
     for column in others:
         key = (key ^ key >> 29) * _MULTIPLIER + column
@@ -55,7 +55,7 @@ class _NoRecorder:
 
 
 def read_choices(replays: Sequence[Replay], numbers: Mapping[str, int]) -> Choices:
-    """`numbers` gives each bot's, by name."""
+    """Collect the choices that bots made in the replays. `numbers` has each bot's, by name."""
     rules, seats = replays[0].rules, len(replays[0].seats)
     bots = np.array([[numbers[name] for name in replay.seats] for replay in replays])
     # The last is that of no card.

@@ -41,7 +41,7 @@ _OBVIOUS_LINES, _OBVIOUS_RUNS = 3, 150
 
 @dataclass(frozen=True)
 class Code:
-    """What is a bot's own. All that the scaffold and the examples have is left out."""
+    """A summary of a bot's own code, without all that the scaffold and the examples have."""
 
     name: str
     # Its team or owner. One author's bots may be alike.
@@ -77,7 +77,10 @@ def read_code(bundle: Bundle, name: str, author: object) -> Code:
 
 
 def same_code(codes: Sequence[Code], plain_players: Set[str]) -> Iterator[Finding]:
-    """`plain_players` are the bots that follow a strategy that many find for themselves."""
+    """Find groups of bots by different authors whose own code is identical.
+
+    `plain_players` are the bots that follow a strategy that many find for themselves.
+    """
     for group in _identical(codes):
         if len({code.author for code in group}) > 1:
             first, bots = group[0], [code.name for code in group]
@@ -93,7 +96,7 @@ def same_code(codes: Sequence[Code], plain_players: Set[str]) -> Iterator[Findin
 
 
 def similar_code(codes: Sequence[Code], plain_players: Set[str]) -> Iterator[Finding]:
-    """Identical bots count as one."""
+    """Find groups of bots that have much of their code in common. Identical bots count as one."""
     sets = _identical(codes)
     shared = _shared_runs([each[0].fingerprints for each in sets])
     sizes = shared.diagonal()
@@ -190,7 +193,7 @@ def _fingerprints(sources: Sequence[tuple[str, str]]) -> frozenset[int]:
 
 
 class _WithoutDecoration(ast.NodeTransformer):
-    """Takes out what can be added or dropped without any thought."""
+    """A transformer that takes out what can be added or dropped without any thought."""
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)

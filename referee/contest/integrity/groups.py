@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 
 def linked_groups(is_linked: NDArray[np.bool_]) -> list[list[int]]:
-    """The connected components, of two or more, of a symmetric matrix."""
+    """Find the connected components of a symmetric matrix that have two or more members."""
     groups, left = [], set(range(len(is_linked)))
     for first in range(len(is_linked)):
         group = [first] if first in left else []

@@ -14,7 +14,7 @@ _LEAST_DECISIONS, _CLOSE_SHARE = 200, 0.9
 
 
 class ReferenceSample:
-    """Keeps a few games of each of the named bots."""
+    """A few games of each of the named bots, kept to compare with the reference player."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._lacking = Counter(dict.fromkeys(names, _GAMES_EACH))

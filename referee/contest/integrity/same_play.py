@@ -24,7 +24,10 @@ _COLUMNS_AT_ONCE = 5000
 
 
 def same_play(choices: Choices, names: Sequence[str], examples: Set[str]) -> Iterator[Finding]:
-    """Bots go by their index in `names`. `examples` are house bots, and copies of any example."""
+    """Find groups of bots that make the same choices.
+
+    Bots go by their index in `names`. `examples` are house bots, and copies of any example.
+    """
     decisions = np.bincount(choices.bot, minlength=len(names))
     is_plain = np.zeros(len(names), bool)
     for strategy, follows in zip(PLAIN_STRATEGIES, choices.follows.T, strict=True):
@@ -74,7 +77,7 @@ def _is_unusual(choices: Choices) -> Bools:
     voters = _first_meetings(choices.bot, choices.situation)
 
     def votes(keys: Ints) -> Ints:
-        """By decision: how many bots share its key."""
+        """Count, for each decision, how many bots share its key."""
         numbers = np.unique(keys, return_inverse=True)[1]
         return np.bincount(numbers[voters], minlength=len(numbers))[numbers]
 

@@ -21,7 +21,7 @@ _EVENTS_EACH = 200_000
 def sample_games(
     arena: Arena, rules: Rules, entries: Sequence[BotVersion], played: Sequence[PlayedMatch]
 ) -> Iterator[list[Replay]]:
-    """Some of one match's games at a time. The same games always give the same sample."""
+    """Yield a sample of games, a match at a time. The same games always give the same sample."""
     versions = {entry.id: (entry.name, entry.number) for entry in entries}
     shuffled = list(played)
     random.Random(0).shuffle(shuffled)

@@ -27,9 +27,10 @@ MAX_FINDINGS = 50
 def thrown_games(
     names: Sequence[str], lineups: Integers, wins: Integers, forfeits: Integers
 ) -> Iterator[Finding]:
-    """Each row has a match's bots, as indexes into `names`, and each one's wins and forfeits.
+    """Find the pairs in which one bot lost to the other far more than their ratings predict.
 
-    Thrown games also bend the two ratings, so each pair that is found is left out of the next fit.
+    Each row has a match's bots, as indexes into `names`, and each one's wins and forfeits. Thrown
+    games also bend the two ratings, so each pair that is found is left out of the next fit.
     """
     bots = len(names)
     won = _wins_by_pair(bots, lineups, wins)

@@ -27,7 +27,7 @@ _MESS_MARGIN = 0.15
 
 
 def plausible_texts(file: RosterFile) -> dict[str, str]:
-    """The file's text by encoding. Unicode, or an encoding that was given, leaves only one."""
+    """Decode the file in each plausible encoding. Unicode, or a given one, leaves only one."""
     if file.encoding:
         return {file.encoding: _decode(file, file.encoding)}
     try:

@@ -42,7 +42,7 @@ _MARKS = re.compile(r"\((\d+|real|percentage|letter|feedback)\)$", re.IGNORECASE
 
 @lru_cache(maxsize=4096)
 def plain(heading: str) -> str:
-    """Without its case, accents, spaces and punctuation."""
+    """Strip a heading of its case, accents, spaces and punctuation."""
     return re.sub(r"[\W_]", "", without_accents(heading))
 
 
@@ -64,12 +64,12 @@ def holds_marks(heading: str) -> bool:
 
 
 def identifies(heading: str) -> bool:
-    """Whether a course system may need this column to know whose row it is."""
+    """Say whether a course system may need this column to know whose row it is."""
     return _heading_key(heading) in _IDENTIFYING
 
 
 def find_fields(headings: Sequence[str]) -> dict[str, int]:
-    """The column of each field that the file has."""
+    """Find the column index of each field that the file has."""
     keys = list(map(_heading_key, headings))
     fields = {
         field: keys.index(word)
@@ -90,7 +90,7 @@ def find_fields(headings: Sequence[str]) -> dict[str, int]:
 
 
 def find_team_column(headings: Sequence[str]) -> str | None:
-    """One that may hold teams."""
+    """Find the heading of a column that may hold teams, if there is one."""
     return next((each for each in headings if _heading_key(each) in ("team", "teamname")), None)
 
 

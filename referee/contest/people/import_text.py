@@ -29,7 +29,7 @@ def describe_import(report: RosterReport) -> list[str]:
 def token_rows(
     users: Iterable[tuple[str, str, str]], tokens: Mapping[str, str]
 ) -> list[dict[str, str | None]]:
-    """Each user is a name, an email and a login. With no emails, the logins may be of use."""
+    """Make a token file's rows from (name, email, login). Logins can stand in for emails."""
     users = list(users)
     has_logins = any(login not in ("", name) for name, _, login in users)
     return [
@@ -40,7 +40,7 @@ def token_rows(
 
 
 def added_users(report: RosterReport) -> list[tuple[str, str, str]]:
-    """As `token_rows` takes them."""
+    """List the users that an import added, in the form that `token_rows` takes."""
     return [(user.name, user.email, user.login) for user in report.added]
 
 

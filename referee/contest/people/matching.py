@@ -27,7 +27,7 @@ class Account:
 
 
 def match(roster: Roster, accounts: Sequence[Account], encoding: str | None) -> dict[int, Account]:
-    """By line. An id, a login or an email decides, and a name only where one side has none.
+    """Match a roster's lines to users: by id, login or email, or by name if one side has none.
 
     `encoding` is one that the organiser gave, so an earlier import may have misread the names.
     """
@@ -54,13 +54,13 @@ def match(roster: Roster, accounts: Sequence[Account], encoding: str | None) -> 
 
 
 def misreadings(name: str, encoding: str) -> list[str]:
-    """What a name in that encoding becomes, if the encoding is left to be guessed."""
+    """List what a name in that encoding becomes, if the encoding is left to be guessed."""
     saved = name.encode(encoding, errors="replace")
     return [as_name(saved.decode(guess, errors="replace")) for guess in ("cp1252", "latin-1")]
 
 
 class _Matches:
-    """One user for a line, and one line for a user."""
+    """The matches found so far, with one user for a line, and one line for a user."""
 
     def __init__(self, roster: Roster) -> None:
         self._roster = roster

@@ -15,7 +15,7 @@ _MAX_QUALIFIER = 24
 
 
 def name_after_update(account: Account, person: Person) -> str | None:
-    """A user who is named by a value in the roster follows it when it changes."""
+    """Give a user's new name if the roster value that they are named by has changed, else None."""
     for field in ("name", "login", "email") if account.person else ():
         old, new = as_name(getattr(account.person, field)), as_name(getattr(person, field))
         is_named_by_it = old in (account.name, _QUALIFIER.sub("", account.name))
@@ -25,7 +25,10 @@ def name_after_update(account: Account, person: Person) -> str | None:
 
 
 def choose_names(accounts: Sequence[Account], wishes: Mapping[Account, str]) -> dict[Account, str]:
-    """Namesakes become "Wei Chen (wchen)": the earlier one too, so neither has the bare name."""
+    """Choose a different name for each user, as near to their wish as can be.
+
+    Namesakes become "Wei Chen (wchen)": the earlier one too, so neither has the bare name.
+    """
     crowd = Counter(
         full_name_key(wishes.get(account) or _QUALIFIER.sub("", account.name))
         for account in accounts

@@ -53,7 +53,7 @@ class Sheet:
 
 
 def sheet_readers(file: RosterFile) -> list[Callable[[], Sheet]]:
-    """A function for each plausible way to read the file. Each may raise `InputError`."""
+    """List a function for each plausible way to read the file. Each may raise `InputError`."""
     check_size(file.data, file.filename)
     if is_workbook(file.data):
         return [partial(_choose_sheet, file)]

@@ -26,7 +26,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_workbook(data: bytes, filename: str) -> Sheets:
-    """Hidden sheets are left out."""
+    """Read the cells of each of a workbook's sheets as text. Hidden sheets are left out."""
     command = [sys.executable, "-P", "-m", __name__]
     try:
         done = subprocess.run(

@@ -23,7 +23,7 @@ MAX_PROBLEMS = 100
 
 
 class Audit:
-    """Checks games against the rules alone, as for a file from `arena play`."""
+    """A check of games against the rules alone, as for a file from `arena play`."""
 
     def __init__(self) -> None:
         self.games = 0
@@ -63,7 +63,7 @@ class Audit:
 
 
 class TournamentAudit(Audit):
-    """Also checks the games against the tournament's schedule, seed and standings."""
+    """An audit that also checks the games against the tournament's schedule, seed and standings."""
 
     def __init__(self, header: Header) -> None:
         super().__init__()
@@ -79,7 +79,7 @@ class TournamentAudit(Audit):
         self._luck = LuckAudit(header, self._rules) if header.scoring == "luck" else None
 
     def note_unreadable(self, game: str | None, message: str) -> None:
-        """Also marks the game as seen, so that it is not reported as missing too."""
+        """Note an unreadable game, and mark it as seen so that it is not reported missing too."""
         super().note_unreadable(game, message)
         match_id, _, number = (game or "").partition("-")
         match = self._matches.get(match_id)

@@ -24,7 +24,7 @@ def is_sampled(header: Header) -> bool:
 
 
 def extra_games(header: Header) -> int:
-    """Of the games that count, those past the games per lineup."""
+    """Count the games between current entries that lie past the games per lineup."""
     entered = {(entry.name, entry.version) for entry in header.entries}
     return sum(
         min(max(match.first + match.games - 1 - header.games_per_lineup, 0), match.games)
@@ -34,7 +34,7 @@ def extra_games(header: Header) -> int:
 
 
 def gaps(header: Header) -> Iterator[Gap]:
-    """Every due lineup needs games 1 to N. Of sampled lineups, those that it lists are due."""
+    """Find where due lineups lack any of games 1 to N. If sampled, the listed lineups are due."""
     entries = sorted((entry.name, entry.version) for entry in header.entries)
     entered, played = set(entries), defaultdict[Lineup, list[tuple[int, int]]](list)
     for match in header.matches:

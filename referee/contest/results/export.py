@@ -22,7 +22,7 @@ from referee.contest.tournaments.visibility import seed_seen_by
 from referee.play.replay.files import json_line
 from referee.play.replay.replay import Replay
 
-# By scoring. A release that knows only format 1 would refit the standings by wins.
+# By scoring. Luck has its own format, since a reader of format 1 would refit the standings by wins.
 HEADER_FORMATS = {"wins": 1, "luck": 2}
 
 
@@ -36,7 +36,7 @@ class ExportedMatch(BaseModel):
 
 
 class Header(TournamentReport):
-    """Its matches include those of replaced versions, which do not count in the standings."""
+    """An export's first line. It also lists replaced versions' matches, which do not count."""
 
     standings: Standings
     matches: list[ExportedMatch]
@@ -45,7 +45,7 @@ class Header(TournamentReport):
 
 
 def header_of(session: Session, tournament: Tournament) -> Header:
-    """Exports are meant to be shared, so they name no owners. Nothing else is left out."""
+    """Build an export's header. Exports are for sharing, so it leaves out owners, and only them."""
     entries = tournaments.entries(session, tournament, past=True)
     versions = {entry.id: (entry.name, entry.number) for entry in entries}
     model = luck_model_of(session, tournament)

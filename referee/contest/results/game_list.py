@@ -25,7 +25,7 @@ def check_filter(wanted: GameFilter) -> None:
 
 
 def matching(replays: Iterable[Replay], wanted: GameFilter) -> Iterator[tuple[Replay, int | None]]:
-    """Each with the seat of `wanted.bot`, if that is given."""
+    """Yield the replays that pass the filter, each with the seat of `wanted.bot` if it is given."""
     for replay in replays:
         seat = None if wanted.bot is None else replay.seat_of(wanted.bot)
         if (
@@ -50,7 +50,7 @@ def summary_of(replay: Replay, cost: float | None = None) -> GameSummary:
 
 
 def page_of(tournament: str, games: list[GameSummary], size: int, has_more: bool = False) -> Games:
-    """`games` has one more than `size`, if there are more."""
+    """Make a page of the first `size` games. One more in `games` means that a page follows."""
     page, has_more = games[:size], has_more or len(games) > size
     return Games(tournament=tournament, games=page, next=page[-1].id if has_more and page else None)
 
@@ -58,7 +58,7 @@ def page_of(tournament: str, games: list[GameSummary], size: int, has_more: bool
 def costliest(
     games: Iterable[tuple[Replay, int | None]], after: str | None, most: int
 ) -> tuple[list[GameSummary], int]:
-    """The first `most` after that game, and how many games were judged."""
+    """Rank games by cost. Give the first `most` after that game, and how many were judged."""
     from referee.play.review.costs import judge
 
     judged = 0
@@ -74,7 +74,10 @@ def costliest(
 
 
 def list_file(path: Path, wanted: GameFilter) -> Games:
-    """In the file's order. In one from `play` or `review`, the bot is by default the first."""
+    """List a page of a file's games, in the file's order unless the costliest are wanted.
+
+    In a file from `play` or `review`, the bot is by default the first.
+    """
     replays = named_in(read_replays(path), [wanted.bot, wanted.against], str(path))
     if not (first := next(replays, None)):
         return page_of("", [], 0)

@@ -51,7 +51,7 @@ def highlights(
 
 
 def pick(replays: Iterable[Replay], one: str, other: str) -> Iterator[Highlight]:
-    """Each is another game, which one of the two won with no forfeit at the table."""
+    """Pick up to three different games to show, each won by one of the two with no forfeits."""
     stories = [
         _story_of(replay, one, other)
         for replay in replays

@@ -41,7 +41,7 @@ class LuckAudit:
         self._pending_events = 0
 
     def add(self, match_id: int, positions: Sequence[int], replay: Replay) -> None:
-        """The game must follow the rules."""
+        """Add a game's luck to the sums of its match. The game must follow the rules."""
         self._pending.append(_Game(match_id, positions, replay))
         self._pending_events += len(replay.events)
         if self._pending_events > _EVENTS_AT_ONCE:

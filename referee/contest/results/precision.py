@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def forecast_of(tournament: Tournament, tally: Tally) -> Forecast | None:
-    """None without a precision, or with too few entries to play."""
+    """Forecast the games to reach the precision. None with no precision, or too few entries."""
     from referee.play.ratings.precision import Forecast
 
     entries = len(tally.standings)

@@ -15,7 +15,7 @@ from referee.contest.store.tables import DONE, Rating, Tournament
 def ratings_before_leaving(
     session: Session, tournament: Tournament, entry: BotVersion | None
 ) -> list[Rating]:
-    """What to add to the history as `entry` leaves. Nothing, if it has not played since."""
+    """Give the ratings to add to the history as `entry` leaves, if it has played since its last."""
     if entry is None:
         return []
     games = matches.counts(session, tournament, entry.id)[DONE].games
@@ -24,7 +24,10 @@ def ratings_before_leaving(
 
 
 def record_if_finished(arena: Arena, tournament_id: int) -> None:
-    """Call it after a match is committed, so that of two that end together, one sees both."""
+    """Add the current ratings to the history, if no match of the tournament still waits.
+
+    Call it after a match is committed, so that of two that end together, one sees both.
+    """
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, tournament_id)
         if tournament.deleted or matches.any_waiting(session, tournament):

@@ -58,7 +58,7 @@ class Meeting(BaseModel):
 
     @property
     def share(self) -> float:
-        """Of the games that one of the two won."""
+        """The bot's share of the games that one of the two won."""
         decided = self.wins + self.opponent_wins
         return self.wins / decided if decided else 0.5
 
@@ -73,7 +73,7 @@ class Precision(BaseModel):
     games_at_most: int = Field(description="How many more games the cap allows.")
 
     def describe(self) -> list[str]:
-        """Where it stands, in sentences."""
+        """Say in sentences how far the tournament is from its precision."""
         target, sentences = f"±{self.elo:g} Elo", []
         if self.lopsided:
             sentences.append(

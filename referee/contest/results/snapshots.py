@@ -74,7 +74,7 @@ class Snapshot:
 
 
 class Snapshots:
-    """Everything in it is by the tournament's id."""
+    """A cache of each tournament's latest fitted ratings. All of it is keyed by tournament id."""
 
     def __init__(self) -> None:
         self._latest: dict[int, Snapshot] = {}
@@ -84,7 +84,7 @@ class Snapshots:
         self._checked: dict[int, float] = {}
 
     def of(self, session: Session, tournament: Tournament) -> Snapshot:
-        """It has the current entries. Only during a run may its games lag, by seconds."""
+        """Give a snapshot of the current entries. Only in a run may its games lag, by seconds."""
         progress, revision = planning.progress(session, tournament), _revision(session, tournament)
         latest, lock = self._latest.get(tournament.id), self._locks[tournament.id]
         if latest and latest.revision == revision and progress.waiting and lock.locked():
@@ -99,7 +99,7 @@ class Snapshots:
             return latest
 
     def recent(self, session: Session, tournament: Tournament) -> Snapshot:
-        """For pages. In a large field it waits for no fit, so its entries may lag too."""
+        """Give a page a snapshot. A large field waits for no fit, so its entries may lag too."""
         latest = self._latest.get(tournament.id)
         if latest and self._is_kept_fresh and latest.progress.matches_done > _QUICK_FIT_MATCHES:
             self._read.add(tournament.id)

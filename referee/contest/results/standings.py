@@ -28,7 +28,7 @@ def standings(arena: Arena, caller: Caller, tournament: str) -> Standings:
 
 
 def whole_standings(tournament: Tournament, snapshot: Snapshot, caller: Caller) -> Standings:
-    """Even if they are hidden. The caller decides only which owners are named."""
+    """Build the standings, even hidden ones. The caller decides only which owners are named."""
     shown = [
         _as_seen(standing, sees_owner(caller, tournament, snapshot.owner_ids[id]))
         for id, standing in snapshot.tally.standings.items()
@@ -95,7 +95,7 @@ def _bot_report(
 
 
 def ranking(session: Session, tournament: Tournament) -> list[int]:
-    """The version ids of the rated entries, best first."""
+    """List the version ids of the rated entries, best first."""
     everyone = fit_tally(session, tournament).standings
     return [id for id, standing in everyone.items() if standing.elo is not None]
 

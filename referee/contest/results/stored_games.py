@@ -45,7 +45,7 @@ def replays_of(
     reader: Caller = ANONYMOUS,
     skip: int = 0,
 ) -> Iterator[Replay]:
-    """With the notes of the bots that `reader` may manage. `skip` leaves out the first games."""
+    """Load a match's replays after the first `skip`, with the notes of bots `reader` may manage."""
     versions = lineup_of(session, session.get_one(Match, match_id))
     lineup = [(version.name, version.number) for version in versions]
     noted = notes.of_match(
@@ -101,7 +101,7 @@ def _page_of_games(
 
 
 def version_ids(session: Session, tournament: Tournament, bot: str) -> list[int]:
-    """Of NAME@VERSION, or of every version of NAME that the tournament has had."""
+    """List the id of NAME@VERSION, or of every version of NAME that the tournament has had."""
     if "@" in bot:
         return [find_entry(session, tournament, bot).id]
     return [version.id for version in entered_versions(session, tournament, bot)]

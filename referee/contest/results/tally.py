@@ -28,7 +28,7 @@ class Entrant(NamedTuple):
 
 
 class Tally:
-    """`entrants` is keyed by the ids used in lineups, and ordered by name."""
+    """A ranking fitted from results. `entrants` is keyed by the ids in lineups, in name order."""
 
     def __init__(self, rules: Rules, entrants: Mapping[int, Entrant], scores: Scores) -> None:
         self._entrants = entrants
@@ -54,14 +54,14 @@ class Tally:
         self.standings = self._rank(rules)
 
     def is_better(self, bot: int, other: int) -> bool | None:
-        """By their ratings, at 95%. None if the games do not tell the two apart."""
+        """Say whether `bot` is rated above `other`, at 95%. None if the games cannot tell."""
         one, two = self._numbers.get(bot), self._numbers.get(other)
         if not self._fit or one is None or two is None or not self._fit.tells_apart(one, two):
             return None
         return bool(self._fit.abilities[one] > self._fit.abilities[two])
 
     def meetings(self, bots: Collection[int], opponents: Collection[int]) -> list[Meeting]:
-        """The head-to-head record of each of `bots` against each of `opponents` that it has met."""
+        """List the head-to-head record of each of `bots` with each of `opponents` it has met."""
         is_bot = np.isin(self._ids, list(bots))[self._lineups]
         is_opponent = np.isin(self._ids, list(opponents))[self._lineups]
         totals: defaultdict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0, 0])
@@ -84,7 +84,7 @@ class Tally:
         return sorted(meetings, key=lambda meeting: (meeting.bot, meeting.opponent))
 
     def field(self, due_lineups: int) -> Field:
-        """Its bots are numbered in the order of `entrants`."""
+        """Sum up the games so far for a forecast, with bots numbered in `entrants` order."""
         bots = [self.standings[id] for id in self._entrants]
         low, rating, high = np.array([(bot.low, bot.elo, bot.high) for bot in bots], float).T
         return Field(
@@ -99,7 +99,7 @@ class Tally:
         )
 
     def names(self, is_chosen: NDArray[np.bool_]) -> list[str]:
-        """Of some bots of the `field`."""
+        """List the names of the bots that a mask over the `field` chooses."""
         return [entrant.name for entrant in itertools.compress(self._entrants.values(), is_chosen)]
 
     def _by_entrant(self, values: elo.Integers) -> dict[int, int]:

@@ -9,7 +9,7 @@ from referee.contest.store.tables import Action, Tournament
 
 
 def users_revision(session: Session) -> int:
-    """It goes up with every change to users or teams, which are the actions with no tournament."""
+    """Give a number that rises with each user or team change: the actions with no tournament."""
     query = select(func.max(Action.id)).where(col(Action.tournament_id).is_(None))
     return session.exec(query).one() or 0
 
@@ -17,7 +17,7 @@ def users_revision(session: Session) -> int:
 def newest(
     session: Session, tournament: Tournament | None, most: int
 ) -> Sequence[tuple[Action, str | None]]:
-    """Each with the name of its tournament, newest first."""
+    """List the newest actions, newest first, each with the name of its tournament."""
     query = select(Action, Tournament.name).outerjoin(Tournament)
     query = query.where(Action.tournament_id == tournament.id) if tournament else query
     return session.exec(query.order_by(col(Action.id).desc()).limit(most)).all()

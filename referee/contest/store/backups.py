@@ -58,7 +58,7 @@ def back_up_before_migration(source: Connection, revision: str) -> Path:
 
 
 def lasting_tables(metadata: MetaData) -> list[Table]:
-    """The tables whose rows are worth keeping. Each comes after those that it refers to."""
+    """List the tables whose rows are worth keeping. Each comes after those that it refers to."""
     return [table for table in metadata.sorted_tables if table.name not in _NOT_COPIED]
 
 

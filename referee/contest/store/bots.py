@@ -48,7 +48,7 @@ _BY_ID = select_versions().where(col(Version.id).in_(bindparam("ids", expanding=
 def load_versions(
     session: Session, query: Select[*tuple[Any, ...]], values: dict[str, Any] | None = None
 ) -> list[BotVersion]:
-    """Sorted in Python, because each database has its own collation."""
+    """Run a query for versions. It sorts in Python, as each database has its own collation."""
     versions = [BotVersion(*row) for row in session.execute(query, values)]
     return sorted(versions, key=lambda version: (version.name, version.number))
 
@@ -62,7 +62,7 @@ def names(session: Session) -> Sequence[str]:
 
 
 def owned_by(session: Session, user_ids: Collection[int]) -> Sequence[Bot]:
-    """Oldest first."""
+    """List the bots that these users own, oldest first."""
     query = select(Bot).where(col(Bot.owner_id).in_(user_ids))
     return session.exec(query.order_by(col(Bot.id))).all()
 
@@ -78,7 +78,7 @@ def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
 def add_version(
     session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str], sent: int | None = None
 ) -> BotVersion:
-    """The bot's version with this content, which is made if there is none.
+    """Find the bot's version with this content, or store a new one if there is none.
 
     `sent` is when its upload arrived, if it came from one.
     """
@@ -102,7 +102,7 @@ def set_note(session: Session, version_id: int, note: str) -> None:
 
 
 def notes(session: Session, bot_id: int) -> dict[int, str | None]:
-    """By version id."""
+    """Give the author's note on each of a bot's versions, by version id."""
     return dict(
         session.exec(select(Version.id, Version.note).where(Version.bot_id == bot_id)).all()
     )
@@ -125,7 +125,7 @@ def archive(session: Session, digest: str) -> bytes:
 
 
 def unused_digests(session: Session, digests: Collection[str]) -> set[str]:
-    """Those that this arena has had, and that it no longer has as an entry or a waiting upload."""
+    """Pick the digests that this arena has had, and no longer has as an entry or waiting upload."""
     versions = select(Version.digest).where(col(Version.digest).in_(digests))
     uploads = select(Submission.digest).where(col(Submission.digest).in_(digests))
     entered = versions.join(Entry).where(Entry.active)

@@ -14,7 +14,7 @@ _KEPT_SECONDS = 86_400
 
 
 def take(session: Session, kind: str, job_id: int, holder: str, seconds: int) -> int | None:
-    """How many holders in a row let this claim expire, or None if another one has it now."""
+    """Claim a job, and give how many holders in a row let it expire. None if another has it."""
     now = database_time(session)
     lease = {"holder": holder, "expires": now + seconds}
     is_mine = col(Claim.holder) == holder

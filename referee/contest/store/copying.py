@@ -12,7 +12,7 @@ from referee.contest.store.database import Database, parse_url
 
 
 def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -> dict[str, int]:
-    """One transaction. The source is only read. Returns the rows copied, by table."""
+    """Copy an arena in one transaction, only reading the source. Count rows copied, by table."""
     if parse_url(target_url).get_backend_name() != "postgresql":
         raise InputError("An arena can only be moved to PostgreSQL. Give a postgresql:// URL.")
     with (

@@ -43,11 +43,11 @@ _EXAMPLE = "postgresql://user:password@host/database or sqlite:///path"
 
 
 class DatabaseFailed(PlatformError):
-    """The database cannot be reached, read or written."""
+    """A failure to reach, read or write the database."""
 
 
 def parse_url(text: str | None) -> URL:
-    """No message repeats the text, which may hold a password."""
+    """Parse a database URL. No error message repeats the text, which may hold a password."""
     if text is None:
         return URL.create("sqlite", database=str(settings.default_database()))
     try:
@@ -67,9 +67,9 @@ def parse_url(text: str | None) -> URL:
 
 
 class Database:
-    """Writers take one database-wide lock. Readers use snapshots, and never wait.
+    """An arena's database, which the first write creates. Until then, readers see empty tables.
 
-    The first write creates it. Until then, readers see empty tables.
+    Writers take one database-wide lock. Readers use snapshots, and never wait.
     """
 
     def __init__(self, url: str | None = None, notify: Notify = lambda text: None) -> None:
@@ -106,7 +106,7 @@ class Database:
         return hashlib.sha256(self.location.encode()).hexdigest()[:16]
 
     def exists(self) -> bool:
-        """If it does, it is also brought up to date."""
+        """Say whether the database holds an arena, and bring its tables up to date if it does."""
         if not self._is_current and (self.is_postgres or os.path.exists(self.location)):
             with self._snapshot() as session:
                 is_arena = schema.is_arena(session.connection())
@@ -117,18 +117,18 @@ class Database:
         return self._is_current
 
     def may_have_workers(self) -> bool:
-        """Only on PostgreSQL, and only once it has its tables."""
+        """Say whether workers are possible: only on PostgreSQL, once it has its tables."""
         return self.is_postgres and self.exists()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """A read-only snapshot."""
+        """Open a session on a read-only snapshot."""
         with self._snapshot() if self.exists() else _empty_tables() as session:
             yield session
 
     @contextmanager
     def write(self, shared_lock: bool = False) -> Iterator[Session]:
-        """A transaction under the write lock.
+        """Open a transaction under the write lock.
 
         On PostgreSQL, short writes that each touch only their own rows may share the lock.
         """
@@ -156,7 +156,7 @@ class Database:
             pass
 
     def close(self) -> None:
-        """Leave all that is committed in SQLite's main file, so that a copy of it is whole."""
+        """Close it, with all commits in SQLite's main file, so that a copy of that is whole."""
         # Only this process's threads are waited for. Another process does the same when it ends.
         is_in_use = self._engine.pool.checkedout()  # type: ignore[attr-defined]
         self._checkpoint(_CLOSING_SECONDS if is_in_use else 0)

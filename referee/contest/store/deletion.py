@@ -24,7 +24,7 @@ from referee.contest.store.tables import (
 
 
 def games_stored(session: Session, tournament: Tournament) -> int:
-    """Those of replaced and withdrawn entries too."""
+    """Count a tournament's stored games, with those of replaced and withdrawn entries."""
     query = select(func.sum(Match.games)).where(Match.tournament_id == tournament.id)
     return session.exec(query.where(Match.state == DONE)).one() or 0
 
@@ -38,7 +38,7 @@ def mark_deleted(session: Session, tournament: Tournament) -> None:
 
 
 def hand_over(session: Session, old: Tournament, new: Tournament) -> None:
-    """Entries with their earlier versions and bans, teams, extensions, and the record."""
+    """Move entries (past and banned too), teams, extensions, uploads and the record to `new`."""
     connection = session.connection()
     new.revision += 1
     for table in (Entry, FixedTeam, Extension, Submission, Action):
@@ -54,7 +54,7 @@ def delete_all_but_matches(session: Session, tournament: Tournament) -> None:
 
 
 def delete_some_matches(session: Session, most: int) -> int:
-    """Of any deleted tournament, with their games. Says how many that was."""
+    """Delete up to `most` matches of deleted tournaments, with their games. Say how many."""
     deleted = select(Tournament.id).where(Tournament.deleted)
     query = select(Match.id).where(col(Match.tournament_id).in_(deleted))
     ids = session.exec(query.limit(most)).all()

@@ -20,7 +20,7 @@ def copy(session: Session, source: Tournament, new: Tournament) -> None:
 def latest(
     session: Session, tournament_ids: Collection[int], user_ids: Collection[int]
 ) -> int | None:
-    """The last extension that any of these users has in any of these tournaments."""
+    """Find the latest extension that any of these users has in any of these tournaments."""
     query = select(func.max(Extension.deadline)).where(
         col(Extension.tournament_id).in_(tournament_ids), col(Extension.user_id).in_(user_ids)
     )

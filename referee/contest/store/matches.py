@@ -47,7 +47,7 @@ def active(
     involving: Collection[int] | None = None,
     after: int | None = None,
 ) -> dict[int, MatchPlan]:
-    """The matches that count, by id, in the order in which they were scheduled.
+    """Load the matches that count, by id, in the order in which they were scheduled.
 
     `involving` keeps those with any of these version ids, and `after` those with a greater id.
     """
@@ -67,7 +67,7 @@ def active(
 
 
 def newest_id(session: Session) -> int:
-    """Ids only go up, so any match that is added later has a greater one."""
+    """Give the greatest match id, or 0. Any match that is added later has a greater one."""
     return session.exec(select(func.max(Match.id))).one() or 0
 
 
@@ -95,7 +95,7 @@ def add(session: Session, tournament: Tournament, plans: Sequence[MatchPlan]) ->
 
 
 def refresh_active(session: Session, tournament: Tournament, version_id: int) -> None:
-    """After a version is entered or withdrawn: update its matches, and delete unwanted ones."""
+    """Update the matches of a version just entered or withdrawn, and delete unwanted ones."""
     its_own, here = _with_any([version_id]), in_tournament(tournament.id, use_index=False)
     entered = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
     outsider = exists().where(
@@ -109,7 +109,7 @@ def refresh_active(session: Session, tournament: Tournament, version_id: int) ->
 
 
 def any_surplus(session: Session, tournament: Tournament) -> bool:
-    """Whether an unplayed match goes past the games per lineup."""
+    """Say whether an unplayed match goes past the games per lineup."""
     return session.exec(_surplus(tournament).limit(1)).first() is not None
 
 
@@ -129,7 +129,7 @@ def _surplus(tournament: Tournament) -> SelectOfScalar[int]:
 
 
 def counts(session: Session, tournament: Tournament, version_id: int | None) -> dict[str, Count]:
-    """Of the matches that count, or of one version's, by state."""
+    """Total the matches that count and their games, by state: all of them, or one version's."""
     query = select(Match.state, func.count(), func.sum(Match.games)).group_by(col(Match.state))
     query = query.where(
         in_tournament(tournament.id, use_index=version_id is None), col(Match.active).is_(True)
@@ -171,7 +171,10 @@ def retry_failed(session: Session, tournament: Tournament) -> int:
 
 
 def in_tournament(tournament_id: int, use_index: bool) -> ColumnElement[bool]:
-    """Adding 0 keeps the database off the tournament's index, when another is more selective."""
+    """Build the SQL condition that a match is in the tournament.
+
+    Adding 0 keeps the database off the tournament's index, when another is more selective.
+    """
     column = col(Match.tournament_id)
     return (column if use_index else column + 0) == tournament_id
 

@@ -20,7 +20,7 @@ LOG_SIZES_KEPT = 20
 
 
 def pack(notes: Mapping[int, Mapping[int, str]], max_size: int) -> bytes:
-    """`notes` go by game and turn. It takes the first games that fit, each whole."""
+    """Compress a bot's notes, given by game and turn. Keep the first whole games that fit."""
     packer, packed = zlib.compressobj(), bytearray()
     for game in sorted(notes):
         line = json.dumps([game, notes[game]], separators=(",", ":")).encode() + b"\n"
@@ -32,7 +32,7 @@ def pack(notes: Mapping[int, Mapping[int, str]], max_size: int) -> bytes:
 
 
 def add(session: Session, match_id: int, packed: Sequence[bytes], log_size: int) -> None:
-    """`packed` goes by position in the lineup. A version's oldest notes make room for its new."""
+    """Store a match's notes, given by lineup position. A version's oldest notes make room."""
     for position, data in enumerate(packed):
         if data:
             _add_one(session, match_id, position, data, log_size)
@@ -60,7 +60,7 @@ def _add_one(session: Session, match_id: int, position: int, packed: bytes, log_
 def of_match(
     session: Session, match_id: int, version_ids: Collection[int]
 ) -> dict[int, dict[int, str]]:
-    """Those of these versions together, by game and turn."""
+    """Load these versions' notes in a match, merged, by game and turn."""
     query = select(MatchNotes.data).where(
         MatchNotes.match_id == match_id, col(MatchNotes.version_id).in_(version_ids)
     )

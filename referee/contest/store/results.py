@@ -141,7 +141,7 @@ def _trim_logs(session: Session, match_id: int, position: int) -> None:
 
 
 def played(session: Session, tournament: Tournament) -> list[PlayedMatch]:
-    """All the finished matches by id, also those of entries that were replaced or withdrawn."""
+    """List all the finished matches by id, also those of replaced or withdrawn entries."""
     match = map(col, (Match.id, Match.lineup, Match.first, Match.games, Match.luck_sums))
     query = select_columns(
         *match,
@@ -161,7 +161,7 @@ def played(session: Session, tournament: Tournament) -> list[PlayedMatch]:
 
 
 def scores(session: Session, tournament: Tournament) -> Scores:
-    """Of the matches that count, by version id.
+    """Load the results of the matches that count, with bots as version ids.
 
     The database joins them into one string: a million rows would take Python many seconds.
     """
@@ -200,7 +200,7 @@ def _spaced(*columns: Any) -> ColumnElement[str]:
 
 
 def search(session: Session, tournament: Tournament, wanted: MatchSearch, most: int) -> list[int]:
-    """The matches that hold such games, newest first."""
+    """List the ids of the finished matches that hold the wanted games, newest first."""
     query = select_columns(col(Match.id)).where(
         in_tournament(tournament.id, use_index=False), col(Match.state) == DONE
     )
@@ -235,7 +235,7 @@ def played_after(
     after: int,
     most: int,
 ) -> list[int]:
-    """The next finished matches by id: all of them, or those of any of the versions."""
+    """List the ids of the next finished matches: all of them, or those of any of the versions."""
     query = _done(select_columns(col(Match.id)), tournament, past=True).where(col(Match.id) > after)
     if version_ids is not None:
         query = query.where(_seats_any(version_ids))
@@ -256,7 +256,7 @@ def record(session: Session, match_id: int) -> bytes:
 
 
 def logged(session: Session, tournament_id: int, version_id: int) -> Sequence[MatchParticipant]:
-    """The version's rows in the matches where it has a log, newest first."""
+    """List the version's rows in the matches where it has a log, newest first."""
     same = (col(Log.match_id) == MatchParticipant.match_id) & (
         col(Log.position) == MatchParticipant.position
     )

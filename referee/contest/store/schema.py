@@ -20,7 +20,7 @@ def is_arena(connection: Connection) -> bool:
 
 
 def revision_of(connection: Connection) -> str | None:
-    """None if it has no arena's tables."""
+    """Read the revision of a database's schema, or give None if it has no arena's tables."""
     if not is_arena(connection):
         return None
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

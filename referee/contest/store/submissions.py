@@ -37,7 +37,7 @@ def is_cut_off(upload: Submission) -> bool:
 
 
 def times_since(session: Session, user_id: int | None, since: int, refused: bool) -> list[int]:
-    """When the user sent each upload. Those that an organiser sent for them are left out."""
+    """List when the user sent each upload since then, without those an organiser sent for them."""
     query = select(Submission.created).where(
         Submission.user_id == user_id, Submission.refused == refused
     )
@@ -48,7 +48,7 @@ def times_since(session: Session, user_id: int | None, since: int, refused: bool
 def newest(
     session: Session, tournament_id: int | None, user_ids: Collection[int] | None, most: int
 ) -> Sequence[tuple[Submission, Tournament, str | None]]:
-    """Newest first, each with its tournament and its user's name."""
+    """List the newest uploads, newest first, each with its tournament and its user's name."""
     query = select(Submission, Tournament, User.name).join_from(Submission, Tournament)
     query = query.outerjoin(User).order_by(col(Submission.id).desc()).limit(most)
     query = (
@@ -65,7 +65,7 @@ def newest_id(session: Session) -> int:
 def states(
     session: Session, tournament_ids: Collection[int], up_to: int | None
 ) -> list[tuple[int | None, str]]:
-    """The user's id and the state of each attempt, up to an id.
+    """List the user's id and the state of each attempt, up to an id.
 
     Attempts on a tournament that was closed by then are left out.
     """
@@ -84,7 +84,7 @@ def due_for_retry(session: Session, at: int) -> list[Submission]:
 
 
 def is_overtaken(session: Session, older: Submission) -> bool:
-    """Whether a later upload of the same bot has been entered in the same tournament."""
+    """Say whether a later upload of the same bot has been entered in the same tournament."""
     query = select(Submission.name).where(
         Submission.tournament_id == older.tournament_id,
         Submission.id > older.id,
@@ -94,7 +94,7 @@ def is_overtaken(session: Session, older: Submission) -> bool:
 
 
 def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
-    """The earlier uploads of the same bot to the same tournament that wait or were set aside."""
+    """List the same bot's earlier uploads to the same tournament that wait or were set aside."""
     query = select(Submission).where(
         Submission.tournament_id == newer.tournament_id,
         Submission.id < newer.id,

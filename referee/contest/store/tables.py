@@ -293,7 +293,7 @@ class Worker(SQLModel, table=True):
 
 
 class Claim(SQLModel, table=True):
-    """On PostgreSQL, a job that a process has taken. On SQLite, a file lock serves instead."""
+    """A job that a process has taken, on PostgreSQL. On SQLite, a file lock serves instead."""
 
     __tablename__ = "claims"
     kind: str = Field(primary_key=True)

@@ -46,7 +46,7 @@ def of(session: Session, tournament: Tournament) -> Teams:
 
 
 def member_ids(session: Session, tournament: Tournament, user_id: int | None) -> frozenset[int]:
-    """The ids of a user and of their team-mates in this tournament. It loads no other team."""
+    """Give the ids of a user and of their team-mates in this tournament. It loads no other team."""
     if user_id is None or not tournament.has_fixed_teams:
         return users.team_ids(session, user_id)
     here = FixedTeam.tournament_id == tournament.id

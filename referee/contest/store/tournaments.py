@@ -66,7 +66,7 @@ def list_all(session: Session) -> Sequence[Tournament]:
 
 
 def lineage(session: Session, tournament: Tournament) -> list[int]:
-    """Its id, and those of the tournaments that it was copied from, at any remove."""
+    """List the tournament's id, and the ids of those that it was copied from, at any remove."""
     ids = [tournament.id]
     while tournament.source_id:
         tournament = session.get_one(Tournament, tournament.source_id)
@@ -75,7 +75,7 @@ def lineage(session: Session, tournament: Tournament) -> list[int]:
 
 
 def final_of(session: Session, tournament: Tournament) -> str | None:
-    """The name of the closed tournament whose entries this one plays again, if it does."""
+    """Name the closed tournament whose entries this one plays again, if it does."""
     if not (tournament.organisers_only and tournament.source_id):
         return None
     source = session.get_one(Tournament, tournament.source_id)
@@ -90,7 +90,7 @@ def luck_model(session: Session, tournament: Tournament) -> bytes | None:
 def entries(
     session: Session, tournament: Tournament, past: bool = False, key: str | None = None
 ) -> list[BotVersion]:
-    """The active entries by name, and with `past` also the replaced. With `key`, of one bot."""
+    """List the active entries by name, with `past` also former ones, and with `key` one bot's."""
     values = {"tournament": tournament.id, "past": past, "key": key}
     return load_versions(session, _ENTRIES if key is None else _ENTRIES_OF_BOT, values)
 
@@ -98,7 +98,7 @@ def entries(
 def owned_bots(
     session: Session, tournament: Tournament, owner_ids: Collection[int] | None
 ) -> list[OwnedBot]:
-    """Those that the tournament has or had, by name: of these users, or of anyone."""
+    """List the bots that the tournament has or had, by name: these users', or anyone's."""
     values = {"tournament": tournament.id, "owners": list(owner_ids or ())}
     rows = session.exec(_BOTS if owner_ids is None else _BOTS_OF_OWNERS, params=values)
     return [OwnedBot(name, id, bool(active), bool(barred)) for name, id, active, barred in rows]
@@ -109,12 +109,12 @@ def is_barred(session: Session, tournament: Tournament, bot_id: int) -> bool:
 
 
 def is_banned(session: Session, tournament: Tournament, owner_id: int | None) -> bool:
-    """Whether the organiser has withdrawn any bot of the user or their team."""
+    """Say whether the organiser has withdrawn any bot of the user or their team."""
     return bool(_bans_of(session, tournament, owner_id))
 
 
 def entered_ids(session: Session, tournament: Tournament, after_revision: int = -1) -> set[int]:
-    """The version ids of the active entries, or of those that changed after a revision."""
+    """Give the version ids of the active entries, or of those that changed after a revision."""
     query = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
     return set(session.exec(query.where(Entry.revision > after_revision)))
 
@@ -140,7 +140,7 @@ def enter(
 
 
 def submission_ids(session: Session, tournament: Tournament) -> dict[int, int | None]:
-    """The upload behind each active entry, by version id."""
+    """Give the id of the upload behind each active entry, by version id."""
     query = select(Entry.version_id, Entry.submission_id).where(Entry.active)
     return dict(session.exec(query.where(Entry.tournament_id == tournament.id)).all())
 
@@ -148,7 +148,7 @@ def submission_ids(session: Session, tournament: Tournament) -> dict[int, int | 
 def upload_times(
     session: Session, tournament: Tournament, version_ids: Collection[int]
 ) -> dict[int, int]:
-    """When the upload behind each of these entries arrived, by version id."""
+    """Give the time at which the upload behind each of these entries arrived, by version id."""
     query = select(Entry.version_id, Submission.created).where(
         Submission.id == Entry.submission_id,
         Entry.tournament_id == tournament.id,
@@ -158,17 +158,14 @@ def upload_times(
 
 
 def entered_since(session: Session, tournament: Tournament, time: int) -> dict[int, int]:
-    """The active entries that were entered at that time or later.
-
-    By version id, each has the id of its upload, or 0 if it had none.
-    """
+    """Map version id to upload id (0 if none) for the active entries entered at `time` or later."""
     query = select(Entry.version_id, Entry.submission_id).where(Entry.active, Entry.entered >= time)
     found = session.exec(query.where(Entry.tournament_id == tournament.id))
     return {version_id: submission_id or 0 for version_id, submission_id in found}
 
 
 def rated_ids(session: Session, tournament: Tournament) -> set[int]:
-    """The versions that have played a match here, whether or not they are still entries."""
+    """Give the ids of the versions that have played a match here, even if no longer entries."""
     played = select(MatchParticipant.match_id).join(Match)
     played = played.where(
         MatchParticipant.version_id == Entry.version_id,
@@ -182,7 +179,7 @@ def rated_ids(session: Session, tournament: Tournament) -> set[int]:
 def copy_entries(
     session: Session, source: Tournament, new: Tournament, only: Collection[int] | None
 ) -> None:
-    """The active entries, or `only` those version ids of them, and the entries that carry a ban."""
+    """Copy the active entries, or `only` those version ids, and the entries that carry a ban."""
     new.revision += 1
     common = {"tournament_id": new.id, "entered": now(), "revision": new.revision}
     carries_ban = col(Entry.barred) & col(Bot.owner_id).is_not(None)
@@ -208,7 +205,7 @@ def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -
 
 
 def set_games(session: Session, tournament: Tournament, games: int) -> None:
-    """Every entry's matches are then planned again."""
+    """Set the games per lineup, and mark every entry's matches to be planned again."""
     tournament.uneven |= games < tournament.games_per_lineup
     tournament.games_per_lineup = games
     tournament.revision += 1
@@ -225,7 +222,7 @@ def add_ratings(session: Session, ratings: Sequence[Rating]) -> None:
 def last_ratings(
     session: Session, tournament: Tournament, version_ids: Sequence[int]
 ) -> dict[int, Rating]:
-    """By version id."""
+    """Give the last recorded rating of each of these versions, by version id."""
     last = select(func.max(Rating.id)).where(Rating.tournament_id == tournament.id)
     last = last.where(col(Rating.version_id).in_(version_ids))
     query = select(Rating).where(col(Rating.id).in_(last.group_by(col(Rating.version_id))))

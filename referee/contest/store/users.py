@@ -42,12 +42,12 @@ def list_all(session: Session) -> Sequence[User]:
 
 
 def names(session: Session, but: int | None = None) -> Sequence[str]:
-    """Of all the users but the one with that id."""
+    """List the names of all the users, except the one whose id is `but`."""
     return session.exec(select(User.name).where(_PRESENT, User.id != but)).all()
 
 
 def token_holders(session: Session) -> dict[str | None, str]:
-    """Users' names, by the hashes of their tokens."""
+    """Give users' names, by the hashes of their tokens."""
     return dict(session.exec(select(User.token_hash, User.name)).all())
 
 
@@ -64,7 +64,7 @@ def team_names(session: Session) -> list[str]:
 
 
 def team_ids(session: Session, user_id: int | None) -> frozenset[int]:
-    """The ids of a user and of their team-mates."""
+    """Give the ids of a user and of their team-mates."""
     if user_id is None:
         return frozenset()
     team = select(User.team).where(User.id == user_id).scalar_subquery()
@@ -83,14 +83,14 @@ def add(session: Session, new: Sequence[NewUser], organiser: bool) -> None:
 
 
 def change(session: Session, values: Mapping[int, Mapping[str, Any]]) -> None:
-    """`values` has the same columns for each user's id."""
+    """Update several users at once. `values` has the same columns for each user's id."""
     if values:
         rows = [{"user_id": id, **columns} for id, columns in values.items()]
         session.connection().execute(update(User).where(col(User.id) == bindparam("user_id")), rows)
 
 
 def remove(user: User) -> None:
-    """The row stays, since stored games and attempts refer to it."""
+    """Mark a user as removed. The row stays, since stored games and attempts refer to it."""
     user.removed, user.organiser = True, False
     user.token_hash = user.person_json = user.team = None
     # No name has a key in capitals, so the name is free again.

@@ -24,5 +24,5 @@ def mark_gone(session: Session, name: str) -> None:
 
 
 def database_time(session: Session) -> int:
-    """Expiry goes by one clock, so that the machines' own need not agree."""
+    """Read the database's clock. Expiry goes by it, so that the machines' own need not agree."""
     return int(session.execute(text("SELECT extract(epoch FROM clock_timestamp())")).scalar_one())

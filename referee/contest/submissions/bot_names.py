@@ -25,7 +25,7 @@ _TELLING_LENGTH = 3
 
 
 def choose_name(session: Session, tournament: Tournament, owner: Caller, wish: str) -> str:
-    """The name of their entry, or of their upload that waits, so that this one replaces it.
+    """Choose a bot's name: that of the owner's entry or waiting upload, so that this replaces it.
 
     Failing that it is the wish, a name that they had before, or an invented one.
     """

@@ -32,12 +32,12 @@ _RESERVED = (*HOUSE_BOTS, "me")
 
 
 def on_behalf_of(session: Session, owner_id: int | None, by_organiser: bool) -> Caller:
-    """It has the bots of the owner, and the rights of whoever sends for them."""
+    """Make a caller who has the bots of the owner, and the rights of whoever sends for them."""
     return Caller(owner_id, organiser=by_organiser, team_ids=users.team_ids(session, owner_id))
 
 
 def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
-    """The bot that the caller may enter under this name. A new one is not yet stored."""
+    """Check that the caller may enter this name, and give its bot. A new one is not yet stored."""
     if error := admission.refusal(session, tournament, caller, "submit", at):
         raise error
     bot = bot_named(session, name, caller)
@@ -53,7 +53,7 @@ def sender_of(session: Session, submission: Submission) -> Caller:
 
 
 def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion | None]:
-    """The bot that a checked upload becomes, and any entry that must make room for it.
+    """Admit a checked upload again. Give its bot, and any entry that must make room for it.
 
     It was on time and had room when it was stored. What happened while it waited takes neither
     away, unless a newer upload has filled the room.
@@ -76,7 +76,7 @@ def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion |
 
 
 def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
-    """A new name goes to whoever sent it first, even while their upload waits for its check."""
+    """Refuse a new name that someone else sent first, even if their upload is still unchecked."""
     if not bot.id and any(
         name_key(upload.name) == bot.key and not caller.owns(upload.user_id)
         for upload in submissions.unfinished(session)
@@ -85,7 +85,7 @@ def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
 
 
 def bot_named(session: Session, name: str, caller: Caller) -> Bot:
-    """The caller's own bot of that name, or a new one if the name is free."""
+    """Find the caller's own bot of that name, or make a new one if the name is free."""
     name = clean_name(name, "bot")
     if name_key(name) in _RESERVED:
         raise InputError(f"The name {name} is the arena's own. Choose another.", field="name")
@@ -145,7 +145,10 @@ def enter(
     ratings: Sequence[Rating],
     submission_id: int | None = None,
 ) -> SubmissionReport:
-    """`ratings` are from `ratings_before_leaving`, for the entry that this one replaces."""
+    """Make a version its bot's entry, unless it is already, and report which it was.
+
+    `ratings` are from `ratings_before_leaving`, for the entry that this one replaces.
+    """
     current = current_entry(session, tournament, version.name)
     if current != version:
         tournaments.add_ratings(session, ratings)

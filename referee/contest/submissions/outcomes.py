@@ -89,10 +89,7 @@ def cancel(session: Session, submission: Submission, reason: str) -> SubmissionR
 
 
 def queue_again(found: Iterable[Submission]) -> int:
-    """Let those that were set aside wait again, with the time at which they were sent.
-
-    Returns how many that is.
-    """
+    """Queue the set-aside uploads again, keeping the time when they were sent. Say how many."""
     aside = [submission for submission in found if submission.state == UploadState.SET_ASIDE]
     for submission in aside:
         submission.state, submission.outcome_json = UploadState.WAITING, None

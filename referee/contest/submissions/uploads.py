@@ -136,7 +136,7 @@ def receive_upload(
 
 
 def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionReport:
-    """What came in is no bot."""
+    """Reject an upload because what came in is no bot."""
     with arena.database.write() as session:
         submission = _mark_received(session, permit, None, sent)
         return outcomes.cancel(session, submission, reason)
@@ -145,7 +145,7 @@ def reject(arena: Arena, permit: Permit, reason: str, sent: int) -> SubmissionRe
 def store(
     arena: Arena, caller: Caller, permit: Permit, bundle: Bundle, sent: int
 ) -> SubmissionReport:
-    """The upload then waits for its check, unless it is the bot's entry already."""
+    """Store an upload to wait for its check, unless it is the bot's entry already."""
     archive = bundle.to_zip()
     try:
         arena.database.require_space(len(archive))

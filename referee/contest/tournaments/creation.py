@@ -104,7 +104,7 @@ def require_unused(session: Session, name: str, renamed_id: int | None = None) -
 
 
 def new_tournament(name: str, options: TournamentSettings, other: Tournament | None) -> Tournament:
-    """Not yet stored. What the options leave out is as `other` has it, or else the default.
+    """Build a tournament, unstored. What the options omit is as in `other`, or else the default.
 
     The title, the description, the deadline and whether owners are shown never come from `other`.
     """

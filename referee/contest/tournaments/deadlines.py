@@ -63,7 +63,7 @@ def lateness(
 def extensions_seen_by(
     session: Session, tournament: Tournament, caller: Caller
 ) -> dict[str, datetime]:
-    """By the user's name. One that everyone's deadline has caught up with is left out."""
+    """Give the extensions the caller may see, by user name, if later than everyone's deadline."""
     if not (tournament.deadline and caller.is_authenticated):
         return {}
     return {

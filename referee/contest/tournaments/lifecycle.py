@@ -43,7 +43,7 @@ def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
 
 @contextmanager
 def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, Tournament]]:
-    """A snapshot with a tournament. If the default one is not made yet, it reads as empty."""
+    """Open a snapshot and find a tournament in it. An unmade default one reads as empty."""
     with arena.database.read() as session:
         if not _is_unmade_default(session, caller, name):
             yield session, find_tournament(session, name)
@@ -61,14 +61,14 @@ def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, 
 def reading_results(
     arena: Arena, caller: Caller, name: str
 ) -> Iterator[tuple[Session, Tournament]]:
-    """As `reading`, for whatever shows how games went."""
+    """Open a snapshot as `reading` does, but refuse a caller who may not see the results."""
     with reading(arena, caller, name) as (session, tournament):
         require_results(caller, tournament)
         yield session, tournament
 
 
 def luck_model_of(session: Session, tournament: Tournament) -> bytes | None:
-    """Its stored model or, for a default tournament that is not made yet, the one it will get."""
+    """Load a tournament's luck model or, for an unmade default one, the model that it will get."""
     if tournament.id == UNSAVED:
         return scoring.choose_model(session, tournament, TournamentOptions(tournament.name), None)
     return tournaments.luck_model(session, tournament)

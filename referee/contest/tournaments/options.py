@@ -10,7 +10,9 @@ from referee.contest.tournaments.reports import Scoring
 
 @dataclass(frozen=True, kw_only=True)
 class TournamentSettings:
-    """`rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
+    """The settings that an organiser can choose when creating or changing a tournament.
+
+    `rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
     `precision`, `games` is a cap. `luck_model` is the file from `arena model fit`, in base64.
     `description` is in Markdown.
     """
@@ -37,9 +39,10 @@ class TournamentSettings:
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class TournamentOptions(TournamentSettings):
-    """What is left out comes from the tournament that is copied, or else is the default.
+    """The name and settings of a new tournament.
 
-    `rules` is what `arena rules --json` prints, and `limits` are in seconds and bytes.
+    What is left out comes from the tournament that is copied, or else is the default. `rules` is
+    what `arena rules --json` prints, and `limits` are in seconds and bytes.
     """
 
     name: str
@@ -48,7 +51,7 @@ class TournamentOptions(TournamentSettings):
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, kw_only=True)
 class TournamentChanges(TournamentSettings):
-    """What is left out stays as it is. `copy_of` adds the entries of another tournament."""
+    """Changes to a tournament. What is left out stays. `copy_of` adds another one's entries."""
 
     name: str | None = None
     no_deadline: bool = False

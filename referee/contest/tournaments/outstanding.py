@@ -22,7 +22,7 @@ def unchecked_uploads(session: Session, tournament: Tournament) -> list[Submissi
 
 
 def describe_uploads(session: Session, uploads: Iterable[Submission]) -> list[str]:
-    """Each as "Ada (submission 12, set aside)". One that has no user goes by its bot's name."""
+    """Describe each upload, as "Ada (submission 12, set aside)". With no user, name its bot."""
     described = []
     for upload in uploads:
         who = session.get_one(User, upload.user_id).name if upload.user_id else upload.name
@@ -62,7 +62,10 @@ def require_extensions_over(session: Session, tournament: Tournament) -> None:
 
 
 def require_ready_to_copy(session: Session, source: Tournament) -> None:
-    """Before the deadline a copy is only a snapshot, and takes over the extensions unused."""
+    """Refuse to copy a tournament with unchecked uploads or, past its deadline, live extensions.
+
+    Before the deadline a copy is only a snapshot, and takes over the extensions unused.
+    """
     require_uploads_checked(session, source)
     if is_past(source.deadline, now()):
         require_extensions_over(session, source)

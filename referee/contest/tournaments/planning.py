@@ -43,13 +43,13 @@ def check_size(tournament: Tournament, entries: int) -> None:
 
 
 def most_games(tournament: Tournament, entries: int) -> int:
-    """The most games a lineup that `check_size` allows."""
+    """Work out the most games a lineup that `check_size` allows."""
     each = MAX_MATCHES // schedule.lineup_count(entries, tournament.seats)
     return min(max(each, 1) * tournament.games_per_match, MAX_GAMES)
 
 
 def is_settling(tournament: Tournament) -> bool:
-    """Whether it has a precision, which may still call for another round."""
+    """Say whether the tournament has a precision that may still call for another round."""
     return tournament.precision is not None and tournament.settled_revision != tournament.revision
 
 
@@ -106,7 +106,7 @@ def _store_some(
 
 
 def progress(session: Session, tournament: Tournament, version_id: int | None = None) -> Progress:
-    """Of the whole round robin, or of one entry's matches."""
+    """Count the played and unplayed matches of the whole round robin, or of one entry."""
     counts = matches.counts(session, tournament, version_id)
     planned_games = sum(count.games for count in counts.values())
     to_come = _count_unplanned(session, tournament, version_id, planned_games)

@@ -19,7 +19,7 @@ def hidden_notice(tournament: str) -> str:
 
 
 def closing_notice(tournament: str, hidden: bool) -> str:
-    """For whoever is asked to confirm it."""
+    """Say what closing a tournament does, for whoever is asked to confirm it."""
     seed = "" if hidden else " and reveals its seed"
     return (
         f"This freezes the entries of {tournament}{seed}. To reopen it, its games would have to "
@@ -111,7 +111,7 @@ class Tournaments(BaseModel):
     tournaments: list[TournamentReport]
 
     def giving_away_owners_of(self, hiding: TournamentReport) -> list[str]:
-        """The tournaments that show the owners whom `hiding` hides, as an organiser sees them.
+        """List the tournaments that show the owners whom `hiding` hides, as an organiser sees them.
 
         A bot has one name in all of them. Until `hiding` has users' bots, any may come to it.
         """

@@ -20,19 +20,19 @@ def all_play(bots: int, seats: int) -> bool:
 
 
 def due_meetings(bots: int, seats: int) -> int:
-    """In how many lineups each pair must meet, if lineups are sampled."""
+    """Work out in how many lineups each pair must meet, if lineups are sampled."""
     return max(AFFORDABLE_LINEUPS * math.comb(seats, 2) // math.comb(bots, 2), _MIN_MEETINGS)
 
 
 def lineup_count(bots: int, seats: int) -> int:
-    """Exact if every lineup plays. If lineups are sampled, a lower bound."""
+    """Count the lineups: exactly if all of them play, and as a lower bound if they are sampled."""
     if all_play(bots, seats):
         return math.comb(bots, seats)
     return math.ceil(due_meetings(bots, seats) * math.comb(bots, 2) / math.comb(seats, 2))
 
 
 def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list[Lineup]:
-    """`kept` and any other lineups needed, ordered so that neighbours share most bots."""
+    """List `kept` and any other lineups needed, ordered so that neighbours share most bots."""
     if all_play(bots, seats):
         lineups: Iterable[Lineup] = itertools.combinations(range(bots), seats)
     else:
@@ -41,7 +41,7 @@ def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list
 
 
 def pairs_with(bots: int, chosen: Set[int]) -> list[Lineup]:
-    """The heads-up lineups that hold any of the chosen bots, in the order of `choose_lineups`."""
+    """List the heads-up lineups with any of the chosen bots, in the order of `choose_lineups`."""
     pairs = (
         (min(one, other), max(one, other))
         for one in chosen
@@ -52,7 +52,7 @@ def pairs_with(bots: int, chosen: Set[int]) -> list[Lineup]:
 
 
 def opening(lineups: Sequence[Lineup]) -> set[Lineup]:
-    """A few lineups for each bot, against opponents from all over the field, to be played first."""
+    """Choose a few lineups for each bot to play first, with opponents from all over the field."""
     lacking = Counter(dict.fromkeys(itertools.chain.from_iterable(lineups), _OPENING_LINEUPS))
     chosen = set()
     for lineup in random.Random(0).sample(lineups, len(lineups)):
@@ -67,7 +67,7 @@ def opening(lineups: Sequence[Lineup]) -> set[Lineup]:
 def missing_games(
     covered: Iterable[tuple[int, int]], games: int, per_match: int
 ) -> Iterator[tuple[int, int]]:
-    """The gaps that `covered` leaves in games 1 to `games`, as (first game, count)."""
+    """Yield the gaps that `covered` leaves in games 1 to `games`, as (first game, count)."""
     start = 1
     for first, count in [*sorted(covered), (games + 1, 0)]:
         end = min(first, games + 1)

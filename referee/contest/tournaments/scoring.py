@@ -26,7 +26,7 @@ def model_hash(model: bytes) -> str:
 def choose_model(
     session: Session, new: Tournament, options: TournamentSettings, other: Tournament | None
 ) -> bytes | None:
-    """None if it is to be scored by wins, by choice or for want of a model."""
+    """Choose the luck model. None means scoring by wins, by choice or for want of a model."""
     if (options.scoring or (scoring_of(other) if other else "luck")) == "wins":
         return None
     rules = rules_of(new)
@@ -38,7 +38,7 @@ def choose_model(
 
 
 def decode_model(text: str, rules: Rules, seats: int) -> bytes:
-    """From base64. Raises `InputError` unless it is a luck model for that many seats."""
+    """Decode a luck model from base64. Raise `InputError` unless it is one for that many seats."""
     from referee.play.models.luck import load_luck_model
 
     try:

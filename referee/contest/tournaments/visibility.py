@@ -11,7 +11,7 @@ def sees_results(caller: Caller, tournament: Tournament) -> bool:
 
 
 def require_results(caller: Caller, tournament: Tournament) -> None:
-    """Games, logs and reviews are results too: each shows who won."""
+    """Refuse a caller who may not see results. Games, logs and reviews count: they show who won."""
     if not sees_results(caller, tournament):
         raise Forbidden(hidden_notice(tournament.name))
 
@@ -21,5 +21,8 @@ def sees_owner(caller: Caller, tournament: Tournament, owner_id: int | None) -> 
 
 
 def seed_seen_by(caller: Caller, tournament: Tournament) -> str | None:
-    """It is hidden with the results, since with it an author could play their games at home."""
+    """Give a closed tournament's seed in hex, or None if the caller may not see it.
+
+    It is hidden with the results, since with it an author could play their games at home.
+    """
     return tournament.seed.hex() if tournament.closed and sees_results(caller, tournament) else None
