@@ -1,6 +1,5 @@
 """The ways out of an error, in the words of a script."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,8 +20,5 @@ def explaining_errors() -> Iterator[None]:
     try:
         yield
     except ArenaError as error:
-        argument = f"{error.field}: " if error.field else ""
-        about = {key: shlex.quote(name) for key, name in error.about.items()}
-        remedies = (_WORDS[each].format(**about) for each in error.remedies if each in _WORDS)
-        error.args = ("\n".join([f"{argument}{error}", *remedies]),)
+        error.args = (error.explained(_WORDS),)
         raise

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from referee.cli import context, debugged_bots, output, progress, show_workbench
 from referee.cli.options import (
     Game,
     GameInFile,
@@ -27,6 +28,7 @@ from referee.cli.options import (
     group,
 )
 from referee.common.limits import DEFAULT_GAMES, DEFAULT_MAX_COMPARE_GAMES, MAX_LIMITS
+from referee.common.text import plural
 
 if TYPE_CHECKING:
     from referee.play.workbench.participants import BotSpec
@@ -44,7 +46,6 @@ def new(
     ] = None,
 ) -> None:
     """Write a working bot, with a test."""
-    from referee.cli import output
     from referee.play.workbench.scaffold import write_bot
 
     files, path = write_bot(folder, example), shlex.quote(str(folder))
@@ -73,7 +74,6 @@ def play(
     as_json: Json = False,
 ) -> None:
     """Play unrated games, one seat for each BOT."""
-    from referee.cli import context, output, progress, show_workbench
     from referee.cli.human_player import HumanPlayer
     from referee.play.workbench import play as playing
     from referee.play.workbench.played_games import saving_to
@@ -120,7 +120,6 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Is NEW better than OLD? Plays until it knows."""
-    from referee.cli import context, output, progress, show_workbench
     from referee.play.workbench import compare as comparing
 
     comparing.check_field(field := field or [])
@@ -157,8 +156,6 @@ def debug(
         # Restart with the sandbox's hash seed, so that sets iterate in the same order.
         command = [sys.executable, "-P", "-m", "referee", *sys.argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
-    from referee.cli import context, debugged_bots, output, show_workbench
-    from referee.common.text import plural
     from referee.play.workbench import debug as debugging
 
     replay = context.open_replay(game, in_file, tournament)

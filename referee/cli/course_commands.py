@@ -8,6 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from referee.cli import (
+    confirmation,
+    context,
+    output,
+    progress,
+    show_course,
+    show_setup,
+    show_standings,
+)
 from referee.cli.options import Jobs, Json, MaybeTournament, Sandbox, TournamentName, Yes, group
 from referee.common.errors import InputError
 from referee.common.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
@@ -36,7 +45,6 @@ def submit_all(
     as_json: Json = False,
 ) -> None:
     """Enter each hand-in under its student. Running it again changes nothing."""
-    from referee.cli import context, output, progress, show_course
     from referee.service.submit_all import submit_all
 
     arena = context.organiser_service(sandbox)
@@ -60,8 +68,6 @@ def submissions(
     as_json: Json = False,
 ) -> None:
     """List every attempt to enter a bot: who, when, and how it ended."""
-    from referee.cli import context, output, show_course
-
     report = context.service().list_submissions(tournament, user, limit)
     output.print_report(report, as_json, lambda _: show_course.print_attempts(report, bool(user)))
 
@@ -71,8 +77,6 @@ def actions(
     limit: Limit = DEFAULT_RECORD_ROWS, tournament: MaybeTournament = None, as_json: Json = False
 ) -> None:
     """List what organisers have done."""
-    from referee.cli import context, output, show_course
-
     report = context.organiser_service().list_actions(tournament, limit)
     output.print_report(report, as_json, show_course.print_actions)
 
@@ -84,10 +88,9 @@ def reject(
     as_json: Json = False,
 ) -> None:
     """Give up an upload that cannot be checked, so that its tournament can be closed."""
-    from referee.cli import context, output
-    from referee.cli.confirmation import after_asking
-
-    report = after_asking(partial(context.organiser_service().reject_upload, number), yes)
+    report = confirmation.after_asking(
+        partial(context.organiser_service().reject_upload, number), yes
+    )
     output.print_report(report, as_json, f"Rejected {report.name}.")
 
 
@@ -112,8 +115,6 @@ def final(
     It first checks the uploads that wait. The final is hidden, and is verified at the end. Run
     again, it goes on where it stopped.
     """
-    from referee.cli import context, output, progress, show_course, show_setup, show_standings
-    from referee.cli.confirmation import after_asking
     from referee.play.match.pool import check_jobs
 
     check_jobs(jobs)
@@ -124,7 +125,7 @@ def final(
             arena.check_uploads(tournament)
         return arena.start_final(tournament, copy, precision, confirmed)
 
-    started = after_asking(start, yes)
+    started = confirmation.after_asking(start, yes)
     output.notify(f"The seed of {started.name} has the hash {started.seed_hash}.")
     show_setup.warn_of_shown_owners(started, arena.list_tournaments())
     show_standings.print_forecast(arena.standings(started.name), started)
@@ -165,7 +166,6 @@ def grades(
 ) -> None:
     """Show a row for each student, entered or not."""
     from arena_sdk._text import suggest
-    from referee.cli import context, output, show_course
     from referee.contest.grades.grades_csv import grades_csv
 
     if as_csv and as_json:
@@ -197,7 +197,6 @@ def sources(
     as_json: Json = False,
 ) -> None:
     """Write each entry's code into a folder of its own. The house bots are left out."""
-    from referee.cli import context, output, show_course
     from referee.service.source_folders import write_sources
 
     report = write_sources(context.organiser_service(), tournament, folder)
@@ -207,7 +206,5 @@ def sources(
 @app.command()
 def integrity(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Look for copied code, copied play and thrown games. It changes nothing."""
-    from referee.cli import context, output, show_course
-
     report = context.organiser_service().integrity(tournament)
     output.print_report(report, as_json, show_course.print_integrity)

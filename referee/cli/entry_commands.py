@@ -8,9 +8,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from referee.cli import context, output, progress, show_games, show_standings, show_submission
 from referee.cli.options import BotName, Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.common import settings
+from referee.common.addresses import is_exposed
 from referee.common.errors import Forbidden, InputError, PlatformError, Rejected
+from referee.common.limits import Limits
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.contest.upload_state import UploadState
 
@@ -26,7 +29,6 @@ Next:
 @app.command()
 def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Play the house bots' round robin, and show the standings and a replay."""
-    from referee.cli import context, output, progress, show_games, show_standings
     from referee.contest.results.reports import GameFilter, Standings
     from referee.play.sandbox.providers import isolation_for, open_provider
 
@@ -76,8 +78,6 @@ def submit(
     as_json: Json = False,
 ) -> None:
     """Check a bot in the sandbox, enter it, play its matches and show the standings."""
-    from referee.cli import context, output, progress, show_standings, show_submission
-    from referee.common.limits import Limits
     from referee.contest.submissions.reports import SubmissionReport, Upload
     from referee.play.bundle.pack import pack
 
@@ -130,7 +130,6 @@ def run(
 
     The tournament keeps a --precision, also for later entries, until --games is given alone.
     """
-    from referee.cli import context, output, progress, show_standings
     from referee.play.match.pool import check_jobs
     from referee.play.sandbox.providers import isolation_for
 
@@ -161,8 +160,6 @@ def versions(
     as_json: Json = False,
 ) -> None:
     """List a bot's versions, with their notes and ratings."""
-    from referee.cli import context, output, show_submission
-
     report = context.service().show_bot(tournament, name.partition("@")[0])
     output.print_report(report, as_json, show_submission.print_versions)
 
@@ -172,8 +169,6 @@ def rollback(
     bot: BotName, tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False
 ) -> None:
     """Go back to NAME@VERSION, or to the version before. Its games count again."""
-    from referee.cli import context, output, show_submission
-
     report = context.service().roll_back(tournament, bot)
     output.print_report(report, as_json, show_submission.print_entered)
 
@@ -188,8 +183,6 @@ def withdraw(
 
     An organiser's withdrawal also bans the owner there, until an organiser enters a bot for them.
     """
-    from referee.cli import context, output
-
     context.service().withdraw(tournament, name)
     output.print_report(
         {"tournament": tournament, "withdrawn": name},
@@ -213,8 +206,6 @@ def login(
     as_json: Json = False,
 ) -> None:
     """Work against a server from now on."""
-    from referee.cli import output
-    from referee.common.addresses import is_exposed
     from referee.service.login import Login
     from referee.service.remote import RemoteService
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from referee.cli import output, progress, show_workbench
 from referee.cli.options import Json, group
 
 app = group("Fit the models that take luck out of results, and that review moves.")
@@ -23,7 +24,6 @@ def fit(
 ) -> None:
     """Fit and keep the reference player and the luck model, for a table that has none."""
     from arena_sdk import load_rules
-    from referee.cli import output, progress, show_workbench
     from referee.play.workbench.model_fit import fit_table
 
     rules = load_rules(spec)

@@ -49,7 +49,4 @@ def flag_for(field: str) -> str:
 
 
 def explain(error: ArenaError) -> str:
-    """Word an error for the terminal: the flag at fault, the message, and a line per remedy."""
-    flag = f"{flag_for(error.field)}: " if error.field else ""
-    about = {key: shlex.quote(name) for key, name in error.about.items()}
-    return "\n".join([f"{flag}{error}", *(WORDS[each].format(**about) for each in error.remedies)])
+    return error.explained(WORDS, flag_for)

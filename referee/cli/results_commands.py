@@ -7,6 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from referee.cli import (
+    context,
+    output,
+    progress,
+    show_games,
+    show_review,
+    show_setup,
+    show_standings,
+)
 from referee.cli.options import (
     BotName,
     Game,
@@ -37,8 +46,6 @@ def standings(
     as_json: Json = False,
 ) -> None:
     """Show the ratings, with their 95% intervals."""
-    from referee.cli import context, output, show_standings
-
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")
     report = context.service().standings(tournament)
@@ -64,7 +71,6 @@ def games(
     as_json: Json = False,
 ) -> None:
     """List stored games, from the newest match on, or those of a file."""
-    from referee.cli import context, output, show_games
     from referee.contest.results.game_list import list_file
     from referee.contest.results.reports import GameFilter
     from referee.service.paging import collect_games
@@ -94,7 +100,6 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Show one game, play by play."""
-    from referee.cli import context, output, show_games
     from referee.play.replay.reenact import check_rules
     from referee.play.review.replay_json import replay_json
 
@@ -121,7 +126,6 @@ def replay(
 def _print_review(
     found: "Replay", seat: int | None, turn: int | None, data: dict[str, Any], as_json: bool
 ) -> None:
-    from referee.cli import output, show_review
     from referee.play.review.one_game import find_turn, review_game
 
     review = review_game(found, seat)
@@ -148,7 +152,6 @@ def logs(
     as_json: Json = False,
 ) -> None:
     """Show what a bot printed, and its faults. Only some matches of each version are kept."""
-    from referee.cli import context, output, show_games
     from referee.service.paging import collect_logs
 
     report = collect_logs(context.service(), tournament, bot, limit, after)
@@ -165,7 +168,6 @@ def export(
     tournament: TournamentName = DEFAULT_TOURNAMENT,
 ) -> None:
     """Print the tournament and all its replays, one JSON object a line."""
-    from referee.cli import context
     from referee.play.replay.decisions import csv_chunks
     from referee.play.replay.files import named_in, read_replays
 
@@ -189,7 +191,6 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check the games against the rules, the schedule, the standings and any revealed seed."""
-    from referee.cli import context, output, progress, show_setup
     from referee.contest.results.verify import verify_file
 
     with progress.progress_bar() as show:
@@ -210,7 +211,6 @@ def rules(
 ) -> None:
     """Show a ruleset."""
     from arena_sdk._rulefile import PRESETS, VARIATIONS, rules_json
-    from referee.cli import context, output, show_setup
 
     chosen = context.workbench.table(spec, tournament).rules
     output.print_report(rules_json(chosen), as_json, lambda _: show_setup.print_rules(chosen))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from referee.cli import context, output, progress, show_review, show_workbench
 from referee.cli.options import Jobs, Json, Replays, RulesSpec, Sandbox, Seats, Seed, Set, group
 from referee.common.errors import ArenaError, InputError, NotFound
 from referee.common.limits import DEFAULT_REVIEW_GAMES
@@ -44,7 +45,6 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Why does BOT lose? Plays it against the reference player, and shows what its moves cost."""
-    from referee.cli import context, output, progress
     from referee.play.bundle.examples import EXAMPLES
     from referee.play.workbench.attributes import parse_settings
     from referee.play.workbench.participants import BotSpec
@@ -73,8 +73,6 @@ def review(
 
 
 def _print_played(report: ReviewReport) -> None:
-    from referee.cli import output, show_review, show_workbench
-
     show_review.print_review(report, f"against the reference player, with --seed {report.seed}")
     if report.stored:
         words = ["arena", "review", report.name, "--stored", "-t", report.stored.tournament]
@@ -85,8 +83,6 @@ def _print_played(report: ReviewReport) -> None:
 
 
 def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_json: bool) -> None:
-    from referee.cli import context, output, show_review
-
     try:
         report = context.service().review(tournament, bot, games)
     except NotFound as error:
@@ -104,7 +100,6 @@ def _review_stored(bot: str, tournament: str, games: int, was_asked: bool, as_js
 
 def _own_entry_on_server(name: str, tournament: str) -> StoredReview | None:
     """The review that was asked for does not depend on it, so a failure only leaves it out."""
-    from referee.cli import context
     from referee.service.login import saved_login
 
     with suppress(ArenaError):

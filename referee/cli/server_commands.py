@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from referee.cli import context, output, show_setup
 from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.common import settings
 from referee.common.errors import InputError
-from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR
+from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR, MB
 from referee.common.settings import DEFAULT_TOURNAMENT
-from referee.common.text import install_extra
+from referee.common.text import install_extra, plural
 
 if TYPE_CHECKING:
     from referee.service.local import LocalService
@@ -89,8 +90,6 @@ def worker(
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show the workers, the queue, and the jobs that were set aside."""
-    from referee.cli import context, output, show_setup
-
     report = context.service().status()
     output.print_report(report, as_json, show_setup.print_status)
 
@@ -98,9 +97,6 @@ def status(as_json: Json = False) -> None:
 @app.command()
 def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Queue again the matches and submissions that were set aside."""
-    from referee.cli import context, output
-    from referee.common.text import plural
-
     report = context.organiser_service().retry(tournament)
     output.print_report(report, as_json, f"{plural(report.retried, 'job')} will be tried again.")
 
@@ -108,7 +104,6 @@ def retry(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False
 @app.command()
 def doctor(sandbox: Sandbox = None, as_json: Json = False) -> None:
     """Try each of the sandbox's limits, and say which hold on this machine."""
-    from referee.cli import output
     from referee.play.workbench.doctor import Finding, diagnose
     from referee.service.machine import describe_database
 
@@ -129,9 +124,6 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Copy the whole arena into one SQLite file. This is safe while it is in use."""
-    from referee.cli import context, output
-    from referee.common.limits import MB
-
     with output.new_private_file(file) as scratch:
         context.organiser_service().backup(scratch)
     size = file.stat().st_size
@@ -155,8 +147,7 @@ def move(
     as_json: Json = False,
 ) -> None:
     """Copy the whole arena to PostgreSQL. The SQLite file is left as it is."""
-    from referee.cli import output
-    from referee.service.machine import move_arena
+    from referee.contest.store.copying import move_arena
 
     copied = move_arena(source, url or settings.database_url(), output.notify)
     counts = ", ".join(
@@ -172,8 +163,6 @@ def move(
 @app.command()
 def clean() -> None:
     """Clear the cache, and remove the arena's Docker images. What is in use stays."""
-    from referee.common.limits import MB
-    from referee.common.text import plural
     from referee.service.machine import clear_cache, remove_unused_images
 
     print(f"Cleared {clear_cache() / MB:,.0f} MB from the cache.")
@@ -185,7 +174,6 @@ def clean() -> None:
 
 def _open_for_serving(sandbox: str | None, allow_unenforced: bool) -> "LocalService":
     """Start the log, and open the arena. Servers run others' code, so they ignore ARENA_SANDBOX."""
-    from referee.cli import context
     from referee.cli.server_log import start_log
     from referee.play.sandbox.providers import Isolation
 

@@ -51,7 +51,7 @@ def print_versions(bot: BotReport) -> None:
             [
                 f"{bot.name}@{each.version}",
                 "entry" * each.active,
-                f"{each.submitted.astimezone():%Y-%m-%d %H:%M}" if each.submitted else "",
+                f"{each.submitted.astimezone():%Y-%m-%d %H:%M}",
                 "-" if each.elo is None else f"{each.elo:.0f}",
                 "" if each.elo is None else f"{each.low:.0f} to {each.high:.0f}",
                 "" if bot.withheld else f"{each.games:,}",

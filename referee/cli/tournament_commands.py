@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from referee.cli import confirmation, context, output, show_setup, show_standings
 from referee.cli.options import Json, Yes, group
 from referee.cli.remedies import model_fit_command
 from referee.cli.tournament_flags import read_deadline, with_settings
@@ -25,7 +26,6 @@ def create(
     name: Name, settings: dict[str, Any], rules_spec: str | None, as_json: Json = False
 ) -> None:
     """Create a tournament."""
-    from referee.cli import context, show_setup, show_standings
     from referee.contest.tournaments.options import TournamentOptions
 
     arena, options = context.organiser_service(), TournamentOptions(name, **settings)
@@ -53,14 +53,12 @@ def edit(
 
     A change to how its games are played or scored starts it again, on a fresh seed.
     """
-    from referee.cli import context
-    from referee.cli.confirmation import after_asking
     from referee.contest.tournaments.options import TournamentChanges
 
     arena = context.organiser_service()
     changes = TournamentChanges(name=new_name, no_deadline=no_deadline, **settings)
     before = arena.show_tournament(name)
-    report = after_asking(partial(arena.edit_tournament, name, changes), yes)
+    report = confirmation.after_asking(partial(arena.edit_tournament, name, changes), yes)
     _warn_of_scoring(report, changes.scoring or before.scoring, rules_spec)
     if report.seed_hash != before.seed_hash:
         _announce_fresh_seed(report)
@@ -70,8 +68,6 @@ def edit(
 @app.command("list")
 def list_all(as_json: Json = False) -> None:
     """List the tournaments."""
-    from referee.cli import context, output, show_setup
-
     report = context.service().list_tournaments()
     output.print_report(report, as_json, show_setup.print_tournaments)
 
@@ -79,8 +75,6 @@ def list_all(as_json: Json = False) -> None:
 @app.command()
 def show(name: Name = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
     """Show a tournament's rules, limits, entries and seed hash."""
-    from referee.cli import context
-
     _print(context.service().show_tournament(name), as_json)
 
 
@@ -94,8 +88,6 @@ def extend(
     as_json: Json = False,
 ) -> None:
     """Set a new deadline, for all or for one."""
-    from referee.cli import context
-
     _print(context.organiser_service().set_deadline(name, read_deadline(deadline), user), as_json)
 
 
@@ -105,7 +97,6 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
 
     It stops while an upload waits for its check, or an extension still runs.
     """
-    from referee.cli import confirmation, context, output
     from referee.contest.tournaments.reports import closing_notice
 
     arena = context.organiser_service()
@@ -126,8 +117,6 @@ def close(name: Name, yes: Yes = False, as_json: Json = False) -> None:
 @app.command()
 def reveal(name: Name, as_json: Json = False) -> None:
     """Show a hidden tournament's results to everyone."""
-    from referee.cli import context, output
-
     report = context.organiser_service().reveal_tournament(name)
     output.print_report(report, as_json, f"Everyone can see the results of {report.name}.")
 
@@ -140,11 +129,10 @@ def reopen(
     as_json: Json = False,
 ) -> None:
     """Take entries again. Its seed is public, so it starts again on a fresh one."""
-    from referee.cli import context, output
-    from referee.cli.confirmation import after_asking
-
     time = None if deadline is None else read_deadline(deadline)
-    report = after_asking(partial(context.organiser_service().reopen_tournament, name, time), yes)
+    report = confirmation.after_asking(
+        partial(context.organiser_service().reopen_tournament, name, time), yes
+    )
     _announce_fresh_seed(report)
     if report.phase == "past its deadline":
         output.warn("Its deadline has passed. To move it: arena tournament extend NAME TIME")
@@ -154,30 +142,23 @@ def reopen(
 @app.command()
 def delete(name: Name, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a tournament with its games. The bots, and the record of attempts, stay."""
-    from referee.cli import context, output
-    from referee.cli.confirmation import after_asking
-
-    report = after_asking(partial(context.organiser_service().delete_tournament, name), yes)
+    report = confirmation.after_asking(
+        partial(context.organiser_service().delete_tournament, name), yes
+    )
     output.print_report(
         report, as_json, f"{report.deleted} is deleted, with {plural(report.games, 'game')}."
     )
 
 
 def _print(report: "TournamentReport", as_json: bool) -> None:
-    from referee.cli import output, show_setup
-
     output.print_report(report, as_json, show_setup.print_tournament)
 
 
 def _announce_fresh_seed(report: "TournamentReport") -> None:
-    from referee.cli import output
-
     output.notify(f"{report.name} has started again on a fresh seed. Publish the new hash.")
 
 
 def _warn_of_scoring(report: "TournamentReport", wanted: str, rules_spec: str | None) -> None:
-    from referee.cli import output
-
     if wanted != report.scoring:
         command = model_fit_command(rules_spec or report.rules["name"], report.seats)
         output.warn(

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from referee.cli import confirmation, context, output, show_users
 from referee.cli.options import Json, MaybeTournament, Yes, group
 from referee.common.errors import InputError
+from referee.common.text import printable
 
 if TYPE_CHECKING:
     from referee.contest.people.reports import RosterReport
@@ -30,8 +32,6 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a user and print their token, which cannot be shown again."""
-    from referee.cli import context, output
-
     report = context.organiser_service().add_user(name, organiser)
     output.print_report(report, as_json, report.token)
 
@@ -60,8 +60,6 @@ def import_roster(
     as_json: Json = False,
 ) -> None:
     """Add a roster's new people, and print their tokens as CSV. Known users are updated."""
-    from referee.cli import context, output, show_users
-    from referee.common.text import printable
     from referee.contest.people.roster_file import RosterFile, read_file
     from referee.service.user_import import import_users
 
@@ -97,8 +95,6 @@ def list_all(
     as_json: Json = False,
 ) -> None:
     """List the users, with their bots."""
-    from referee.cli import context, output, show_users
-
     report = context.organiser_service().list_users(tournament)
     if_empty = (
         "Everyone has entered." if report.users else "There are no users. Try: arena users add NAME"
@@ -120,8 +116,6 @@ def team(
     as_json: Json = False,
 ) -> None:
     """Put users in a team. Each may then do all that the owner of any of its bots may."""
-    from referee.cli import context, output
-
     report = context.organiser_service().change_team(team, members, leave, tournament)
     if report.unchanged_in:
         output.notify(
@@ -140,8 +134,6 @@ def rename(
     as_json: Json = False,
 ) -> None:
     """Rename a user. Their token, bots and record stay theirs."""
-    from referee.cli import context, output
-
     report = context.organiser_service().rename_user(old, new)
     output.print_report(report, as_json, f"{old} is now {report.name}.")
 
@@ -149,18 +141,13 @@ def rename(
 @app.command()
 def remove(name: User, yes: Yes = False, as_json: Json = False) -> None:
     """Remove a user. Their bots stay with their team, or else leave the open tournaments."""
-    from referee.cli import context, output
-    from referee.cli.confirmation import after_asking
-
-    report = after_asking(partial(context.organiser_service().remove_user, name), yes)
+    report = confirmation.after_asking(partial(context.organiser_service().remove_user, name), yes)
     output.print_report(report, as_json, f"{report.name} is removed.")
 
 
 @app.command()
 def revoke(name: User) -> None:
     """Stop a user's token from working. Their bots stay."""
-    from referee.cli import context, output
-
     context.organiser_service().revoke_token(name)
     output.say(f"The token of {name} no longer works.")
 
@@ -168,7 +155,5 @@ def revoke(name: User) -> None:
 @app.command()
 def reissue(name: User, as_json: Json = False) -> None:
     """Print a new token for a user. The old one stops working."""
-    from referee.cli import context, output
-
     report = context.organiser_service().reissue_token(name)
     output.print_report(report, as_json, report.token)

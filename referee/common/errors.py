@@ -4,6 +4,8 @@ A message says what is wrong, and names no flag, command or page. The error also
 that is at fault and the ways out, and each interface puts those into words of its own.
 """
 
+import shlex
+from collections.abc import Callable, Mapping
 from enum import StrEnum, auto
 from typing import Any, Self
 
@@ -64,6 +66,12 @@ class ArenaError(Exception):
             return cls(message or str(cause), *more, **about)
         remedies = *cause.remedies, *more
         return cls(message or str(cause), *remedies, field=cause.field, **cause.about, **about)
+
+    def explained(self, words: Mapping[Remedy, str], name_of: Callable[[str], str] = str) -> str:
+        """Give the field's name and the message, and then a line for each remedy that has words."""
+        about = {key: shlex.quote(name) for key, name in self.about.items()}
+        lines = (words[each].format(**about) for each in self.remedies if each in words)
+        return "\n".join([f"{name_of(self.field)}: {self}" if self.field else str(self), *lines])
 
     def to_json(self) -> dict[str, Any]:
         return {
