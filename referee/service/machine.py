@@ -5,16 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from referee.common import settings
-from referee.common.text import Notify
 from referee.play import cache
 from referee.service.login import saved_login
-
-
-def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -> dict[str, int]:
-    """Copy a whole arena to another database, and return the number of rows copied by table."""
-    from referee.contest.store import copying
-
-    return copying.move_arena(source_url, target_url, notify)
 
 
 def describe_database() -> str:

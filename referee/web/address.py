@@ -4,7 +4,7 @@ import re
 
 from fastapi import Request
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Scope
 
 from referee.common.addresses import is_exposed
 from referee.web.site import site_of
@@ -16,21 +16,10 @@ _SIGNS_OF_TLS = {
 }
 
 
-class NoteTls:
-    """Middleware that believes any sender who says that the request came by HTTPS.
-
-    Someone who lies about that only makes their own cookie stricter.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
-            headers = Headers(scope=scope)
-            if any(sign.match(headers.get(name, "")) for name, sign in _SIGNS_OF_TLS.items()):
-                scope = {**scope, "scheme": "https"}
-        await self._app(scope, receive, send)
+def came_by_tls(scope: Scope) -> bool:
+    """Believe any sender who says so. Someone who lies only makes their own cookie stricter."""
+    headers = Headers(scope=scope)
+    return any(sign.match(headers.get(name, "")) for name, sign in _SIGNS_OF_TLS.items())
 
 
 def site_address(request: Request) -> str:

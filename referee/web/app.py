@@ -1,6 +1,7 @@
 """The application: its routes, its headers, and how a failure becomes a response."""
 
 import logging
+import time
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -30,11 +31,10 @@ from referee.web import (
     tournament_forms,
     user_forms,
 )
-from referee.web.address import NoteTls
+from referee.web.address import came_by_tls
 from referee.web.error_pages import error_page
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
-from referee.web.upload import NoteArrival
 
 ROUTERS = [
     module.router
@@ -56,7 +56,9 @@ _HEADERS = {
 }
 
 
-class _WithHeaders:
+class _Middleware:
+    """Notes when and how a request came in, and adds our headers to its answer."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -68,6 +70,10 @@ class _WithHeaders:
                     headers.setdefault(name, value)
             await send(message)
 
+        if scope["type"] == "http":
+            # The time is taken before the request waits for a thread, since deadlines go by it.
+            scheme = "https" if came_by_tls(scope) else scope["scheme"]
+            scope = {**scope, "arrived": time.time(), "scheme": scheme}
         await self._app(scope, receive, send_with_headers)
 
 
@@ -85,9 +91,7 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(router)
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(_WithHeaders)
-    app.add_middleware(NoteTls)
-    app.add_middleware(NoteArrival)
+    app.add_middleware(_Middleware)
     for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)
     return app

@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, contextmanager
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.common.errors import InputError, TooLarge, TooOften
 from referee.common.limits import MB, Limits
@@ -21,16 +20,6 @@ from referee.web.session import Visit
 from referee.web.site import site_of
 
 MAX_EDITED = 1 * MB
-
-
-class NoteArrival:
-    """Middleware that notes when a request came in, before it waits for a thread."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app({**scope, "arrived": time.time()}, receive, send)
 
 
 async def take_upload(

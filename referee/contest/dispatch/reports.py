@@ -44,7 +44,6 @@ class Status(BaseModel):
     matches_failed: int
     failed: list[FailedMatch] = Field(description=f"The first {MAX_FAILED} of each tournament.")
     failed_submissions: list[FailedSubmission] = Field(
-        default=[],
         description=f"The last {MAX_FAILED} that were set aside. Only organisers see them.",
     )
 

@@ -35,11 +35,11 @@ class Grades(BaseModel):
     house_bots: list[str]
     matches_left: int
     students: list[Grade]
-    id_columns: list[str] = Field(default=[], description="The columns that identify a student.")
+    id_columns: list[str] = Field(description="The columns that identify a student.")
     provisional: list[str] = Field(
-        default=[], description="Each reason why these are not yet fit to be handed out."
+        description="Each reason why these are not yet fit to be handed out."
     )
-    final_of: str | None = Field(default=None, description="The closed tournament that it copies.")
+    final_of: str | None = Field(description="The closed tournament that it copies.")
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Team(BaseModel):
     team: str
     members: list[str] = Field(description="In the closed tournament, if one was corrected.")
     unchanged_in: list[str] = Field(
-        default=[], description="The closed tournaments that keep these users in other teams."
+        description="The closed tournaments that keep these users in other teams."
     )
 
 

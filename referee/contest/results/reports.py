@@ -169,19 +169,15 @@ class Logs(BaseModel):
 class VersionReport(BaseModel):
     version: int
     digest: str
-    created: datetime | None
-    submitted: datetime | None = Field(
-        default=None, description="When the upload that entered it here arrived."
-    )
+    created: datetime
+    submitted: datetime = Field(description="When the upload that entered it here arrived.")
     requirements: list[str] = Field(description="Empty unless the caller may read the source.")
     active: bool
     elo: float | None = Field(description="For a replaced version, as it last stood.")
     low: float | None
     high: float | None
     games: int
-    note: str | None = Field(
-        default=None, description="Null unless the caller may read the source."
-    )
+    note: str | None = Field(description="Null unless the caller may read the source.")
 
 
 class BotReport(BaseModel):
@@ -193,9 +189,9 @@ class BotReport(BaseModel):
     standing: Standing | None = Field(description="Null if it was withdrawn, or is withheld.")
     versions: list[VersionReport]
     opponents: list[Meeting] = Field(description="From the easiest to the hardest.")
-    team: str | None = None
+    team: str | None
     withheld: bool = Field(
-        default=False, description="The results are hidden from the caller, so it has no ratings."
+        description="The results are hidden from the caller, so it has no ratings."
     )
 
 

@@ -12,8 +12,8 @@ from sqlmodel import Session, col, select
 
 from referee.common.errors import PlatformError
 from referee.common.text import name_key
-from referee.contest.store.tables import WAITING, Archive, Bot, Entry, Submission, User, Version
-from referee.contest.upload_state import MAY_BE_CHECKED
+from referee.contest.store.tables import Archive, Bot, Entry, Submission, User, Version
+from referee.contest.upload_state import MAY_BE_CHECKED, UploadState
 
 if TYPE_CHECKING:
     from referee.play.bundle.bundle import Bundle
@@ -130,7 +130,10 @@ def unused_digests(session: Session, digests: Collection[str]) -> set[str]:
     uploads = select(Submission.digest).where(col(Submission.digest).in_(digests))
     entered = versions.join(Entry).where(Entry.active)
     known = {*session.exec(versions), *session.exec(uploads)}
-    used = {*session.exec(entered), *session.exec(uploads.where(Submission.state == WAITING))}
+    used = {
+        *session.exec(entered),
+        *session.exec(uploads.where(Submission.state == UploadState.WAITING)),
+    }
     return {digest for digest in known - used if digest}
 
 

@@ -95,11 +95,10 @@ def is_overtaken(session: Session, older: Submission) -> bool:
 
 def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
     """List the same bot's earlier uploads to the same tournament that wait or were set aside."""
-    query = select(Submission).where(
-        Submission.tournament_id == newer.tournament_id,
-        Submission.id < newer.id,
-        col(Submission.state).in_(MAY_BE_CHECKED),
-    )
-    same_bot = [each for each in session.exec(query) if name_key(each.name) == name_key(newer.name)]
+    same_bot = [
+        each
+        for each in unfinished(session, session.get_one(Tournament, newer.tournament_id))
+        if each.id < newer.id and name_key(each.name) == name_key(newer.name)
+    ]
     owners = {newer.user_id, *users.team_ids(session, newer.user_id)} if same_bot else set()
     return [each for each in same_bot if each.user_id in owners]

@@ -20,9 +20,15 @@ from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments import outstanding, planning, scoring
 from referee.contest.tournaments.admission import phase_of
 from referee.contest.tournaments.creation import NameTaken, create, new_tournament
-from referee.contest.tournaments.deadlines import extensions_seen_by
+from referee.contest.tournaments.deadlines import deadline_of, extensions_seen_by
 from referee.contest.tournaments.options import TournamentOptions
-from referee.contest.tournaments.reports import EntryReport, Progress, TournamentReport, Tournaments
+from referee.contest.tournaments.reports import (
+    EntryReport,
+    Progress,
+    TournamentFacts,
+    TournamentReport,
+    Tournaments,
+)
 from referee.contest.tournaments.visibility import require_results, seed_seen_by, sees_owner
 from referee.play.match.deals import SHUFFLE, seed_hash
 
@@ -127,6 +133,18 @@ def progress(arena: Arena, caller: Caller, tournament: str, bot: str | None = No
         return planning.progress(session, found, version_id)
 
 
+def facts_of(session: Session, tournament: Tournament, caller: Caller) -> TournamentFacts:
+    worked_out = {
+        "seed_hash": seed_hash(tournament.seed) if tournament.seed else "",
+        "seed": seed_seen_by(caller, tournament),
+        "closed": bool(tournament.closed),
+        "deadline": to_datetime(tournament.deadline) if tournament.deadline else None,
+        "phase": phase_of(tournament, deadline_of(session, tournament, caller.user_id), now()),
+    }
+    # The others are columns of the same names.
+    return TournamentFacts.model_validate(tournament.model_dump() | worked_out)
+
+
 def describe(session: Session, tournament: Tournament, caller: Caller) -> TournamentReport:
     entries = [
         EntryReport(
@@ -139,34 +157,18 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         for entry in tournaments.entries(session, tournament)
     ]
     return TournamentReport(
-        name=tournament.name,
+        **dict(facts_of(session, tournament, caller)),
         rules=json.loads(tournament.rules_json),
-        seats=tournament.seats,
-        games_per_lineup=tournament.games_per_lineup,
         games_per_match=tournament.games_per_match,
         limits=asdict(limits_of(tournament)),
         shuffle=SHUFFLE,
-        seed_hash=seed_hash(tournament.seed) if tournament.seed else "",
-        seed=seed_seen_by(caller, tournament),
-        practice=tournament.practice,
-        closed=bool(tournament.closed),
-        deadline=to_datetime(tournament.deadline) if tournament.deadline else None,
         extensions=extensions_seen_by(session, tournament, caller),
-        bots_per_user=tournament.bots_per_user,
         entries=entries,
         entries_needed=max(tournament.seats - len(entries), 0),
         progress=planning.progress(session, tournament),
         scoring=scoring.scoring_of(tournament),
-        model_hash=tournament.model_hash,
-        precision=tournament.precision,
         uneven=tournament.uneven,
-        title=tournament.title,
-        description=tournament.description,
-        hide_owners=tournament.hide_owners,
-        hidden=tournament.hidden,
         final_of=tournaments.final_of(session, tournament),
-        organisers_only=tournament.organisers_only,
-        phase=phase_of(tournament, tournament.deadline, now()),
     )
 
 

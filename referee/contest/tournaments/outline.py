@@ -11,12 +11,11 @@ from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import tournaments
 from referee.contest.store.tables import Tournament, now
-from referee.contest.tournaments.admission import phase_of, refusal
+from referee.contest.tournaments.admission import refusal
 from referee.contest.tournaments.deadlines import deadline_of
-from referee.contest.tournaments.lifecycle import reading
+from referee.contest.tournaments.lifecycle import facts_of, reading
 from referee.contest.tournaments.reports import Outline
-from referee.contest.tournaments.visibility import seed_seen_by, sees_results
-from referee.play.match.deals import seed_hash
+from referee.contest.tournaments.visibility import sees_results
 
 
 @operation(who=Role.ANYONE)
@@ -35,34 +34,19 @@ def outlines(arena: Arena, caller: Caller) -> list[Outline]:
 
 def _outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
     team_ids = caller.team_ids | {caller.user_id} if caller.user_id else frozenset()
-    deadline, own_deadline = tournament.deadline, deadline_of(session, tournament, caller.user_id)
+    deadline = deadline_of(session, tournament, caller.user_id)
     why_not = partial(refusal, session, tournament, caller, at=now())
     own = tournaments.owned_bots(session, tournament, team_ids) if team_ids else []
     return Outline(
+        **dict(facts_of(session, tournament, caller)),
         id=tournament.id,
-        name=tournament.name,
-        title=tournament.title,
-        description=tournament.description,
         rules=rules_of(tournament),
-        seats=tournament.seats,
         limits=limits_of(tournament),
-        games_per_lineup=tournament.games_per_lineup,
-        seed_hash=seed_hash(tournament.seed),
-        seed=seed_seen_by(caller, tournament),
-        model_hash=tournament.model_hash,
-        bots_per_user=tournament.bots_per_user,
-        precision=tournament.precision,
-        deadline=to_datetime(deadline) if deadline else None,
-        closed=bool(tournament.closed),
         has_fixed_teams=tournament.has_fixed_teams,
-        practice=tournament.practice,
-        hide_owners=tournament.hide_owners,
-        hidden=tournament.hidden,
         withheld=not sees_results(caller, tournament),
-        extension=to_datetime(own_deadline) if own_deadline and own_deadline != deadline else None,
+        extension=to_datetime(deadline) if deadline and deadline != tournament.deadline else None,
         entered=[bot.name for bot in own if bot.active],
         withdrawn=[bot.name for bot in own if not bot.active],
-        phase=phase_of(tournament, own_deadline, now()),
         refusal=str(why_not("submit") or "") or None,
         may_roll_back=not why_not("roll back"),
         may_withdraw=not why_not("withdraw"),

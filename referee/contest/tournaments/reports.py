@@ -1,10 +1,9 @@
 """A tournament's settings and progress, as public JSON: add fields, and never change one."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, InstanceOf
 
 from arena_sdk import Rules
 from referee.common.limits import Limits
@@ -54,14 +53,12 @@ class EntryReport(BaseModel):
     owner: str | None = Field(description=OWNER_FIELD)
 
 
-class TournamentReport(BaseModel):
+class TournamentFacts(BaseModel):
+    """What a tournament's report and its pages both say. A default is for a stored export."""
+
     name: str
-    rules: dict[str, Any]
     seats: int
     games_per_lineup: int
-    games_per_match: int
-    limits: dict[str, int | float] = Field(description="In seconds and bytes.")
-    shuffle: str
     seed_hash: str
     seed: str | None = Field(
         description="Null until it is closed, and while it is hidden from the caller."
@@ -70,14 +67,26 @@ class TournamentReport(BaseModel):
     closed: bool
     deadline: datetime | None
     bots_per_user: int
-    entries: list[EntryReport]
-    entries_needed: int = Field(description="How many more it takes to fill a table.")
-    progress: Progress
-    scoring: Scoring = "wins"
     model_hash: str | None = Field(default=None, description="The SHA-256 of its luck model.")
     precision: float | None = Field(
         default=None, description="It plays on until the intervals are within this many Elo."
     )
+    title: str = ""
+    description: str = Field(default="", description="In Markdown.")
+    hide_owners: bool = False
+    hidden: bool = Field(default=False, description="Whether only organisers see its results.")
+    phase: Phase = Field(default="open", description="For the caller, with any extension.")
+
+
+class TournamentReport(TournamentFacts):
+    rules: dict[str, Any]
+    games_per_match: int
+    limits: dict[str, int | float] = Field(description="In seconds and bytes.")
+    shuffle: str
+    entries: list[EntryReport]
+    entries_needed: int = Field(description="How many more it takes to fill a table.")
+    progress: Progress
+    scoring: Scoring = "wins"
     uneven: bool = Field(
         default=False,
         description="Whether a precision has lowered `games_per_lineup`, so that some lineups "
@@ -87,24 +96,12 @@ class TournamentReport(BaseModel):
         default={},
         description="Users' own deadlines: the caller's team's, or all for an organiser.",
     )
-    title: str = ""
-    description: str = Field(default="", description="In Markdown.")
-    hide_owners: bool = False
-    hidden: bool = Field(default=False, description="Whether only organisers see its results.")
     final_of: str | None = Field(default=None, description="The closed tournament that it copies.")
-    organisers_only: bool = Field(
-        default=False,
-        description="Whether users' uploads are refused, as in the copy of a closed tournament.",
-    )
-    phase: Phase = Field(default="open", description="For a user with no extension.")
 
     @property
     def state(self) -> str:
-        return (
-            self.phase
-            + (", practice" if self.practice else "")
-            + (", hidden" if self.hidden else "")
-        )
+        marks = {"practice": self.practice, "hidden": self.hidden}
+        return ", ".join([self.phase, *filter(marks.get, marks)])
 
 
 class Tournaments(BaseModel):
@@ -130,36 +127,19 @@ class DeletedTournament(BaseModel):
     games: int = Field(description="How many stored games went with it.")
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(TournamentFacts):
     """A tournament as the site's pages show it to one visitor. This one is not public."""
 
     id: int
-    name: str
-    title: str
-    description: str
-    rules: Rules
-    seats: int
-    limits: Limits
-    games_per_lineup: int
-    seed_hash: str
-    seed: str | None
-    model_hash: str | None
-    bots_per_user: int
-    precision: float | None
-    deadline: datetime | None
-    closed: bool
+    rules: InstanceOf[Rules]
+    limits: InstanceOf[Limits]
     has_fixed_teams: bool
-    practice: bool
-    hide_owners: bool
-    hidden: bool
     # From here on, it is about the visitor and their team.
     withheld: bool
     extension: datetime | None
     # The names of their bots.
     entered: list[str]
     withdrawn: list[str]
-    phase: Phase
     # Why they may not submit, if so.
     refusal: str | None
     may_roll_back: bool

@@ -28,10 +28,6 @@ def load_bot(entry: str) -> type[Bot]:
     folder = Path.cwd()
     os.environ[FOLDER_VARIABLE] = str(folder)
     sys.argv[:] = [file]
-    sys.path.insert(0, str(folder))
-    if (folder / "src").is_dir():
-        # Where `pip install -e .` would have put it.
-        sys.path.append(str(folder / "src"))
     try:
         module = _import(folder, Path(file))
     except (Exception, SystemExit) as error:
@@ -45,9 +41,17 @@ def load_bot(entry: str) -> type[Bot]:
 def _import(folder: Path, file: Path) -> ModuleType:
     """The module stands in for `__main__`, where pickles and process pools look for its names."""
     path = folder / file
+    relative = _relative_imports(path)
+    # As in any package, `from .logging import LOG` leaves `import logging` to the standard library.
+    for standard in filter(importlib.util.find_spec, relative & sys.stdlib_module_names):
+        importlib.import_module(standard)
+    sys.path.insert(0, str(folder))
+    if (folder / "src").is_dir():
+        # Where `pip install -e .` would have put it.
+        sys.path.append(str(folder / "src"))
     is_taken = file.stem in sys.modules or (path.with_suffix("") / "__init__.py").exists()
     name = plain_name = f"bot_{file.stem}" if is_taken else file.stem
-    if _has_relative_imports(path):
+    if relative:
         package = _package_of(file)
         name = f"{package}.{file.stem}"
         importlib.import_module(package)
@@ -67,9 +71,10 @@ def _import(folder: Path, file: Path) -> ModuleType:
     return module
 
 
-def _has_relative_imports(path: Path) -> bool:
+def _relative_imports(path: Path) -> set[str]:
     nodes = ast.walk(ast.parse(path.read_bytes(), path))
-    return any(isinstance(node, ast.ImportFrom) and node.level for node in nodes)
+    found = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.level)
+    return {node.module or each.name for node in found for each in node.names}
 
 
 def _package_of(file: Path) -> str:
