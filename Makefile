@@ -4,12 +4,15 @@ BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 
-.PHONY: demo test resilience lint bench soak stack generate constraints
+.PHONY: demo quick test resilience lint bench soak stack generate constraints
 
 demo: $(RUNTIME)
 	$(BIN)/arena demo
 	@echo
 	@echo "To have the arena command in this shell: . $(BIN)/activate"
+
+quick: $(DEV)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup -m quick $(ARGS)
 
 test: $(DEV)
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)

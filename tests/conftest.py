@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from contextlib import suppress
@@ -19,6 +20,7 @@ from scripts.scratch_postgres import ScratchPostgres, find_programs
 from tests.support.bots import write_files
 from tests.support.clock import Clock
 from tests.support.command import Command
+from tests.support.images import labelled_base, remove_own_images
 from tests.support.wheels import IndexServer
 
 settings.register_profile(
@@ -30,7 +32,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-IMAGES_BEFORE = pytest.StashKey[set]()
+# A test needs one of these if it has that fixture, or a parameter of that value.
+REAL_PARTS = {"docker", "postgres", "browser"}
 
 
 def pytest_addoption(parser):
@@ -46,22 +49,28 @@ def pytest_runtest_makereport(item):
     return report
 
 
-def bot_images():
-    with daemon.operation("list images") as client:
-        return {tag for image in client.images("arena99-bot") for tag in image["RepoTags"] or ()}
+def needs_real_parts(item):
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    return REAL_PARTS & {*item.fixturenames, *(each for each in parameters if type(each) is str)}
 
 
-def pytest_sessionstart(session):
-    if not hasattr(session.config, "workerinput"):
-        with suppress(PlatformError):
-            session.stash[IMAGES_BEFORE] = bot_images()
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not (
+            needs_real_parts(item)
+            or {"resilience", "soak", "stack"} & {m.name for m in item.iter_markers()}
+        ):
+            item.add_marker("quick")
+    # Or the collector would keep going through every library and test that is loaded by now.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_sessionfinish(session):
-    if IMAGES_BEFORE in session.stash:
-        for tag in bot_images() - session.stash[IMAGES_BEFORE]:
-            with suppress(PlatformError), daemon.operation("remove an image") as client:
-                client.remove_image(tag)
+    if not hasattr(session.config, "workerinput") and session.config.option.markexpr != "quick":
+        with suppress(PlatformError):
+            remove_own_images()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -74,7 +83,10 @@ def clean_environment(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path, monkeypatch):
+    if request.node.get_closest_marker("quick"):
+        # So that one which needs Docker after all fails, in `make test` too.
+        monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
     monkeypatch.setenv("ARENA_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 
@@ -84,6 +96,11 @@ def arena(tmp_path, home):
     """The `arena` command. It runs bots as processes unless a test says otherwise."""
     with Command(tmp_path, ARENA_HOME=str(home), ARENA_SANDBOX="process") as command:
         yield command
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("referee.contest.dispatch.retry_policy._PAUSES", (0, 0))
 
 
 @pytest.fixture
@@ -106,7 +123,7 @@ def index_server(tmp_path, monkeypatch):
 
 @pytest.fixture
 def index(tmp_path, monkeypatch):
-    """The only place where pip looks for wheels."""
+    """The only place where the arena looks for wheels."""
     (folder := tmp_path / "index").mkdir()
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
@@ -120,7 +137,7 @@ def dead_index(monkeypatch):
         unused.bind(("127.0.0.1", 0))
         monkeypatch.setenv("PIP_INDEX_URL", f"http://me:hush@127.0.0.1:{unused.getsockname()[1]}")
         monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-        monkeypatch.setenv("PIP_RETRIES", "1")
+        monkeypatch.setenv("PIP_RETRIES", "0")
         yield
 
 
@@ -130,8 +147,10 @@ def docker():
         provider = ContainerProvider(print)
     except daemon.NoDaemon:
         pytest.skip("No Docker daemon can be reached.")
-    provider.runtime()
-    return provider
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARENA_BASE_IMAGE", labelled_base(provider.base()))
+        provider.runtime()
+        yield provider
 
 
 @pytest.fixture(scope="session")
@@ -157,10 +176,18 @@ def local():
     service.arena.database.close()
 
 
+@pytest.fixture(params=["docker"])
+def sandbox(request):
+    """Where `submit` checks a bot. A test may give "process" as its parameter."""
+    return request.param
+
+
 @pytest.fixture
-def submit(docker, tmp_path):
-    """Writes the files, and submits them to a small tournament, checking them in a container."""
-    service = LocalService(Arena(None, Isolation.DOCKER))
+def submit(request, sandbox, tmp_path):
+    """Writes the files, submits them to a small tournament, and waits for the check."""
+    if sandbox == "docker":
+        request.getfixturevalue("docker")
+    service = LocalService(Arena(None, Isolation.DOCKER if sandbox == "docker" else Isolation.NONE))
 
     def submit(files, **limits):
         service.create_tournament(TournamentOptions(name="cup", games=2, limits=limits))

@@ -19,8 +19,9 @@ def games_in_a_copy(arena, file, tmp_path):
 
 
 @pytest.mark.parametrize("is_open_elsewhere", [False, True])
-def test_the_file_alone_is_whole_after_a_command(arena, home, tmp_path, is_open_elsewhere):
-    arena("tournament", "create", "main", "--games", 2, "--house-bots")
+def test_the_file_alone_is_whole_after_a_command(arena, local, home, tmp_path, is_open_elsewhere):
+    create(local, "a", "b", tournament="main", games=12)
+    local.arena.database.close()
     with closing(sqlite3.connect(home / "arena.db")) as other:
         if is_open_elsewhere:
             other.execute("SELECT * FROM users").fetchall()

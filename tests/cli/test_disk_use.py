@@ -116,7 +116,7 @@ def test_clean_clears_the_cache_and_the_images(arena, docker, index, home, tmp_p
     """Other tests need the real images, so the proxy turns the arena's label into another."""
     add_wheel(index, "cards", "1.0", {"cards.bin": bytes(3 * MB)})
     write_files(tmp_path / "ace", {"bot.py": GREEDY, "requirements.txt": "cards"})
-    write_files(home, {"cache/packages-of-0.1.0/site/cards.bin": bytes(2 * MB)})
+    write_files(home, {"cache/packages-old/site/cards.bin": bytes(2 * MB)})
     arena("play", "ace", "greedy", "--games", 1)
     with tarfile.open(fileobj=(empty := io.BytesIO()), mode="w"):
         pass

@@ -131,7 +131,7 @@ def test_an_export_verifies_with_no_database(arena, tmp_path):
     assert not (tmp_path / "other/arena.db").exists()
 
 
-def test_an_organiser_enters_a_bot_for_a_user_on_a_fresh_arena(arena):
+def test_an_organiser_enters_a_bot_for_a_user_on_a_fresh_arena(docker, arena):
     arena("users", "add", "ada")
     arena("new", "mybot")
     arena("submit", "mybot", "--owner", "ada", "--no-play")

@@ -15,6 +15,7 @@ from tests.support.marks import soak
 from tests.support.pages import blocks
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ARENA = get_command(app)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -109,7 +110,7 @@ def test_every_link_leads_somewhere(page):
 @each_page
 def test_every_command_and_flag_exists(page):
     for line in re.findall(r"(?:^|`)arena ([^`\n#]+)", page.read_text(), re.MULTILINE):
-        command, words = get_command(app), line.split()
+        command, words = ARENA, line.split()
         while hasattr(command, "commands") and words and words[0].islower() and words[0][0] != "-":
             command = command.commands[words.pop(0).rstrip(",")]
         flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}

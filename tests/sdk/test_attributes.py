@@ -61,7 +61,7 @@ def test_a_setting_takes_the_kind_of_value_that_it_replaces(setting, value):
         (["bold=maybe"], "true or false"),
         (["weights=[1"], "a value such as"),
         (["near"], "NAME=VALUE"),
-        (["near=1", "near=2"], "near twice"),
+        (["near=1", "near=2"], "near is given twice"),
     ],
 )
 def test_a_setting_that_would_not_do_what_was_meant_is_refused(settings, cause):

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from referee.play.sandbox import daemon
+from tests.support.forked import run_forked
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -22,7 +23,7 @@ def wait_until(condition, seconds=60):
     give_up = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < give_up, f"Still not so after {seconds} s."
-        time.sleep(0.1)
+        time.sleep(0.02)
     return result
 
 
@@ -49,6 +50,7 @@ class Command:
         self.folder = folder
         self.program = str(program or Path(sys.executable).with_name("arena"))
         self.env = {"TEST_MARK": secrets.token_hex(8), **env}
+        self._may_fork = program is None
         self._started = []
 
     def __enter__(self):
@@ -60,14 +62,16 @@ class Command:
             process.wait()
 
     def __call__(self, *arguments, status=0, stdin="", **env):
-        done = subprocess.run(
-            [self.program, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | self.env | env,
-            input=stdin,
-            capture_output=True,
-            text=True,
-        )
+        command, environ = [self.program, *map(str, arguments)], os.environ | self.env | env
+        # Python reads its own variables, and the locale's, only as it starts.
+        if self._may_fork and not any(
+            name.startswith(("PYTHON", "LC_", "LANG")) for name in self.env | env
+        ):
+            done = run_forked(command, self.folder, environ, stdin)
+        else:
+            done = subprocess.run(
+                command, cwd=self.folder, env=environ, input=stdin, capture_output=True, text=True
+            )
         assert done.returncode == status, done.stdout + done.stderr
         assert "The arena has a bug" not in done.stderr
         assert not re.search(r'File ".*/referee/', done.stderr), done.stderr

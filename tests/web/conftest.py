@@ -32,13 +32,18 @@ class Printing(InProcess):
         return result
 
 
+@pytest.fixture(scope="session")
+def app():
+    return create_app(None)
+
+
 @pytest.fixture
 def public_url():
     return None
 
 
 @pytest.fixture
-def site(local, public_url):
+def site(app, local, public_url):
     """A real server with no background work. `ada` owns `ace`, and `bob` a name full of markup."""
     create(local, "spare")
     # The same games in every run. Choosing the seed at creation would make it a practice one.
@@ -50,7 +55,7 @@ def site(local, public_url):
     play_waiting(local, player=lambda name: Printing())
 
     port, arena = free_port(), Arena(None, Isolation.NONE)
-    app = create_app(Site(LocalService(arena), 3, public_url=public_url))
+    app.state.site = Site(LocalService(arena), 3, public_url=public_url)
     config = uvicorn.Config(app, port=port, log_level="warning")
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run)
@@ -64,7 +69,7 @@ def site(local, public_url):
             return visitors.enter_context(Visitor(url, tokens.get(who, who), **options))
 
         yield SimpleNamespace(
-            app=app, url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor
+            url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor
         )
     server.should_exit = True
     thread.join()

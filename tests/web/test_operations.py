@@ -117,7 +117,8 @@ REFUSALS = {
 def attempt(site, local, home, clock, monkeypatch, tmp_path):
     """Calls an operation on the same arena each time. Gives its outcome, and the rows after it."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("referee.web.upload.time", clock)
+    for module in ("app", "upload"):
+        monkeypatch.setattr(f"referee.web.{module}.time", clock)
     local.edit_tournament("cup", TournamentChanges(bots_per_user=2))
     same_code = local.arena.bundle(local.show_bot("cup", "ace").versions[0].digest, "ace")
     ada = local.for_token(site.tokens["ada"])
@@ -148,7 +149,7 @@ def attempt(site, local, home, clock, monkeypatch, tmp_path):
 
 def plain(result):
     if isinstance(result, BaseModel):
-        return result.model_dump(exclude={"seconds"})
+        return dict(result) | {"seconds": None}
     if isinstance(result, Iterator):
         return "".join(result)
     return result.to_json(None, True) if hasattr(result, "to_json") else [result]

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from referee.common.release import VERSION, VERSION_HEADER
-from referee.web import app
+from referee.web.app import _HEADERS
 from tests.support.bots import GREEDY, greedy_copy, write_files
 from tests.support.command import Command, wait_until
 from tests.support.games import create
@@ -146,13 +146,13 @@ def test_run_here_stays_on_this_machine_even_for_a_remote_organiser(site, author
 
 @pytest.mark.parametrize("has_header", [True, False], ids=["names its version", "does not"])
 def test_a_server_of_another_release_is_sent_no_change_and_the_way_out_is_given(
-    site, author, local, monkeypatch, has_header
+    site, app, author, local, monkeypatch, has_header
 ):
     author("login", site.url, "--token", site.tokens["boss"], "--organiser")
-    monkeypatch.setitem(app._HEADERS, VERSION_HEADER, "7.1.0")
+    monkeypatch.setitem(_HEADERS, VERSION_HEADER, "7.1.0")
     if not has_header:
-        monkeypatch.delitem(app._HEADERS, VERSION_HEADER)
-        site.app.version = "7.1.0"
+        monkeypatch.delitem(_HEADERS, VERSION_HEADER)
+        monkeypatch.setattr(app, "openapi", lambda: {"info": {"version": "7.1.0"}})
 
     for command in (["standings", "-t", "cup"], ["users", "add", "cy"]):
         said = author(*command, status=1).stderr

@@ -2,7 +2,6 @@
 
 import socket
 import time
-from datetime import UTC, datetime
 
 import pytest
 
@@ -33,10 +32,22 @@ def finish(link):
         return link.recv(1000).split()[1].decode()
 
 
-def deadline_soon(local):
-    deadline = int(time.time()) + 4
-    local.set_deadline("cup", datetime.fromtimestamp(deadline, UTC))
-    return lambda: wait_until(lambda: time.time() > deadline + 1.2)
+@pytest.fixture
+def deadline_soon(local, clock, monkeypatch):
+    """In 4 seconds by the clock, which the server goes by too."""
+    for module in ("app", "upload"):
+        monkeypatch.setattr(f"referee.web.{module}.time", clock)
+    local.set_deadline("cup", clock.after(4))
+
+
+def delay(step, seconds, clock, monkeypatch):
+    original = getattr(uploads, step)
+
+    def delayed(*given):
+        clock.now += seconds
+        return original(*given)
+
+    monkeypatch.setattr(uploads, step, delayed)
 
 
 def test_an_upload_that_breaks_off_counts_towards_the_rate(site, local):
@@ -62,20 +73,25 @@ def test_a_huge_upload_is_refused_before_its_body_is_sent(site, local):
     assert "100 MB" in local.list_submissions("cup", "ada", 1).submissions[0].reason
 
 
-@pytest.mark.parametrize("step", ["allow", "receive"])
-def test_it_is_on_time_however_long_the_server_keeps_it_waiting(site, local, monkeypatch, step):
-    wait_past_it, original = deadline_soon(local), getattr(uploads, step)
-    monkeypatch.setattr(uploads, step, lambda *given: wait_past_it() and original(*given))
+@pytest.mark.parametrize("step", ["allow_upload", "receive_upload"])
+def test_it_is_on_time_however_long_the_server_keeps_it_waiting(
+    site, local, deadline_soon, clock, monkeypatch, step
+):
+    delay(step, 60, clock, monkeypatch)
 
     assert finish(begin(site)) == "202"
     assert finish_check(local, 1).state == "accepted"
 
 
-def test_it_is_late_if_its_last_byte_is_even_after_a_slow_start(site, local, monkeypatch):
-    allow = uploads.allow
-    monkeypatch.setattr(uploads, "allow", lambda *given: time.sleep(1) or allow(*given))
-    wait_past_it, link = deadline_soon(local), begin(site)
-    wait_past_it()
+def test_it_is_late_if_its_last_byte_is_even_after_a_slow_start(
+    site, local, deadline_soon, clock, monkeypatch
+):
+    delay("allow_upload", 1, clock, monkeypatch)
+    link = begin(site)
+    wait_until(lambda: local.list_submissions().submissions)
+    # The server reads the clock once more, just after it has recorded the attempt.
+    time.sleep(0.5)
+    clock.now += 60
 
     assert finish(link) == "403"
     assert local.status().submissions_waiting == 0

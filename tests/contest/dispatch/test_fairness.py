@@ -127,7 +127,7 @@ def test_an_owners_newest_upload_is_checked_first_even_if_an_older_one_has_begun
     wait_until(lambda: not on_either.status().submissions_waiting, seconds=20)
 
     reports = [ada.show_submission(id) for id in (slow, good, broken)]
-    assert [report.state for report in reports] == ["rejected", "accepted", "rejected"]
+    assert [report.state for report in reports] == ["superseded", "accepted", "rejected"]
     assert ("newer upload" in reports[0].reason, "Syntax error" in reports[2].reason) == (
         True,
         True,

@@ -106,7 +106,7 @@ def test_fewer_games_than_a_precision_has_played_are_refused(arena, local):
     create(local, "a", "b", games=None, precision=50)
     settle(local)
 
-    assert "can only raise" in arena("run", "-t", "cup", "--games", 2, status=2).stderr
+    assert "cannot be lowered" in arena("run", "-t", "cup", "--games", 2, status=2).stderr
     assert local.standings("cup").precision.reached
 
 

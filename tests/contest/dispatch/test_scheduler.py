@@ -48,10 +48,10 @@ class Simulation:
 
     def enter(self, owner, seconds=1, matches=4, needs=ONE_PLACE):
         """A bot with its matches against the house."""
-        return self.add([(0, self.show_bot(owner, seconds))] * matches, needs)
+        return self.add([(0, self.bot(owner, seconds))] * matches, needs)
 
     def round_robin(self, size, seconds=1):
-        field = [self.show_bot(f"student {number}", seconds) for number in range(size)]
+        field = [self.bot(f"student {number}", seconds) for number in range(size)]
         return self.add([[field[n] for n in lineup] for lineup in choose_lineups(size, 2)])
 
     def run(self, seconds):
@@ -95,7 +95,7 @@ def test_a_quick_bot_plays_the_house_within_a_minute_whoever_holds_the_jobs(
     arena = Simulation(memory=memory)
     for owner in owners:
         arena.enter(owner, SLEEPER)
-    arena.play_all(head_start)
+    arena.run(head_start)
 
     assert arena.time_to_finish(arena.enter("ada")) < 60
     assert arena.most_running <= 2
@@ -104,10 +104,10 @@ def test_a_quick_bot_plays_the_house_within_a_minute_whoever_holds_the_jobs(
 
 def test_so_do_two_quick_bots_in_a_tournament_with_no_house_bots():
     arena = Simulation()
-    tom, una = arena.show_bot("tom", SLEEPER), arena.show_bot("una", SLEEPER)
+    tom, una = arena.bot("tom", SLEEPER), arena.bot("una", SLEEPER)
     arena.add([(tom, una)] * 3)
-    arena.play_all(100)
-    ada, bob = arena.show_bot("ada"), arena.show_bot("bob")
+    arena.run(100)
+    ada, bob = arena.bot("ada"), arena.bot("bob")
     arena.add(itertools.product((tom, una), (ada, bob)))
 
     assert arena.time_to_finish(arena.add([(ada, bob)])) < 20
@@ -117,11 +117,11 @@ def test_slow_bots_take_turns_of_thirty_seconds():
     arena = Simulation(slots=1)
     for owner in ("tom", "una"):
         arena.enter(owner, SLEEPER, matches=1)
-    arena.play_all(120)
+    arena.run(120)
 
     running = []
     for _ in range(200):
-        arena.play_all(1)
+        arena.run(1)
         running += [task.job.id for task in arena.lane.in_state(State.RUNNING)]
 
     whole_turns = [len(list(turn)) for _, turn in itertools.groupby(running)][1:-1]
@@ -133,7 +133,7 @@ def test_with_memory_to_spare_a_slow_match_is_paused_and_loses_nothing():
     arena = Simulation()
     slow = arena.enter("tom", SLEEPER, matches=2)
     for _ in range(5):
-        arena.play_all(60)
+        arena.run(60)
         arena.time_to_finish(arena.enter("ada"))
     arena.time_to_finish(slow)
 
@@ -143,10 +143,10 @@ def test_with_memory_to_spare_a_slow_match_is_paused_and_loses_nothing():
 def test_without_it_the_match_with_least_to_lose_is_cancelled_and_the_other_finishes():
     arena = Simulation(memory=2)
     oldest = arena.enter("tom", SLEEPER, matches=1)
-    arena.play_all(100)
+    arena.run(100)
     newer = arena.enter("una", SLEEPER, matches=1)
     while not oldest.issubset(arena.finished):
-        arena.play_all(30)
+        arena.run(30)
         arena.enter("ada", matches=1)
 
     assert {task.job.id for task in arena.cancelled} == newer
@@ -160,7 +160,7 @@ def test_owners_get_equal_time_however_many_bots_they_have_and_however_slow():
         arena.enter("many", seconds=2, matches=200)
     arena.enter("slow", SLEEPER, matches=10)
     arena.enter("quick", seconds=1, matches=2000)
-    arena.play_all(1500)
+    arena.run(1500)
 
     shares = [arena.used[owner] for owner in ("many", "slow", "quick")]
     assert max(shares) < 1.5 * min(shares)
@@ -168,9 +168,9 @@ def test_owners_get_equal_time_however_many_bots_they_have_and_however_slow():
 
 def test_an_owner_is_not_charged_for_a_slow_opponent():
     arena = Simulation()
-    ada = arena.show_bot("ada")
-    arena.add([(ada, arena.show_bot("tom", SLEEPER)), (ada, arena.show_bot("una", SLEEPER))])
-    arena.play_all(200)
+    ada = arena.bot("ada")
+    arena.add([(ada, arena.bot("tom", SLEEPER)), (ada, arena.bot("una", SLEEPER))])
+    arena.run(200)
 
     assert arena.time_to_finish(arena.add([(0, ada)] * 4)) < 20
 
@@ -178,12 +178,12 @@ def test_an_owner_is_not_charged_for_a_slow_opponent():
 def test_a_newcomer_does_not_wait_for_a_whole_round_robin():
     arena = Simulation()
     arena.round_robin(60)
-    arena.play_all(60)
-    ada = arena.show_bot("ada")
+    arena.run(60)
+    ada = arena.bot("ada")
     against_house, others = arena.add([(0, ada)] * 4), arena.add([(n, ada) for n in range(1, 61)])
 
     assert arena.time_to_finish(against_house) < 10
-    arena.play_all(20)
+    arena.run(20)
     assert len(others.intersection(arena.finished)) >= 5
 
 
@@ -209,7 +209,7 @@ def test_each_slot_keeps_to_a_stretch_of_the_schedule_where_its_sandboxes_are_wa
 def test_large_and_small_matches_share_the_memory_and_neither_starves():
     arena = Simulation(slots=4, memory=8)
     small = arena.enter("small", matches=400, needs=Needs(2, 1))
-    arena.play_all(5)
+    arena.run(5)
 
     assert arena.time_to_finish(arena.enter("large", needs=Needs(8, 1))) < 30
     arena.time_to_finish(small)

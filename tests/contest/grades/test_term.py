@@ -68,7 +68,7 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
     assert "Núñez, Iker (until" in lecturer("tournament", "close", "main", status=2).stderr
     lecturer("tournament", "extend", "main", "2099-05-01", "--user", "U13")
     lecturer("tournament", "edit", "main", "--house-bots")
-    lecturer("final", "--precision", 60, "--yes")
+    lecturer("final", "--precision", 90, "--yes")
     suspects = [f for f in lecturer.json("integrity", "-t", "final")["findings"] if not f["common"]]
     assert [(f["kind"], sorted(f["owners"])) for f in suspects] == [
         ("same-code", ["Li, Bo (bli)", "Li, Bo (bli2)"])

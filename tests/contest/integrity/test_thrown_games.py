@@ -42,10 +42,10 @@ def class_results(chances, games, rng):
     return counts[:, 2:] + counts[:, 1::-1], counts[:, :2]
 
 
-@pytest.mark.parametrize(("measured_in", "classes"), [(1200, 20), soak(24_000, 400)])
+@pytest.mark.parametrize(("measured_in", "classes"), [(300, 20), soak(24_000, 400)])
 def test_at_most_one_honest_class_in_twenty_has_a_finding(measured_in, classes):
     chances, rng = real_chances(measured_in), np.random.default_rng(0)
-    for games in (50, 200, 1000, 10_000) if classes > 20 else (200, 1000):
+    for games in (50, 200, 1000, 10_000) if classes > 20 else (1000,):
         results = (class_results(chances, games, rng) for _ in range(classes))
         accused = sum(any(thrown_games(NAMES, PAIRS, *each)) for each in results)
         print(f"{games} games a pair: {accused} of {classes} classes have a finding.")

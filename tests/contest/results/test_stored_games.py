@@ -38,7 +38,7 @@ def test_logs_from_before_that_bound_come_in_pages(local, monkeypatch):
 
     assert len(local.logs("cup", "a", 1000, None).matches) == 20
     assert [log.match for log in collect_logs(local, "cup", "a", 1000, None).matches] == ids[::-1]
-    with pytest.raises(InputError, match="not -1"):
+    with pytest.raises(InputError, match="the number -1"):
         local.logs("cup", "a", 10, -1)
 
 

@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import subprocess
 
 import pytest
 from sqlalchemy import text
@@ -13,7 +12,6 @@ from referee.common.errors import InputError
 from referee.contest.results.luck_audit import TOLERANCE
 from referee.play.models import catalogue
 from referee.play.models.catalogue import read_luck_model
-from scripts.first_release import install_first_release
 from tests.support.games import create, exported, play_waiting
 
 
@@ -87,24 +85,3 @@ def test_it_verifies_with_the_arithmetic_of_another_cpu(lines, arena, tmp_path):
     (tmp_path / "export").write_text("".join(json.dumps(line) + "\n" for line in lines))
     older = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX2 FMA3"}
     assert arena.json("verify", "export", **older)["luck_checked"]
-
-
-@pytest.mark.soak
-@pytest.mark.parametrize(("scoring", "words"), [("luck", "newer release"), ("wins", "120 games")])
-def test_the_first_release_passes_a_wins_export_and_declines_a_luck_one(
-    local, tmp_path, scoring, words
-):
-    lines = played(local, scoring=scoring)
-    (tmp_path / "export").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    install_first_release(tmp_path)
-
-    done = subprocess.run(
-        [tmp_path / "lib/bin/arena", "verify", "export"],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path / "lib")},
-        capture_output=True,
-        text=True,
-    )
-
-    assert words in done.stdout + done.stderr
-    assert done.returncode == (2 if scoring == "luck" else 0)

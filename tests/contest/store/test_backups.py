@@ -5,7 +5,6 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from referee.contest.core.backup import back_up
 from tests.support.command import ROOT
 from tests.support.games import create, play_waiting
 
@@ -29,10 +28,10 @@ def test_backups_that_overlap_are_each_whole(on_either, tmp_path):
     create(on_either, "a", "b", "c")
     play_waiting(on_either)
     alone, *overlapping = (tmp_path / f"{number}.db" for number in range(13))
-    back_up(on_either.arena, on_either.caller, alone)
+    on_either.backup(alone)
 
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda path: back_up(on_either.arena, on_either.caller, path), overlapping))
+        list(pool.map(lambda path: on_either.backup(path), overlapping))
 
     assert len(contents(alone)["records"]) == 3
     assert all(contents(path) == contents(alone) for path in overlapping)

@@ -67,15 +67,18 @@ def test_a_pyproject_that_cannot_be_met_is_refused_but_a_stored_entry_plays_on(
     assert [(bot.games, bot.faults) for bot in local.standings("cup").bots] == [(10, {})] * 2
 
 
+@pytest.mark.parametrize("sandbox", ["process"])
 def test_a_dead_index_gets_a_bot_neither_rejected_nor_entered_without_its_packages(
-    submit, dead_index
+    submit, dead_index, quick_retries
 ):
     report = submit(pyproject("cards") | {"bot.py": GREEDY})
     assert (report.state, report.set_aside) == ("set_aside", True)
     assert "could not fetch the wheels" in report.reason
 
 
-def test_a_server_checks_an_upload_again_once_the_index_is_back(local, index_server, clock):
+def test_a_server_checks_an_upload_again_once_the_index_is_back(
+    local, index_server, clock, quick_retries
+):
     create(local, deadline=clock.after(10))
     ada, sent = as_user(local, "ada"), clock.after(0)
     index_server.add("fox")

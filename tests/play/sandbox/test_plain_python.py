@@ -109,7 +109,8 @@ WORKS = {
     "modules named as the server's are": {
         "h2.py": "OURS = 1",
         "csv.py": "OURS = 1",
-        "bot.py": otter("from h2 import OURS\nfrom csv import OURS"),
+        "queue.py": "OURS = 1",
+        "bot.py": otter("from h2 import OURS\nfrom csv import OURS\nfrom queue import OURS"),
     },
     "a module with a standard name, imported relatively": {
         "logging.py": "import logging\nLOG = logging.getLogger('otter')",
@@ -164,8 +165,8 @@ EXPLAINED = {
         ["lacks the system library libcards.so.1", "organiser", "ARENA_BASE_IMAGE"],
     ),
     "a hidden module": (
-        {"bot.py": otter("import socket", "socket.Line()"), "socket.py": "class Line: pass"},
-        ["standard library's socket, and not your socket.py. Rename"],
+        {"bot.py": otter("import random", "random.Line()"), "random.py": "class Line: pass"},
+        ["standard library's random, and not your random.py. Rename"],
     ),
     "Git LFS": (
         {"bot.py": otter("import pickle\npickle.load(open('w.pkl', 'rb'))"), "w.pkl": LFS_POINTER},
@@ -185,7 +186,20 @@ EXPLAINED = {
 }
 
 
-@pytest.mark.parametrize("kind", WORKS)
+# These depend on the container's files and limits. The others are the SDK's loader's doing.
+IN_A_CONTAINER = {
+    "views in pools", "shared memory", "a package in src", "modules named as the server's are",
+    "a new file", "a file of its own", "a database", "a full /tmp",
+    "full shared memory", "letter case", "the network",
+}  # fmt: skip
+
+
+def each_of(kinds):
+    cases = [(kind, "docker" if kind in IN_A_CONTAINER else "process") for kind in kinds]
+    return pytest.mark.parametrize(("kind", "sandbox"), cases)
+
+
+@each_of(WORKS)
 def test_it_is_entered(submit, kind):
     report = submit(WORKS[kind])
     assert (report.state, report.warnings) == ("accepted", []), f"{report.reason}\n{report.log}"
@@ -198,13 +212,14 @@ def test_game_over_runs_on_the_main_thread(docker):
     assert play(docker, [bundle, bot("greedy")], 1).bots[0].log == "MainThread\n"
 
 
-@pytest.mark.parametrize("kind", EXPLAINED)
+@each_of(EXPLAINED)
 def test_the_refusal_names_the_cause_and_the_way_out(submit, kind):
     files, parts = EXPLAINED[kind]
     reason = submit(files, scratch_size=8 * MB).reason
     assert [part for part in parts if part not in reason] == [], reason
 
 
+@pytest.mark.parametrize("sandbox", ["process"])
 def test_a_bot_that_trains_at_import_is_told_of_the_main_guard(submit):
     reason = submit({"bot.py": otter("while True: pass")}, startup_time=1).reason
     assert "import had not finished" in reason
