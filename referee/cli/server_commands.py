@@ -11,7 +11,7 @@ from referee.cli import context, output, show_setup
 from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
 from referee.common import settings
 from referee.common.errors import InputError
-from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR, MB
+from referee.common.limits import DEFAULT_HEARTBEAT, DEFAULT_SUBMISSIONS_PER_HOUR, MB
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import install_extra, plural
 
@@ -74,7 +74,7 @@ def worker(
         Option(
             metavar="SECONDS", min=0.2, max=60, help="Four missed, and its matches go to others."
         ),
-    ] = 5,
+    ] = DEFAULT_HEARTBEAT,
     sandbox: Sandbox = None,
     allow_unenforced: AllowUnenforced = False,
 ) -> None:

@@ -73,7 +73,7 @@ class ApiClient:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = str(error) or type(error).__name__
             raise PlatformError(f"Cannot reach {self.url}: {cause}.", Remedy.LOG_OUT) from None
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, KeyError):
             raise PlatformError(f"{self.url} does not answer as an arena does.") from None
 
     def _require_fit(self, response: httpx.Response) -> None:

@@ -10,12 +10,11 @@ from typing import Self
 from sqlmodel import Session
 
 from referee.common import settings
-from referee.common.limits import MB
+from referee.common.limits import DEFAULT_HEARTBEAT, MB
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.claims import open_claims
 from referee.contest.dispatch.cleanup import PeriodicCleanup
-from referee.contest.dispatch.heartbeat import DEFAULT_HEARTBEAT
 from referee.contest.dispatch.job import Job, Kind, Needs, Task
 from referee.contest.dispatch.queues import CheckQueue, MatchQueue, needs_of
 from referee.contest.dispatch.retry_policy import Outage, find_outage, with_retries

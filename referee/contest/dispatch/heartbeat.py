@@ -10,7 +10,6 @@ from sqlmodel import Session
 from referee.common.errors import PlatformError
 from referee.contest.store.database import Database
 
-DEFAULT_HEARTBEAT = 5.0
 _MISSED_HEARTBEATS = 4
 
 

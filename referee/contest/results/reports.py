@@ -10,6 +10,8 @@ from referee.common.text import plural, some_names
 from referee.contest.tournaments.reports import OWNER_FIELD, Progress, Scoring
 from referee.play.replay.replay import Replay
 
+HEAD_TO_HEAD = 24
+
 
 class Standing(BaseModel):
     rank: int
@@ -99,7 +101,7 @@ class Standings(BaseModel):
     entries_needed: int
     progress: Progress
     bots: list[Standing]
-    head_to_head: list[Meeting] = Field(description="Among the first 24 bots.")
+    head_to_head: list[Meeting] = Field(description=f"Among the first {HEAD_TO_HEAD} bots.")
     scoring: Scoring = "wins"
     precision: Precision | None = Field(default=None, description="Null unless it plays to one.")
     withheld: bool = Field(
@@ -155,7 +157,7 @@ class MatchLog(BaseModel):
     opponents: list[str]
     text: str
     fault_counts: dict[str, int]
-    faults: list[FaultReport] = Field(description="The first 20 of the match.")
+    faults: list[FaultReport] = Field(description="The first few of the match.")
 
 
 class Logs(BaseModel):

@@ -19,7 +19,7 @@ from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import rules_of
 from referee.contest.core.operations import operation
 from referee.contest.results.precision import precision_report
-from referee.contest.results.reports import Meeting, Precision
+from referee.contest.results.reports import HEAD_TO_HEAD, Meeting, Precision
 from referee.contest.store import actions, results, teams, tournaments
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.database import Database
@@ -30,7 +30,6 @@ from referee.contest.tournaments.reports import Progress
 if TYPE_CHECKING:
     from referee.contest.results.tally import Tally
 
-HEAD_TO_HEAD = 24
 _SECONDS_BEHIND = 2
 # Up to so many matches, a fit is quick enough for a page to wait for it.
 _QUICK_FIT_MATCHES = 2000

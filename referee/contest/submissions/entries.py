@@ -15,7 +15,6 @@ from referee.contest.core.lookup import (
     entered_versions,
     find_entry,
     find_tournament,
-    require_open,
     split_version,
 )
 from referee.contest.core.operations import operation
@@ -24,7 +23,8 @@ from referee.contest.store import bots, submissions, tournaments, users
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Bot, Rating, Submission, Tournament, User, now
 from referee.contest.submissions.reports import SubmissionReport
-from referee.contest.tournaments import admission, planning
+from referee.contest.tournaments import planning
+from referee.contest.tournaments.admission import Admission
 from referee.contest.upload_state import UploadState
 from referee.play.bundle.examples import HOUSE_BOTS
 
@@ -38,8 +38,7 @@ def on_behalf_of(session: Session, owner_id: int | None, by_organiser: bool) -> 
 
 def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
     """Check that the caller may enter this name, and give its bot. A new one is not yet stored."""
-    if error := admission.refusal(session, tournament, caller, "submit", at):
-        raise error
+    Admission.of(session, tournament, caller, at).require("submit")
     bot = bot_named(session, name, caller)
     require_unclaimed(session, bot, caller)
     _require_room(session, tournament, bot)
@@ -60,10 +59,8 @@ def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion |
     """
     tournament = session.get_one(Tournament, submission.tournament_id)
     sender = sender_of(session, submission)
-    require_open(tournament)
+    Admission.of(session, tournament, sender, submission.created).require("finish")
     bot = bot_named(session, submission.name, sender)
-    if ban := admission.ban(session, tournament, sender):
-        raise ban
     if not (in_the_way := _entries_in_the_way(session, tournament, bot)):
         return bot, None
     upload_ids = tournaments.entered_since(session, tournament, submission.created)
@@ -167,8 +164,7 @@ def _version_to_restore(
     tournament = find_tournament(session, tournament_name)
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
-    if error := admission.refusal(session, tournament, caller, "roll back", now()):
-        raise error
+    Admission.of(session, tournament, caller, now()).require("roll back")
     _require_room(session, tournament, session.get_one(Bot, version.bot_id))
     if split_version(spec)[1] is None and current_entry(session, tournament, version.name):
         versions = entered_versions(session, tournament, version.name)
@@ -184,8 +180,7 @@ def _bot_to_withdraw(
     tournament = find_tournament(session, tournament_name)
     version = entered_versions(session, tournament, name)[-1]
     caller.require_owner(version.name, version.owner_id)
-    if error := admission.refusal(session, tournament, caller, "withdraw", now()):
-        raise error
+    Admission.of(session, tournament, caller, now()).require("withdraw")
     return tournament, version
 
 

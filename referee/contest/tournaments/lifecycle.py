@@ -18,9 +18,9 @@ from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import submissions, teams, tournaments
 from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments import outstanding, planning, scoring
-from referee.contest.tournaments.admission import phase_of
+from referee.contest.tournaments.admission import Admission
 from referee.contest.tournaments.creation import NameTaken, create, new_tournament
-from referee.contest.tournaments.deadlines import deadline_of, extensions_seen_by
+from referee.contest.tournaments.deadlines import extensions_seen_by
 from referee.contest.tournaments.options import TournamentOptions
 from referee.contest.tournaments.reports import (
     EntryReport,
@@ -133,13 +133,14 @@ def progress(arena: Arena, caller: Caller, tournament: str, bot: str | None = No
         return planning.progress(session, found, version_id)
 
 
-def facts_of(session: Session, tournament: Tournament, caller: Caller) -> TournamentFacts:
+def facts_of(admission: Admission) -> TournamentFacts:
+    tournament = admission.tournament
     worked_out = {
         "seed_hash": seed_hash(tournament.seed) if tournament.seed else "",
-        "seed": seed_seen_by(caller, tournament),
+        "seed": seed_seen_by(admission.caller, tournament),
         "closed": bool(tournament.closed),
         "deadline": to_datetime(tournament.deadline) if tournament.deadline else None,
-        "phase": phase_of(tournament, deadline_of(session, tournament, caller.user_id), now()),
+        "phase": admission.phase,
     }
     # The others are columns of the same names.
     return TournamentFacts.model_validate(tournament.model_dump() | worked_out)
@@ -157,7 +158,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
         for entry in tournaments.entries(session, tournament)
     ]
     return TournamentReport(
-        **dict(facts_of(session, tournament, caller)),
+        **dict(facts_of(Admission.of(session, tournament, caller, now()))),
         rules=json.loads(tournament.rules_json),
         games_per_match=tournament.games_per_match,
         limits=asdict(limits_of(tournament)),

@@ -1,7 +1,5 @@
 """What every page of a tournament says of it. Unlike its report, this reads no other entries."""
 
-from functools import partial
-
 from sqlmodel import Session
 
 from referee.contest.core.access import Caller, Role
@@ -11,8 +9,7 @@ from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import tournaments
 from referee.contest.store.tables import Tournament, now
-from referee.contest.tournaments.admission import refusal
-from referee.contest.tournaments.deadlines import deadline_of
+from referee.contest.tournaments.admission import Admission
 from referee.contest.tournaments.lifecycle import facts_of, reading
 from referee.contest.tournaments.reports import Outline
 from referee.contest.tournaments.visibility import sees_results
@@ -33,12 +30,10 @@ def outlines(arena: Arena, caller: Caller) -> list[Outline]:
 
 
 def _outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
-    team_ids = caller.team_ids | {caller.user_id} if caller.user_id else frozenset()
-    deadline = deadline_of(session, tournament, caller.user_id)
-    why_not = partial(refusal, session, tournament, caller, at=now())
-    own = tournaments.owned_bots(session, tournament, team_ids) if team_ids else []
+    admission = Admission.of(session, tournament, caller, now())
+    deadline, own = admission.deadline, admission.bots
     return Outline(
-        **dict(facts_of(session, tournament, caller)),
+        **dict(facts_of(admission)),
         id=tournament.id,
         rules=rules_of(tournament),
         limits=limits_of(tournament),
@@ -47,7 +42,7 @@ def _outline_of(session: Session, tournament: Tournament, caller: Caller) -> Out
         extension=to_datetime(deadline) if deadline and deadline != tournament.deadline else None,
         entered=[bot.name for bot in own if bot.active],
         withdrawn=[bot.name for bot in own if not bot.active],
-        refusal=str(why_not("submit") or "") or None,
-        may_roll_back=not why_not("roll back"),
-        may_withdraw=not why_not("withdraw"),
+        refusal=str(admission.refusal("submit") or "") or None,
+        may_roll_back=not admission.refusal("roll back"),
+        may_withdraw=not admission.refusal("withdraw"),
     )

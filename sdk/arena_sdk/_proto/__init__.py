@@ -1,1 +1,1 @@
-"""Generated from protos/arena/v1/bot.proto by `make proto`."""
+"""Generated from protos/arena/v1/bot.proto by `make generate`."""
