@@ -78,7 +78,7 @@ def site(app, local, public_url):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+    if not (path := shutil.which("google-chrome") or shutil.which("chromium")):
         pytest.skip("Chromium is not installed.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
