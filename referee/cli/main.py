@@ -8,6 +8,7 @@ import sys
 from typing import Annotated, NoReturn
 
 import typer
+from typer.main import get_command
 
 from referee.cli import (
     author_commands,
@@ -75,7 +76,7 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except ArenaError as error:
-        _fail(explain(error), error.exit_status)
+        _fail(explain(error, _flags_of_command()), error.exit_status)
     except BrokenPipeError:
         _fail("", 128 + signal.SIGPIPE)
     except OSError as error:
@@ -86,6 +87,13 @@ def main() -> None:
         if isinstance(error, RulesError):
             _fail(str(error), InputError.exit_status)
         _fail(f"{describe_bug(error)} {save_traceback(error)}", 1)
+
+
+def _flags_of_command() -> list[str]:
+    command = get_command(app)
+    for word in sys.argv[1:3]:
+        command = getattr(command, "commands", {}).get(word, command)
+    return [flag for parameter in command.params for flag in parameter.opts]
 
 
 def _fail(message: str, status: int) -> NoReturn:

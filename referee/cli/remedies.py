@@ -1,6 +1,7 @@
 """An error in the words of the command line: the flag at fault, and the commands that mend it."""
 
 import shlex
+from collections.abc import Collection
 
 from referee.common.errors import ArenaError, Remedy
 
@@ -48,5 +49,10 @@ def flag_for(field: str) -> str:
     return _FLAGS.get(field, f"--{field.replace('_', '-')}")
 
 
-def explain(error: ArenaError) -> str:
-    return error.explained(WORDS, flag_for)
+def explain(error: ArenaError, flags: Collection[str] = ()) -> str:
+    """Word an error for a command with these flags. A field that is none of them is not named."""
+
+    def name_of(field: str) -> str:
+        return flag_for(field) if flag_for(field).split()[0] in flags else ""
+
+    return error.explained(WORDS, name_of)

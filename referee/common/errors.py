@@ -71,7 +71,8 @@ class ArenaError(Exception):
         """Give the field's name and the message, and then a line for each remedy that has words."""
         about = {key: shlex.quote(name) for key, name in self.about.items()}
         lines = (words[each].format(**about) for each in self.remedies if each in words)
-        return "\n".join([f"{name_of(self.field)}: {self}" if self.field else str(self), *lines])
+        name = self.field and name_of(self.field)
+        return "\n".join([f"{name}: {self}" if name else str(self), *lines])
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -51,7 +51,17 @@ def test_the_command_line_has_words_for_every_remedy():
 
 def test_the_command_line_names_the_flag_and_quotes_the_names():
     error = InputError("No.", Remedy.PLAY_MATCHES, field="copy_of", tournament="a; rm b")
-    assert remedies.explain(error) == "--from: No.\nTo play what is left: arena run -t 'a; rm b'"
+    said = remedies.explain(error, ["--from"])
+    assert said == "--from: No.\nTo play what is left: arena run -t 'a; rm b'"
+
+
+def test_a_flag_is_named_only_by_a_command_that_has_it(arena):
+    for name in ("cup", "other"):
+        arena("tournament", "create", name)
+
+    assert arena("tournament", "create", "cup", status=2).stderr.startswith("There is already")
+    renaming = arena("tournament", "edit", "other", "--name", "cup", status=2)
+    assert renaming.stderr.startswith("--name: There is already")
 
 
 def test_the_site_links_only_to_pages_that_the_visitor_may_open():
