@@ -111,7 +111,7 @@ def served(*options: str) -> Iterator[httpx.Client]:
     command = [ARENA, "serve", "--port", str(port), *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            next(line for line in server.stderr or () if line.startswith("Serving"))
+            next(line for line in server.stderr or () if "Serving on" in line)
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client:
                 client.get("/healthz").raise_for_status()
                 yield client

@@ -159,4 +159,7 @@ def _place_in_cache(folder: Path, pin: str, size: int) -> Path:
     """Name a wheel by the list of its files, which has their hashes."""
     records = b"".join(each.read_bytes() for each in folder.glob("*.dist-info/RECORD"))
     name = pin.replace("-", "_").replace("==", "-")
-    return settings.cache() / f"wheel-{name}-{size}-{hashlib.sha256(records).hexdigest()[:16]}"
+    digest = hashlib.sha256(records).hexdigest()[:16]
+    # It may be there under another size, since only some ways of asking for it give the exact one.
+    known = settings.cache().glob(f"wheel-{name}-*-{digest}")
+    return next(known, settings.cache() / f"wheel-{name}-{size}-{digest}")

@@ -4,6 +4,7 @@ import http.server
 import os
 import platform
 import random
+import shutil
 import threading
 import time
 import zipfile
@@ -67,6 +68,16 @@ def test_a_wheel_is_kept_once_however_it_is_asked_for(index, home):
     assert install(pins=packages.pins, notify=notices.append).folders == packages.folders
     assert (packages.pins, notices) == (("card-dice==1.0", "cards==1.0"), [])
     assert cached_wheels(home) == ["card_dice", "cards"]
+
+
+def test_a_wheel_is_kept_once_whether_or_not_its_size_was_known(index, home):
+    add_wheel(index, "cards", "1.0", {})
+    installer = wheels.Installer(Target(), MB, print)
+
+    listed = installer._fetch({"cards==1.0": 12345}, {"cards==1.0": ()})
+    shutil.rmtree(listed.listing)
+
+    assert installer.fetch(["cards==1.0"]).folders == listed.folders
 
 
 def test_past_the_budget_the_least_recently_used_wheel_goes_unless_it_is_held(
