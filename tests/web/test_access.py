@@ -1,4 +1,4 @@
-"""Every route, for every kind of caller."""
+"""The pages and the API, for every kind of caller."""
 
 import base64
 import re
@@ -251,14 +251,16 @@ def statuses_of(answers):
     return dict(zip(CALLERS, (answer.status_code for answer in answers), strict=True))
 
 
-def test_the_table_has_every_route():
+def test_the_table_has_every_page():
+    """Every route of the API is tried for each role in test_operations.py."""
     routes = [route for router in ROUTERS for route in router.routes]
     listed = {
         route.partition("?")[0].replace("{other}", "{tournament}").replace("{own}", "{bot}")
         for route in ROUTES
     }
     served = {f"{method} {route.path_format}" for route in routes for method in route.methods}
-    assert served == {route.replace("@1", "") for route in listed}
+    pages = {route for route in served if " /api/" not in route}
+    assert pages <= {route.replace("@1", "") for route in listed} <= served
 
 
 def test_each_caller_gets_what_is_theirs_and_nobody_the_seed(callers, local):
