@@ -7,6 +7,7 @@ import pytest
 
 from referee.common.limits import MB
 from referee.contest.dispatch.dispatcher import Dispatcher
+from referee.contest.dispatch.job import State
 from referee.contest.dispatch.scope import Scope
 from referee.play.bundle.examples import HOUSE_BOTS
 from tests.support.bots import GREEDY
@@ -96,6 +97,7 @@ def test_a_match_that_was_paused_gives_the_games_of_one_that_was_not(arena, loca
     assert games_of(local, "cup") == games_of(local, "twin")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["withdrawn", "replaced"])
 def test_a_match_stops_within_seconds_when_an_entry_goes(arena, on_either, dispatch, change):
     create(on_either, "rival", games=1000)
@@ -114,6 +116,7 @@ def test_a_match_stops_within_seconds_when_an_entry_goes(arena, on_either, dispa
     assert on_either.status().matches_failed == 0
 
 
+@pytest.mark.slow
 def test_an_owners_newest_upload_is_checked_first_even_if_an_older_one_has_begun(
     on_either, dispatch
 ):
@@ -163,7 +166,8 @@ def test_while_the_site_is_crowded_one_match_fewer_is_played_at_a_time(local):
     with Dispatcher(local.arena, Scope(), 2, should_spare_a_core=is_crowded) as dispatcher:
 
         def is_done():
-            running, crowded = len(dispatcher._match_lane.tasks), is_crowded()
+            # A match whose result is stored may linger as cancelled until its thread ends.
+            running, crowded = len(dispatcher._match_lane.in_state(State.RUNNING)), is_crowded()
             most[crowded] = max(most[crowded], running)
             return dispatcher.is_idle
 
