@@ -49,18 +49,18 @@ def pytest_runtest_makereport(item):
     return report
 
 
-def needs_real_parts(item):
+def stands_alone(item):
+    """Whether it needs no container, database server or browser, and has no target of its own."""
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-    return REAL_PARTS & {*item.fixturenames, *(each for each in parameters if type(each) is str)}
+    names = {*item.fixturenames, *(each for each in parameters if type(each) is str)}
+    marks = {mark.name for mark in item.iter_markers()}
+    return not (names & REAL_PARTS or marks & {"resilience", "soak", "stack"})
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if not (
-            needs_real_parts(item)
-            or {"resilience", "soak", "stack"} & {m.name for m in item.iter_markers()}
-        ):
+        if stands_alone(item) and not item.get_closest_marker("slow"):
             item.add_marker("quick")
     # Or the collector would keep going through every library and test that is loaded by now.
     gc.freeze()
@@ -84,7 +84,7 @@ def clean_environment(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def home(request, tmp_path, monkeypatch):
-    if request.node.get_closest_marker("quick"):
+    if stands_alone(request.node):
         # So that one which needs Docker after all fails, in `make test` too.
         monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
     monkeypatch.setenv("ARENA_HOME", str(tmp_path / "home"))

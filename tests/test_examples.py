@@ -52,6 +52,7 @@ def test_searcher_beats_hoarder_inside_the_clock(arena):
     assert share(arena, "searcher", "hoarder", 5000) >= 0.56
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rounds", "least"), [(20, 0.3), pytest.param(600, 0.68, marks=SOAK)])
 def test_training_gives_a_bot_that_plays(arena, tmp_path, rounds, least):
     arena("new", "trained", "--from", "learner")

@@ -18,6 +18,7 @@ def games_in_a_copy(arena, file, tmp_path):
     return report["games"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_open_elsewhere", [False, True])
 def test_the_file_alone_is_whole_after_a_command(arena, local, home, tmp_path, is_open_elsewhere):
     create(local, "a", "b", tournament="main", games=12)
@@ -80,6 +81,7 @@ def test_a_backup_from_either_database_is_one_private_file_that_opens_as_the_are
         assert opened.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
+@pytest.mark.slow
 def test_a_remote_organiser_backs_up_a_server_that_is_playing(arena, local, tmp_path):
     create(local, *"abcdefgh", tournament="main", games=200)
     token = local.add_user("boss", organiser=True).token

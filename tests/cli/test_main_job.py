@@ -99,6 +99,7 @@ def test_bad_input_names_its_cause_and_exits_with_2(arena, command, cause):
     assert cause in arena(*command.split(), status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_fault_is_logged_as_text_with_a_command_that_reproduces_it(arena, tmp_path):
     arena("tournament", "create", "main", "--games", 400, "--seed", 1)
     write_files(tmp_path, {"moody.py": MOODY, "plain.py": GREEDY})

@@ -73,6 +73,7 @@ def test_a_new_tournament_hides_its_owners_and_says_where_they_are_shown(arena, 
     assert "whose" not in arena("tournament", "create", "third", "--from", "cup").stderr
 
 
+@pytest.mark.slow
 def test_an_author_can_enter_a_hidden_tournament_and_sees_it_after_the_reveal(
     arena, local, tmp_path
 ):

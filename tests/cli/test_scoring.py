@@ -39,6 +39,7 @@ def test_a_copy_keeps_the_scoring_unless_it_is_given(arena):
     assert given["scoring"] == "luck"
 
 
+@pytest.mark.slow
 def test_a_table_with_no_model_uses_wins_until_one_is_fitted(arena, local, tmp_path):
     first = arena("tournament", "create", "first", "--rules", "junior", "--scoring", "luck")
     assert "arena model fit junior --seats 2" in first.stderr

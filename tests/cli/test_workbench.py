@@ -74,6 +74,7 @@ def test_a_mistyped_ace_is_told_the_form_that_is_wanted(typed):
         read_move(typed, make_view("AH 10S AD", 20).moves, False)
 
 
+@pytest.mark.slow
 def test_compare_stops_where_a_test_that_saw_the_games_in_order_would(arena, tmp_path):
     report = arena.json("compare", "hoarder", "greedy", "--seed", 3, "--jobs", 3)
     arena(
@@ -100,6 +101,7 @@ def test_compare_is_undecided_at_its_cap_and_says_when_it_uses_raw_wins(arena):
     assert all(words in shown for words in ("undecided", "60 games", "raw wins"))
 
 
+@pytest.mark.slow
 def test_compare_ends_sensibly_when_one_side_loses_every_game(arena, tmp_path):
     write_files(tmp_path, {"broken.py": CHATTY.replace("print", "1 / 0, ")})
     report = arena.json("compare", "broken.py", "greedy", "--games", 200)
@@ -107,6 +109,7 @@ def test_compare_ends_sensibly_when_one_side_loses_every_game(arena, tmp_path):
     assert -2000 < report["low"] <= report["elo"] <= report["high"] < -300
 
 
+@pytest.mark.slow
 def test_debug_gives_the_same_views_and_rng_and_marks_what_differs(arena, tmp_path):
     write_files(tmp_path, {"chatty.py": CHATTY})
     arena("play", "greedy", "chatty.py", "--games", 2, "--rules", "family", "--replays", "g.jsonl")
@@ -129,6 +132,7 @@ def test_doctor_finds_that_the_limits_hold_in_a_container(arena, docker):
     assert report["ok"], report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["process", "docker"])
 def test_debug_sends_a_command_bot_the_same_turns_and_outlives_its_crash(
     arena, tmp_path, sandbox, request
@@ -150,6 +154,7 @@ def test_debug_sends_a_command_bot_the_same_turns_and_outlives_its_crash(
     assert "Attach a debugger" in done.stderr
 
 
+@pytest.mark.slow
 def test_play_names_its_table_and_gives_intervals_and_times(arena):
     arguments = ["play", *["greedy"] * 4, "--rules", "family", "--games", 100, "--seed", 1]
     report, said = arena.json(*arguments), arena(*arguments).stdout
@@ -163,6 +168,7 @@ def test_play_names_its_table_and_gives_intervals_and_times(arena):
     assert re.search(r"\ngreedy#4( +[\d.]+ ms){3} +[\d.]+% +[\d.]+ s +\d+ MB\nLimit +20 ms", said)
 
 
+@pytest.mark.slow
 def test_compare_takes_the_seats_of_a_tournament(arena):
     arena("tournament", "create", "four", "--rules", "family", "--seats", 4)
     said = arena("compare", "hoarder", "random", "-t", "four", "--seed", 1).stdout

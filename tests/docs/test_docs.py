@@ -36,6 +36,7 @@ def follow(steps, arena, tmp_path):
     return printed
 
 
+@pytest.mark.slow
 def test_the_tutorial_ends_with_a_bot_that_is_better_than_hoarder(arena, tmp_path):
     printed = follow(blocks(ROOT / "docs/tutorial.md"), arena, tmp_path)
     assert "mybot is better than greedy" in printed
@@ -50,6 +51,7 @@ def test_the_review_is_as_its_page_shows(arena, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trials", [2, soak(20)])
 def test_the_librarys_scripts_hold_what_they_assert(arena, tmp_path, trials):
     steps = [

@@ -61,6 +61,7 @@ class Noting(Bot):
         return max(view.moves, key=lambda move: move.count)
 
 
+@pytest.mark.slow
 def test_a_class_with_no_file_plays_as_it_is_in_memory(tmp_path):
     done = subprocess.run(
         [sys.executable, "-"], input=NOTEBOOK, cwd=tmp_path, capture_output=True, text=True
@@ -91,6 +92,7 @@ def test_one_class_meets_itself_at_two_settings_and_the_table_opens_anywhere(tmp
         read.decisions("Notin")
 
 
+@pytest.mark.slow
 def test_the_results_are_those_of_the_commands(arena, local, tmp_path):
     def games_only(report):
         timed = ("seconds", "peak_memory", "clock_share", "slowest")

@@ -23,6 +23,7 @@ def lines(text):
     return list(map(json.loads, text.splitlines()))
 
 
+@pytest.mark.slow
 def test_its_database_opens_whole_and_its_bots_still_play(release, arena, home, database_url):
     home.mkdir()
     shutil.copy(release / "arena.db", home)

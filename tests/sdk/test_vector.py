@@ -28,6 +28,7 @@ def next_game(rules, seats, deals):
     return game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("observe", [encode, encode_rich])
 @settings(max_examples=30)
 @given(tables())

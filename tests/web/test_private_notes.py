@@ -4,6 +4,7 @@ import csv
 import io
 
 import httpx
+import pytest
 
 from referee.contest.results.reports import GameFilter
 from referee.contest.submissions.reports import Upload
@@ -14,6 +15,7 @@ from tests.support.command import Command
 SOURCE = otter(act="self.note(f'=hush {view.count}\\n\\x1b[2J')")
 
 
+@pytest.mark.slow
 def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
     bundle = Bundle({"bot.py": File(SOURCE.encode())}, "ace")
     local.wait_for_check(

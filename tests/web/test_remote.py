@@ -63,6 +63,7 @@ def test_the_same_commands_give_the_same_output_on_both_sides(
     assert server.wait(20) == 0
 
 
+@pytest.mark.slow
 def test_killing_the_server_after_it_accepted_a_submission_loses_nothing(arena, local):
     create(local, "rival", tournament="main")
     token = arena("users", "add", "ada").stdout.strip()
@@ -81,6 +82,7 @@ def test_killing_the_server_after_it_accepted_a_submission_loses_nothing(arena, 
     wait_until(lambda: [bot.games for bot in local.standings("main").bots] == [10, 10])
 
 
+@pytest.mark.slow
 def test_a_remote_organiser_does_all_that_a_local_one_does(arena, author, local, tmp_path):
     create(local, "rival", tournament="main")
     token = local.add_user("boss", organiser=True).token

@@ -145,6 +145,7 @@ def test_workers_play_the_rounds(cluster):
     assert standings["progress"]["games_done"] == standings["progress"]["games"]
 
 
+@pytest.mark.slow
 def test_a_server_keeps_its_precision_as_bots_arrive(arena, local):
     local.create_tournament(TournamentOptions("main"))
     server = arena.serve("--precision", 30, "--sandbox", "process")

@@ -217,6 +217,7 @@ class Term(RuleBasedStateMachine):
             assert self.arena.grades(tournament).students == grades
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terms", [8, soak(500)])
 def test_the_newest_good_upload_is_graded_and_closed_grades_stay(
     tmp_path, monkeypatch, clock, terms

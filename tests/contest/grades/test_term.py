@@ -3,6 +3,8 @@
 import csv
 import io
 
+import pytest
+
 from tests.support.bots import GREEDY, write_files, zip_of
 from tests.support.command import ROOT, Command
 from tests.support.rosters import CANVAS
@@ -29,6 +31,7 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
+@pytest.mark.slow
 def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
     write_files(tmp_path, FILES)
     token = local.add_user("lecturer", organiser=True).token

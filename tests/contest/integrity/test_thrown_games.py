@@ -42,6 +42,7 @@ def class_results(chances, games, rng):
     return counts[:, 2:] + counts[:, 1::-1], counts[:, :2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("measured_in", "classes"), [(300, 20), soak(24_000, 400)])
 def test_at_most_one_honest_class_in_twenty_has_a_finding(measured_in, classes):
     chances, rng = real_chances(measured_in), np.random.default_rng(0)

@@ -176,6 +176,7 @@ def test_a_withdrawn_bot_is_listed_even_if_the_export_does_not_say_so(local, ver
     assert verify([header | {"withdrawn": []}, *games]).withdrawn == ["c"]
 
 
+@pytest.mark.slow
 def test_sampled_lineups_must_be_whole_and_give_each_pair_its_meetings(local, verify):
     create(local, *"abcdefghijklmn", seats=3, games=1, rules=load_rules("junior"))
     play_waiting(local)

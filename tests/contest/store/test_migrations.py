@@ -102,6 +102,7 @@ def test_its_users_are_matched_to_a_roster_by_name_and_their_tokens_still_work(m
     assert (statuses["user101"], statuses["Bo Li"]) == ("waiting", "never tried")
 
 
+@pytest.mark.slow
 def test_what_waited_is_checked_and_played(migrated, arena, database_url):
     # Fewer lineups.
     migrated.withdraw("main", "random")

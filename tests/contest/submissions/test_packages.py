@@ -76,6 +76,7 @@ def test_a_dead_index_gets_a_bot_neither_rejected_nor_entered_without_its_packag
     assert "could not fetch the wheels" in report.reason
 
 
+@pytest.mark.slow
 def test_a_server_checks_an_upload_again_once_the_index_is_back(
     local, index_server, clock, quick_retries
 ):

@@ -106,6 +106,7 @@ def test_progress_is_the_same_before_and_after_planning(local, monkeypatch, coun
         assert before == [local.progress("cup", bot) for bot in (None, "a", "b")]
 
 
+@pytest.mark.slow
 def test_sampled_lineups_that_are_still_to_plan_never_look_finished(local, monkeypatch):
     monkeypatch.setattr(planning, "_MAX_COUNTED", 0)
     create(local, *"abcdefghijklmn", seats=4, games=1)

@@ -60,6 +60,7 @@ def check_both_engines_agree(rules, seats, first):
     assert told.tolist() == [[len(engine.events)] * seats for engine in plain]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(tables(), st.integers(1, 10**6))
 # The count falls far, and every game reaches `max_plays`.

@@ -54,6 +54,7 @@ def test_rules_that_play_alike_share_their_models_and_others_have_none():
     assert not catalogue.find_models(load_rules("classic+ten-either"), 2)
 
 
+@pytest.mark.slow
 def test_a_short_fit_already_gains_and_reports_its_progress():
     progress = []
     (trial,) = fit_models(load_rules("junior"), [2], 1_200_000, 0, progress.append).trials

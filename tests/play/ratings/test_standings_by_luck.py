@@ -87,6 +87,7 @@ def test_the_intervals_and_places_cover_the_long_run(rules, seats, bots, games, 
     check_coverage(field, tallies, f"{rules}, {seats} seats, {games} games a lineup")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "precision", "tournaments"),
     [(2, 25, 80), soak(2, 10, 400), soak(4, 20, 400)],

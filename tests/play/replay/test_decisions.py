@@ -46,6 +46,7 @@ def test_names_and_notes_stay_text_in_a_spreadsheet():
     assert (row["game"], row["bot"], row["note"]) == ("'=1", "'@a", "'-1,'+2")
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_export(local, tmp_path):
     def peak(chunks):
         tracemalloc.start()

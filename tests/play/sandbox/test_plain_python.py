@@ -219,6 +219,7 @@ def test_the_refusal_names_the_cause_and_the_way_out(submit, kind):
     assert [part for part in parts if part not in reason] == [], reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["process"])
 def test_a_bot_that_trains_at_import_is_told_of_the_main_guard(submit):
     reason = submit({"bot.py": otter("while True: pass")}, startup_time=1).reason
