@@ -23,7 +23,7 @@ def wait_until(condition, seconds=60):
     give_up = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < give_up, f"Still not so after {seconds} s."
-        time.sleep(0.02)
+        time.sleep(0.1)
     return result
 
 

@@ -49,9 +49,10 @@ def test_run_queues_the_matches_and_waits_for_workers(cluster, finishes_as_on_sq
 def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sqlite):
     cluster.busy_worker().kill()
     assert cluster.done() < MATCHES
-    heir = cluster.worker()
+    cluster.worker()
     assert finishes_as_on_sqlite()
-    assert len(cluster.service.status().workers) == 1, heir.said()
+    # If it was killed between two matches, they may all be played before it is missed.
+    wait_until(lambda: len(cluster.service.status().workers) == 1, seconds=20)
 
 
 def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
