@@ -7,12 +7,13 @@ from referee.common.errors import ArenaError, Remedy
 
 # Any other field has a flag of its own name.
 _FLAGS = {"copy_of": "--from", "source": "--from", "has_heading": "--heading or --no-heading"}
+_MODEL_FIT = "arena model fit {rules} --seats {seats}"
 WORDS = {
     Remedy.ALLOW_UNENFORCED_LIMITS: "A server or a worker also takes --allow-unenforced-limits.",
     Remedy.CHECK_UPLOADS: "Let the server finish, or check them with: arena run -t {tournament}",
     Remedy.ENTER_FOR_USER: "To enter a bot for a user: arena submit PATH --owner USER",
     Remedy.FINISH_FINAL: "For grades to hand out: arena final {tournament} -t {source}",
-    Remedy.FIT_MODEL: "To fit one, in a minute or two: arena model fit {rules} --seats {seats}",
+    Remedy.FIT_MODEL: f"To fit one, in a minute or two: {_MODEL_FIT}",
     Remedy.IMPORT_ROSTER: "First: arena users import FILE",
     Remedy.INSTALL_SERVERS_VERSION: "To get the server's version: pip install {wheel}",
     Remedy.LIST_BOTS: "To see what there is: arena standings",
@@ -42,7 +43,7 @@ WORDS = {
 
 
 def model_fit_command(rules: str, seats: int) -> str:
-    return f"arena model fit {shlex.quote(rules)} --seats {seats}"
+    return _MODEL_FIT.format(rules=shlex.quote(rules), seats=seats)
 
 
 def flag_for(field: str) -> str:

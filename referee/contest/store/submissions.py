@@ -78,9 +78,9 @@ def states(
     return list(session.exec(query))
 
 
-def due_for_retry(session: Session, at: int) -> list[Submission]:
-    aside = in_state(session, UploadState.SET_ASIDE)
-    return [upload for upload in aside if upload.retry_at and upload.retry_at <= at]
+def due_for_retry(session: Session, at: int) -> Sequence[Submission]:
+    query = select(Submission).where(Submission.state == UploadState.SET_ASIDE)
+    return session.exec(query.where(col(Submission.retry_at) <= at)).all()
 
 
 def is_overtaken(session: Session, older: Submission) -> bool:
