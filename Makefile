@@ -3,8 +3,10 @@ BIN := .venv/bin
 # Each target makes the virtual environment first, if it is missing or out of date.
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
+# Installing compiles the engine, so it is done again when the engine changes.
+INSTALLED := pyproject.toml constraints.txt $(wildcard sdk/arena_sdk/_engine/core/*.p*)
 
-.PHONY: demo quick test resilience lint bench soak stack generate constraints
+.PHONY: demo quick test uncompiled resilience lint bench soak stack generate constraints
 
 demo: $(RUNTIME)
 	$(BIN)/arena demo
@@ -16,6 +18,10 @@ quick: $(DEV)
 
 test: $(DEV)
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+uncompiled: $(DEV)
+	ARENA_ENGINE=python $(BIN)/pytest --numprocesses=2 --ignore=tests/sdk/test_forms.py \
+		tests/sdk tests/released tests/play/match/test_games.py tests/play/replay $(ARGS)
 
 resilience: $(DEV)
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup -m 'resilience and not soak' $(ARGS)
@@ -50,10 +56,10 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Arena 99 needs Python 3.11 or later. Name one with: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
-$(RUNTIME): pyproject.toml constraints.txt | $(BIN)/pip
+$(RUNTIME): $(INSTALLED) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
 
-$(DEV): pyproject.toml constraints.txt | $(BIN)/pip
+$(DEV): $(INSTALLED) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(RUNTIME)

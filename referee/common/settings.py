@@ -81,6 +81,13 @@ def sandbox() -> str | None:
     return kind and kind.lower()
 
 
+def engine() -> str | None:
+    form = os.environ.get("ARENA_ENGINE")
+    if form and form not in ("compiled", "python"):
+        raise InputError(f"ARENA_ENGINE must be compiled or python, not {form!r}.")
+    return form or None
+
+
 def allows_unenforced() -> bool:
     """Say whether users' bots may run on a Docker daemon that cannot enforce every limit."""
     return _text("ARENA_ALLOW_UNENFORCED_LIMITS") == "1"

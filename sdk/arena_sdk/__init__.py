@@ -11,6 +11,7 @@ from arena_sdk._bot import Bot
 from arena_sdk._engine.cards import Card, Move
 from arena_sdk._engine.events import Bust, Deal, Draw, Event, Forfeit, Forget, Play, Round, Shuffle
 from arena_sdk._engine.game import Game
+from arena_sdk._engine.rollouts import rollouts
 from arena_sdk._engine.rules import Effect, Rules, RulesError
 from arena_sdk._engine.search import sample_game, unseen_cards
 from arena_sdk._engine.view import View
@@ -35,6 +36,7 @@ __all__ = [
     "Shuffle",
     "View",
     "load_rules",
+    "rollouts",
     "sample_game",
     "unseen_cards",
 ]

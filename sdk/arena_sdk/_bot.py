@@ -17,17 +17,20 @@ from arena_sdk._engine.view import View
 MAX_NOTE_BYTES = 500
 
 
-class Deadline:
-    """The `time.monotonic` time at which a match's clock runs out. All its games share it."""
+class Clock:
+    """A match's clock, which all its games share. These values are for a bot outside any match."""
 
-    at = math.inf
+    # The `time.monotonic` time at which it runs out.
+    deadline = math.inf
+    # What the default limits give.
+    time_for_move = 0.018
 
 
 class Bot:
     """The base class of a bot: write `act`. Each game gets an instance, made with no arguments."""
 
     _arena_seed = 0
-    _arena_deadline = Deadline()
+    _arena_clock = Clock()
     _arena_note = ""
 
     def act(self, view: View) -> Move:
@@ -49,7 +52,14 @@ class Bot:
 
     def time_left(self) -> float:
         """Seconds left on the match's clock, which all its games share. Infinite in a test."""
-        return max(self._arena_deadline.at - time.monotonic(), 0.0)
+        return max(self._arena_clock.deadline - time.monotonic(), 0.0)
+
+    def time_for_move(self) -> float:
+        """The CPU seconds that this decision may use, at a pace that can be kept up.
+
+        It is a budget, and does not count down. In a test it is what the default limits give.
+        """
+        return self._arena_clock.time_for_move
 
     def note(self, text: object) -> None:
         """Attach text to the decision being made. Only the bot's owner and organisers see it.
@@ -63,10 +73,10 @@ class Bot:
 B = TypeVar("B", bound=Bot)
 
 
-def make_bot(cls: type[B], seed: int, deadline: Deadline = Bot._arena_deadline) -> B:
+def make_bot(cls: type[B], seed: int, clock: Clock = Bot._arena_clock) -> B:
     """Make an instance of a bot, whose `rng` and clock already work inside its `__init__`."""
     bot = cls.__new__(cls)
-    vars(bot).update(_arena_seed=seed, _arena_deadline=deadline)
+    vars(bot).update(_arena_seed=seed, _arena_clock=clock)
     cls.__init__(bot)
     return bot
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from arena_sdk._engine import codes
 from arena_sdk._engine.cards import CARDS, Card
 from arena_sdk._engine.events import Bust, Draw, Play
+from arena_sdk._engine.position import Position
 from arena_sdk._engine.rules import Rules
-from arena_sdk._engine.state import Engine
 
 
 @dataclass
@@ -59,52 +59,51 @@ def count_after(steps: Sequence[object]) -> int:
 
 
 class Past:
-    """A writer of an engine's events, pile and hands. The stock holds the cards nobody named."""
+    """A writer of a position's events, pile and hands. The stock holds the cards nobody named."""
 
-    def __init__(self, engine: Engine, hand_sizes: Sequence[int], dealer: int) -> None:
-        self._engine = engine
-        engine.dealer = dealer
-        engine.events.append(codes.pack(codes.ROUND, dealer))
+    def __init__(self, rules: Rules, at: Position, hand_sizes: Sequence[int]) -> None:
+        self._rules = rules
+        self._at = at
+        at.events.append(codes.pack(codes.ROUND, at.dealer))
         self._hands = [
             [self._take(codes.DEAL, seat) for _ in range(size)]
             for seat, size in enumerate(hand_sizes)
         ]
 
     def add(self, step: Play | Bust) -> None:
-        engine, hand = self._engine, self._hands[step.seat]
+        at, hand = self._at, self._hands[step.seat]
         if isinstance(step, Play):
             self._name(step.seat, step.card._code)
-            engine.events.append(codes.pack(codes.PLAY, step.seat, step.card._code, step.count))
-            engine.pile.append(step.card._code)
-            engine.count, engine.plays = step.count, engine.plays + 1
+            at.events.append(codes.pack(codes.PLAY, step.seat, step.card._code, step.count))
+            at.pile.append(step.card._code)
+            at.count, at.plays = step.count, at.plays + 1
             hand.append(self._take(codes.DRAW, step.seat))
             return
         for held in hand:
-            if held.stuck_at is None or engine.count < held.stuck_at:
-                held.stuck_at = engine.count
-        engine.events.append(codes.pack(codes.BUST, step.seat, 0, step.lives))
-        engine.aside, engine.pile, engine.count = engine.aside + engine.pile, [], 0
+            if held.stuck_at is None or at.count < held.stuck_at:
+                held.stuck_at = at.count
+        at.events.append(codes.pack(codes.BUST, step.seat, 0, step.lives))
+        at.aside, at.pile, at.count = at.aside + at.pile, [], 0
 
     def finish(self, hands: Sequence[Sequence[Card] | None]) -> None:
         """Give each seat its final hand. One that is None is filled from the stock's bottom."""
-        engine = self._engine
+        at = self._at
         for seat, hand in enumerate(hands):
             for card in hand or ():
                 self._name(seat, card._code)
-                engine.hands[seat].append(card._code)
+                at.hands[seat].append(card._code)
             while self._hands[seat]:
                 oldest = self._hands[seat][0]
-                code = next((card for card in engine.stock if self._fits(oldest, card)), None)
+                code = next((card for card in at.stock if self._fits(oldest, card)), None)
                 if code is None:
                     raise ValueError(f"No cards are left that seat {seat} could hold.")
-                engine.stock.remove(code)
+                at.stock.remove(code)
                 self._name(seat, code)
-                engine.hands[seat].append(code)
-        engine.hand_sizes = bytes(map(len, engine.hands))
+                at.hands[seat].append(code)
 
     def _take(self, kind: int, seat: int) -> _Unnamed:
-        self._engine.events.append(codes.pack(kind, seat))
-        return _Unnamed(len(self._engine.events) - 1)
+        self._at.events.append(codes.pack(kind, seat))
+        return _Unnamed(len(self._at.events) - 1)
 
     def _name(self, seat: int, card: int) -> None:
         """Less is ruled out for a newer card, so taking the oldest that fits rules out no hand."""
@@ -112,8 +111,7 @@ class Past:
         if not (held := next((each for each in hand if self._fits(each, card)), None)):
             raise ValueError(f"Seat {seat} cannot have bust while it held {CARDS[card]}.")
         hand.remove(held)
-        self._engine.events[held.event] |= codes.pack(0, 0, card)
+        self._at.events[held.event] |= codes.pack(0, 0, card)
 
     def _fits(self, held: _Unnamed, card: int) -> bool:
-        rules = self._engine.rules
-        return held.stuck_at is None or not rules.counts_after(CARDS[card], held.stuck_at)
+        return held.stuck_at is None or not self._rules.counts_after(CARDS[card], held.stuck_at)

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from arena_sdk._engine.cards import Card
+from arena_sdk._engine.chance import RandomChance
+from arena_sdk._engine.core.engine import Engine
 from arena_sdk._engine.events import Bust, Event, Play, Round, encode_events
 from arena_sdk._engine.game import Game, wrap_engine
+from arena_sdk._engine.position import Position
 from arena_sdk._engine.rules import Rules
 from arena_sdk._engine.search import view_after
-from arena_sdk._engine.state import Engine, RandomChance
 from arena_sdk._engine.view import View
 from arena_sdk._positions import Past, count_after, plays_of
 from arena_sdk._rulefile import load_rules
@@ -46,18 +48,16 @@ def make_view(
         if set(view.hand) != set(cards) or count not in (None, view.count):
             held = " ".join(map(str, view.hand))
             raise ValueError(f"That history leads to the hand {held} at {view.count}.")
+        _check_has_move(rules, cards, view.count)
     else:
         rules.check_seats(seats := seats if lives is None else len(lives))
         if not 0 <= seat < seats:
             raise ValueError(f"seat must be from 0 to {seats - 1}.")
         hands = [cards if other == seat else None for other in range(seats)]
-        engine = _position(rules, hands, lives, seat, direction, history, [], _random.Random(0))
-        _resume(engine, count, may_bust=False)
-        view = wrap_engine(engine).view(seat)
-    if not view.moves:
-        raise ValueError(
-            f"That hand has no legal move at {view.count}, so the bot would not be asked."
-        )
+        chance = RandomChance(_random.Random(0))
+        at = _position(rules, hands, count, lives, seat, direction, history, [], chance)
+        _check_has_move(rules, cards, at.count)
+        view = wrap_engine(Engine(rules, seats, chance).set_position(at)).view(seat)
     return view
 
 
@@ -83,10 +83,9 @@ def make_game(
     rules = load_rules(rules) if isinstance(rules, str) else rules
     rules.check_seats(len(hands))
     held = [None if hand is None else _parse(hand) for hand in hands]
-    rng = rng or _random.Random(0)
-    engine = _position(rules, held, lives, turn, direction, history, _parse(stock), rng)
-    _resume(engine, count, may_bust=True)
-    return wrap_engine(engine)
+    chance = RandomChance(rng or _random.Random(0))
+    at = _position(rules, held, count, lives, turn, direction, history, _parse(stock), chance)
+    return wrap_engine(Engine(rules, len(hands), chance).set_position(at))
 
 
 def _words(given: _History) -> Sequence[object]:
@@ -100,13 +99,14 @@ def _parse(cards: _Cards) -> list[Card]:
 def _position(
     rules: Rules,
     hands: Sequence[list[Card] | None],
+    count: int | None,
     lives: Sequence[int] | None,
     turn: int,
     direction: int,
     history: _History,
     next_cards: list[Card],
-    rng: _random.Random,
-) -> Engine:
+    chance: RandomChance,
+) -> Position:
     if lives is None:
         busts = {step.seat: step.lives for step in history if isinstance(step, Bust)}
         lives = [busts.get(seat, rules.lives) for seat in range(len(hands))]
@@ -117,29 +117,34 @@ def _position(
     named = [*(card for hand in hands for card in hand or ()), *played, *next_cards]
     _check_cards(rules, named, [count_after([step]) for step in steps])
 
-    engine = Engine(rules, len(hands), RandomChance(rng))
-    engine.stock = engine.chance.shuffle([card._code for card in rules.deck if card not in named])
+    at = Position(
+        hands=[[] for _ in hands],
+        lives=list(lives),
+        playing=living,
+        out=[seat for seat, left in enumerate(lives) if not left],
+        stock=chance.shuffle([card._code for card in rules.deck if card not in named]),
+        turn=turn,
+        dealer=((steps[0].seat if steps else turn) - 1) % len(hands),
+        direction=direction,
+    )
     sizes = [
         rules.hand_size * bool(left) if hand is None else len(hand)
         for hand, left in zip(hands, lives, strict=True)
     ]
-    past = Past(engine, sizes, dealer=((steps[0].seat if steps else turn) - 1) % len(hands))
+    past = Past(rules, at, sizes)
     for step in steps:
         past.add(step)
     past.finish(hands)
-    engine.stock += [card._code for card in reversed(next_cards)]
-    engine.lives, engine.turn = bytes(lives), turn
-    engine.out = tuple(seat for seat, left in enumerate(lives) if not left)
-    engine.set_order(living, direction)
-    return engine
+    at.stock += [card._code for card in reversed(next_cards)]
+    at.count = at.count if count is None else count
+    if at.count > rules.limit:
+        raise ValueError(f"The count cannot be above the limit of {rules.limit}.")
+    return at
 
 
-def _resume(engine: Engine, count: int | None, may_bust: bool) -> None:
-    engine.count = engine.count if count is None else count
-    if engine.count > engine.rules.limit:
-        raise ValueError(f"The count cannot be above the limit of {engine.rules.limit}.")
-    if may_bust or any(engine.moves_at[engine.count][card] for card in engine.hands[engine.turn]):
-        engine.find_moves()
+def _check_has_move(rules: Rules, hand: list[Card], count: int) -> None:
+    if not any(rules.counts_after(card, count) for card in hand):
+        raise ValueError(f"That hand has no legal move at {count}, so the bot would not be asked.")
 
 
 def _check_table(

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_sdk import Bust, Deal, Draw, Forfeit, Game, Play, load_rules
-from tests.support.games import random_play, tables
+from tests.support.games import cards_of, random_play, tables
 
 
 @given(tables(), st.integers(0, 10**6))
@@ -15,8 +15,7 @@ def test_each_card_is_in_one_place_the_count_keeps_to_the_limit_and_the_game_end
     rules, seats = table
     deck = sorted(card._code for card in rules.deck)
     for game in random_play(rules, seats, seed):
-        engine = game._engine
-        assert sorted([*b"".join(engine.hands), *engine.stock, *engine.pile, *engine.aside]) == deck
+        assert cards_of(game) == deck
         assert game.count <= rules.limit
         assert game.count >= 0 or not rules.floor_at_zero
         assert len(set(game.moves)) == len(game.moves)

@@ -2,11 +2,12 @@
 
 import random
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 
 from arena_sdk import Bust, Card, Deal, Effect, Forget, Game, Move, Round, Shuffle, load_rules
-from arena_sdk._engine.state import coins
+from arena_sdk._engine import coins
 
 
 def table(rules, *hands, count=0, lives=None):
@@ -14,14 +15,13 @@ def table(rules, *hands, count=0, lives=None):
     game = Game(
         load_rules(rules) if isinstance(rules, str) else rules, len(hands), random.Random(1)
     )
-    engine = game._engine
-    engine.hands = [bytearray(Card.parse(c)._code for c in hand.split()) for hand in hands]
-    held = b"".join(engine.hands)
-    engine.stock = [card._code for card in game.rules.deck if card._code not in held]
-    engine.hand_sizes = bytes(map(len, engine.hands))
-    engine.count, engine.lives = count, bytes(lives or engine.lives)
-    engine.events.clear()
-    engine.find_moves()
+    held = [[Card.parse(card)._code for card in hand.split()] for hand in hands]
+    stock = [card._code for card in game.rules.deck if card._code not in chain(*held)]
+    return changed(game, hands=held, stock=stock, count=count, lives=lives or game.lives, events=[])
+
+
+def changed(game, **fields):
+    game._engine.set_position(replace(game._engine.position(), **fields))
     return game
 
 
@@ -115,11 +115,11 @@ def test_the_last_seat_with_a_life_wins_and_the_deciding_event_is_the_last():
 
 def test_an_empty_stock_is_made_from_the_pile_without_its_top_card_and_the_cards_set_aside():
     game = table("classic", "2H", "2S")
-    engine = game._engine
-    engine.pile, engine.aside, engine.stock = engine.stock[:20], engine.stock[20:], []
-    play(game, "2H")
+    rest = game._engine.position().stock
+    play(changed(game, pile=rest[:20], aside=rest[20:], stock=[]), "2H")
+    after = game._engine.position()
     assert game.history[1] == Shuffle()
-    assert (len(engine.stock), engine.pile, engine.aside) == (49, [Card("2", "H")._code], [])
+    assert (len(after.stock), after.pile, after.aside) == (49, [Card("2", "H")._code], [])
 
 
 def test_a_seat_that_forgets_to_draw_is_a_card_short_and_an_empty_hand_busts():
@@ -147,9 +147,8 @@ def test_a_seat_dealt_in_by_mistake_plays_but_costs_nobody_a_life_and_keeps_its_
     rules = replace(load_rules("family"), dealer_slip=1.0)
     game = table(rules, "5H", "2S", "2D", count=99, lives=[1, 3, 3])
     assert len(game.hand(0)) == 3
-    engine = game._engine
-    engine.turn, engine.count, engine.hands[0] = 0, 99, bytearray([Card("5", "H")._code])
-    engine.find_moves()
+    at = game._engine.position()
+    changed(game, turn=0, hands=[[], *at.hands[1:]], aside=at.hands[0])
     assert sum(isinstance(event, Round) for event in game.history) == 2
     assert (game.lives, game.places) == ((0, 3, 3), (3, 1, 1))
 

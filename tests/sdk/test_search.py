@@ -6,12 +6,7 @@ from hypothesis import strategies as st
 
 from arena_sdk import Bust, Game, Shuffle, load_rules, sample_game, unseen_cards
 from arena_sdk._engine.cards import CARDS
-from tests.support.games import random_play, tables
-
-
-def places(game):
-    engine = game._engine
-    return sorted([*b"".join(engine.hands), *engine.stock, *engine.pile, *engine.aside])
+from tests.support.games import cards_of, random_play, tables
 
 
 @settings(max_examples=60)
@@ -25,9 +20,9 @@ def test_a_sampled_game_reproduces_the_view_and_plays_on(table, seed):
         view = game.view()
         sample = sample_game(view, rng)
         assert sample.view() == view
-        assert places(sample) == places(game)
-        assert sample._engine.pile == game._engine.pile
-        hidden = {CARDS[card] for card in game._engine.stock}
+        assert cards_of(sample) == cards_of(game)
+        assert sample._engine.position().pile == game._engine.position().pile
+        hidden = {CARDS[card] for card in game._engine.position().stock}
         hidden |= {
             card for seat in range(table[1]) if seat != view.seat for card in game.hand(seat)
         }
@@ -41,8 +36,10 @@ def test_a_sample_depends_only_on_the_view_and_the_rng():
     for _ in range(20):
         game.play(game.moves[0])
     other = sample_game(game.view(), random.Random(2))
-    assert other._engine.hands != game._engine.hands
-    first, second = (sample_game(g.view(), random.Random(5))._engine for g in (game, other))
+    assert other._engine.position().hands != game._engine.position().hands
+    first, second = (
+        sample_game(g.view(), random.Random(5))._engine.position() for g in (game, other)
+    )
     assert (first.hands, first.stock) == (second.hands, second.stock)
 
 

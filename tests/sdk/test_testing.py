@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from arena_sdk import Bust, Card, Draw, Play, Round, Shuffle, load_rules, sample_game, unseen_cards
 from arena_sdk.testing import make_game, make_view
-from tests.support.games import random_play, tables
+from tests.support.games import cards_of, random_play, tables
 
 
 def test_one_line_builds_a_view():
@@ -89,9 +89,7 @@ def test_a_made_game_draws_the_given_cards_and_plays_to_its_end():
 
 def test_a_made_game_has_each_card_once_and_busts_a_seat_that_cannot_play():
     game = make_game([None, "2C 5H 8S", None], turn=1, history="7C KS", rng=random.Random(5))
-    engine = game._engine
-    cards = [*b"".join(engine.hands), *engine.stock, *engine.pile, *engine.aside]
-    assert sorted(cards) == list(range(52))
+    assert cards_of(game) == list(range(52))
     assert (game.lives, game.turn, game.count) == ((3, 2, 3), 2, 0)
 
 

@@ -1,3 +1,6 @@
+import copy
+import math
+import pickle
 import subprocess
 import sys
 from dataclasses import replace
@@ -6,14 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 
-from arena_sdk import Effect, RulesError, load_rules
+from arena_sdk import RulesError, load_rules
 from arena_sdk._engine import RANKS, Engine, wrap_engine
 from arena_sdk.learning import action_mask, action_to_move, encode, encode_rich
 from arena_sdk.vector import VectorEnv
-from referee.play.match.deals import Deals
-from referee.play.match.vector_deals import VectorDeals
-from tests.support.bots import KEY
-from tests.support.games import tables
+from tests.support.games import ODD_TABLES, tables
 
 CLASSIC = load_rules()
 
@@ -22,10 +22,27 @@ def random_actions(state, rng):
     return (rng.random(state.legal_action_mask.shape) + state.legal_action_mask).argmax(axis=1)
 
 
-def next_game(rules, seats, deals):
-    while (game := wrap_engine(Engine(rules, seats, deals).deal(seats - 1))).is_over:
-        pass
-    return game
+class ChanceOfOneTable:
+    """The shuffles of a `VectorEnv` with one game, and a dealer who always slips or never."""
+
+    def __init__(self, seed, rules, seats):
+        self._draw = np.random.default_rng(seed).bit_generator.random_raw
+        self._rules, self._seats, self._has_slipped = rules, seats, False
+
+    def slips(self, seat, probability):
+        if not self._has_slipped:
+            self._draw(self._seats)
+        self._has_slipped = True
+        return True
+
+    def shuffle(self, cards):
+        self._has_slipped = False
+        return sorted(cards, key=self._draw(52).tolist().__getitem__, reverse=True)
+
+    def next_game(self):
+        while (engine := Engine(self._rules, self._seats, self).deal(self._seats - 1)).is_over:
+            pass
+        return wrap_engine(engine)
 
 
 @pytest.mark.slow
@@ -35,32 +52,56 @@ def next_game(rules, seats, deals):
 @example((CLASSIC, 2))
 @example((load_rules("family+dealer-slip"), 4))
 @example((replace(CLASSIC, max_plays=7), 3))
-# Some games are over before any play.
-@example(
-    (replace(CLASSIC, limit=1, cards=dict.fromkeys(RANKS, Effect((2,))) | {"A": Effect((1,))}), 2)
-)
-def test_each_state_is_what_the_plain_engine_and_a_view_give(observe, table):
-    rules, seats = table
-    env, rng = VectorEnv(rules, seats, 3, rich=observe is encode_rich), np.random.default_rng(0)
-    env._engine._chance = VectorDeals(KEY, 0, 3, seats)
-    deals = [Deals(KEY, number) for number in range(3)]
-    state, games = env.reset(), [next_game(rules, seats, each) for each in deals]
-    for _ in range(200):
-        views = [game.view() for game in games]
-        assert np.array_equal(state.observation, list(map(observe, views)))
-        assert np.array_equal(state.legal_action_mask, list(map(action_mask, views)))
-        assert state.current_player.tolist() == [game.turn for game in games]
+@example(ODD_TABLES["games that end before any play"])
+@example(ODD_TABLES["amounts that are repeated, or equal at the floor"])
+@example(ODD_TABLES["the most moves"])
+@example(ODD_TABLES["the most seats"])
+def test_each_state_is_what_a_game_and_its_view_give(observe, table):
+    rules, seats = replace(table[0], dealer_slip=math.ceil(table[0].dealer_slip)), table[1]
+    env, rng = VectorEnv(rules, seats, 1, 5, rich=observe is encode_rich), np.random.default_rng(0)
+    chance = ChanceOfOneTable(5, rules, seats)
+    state, game = env.reset(), chance.next_game()
+    for _ in range(400):
+        view = game.view()
+        assert np.array_equal(state.observation, [observe(view)])
+        assert np.array_equal(state.legal_action_mask, [action_mask(view)])
+        assert state.current_player == [game.turn]
 
-        actions = random_actions(state, rng)
-        state = env.step(actions)
-        for row, game in enumerate(games):
-            game.play(action_to_move(views[row], actions[row]))
-            rewards = [1 if seat == game.winner else -1 / (seats - 1) for seat in range(seats)]
-            expected = np.float32(rewards) * (game.winner is not None)
-            assert np.array_equal(state.rewards[row], expected)
-            assert state.terminated[row] == game.is_over
-            if game.is_over:
-                games[row] = next_game(rules, seats, deals[row])
+        state = env.step(actions := random_actions(state, rng))
+        game.play(action_to_move(view, actions[0]))
+        rewards = [1 if seat == game.winner else -1 / (seats - 1) for seat in range(seats)]
+        assert np.array_equal(state.rewards[0], np.float32(rewards) * (game.winner is not None))
+        assert state.terminated == [game.is_over]
+        assert state.truncated == [game.is_over and game.winner is None]
+        game = chance.next_game() if game.is_over else game
+
+
+def test_a_game_that_reaches_max_plays_is_both_truncated_and_terminated():
+    env = VectorEnv(replace(CLASSIC, max_plays=2), games=3, seed=1)
+    states = [env.reset()]
+    for _ in range(3):
+        states.append(env.step(states[-1].legal_action_mask.argmax(axis=1)))
+
+    for field in ("truncated", "terminated"):
+        assert [getattr(state, field).sum() for state in states] == [0, 0, 3, 0]
+
+
+@pytest.mark.parametrize("steps", [0, 70])
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_as_the_original_does(duplicate, steps):
+    def run(env, state, steps):
+        for _ in range(steps):
+            state = state or env.reset()
+            state = env.step(state.legal_action_mask.argmax(axis=1))
+        return state
+
+    env = VectorEnv("family+dealer-slip", seats=4, games=5, seed=1, rich=True)
+    state = run(env, None, steps)
+    twin = duplicate(env)
+
+    for more in (1, 100):
+        ours, state = run(twin, state, more), run(env, state, more)
+        assert all(map(np.array_equal, ours, state))
 
 
 def states_of(seed, steps=60):

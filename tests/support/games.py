@@ -2,6 +2,8 @@
 
 import json
 import random
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from hypothesis import assume
@@ -43,6 +45,31 @@ NAMED = [
     "classic+betting",
     "family+dealer-slip",
 ]
+_CLASSIC = load_rules()
+# Rules at the edges, each with a number of seats.
+ODD_TABLES = {
+    "a count that falls without end": (
+        replace(_CLASSIC, cards=dict.fromkeys(RANKS, Effect((-10_000,))), max_plays=200),
+        3,
+    ),
+    "games that end before any play": (
+        replace(_CLASSIC, limit=1, cards=dict.fromkeys(RANKS, Effect((2,))) | {"A": Effect((1,))}),
+        2,
+    ),
+    "amounts that are repeated, or equal at the floor": (
+        replace(
+            _CLASSIC, floor_at_zero=True, cards={**_CLASSIC.cards, "2": Effect((3, -9, 3, -20))}
+        ),
+        2,
+    ),
+    "the most moves": (
+        replace(
+            _CLASSIC, hand_size=25, max_plays=60, cards=dict.fromkeys(RANKS, Effect((*range(8),)))
+        ),
+        2,
+    ),
+    "the most seats": (replace(load_rules("family"), dealer_slip=1.0, lives=1), 16),
+}
 _amounts = (
     st.lists(st.integers(-10, 20), min_size=1, max_size=3, unique=True).map(sorted).map(tuple)
 )
@@ -131,7 +158,7 @@ def match_games(rules, seats, first, games=1):
 
 
 def plain_game(rules, seats, number):
-    """The game of that number in `match_games`, on the plain engine."""
+    """The game of that number in `match_games`, played by itself."""
     return Engine(rules, seats, Deals(KEY, number)).deal(dealer(seats, number))
 
 
@@ -208,3 +235,9 @@ def games_of(service, tournament):
         for match in header.matches
         for replay in stored_replays(service.arena, found, match.id)
     )
+
+
+def cards_of(game):
+    """Every card of a game, wherever it is, in order of number."""
+    at = game._engine.position()
+    return sorted(chain(*at.hands, at.stock, at.pile, at.aside))

@@ -8,7 +8,7 @@ from pathlib import Path
 from docker.errors import APIError
 
 from referee.common.locks import file_lock
-from referee.play.sandbox import daemon, images
+from referee.play.sandbox import daemon, layers
 from tests.support.command import ROOT
 
 _CHECKOUT = hashlib.sha256(bytes(ROOT)).hexdigest()[:12]
@@ -17,9 +17,9 @@ _LABEL = "arena99.tests"
 
 def labelled_base(base):
     """Give the name of that image with this checkout's label. It is kept for the next run."""
-    tag = images._tag("test-base", images._inspect(base)["Id"], _CHECKOUT)
+    tag = layers.image_tag("test-base", layers.inspect_image(base)["Id"], _CHECKOUT)
     with file_lock(Path(tempfile.gettempdir(), f"arena99-tests-{_CHECKOUT}.lock")):
-        images._layer(tag, base, list, labels={_LABEL: _CHECKOUT})
+        layers.add_layer(tag, base, list, labels={_LABEL: _CHECKOUT})
     return tag
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from sqlmodel import Session
 
 from referee.contest.core.arena import Arena
+from referee.contest.core.engine_form import in_tournaments_form
 from referee.contest.core.lookup import limits_of, rules_of
 from referee.contest.dispatch.job import Task
 from referee.contest.results.rating_history import record_if_finished
@@ -53,6 +54,9 @@ class MatchJob:
         for version, job_bot in zip(lineup, task.job.bots, strict=True):
             task.waiting_on = (job_bot,)
             prepared = self._arena.prepare(provider, version, task.tick)
+            # No house bot searches, so the form makes no difference to one.
+            if not version.house:
+                prepared = in_tournaments_form(self._arena, tournament, prepared)
             bots.append(
                 MatchBot(f"{type(provider).__name__} {tournament.id} {version.id}", prepared)
             )

@@ -11,6 +11,7 @@ from referee.common import settings
 from referee.common.errors import ArenaError, PlatformError, Rejected
 from referee.common.limits import MB, Limits
 from referee.contest.core.arena import Arena
+from referee.contest.core.engine_form import NoCompiledEngine
 from referee.contest.store.database import DatabaseFailed
 from referee.play.bundle.examples import example
 
@@ -69,4 +70,6 @@ def try_sandbox(arena: Arena) -> None:
 def _diagnose(arena: Arena, error: Exception) -> PlatformError:
     if isinstance(error, DatabaseFailed):
         return DatabaseOutage.caused_by(error)
+    if isinstance(error, NoCompiledEngine):
+        return Outage.caused_by(error)
     return find_outage(arena) or JobFailed.caused_by(error)

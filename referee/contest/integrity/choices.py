@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena_sdk._engine import CARDS, SUITS, codes
-from arena_sdk._engine.vector import Bools, Ints
+from arena_sdk._engine.arrays import Bools, Ints
 from referee.play.models.features import rank_table
 from referee.play.replay.replay import Replay
 from referee.play.review.costs import effect_ids
@@ -47,13 +47,6 @@ def joint_key(first: Ints, *others: Ints) -> Ints:
     return key
 
 
-class _NoRecorder:
-    def record(self, *event: Any, **fields: Any) -> None:
-        pass
-
-    record_deal = record
-
-
 def read_choices(replays: Sequence[Replay], numbers: Mapping[str, int]) -> Choices:
     """Collect the choices that bots made in the replays. `numbers` has each bot's, by name."""
     rules, seats = replays[0].rules, len(replays[0].seats)
@@ -61,7 +54,7 @@ def read_choices(replays: Sequence[Replay], numbers: Mapping[str, int]) -> Choic
     # The last is that of no card.
     effects = np.append(effect_ids(rules, seats), len(CARDS))
     is_safe = rank_table(rules).is_safe
-    recorded, nothing = RecordedGames(replays, _NoRecorder()), np.zeros(0, np.int64)
+    recorded, nothing = RecordedGames(replays), np.zeros(0, np.int64)
     engine = recorded.engine
     parts = [
         Choices(nothing, nothing, nothing, nothing, np.zeros((0, len(PLAIN_STRATEGIES)), bool))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arena_sdk._engine.vector import Bools, Ints
+from arena_sdk._engine.arrays import Bools, Ints
 from referee.contest.integrity.choices import PLAIN_STRATEGIES, Choices, joint_key
 from referee.contest.integrity.groups import linked_groups
 from referee.contest.integrity.reports import Finding

@@ -114,6 +114,8 @@ class Tournament(SQLModel, table=True):
     organisers_only: bool = False
     # The newest attempt when it was closed. Its grades take no account of later ones.
     last_submission_id: int | None = None
+    # "compiled" or "python": the form of the engine that its bots get. The first to play sets it.
+    engine_form: str | None = None
 
     @property
     def has_fixed_teams(self) -> bool:

@@ -238,3 +238,10 @@ def _bans_of(session: Session, tournament: Tournament, owner_id: int | None) -> 
 def _entries_of(session: Session, tournament: Tournament, bot_id: int) -> Sequence[Entry]:
     query = select(Entry).join(Version).where(Version.bot_id == bot_id)
     return session.exec(query.where(Entry.tournament_id == tournament.id)).all()
+
+
+def settle_engine_form(session: Session, tournament_id: int, offered: str) -> str | None:
+    """Return a tournament's form of the engine. If it has none yet, it takes the offered one."""
+    form = func.coalesce(Tournament.engine_form, offered)
+    change = update(Tournament).where(col(Tournament.id) == tournament_id).values(engine_form=form)
+    return session.execute(change.returning(col(Tournament.engine_form))).scalar()

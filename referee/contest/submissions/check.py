@@ -9,6 +9,7 @@ from referee.common.errors import Rejected
 from referee.common.text import excerpt
 from referee.common.ticks import Tick
 from referee.contest.core.arena import Arena
+from referee.contest.core.engine_form import in_tournaments_form
 from referee.contest.core.lookup import limits_of, rules_of
 from referee.contest.store.tables import Tournament
 from referee.play import cache
@@ -40,6 +41,7 @@ def check_upload(
         prepared = provider.prepare(bundle, limits_of(tournament), None, tick, arena.image_group)
     except Rejected as error:
         return CheckResult(refusal=_with_warnings(str(error), bundle.warnings))
+    prepared = in_tournaments_form(arena, tournament, prepared)
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
     result = play(_spec(provider, tournament, prepared, seed)).bots[0]

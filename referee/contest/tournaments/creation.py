@@ -146,6 +146,8 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
         description=clean_description(options.description or ""),
         hide_owners=options.hide_owners is not False,
         hidden=bool(other and other.hidden) if options.hidden is None else options.hidden,
+        # Bots that passed their check with the compiled engine may need it.
+        engine_form="compiled" if other and other.engine_form == "compiled" else None,
     )
 
 

@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena_sdk._engine import FaultReason, codes
-from arena_sdk._engine.vector import NO_CARD, Bools, Ints, Recorder, VectorEngine
-from referee.play.match.deals import rng_seed
+from arena_sdk._engine.arrays import NO_CARD, Bools, Ints
+from arena_sdk._engine.core.batch import GameBatch
+from referee.play.match.deals import Deals, rng_seed
 from referee.play.match.seating import dealer, seating
 from referee.play.match.spec import MatchSpec
-from referee.play.match.vector_deals import VectorDeals
 from referee.play.models.luck import LuckModel
-from referee.play.models.reference import LogAndHistory, PublicHistory
-from referee.play.replay.event_log import EventLog
+from referee.play.models.reference import PublicHistory
 from referee.play.replay.record import encode_games
 
 # Keeps a batch under the 4 MB that gRPC servers accept unless told otherwise.
@@ -55,14 +54,11 @@ class MatchGames:
     def __init__(self, spec: MatchSpec, seats: int) -> None:
         self.first = spec.first
         numbers = range(spec.first, spec.first + spec.games)
-        self._log = EventLog(spec.games)
-        deals = VectorDeals(spec.deal_key, spec.first, spec.games, seats)
+        deals = [Deals(spec.deal_key, number) for number in numbers]
+        dealers = [dealer(seats, number) for number in numbers]
+        self.engine = GameBatch(spec.rules, seats, deals, dealers)
         # Only the reference player needs it.
-        self.public_history = history = (
-            PublicHistory(spec.rules, seats, spec.games) if spec.reference else None
-        )
-        recorder: Recorder = LogAndHistory(self._log, history) if history else self._log
-        self.engine = VectorEngine(spec.rules, seats, spec.games, deals, recorder)
+        self.public_history = PublicHistory(self.engine) if spec.reference else None
         # By game and seat.
         self._positions = np.array([seating(seats, number) for number in numbers])
         self._rng_seeds = np.array(
@@ -73,9 +69,7 @@ class MatchGames:
         self._told = np.zeros((seats, spec.games), np.int64)
         # By position. A game is in a player's queue at its turn, and once more at the end.
         self._queues = [np.zeros(0, np.int64) for _ in range(seats)]
-        games = np.arange(spec.games)
-        self.engine.deal(games, np.array([dealer(seats, number) for number in numbers]))
-        self._enqueue(games)
+        self._enqueue(np.arange(spec.games))
 
     @property
     def is_finished(self) -> bool:
@@ -88,7 +82,7 @@ class MatchGames:
     def tell(self, position: int, most: int) -> Turns:
         """Describe the first turns in the player's queue, and count their events as told."""
         engine, games = self.engine, self._queues[position][:most]
-        told, lengths = self._told[position, games], self._log.lengths[games]
+        told, lengths = self._told[position, games], engine.lengths[games]
         if (totals := lengths - told).sum() > _MAX_EVENTS and most > 1:
             return self.tell(position, len(games) // 2 or 1)
         self._told[position, games] = lengths
@@ -108,7 +102,7 @@ class MatchGames:
             hand_sizes=engine.hand_sizes[games],
             hands=hands[hands != NO_CARD],
             moves=moves[is_move],
-            events=codes.as_seen_by(seats.repeat(totals), self._log.read(games, told)),
+            events=codes.as_seen_by(seats.repeat(totals), engine.events(games, told)),
             move_totals=is_move.sum(axis=1),
             event_totals=totals,
         )
@@ -131,7 +125,7 @@ class MatchGames:
 
     def turn_numbers(self, games: Ints) -> Ints:
         """The number of the turn that each game is at, from 1. A forfeit counts as a turn."""
-        numbers: Ints = self.engine.plays[games] + self.engine.has_forfeited[games].sum(axis=1) + 1
+        numbers: Ints = self.engine.plays[games] + self.engine.forfeits[games] + 1
         return numbers
 
     def progress(self) -> float:
@@ -150,18 +144,18 @@ class MatchGames:
 
     def luck(self, model: LuckModel) -> NDArray[np.float64]:
         """Work out how lucky each player's cards were, by game and position in the lineup."""
-        lengths = self._log.lengths
-        by_seat = model.luck(self._log.read(np.arange(len(lengths))), lengths)
+        lengths = self.engine.lengths
+        by_seat = model.luck(self.engine.events(np.arange(len(lengths))), lengths)
         return np.take_along_axis(by_seat, self._seats.T, axis=1)
 
     def encode(self) -> bytes:
-        log, winners = self._log, self.engine.winner
-        events = log.read(np.arange(len(winners)))
-        return encode_games(
-            self.first, log.lengths, winners, self._positions, self._rng_seeds, events
-        )
+        lengths, winners = self.engine.lengths, self.engine.winner
+        events = self.engine.events(np.arange(len(winners)))
+        return encode_games(self.first, lengths, winners, self._positions, self._rng_seeds, events)
 
     def _enqueue(self, games: Ints) -> None:
+        if self.public_history:
+            self.public_history.follow(games)
         to_play = self._positions[games, self.engine.turn[games]]
         is_over = self.engine.is_over[games]
         for position, queue in enumerate(self._queues):

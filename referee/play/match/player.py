@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from arena_sdk._engine import CARDS, FaultReason, move_from_code, pretty
-from arena_sdk._engine.vector import NO_CARD, Ints
+from arena_sdk._engine.arrays import NO_CARD, Ints
 from referee.common.errors import PlatformError
 from referee.common.ticks import Tick
 from referee.play.match.clock import MatchClock

@@ -18,7 +18,7 @@ class ReferencePlayer:
         games.dequeue(position, len(waiting))
         if (waiting := waiting[~engine.is_over[waiting]]).size:
             assert games.public_history
-            positions = Positions.of(engine, games.public_history, waiting)
+            positions = Positions.of(games.public_history, waiting)
             chances = move_chances(self._network, engine.rules, positions)
             games.play(waiting, engine.moves[waiting, np.argmax(chances, axis=1)])
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena_sdk._bot import cut_note
 from arena_sdk._engine import FAULT_REASONS
-from arena_sdk._engine.vector import Bools, Ints
+from arena_sdk._engine.arrays import Bools, Ints
 from arena_sdk._proto import bot_pb2 as pb
 from referee.common.limits import Limits
 from referee.play.match.games import Turns

@@ -10,7 +10,7 @@ import numpy as np
 
 from arena_sdk import Rules
 from arena_sdk._engine import RANKS, SUITS, codes
-from arena_sdk._engine.vector import Bools, Ints
+from arena_sdk._engine.arrays import Bools, Ints
 from referee.play.models.features import neighbours, rank_table
 from referee.play.models.network import Floats
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from arena_sdk import Effect, Rules
 from arena_sdk._engine import RANKS
-from arena_sdk._engine.vector import Bools, Ints
+from arena_sdk._engine.arrays import Bools, Ints
 
 _ROOM_STEPS = np.array([*range(12), 14, 17, 20, 25, 30, 35, 40, 50, 60, 70, 80, 90])[:, None]
 ROOM_FEATURES = len(_ROOM_STEPS) + 1

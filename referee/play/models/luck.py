@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from arena_sdk import Rules
 from arena_sdk._engine import RANKS
-from arena_sdk._engine.vector import Ints
+from arena_sdk._engine.arrays import Ints
 from referee.common.errors import InputError
 from referee.play.models.draws import Draws, by_rank, draws_in
 from referee.play.models.features import (

@@ -7,7 +7,8 @@ import numpy as np
 
 from arena_sdk import Rules
 from arena_sdk._engine import RANKS, SUITS, codes
-from arena_sdk._engine.vector import Ints, VectorEngine
+from arena_sdk._engine.arrays import Ints
+from arena_sdk._engine.core.batch import GameBatch
 from referee.play.models.features import (
     LIVES_FEATURES,
     ROOM_FEATURES,
@@ -17,7 +18,6 @@ from referee.play.models.features import (
     room_features,
 )
 from referee.play.models.network import Floats, Network
-from referee.play.replay.event_log import EventLog
 
 _MOVE_FEATURES = len(RANKS) + 6 + ROOM_FEATURES
 _TABLE_FEATURES = len(RANKS) + 3
@@ -26,6 +26,8 @@ _SEAT_FEATURES = LIVES_FEATURES + 10
 _ONE_HOT = np.eye(len(RANKS), len(RANKS) + 1, dtype=np.float32).repeat(len(SUITS), axis=1)
 # How much of what a play gave away still holds after the seat's next draw.
 _FADE = 0.7
+# The clues of a seat that has just bust.
+_JUST_BUST = np.eye(8, dtype=np.float32)[-1]
 
 
 def input_size(seats: int) -> int:
@@ -33,36 +35,43 @@ def input_size(seats: int) -> int:
 
 
 class PublicHistory:
-    """A recorder that keeps what the plays of each game have shown to every seat."""
+    """What the plays of each game in a batch have shown to every seat."""
 
-    def __init__(self, rules: Rules, seats: int, games: int) -> None:
-        self._ranks = rank_table(rules)
-        self._limit = rules.limit
+    def __init__(self, batch: GameBatch) -> None:
+        games = len(batch.turn)
+        self.batch = batch
+        self._ranks = rank_table(batch.rules)
+        self._limit = batch.rules.limit
         self._largest = max(self._ranks.least.max(), 1)
+        # By game, as of the last call of `follow`: the count, and the number of events.
         self._count = np.zeros(games, np.int64)
-        self._top_card = np.zeros(games, np.int64)
+        self._followed = np.zeros(games, np.int64)
         # By game and rank, since the last shuffle.
         self.played = np.zeros((games, len(RANKS)), np.float32)
         # By game and seat.
-        self.clues = np.zeros((games, seats, 8), np.float32)
+        self.clues = np.zeros((games, batch.seats, 8), np.float32)
 
-    def record(
-        self, games: Ints, kind: int, seats: Any = 0, cards: Any = 0, values: Any = 0
-    ) -> None:
-        if kind == codes.PLAY:
-            self._note_play(games, seats, cards // len(SUITS))
-            self.played[games, cards // len(SUITS)] += 1
-            self._count[games], self._top_card[games] = values, cards
-        elif kind == codes.SHUFFLE:
-            self.played[games] = _ONE_HOT.T[self._top_card[games]]
-        elif kind == codes.BUST:
-            self.clues[games, seats] = np.eye(8)[-1]
-            self._count[games] = 0
-        elif kind == codes.ROUND:
-            self.played[games] = self.clues[games] = self._count[games] = 0
+    def follow(self, games: Ints) -> None:
+        """Take in these games' new events. Call it after their deal, and after each of their turns.
 
-    def record_deal(self, games: Ints, hands: Ints) -> None:
-        """Ignore a deal, since nothing of it is public."""
+        One turn's events come in a fixed order: the play, a reshuffle, busts, and a new round.
+        """
+        batch, followed = self.batch, self._followed[games]
+        events, rows = batch.events(games, followed), games.repeat(batch.lengths[games] - followed)
+        kinds = codes.kind_of(events)
+        at = np.flatnonzero(kinds == codes.PLAY)
+        ranks = codes.card_of(events[at]) // len(SUITS)
+        self._note_play(rows[at], codes.seat_of(events[at]), ranks)
+        self.played[rows[at], ranks] += 1
+        at = np.flatnonzero(kinds == codes.SHUFFLE)
+        self.played[rows[at]] = _ONE_HOT.T[codes.card_of(events[at - 1])]
+        at = np.flatnonzero(kinds == codes.BUST)
+        self.clues[rows[at], codes.seat_of(events[at])] = _JUST_BUST
+        # Otherwise the only round is the first, which comes before any bust.
+        if batch.rules.after_bust == "redeal":
+            redealt = rows[kinds == codes.ROUND]
+            self.played[redealt] = self.clues[redealt] = 0
+        self._count[games], self._followed[games] = batch.count[games], batch.lengths[games]
 
     def _note_play(self, games: Ints, seats: Ints, ranks: Ints) -> None:
         is_safe, jumps = self._ranks.is_safe[ranks], self._ranks.jumps[ranks]
@@ -83,23 +92,6 @@ class PublicHistory:
         self.clues[games, seats] = np.array(clues, np.float32).T
 
 
-class LogAndHistory:
-    """A recorder that passes each event on to both an event log and a public history."""
-
-    def __init__(self, log: EventLog, history: PublicHistory) -> None:
-        self.log = log
-        self.history = history
-
-    def record(
-        self, games: Ints, kind: int, seats: Any = 0, cards: Any = 0, values: Any = 0
-    ) -> None:
-        self.log.record(games, kind, seats, cards, values)
-        self.history.record(games, kind, seats, cards, values)
-
-    def record_deal(self, games: Ints, hands: Ints) -> None:
-        self.log.record_deal(games, hands)
-
-
 class Positions(NamedTuple):
     """What the seat to play knows, with a row for each position. It is a copy of the engine's."""
 
@@ -115,7 +107,8 @@ class Positions(NamedTuple):
     clues: Floats
 
     @classmethod
-    def of(cls, engine: VectorEngine, history: PublicHistory, games: Ints) -> "Positions":
+    def of(cls, history: PublicHistory, games: Ints) -> "Positions":
+        engine = history.batch
         turn = engine.turn[games]
         of_engine = (
             engine.moves,

@@ -1,5 +1,6 @@
-"""Games on the vector engine, between the reference player and some weaker styles of play."""
+"""Games between the reference player and some weaker styles of play."""
 
+import random
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -7,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena_sdk import Rules
-from arena_sdk._engine import SUITS, codes
-from arena_sdk._engine.vector import Ints, RandomVectorChance, VectorEngine
+from arena_sdk._engine import SUITS, RandomChance, codes
+from arena_sdk._engine.arrays import Ints
+from arena_sdk._engine.core.batch import GameBatch
 from referee.play.models import reference
 from referee.play.models.features import rank_table
 from referee.play.models.network import Floats, Network
-from referee.play.replay.event_log import EventLog
 
 
 class Style(IntEnum):
@@ -64,13 +65,12 @@ def self_play(
     """Play games in `styles`, by game and seat. `exploration` is the share of random moves."""
     total, seats = styles.shape
     everything = np.arange(total)
-    recorders = reference.LogAndHistory(
-        EventLog(total), reference.PublicHistory(rules, seats, total)
-    )
-    engine = VectorEngine(rules, seats, total, RandomVectorChance(rng, seats), recorders)
-    engine.deal(everything, everything % seats)
+    chance = RandomChance(random.Random(int(rng.integers(2**63))))
+    engine = GameBatch(rules, seats, [chance] * total, (everything % seats).tolist())
+    history = reference.PublicHistory(engine)
     decisions = []
     while (games := np.flatnonzero(~engine.is_over)).size:
+        history.follow(games)
         moves, turn, rows = engine.moves[games], engine.turn[games], np.arange(len(games))
         style = _plain_style(rules, styles[games, turn], engine.count[games])
         merit = _simple_merit(rules, moves, style == Style.HOARDER)
@@ -79,7 +79,7 @@ def self_play(
         q = np.zeros(moves.shape, np.float32)
         if (judged := is_judged.any(axis=1)).any():
             which = np.nonzero(is_judged[judged])[0]
-            positions = reference.Positions.of(engine, recorders.history, games[judged])
+            positions = reference.Positions.of(history, games[judged])
             inputs = reference.encode(rules, positions, which, moves[is_judged])
             q[is_judged] = reference.chances(network, inputs)
             merit[is_strong] = q[is_strong]
@@ -91,9 +91,10 @@ def self_play(
             made = inputs.take(columns, axis=1)
             decisions.append(Decisions(games, turn, made, q[rows, choice], q.max(axis=1)))
         engine.play(games, moves[rows, choice])
-    log, plays = recorders.log, engine.plays
-    events = log.read(everything)
-    return Played(engine.winner, log.lengths, events, decisions, int(plays.sum()), int(plays.max()))
+    events, plays = engine.events(everything), engine.plays
+    return Played(
+        engine.winner, engine.lengths, events, decisions, int(plays.sum()), int(plays.max())
+    )
 
 
 def _plain_style(rules: Rules, styles: Ints, counts: Ints) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena_sdk import Rules
 from arena_sdk._engine import RANKS
-from arena_sdk._engine.vector import Ints
+from arena_sdk._engine.arrays import Ints
 from referee.play.models import luck, reference
 from referee.play.models.draws import Draws, draws_in
 from referee.play.models.features import rank_table
@@ -21,7 +21,7 @@ from referee.play.models.self_play import Played, Style, self_play
 Watch: TypeAlias = Callable[[float], None]
 
 _PLAYS_PER_BATCH = 100_000
-# One step of the engine costs as much as this many plays, however few games it has.
+# One step of all games costs as much as this many plays, however few games it has.
 _PLAYS_PER_STEP = 100
 _EXPLORATION = 0.08
 

@@ -20,7 +20,7 @@ from referee.common.errors import ArenaError
 from referee.common.limits import MB
 
 if TYPE_CHECKING:
-    from arena_sdk._engine.vector import Ints
+    from arena_sdk._engine.arrays import Ints
 
 _FORMAT = b"\x01"
 _NO_WINNER = 255

@@ -6,32 +6,36 @@ from arena_sdk._engine import CARDS, FAULT_REASONS, Chance, Engine, codes, decod
 from referee.common.errors import ArenaError
 from referee.play.replay.replay import Replay
 
+_TAKES_A_CARD = frozenset((codes.DEAL, codes.DRAW))
+_SHUFFLES = frozenset((codes.ROUND, codes.SHUFFLE))
+
 
 class BrokenReplay(ArenaError):
     pass
 
 
-class _RecordedChance:
+class RecordedChance:
     """A shuffler that orders each stock so that the cards come off it as the replay records."""
 
     def __init__(self, events: Sequence[int]) -> None:
+        # For each shuffle, the last first: the events that take a card from its stock.
         self._stocks: list[list[int]] = []
+        taken: list[int] = []
         for event in events:
-            if codes.kind_of(event) in (codes.ROUND, codes.SHUFFLE):
-                self._stocks.append([])
-            elif codes.kind_of(event) in (codes.DEAL, codes.DRAW) and self._stocks:
-                self._stocks[-1].append(event)
+            if (kind := event & 15) in _TAKES_A_CARD:
+                taken.append(event)
+            elif kind in _SHUFFLES:
+                self._stocks.append(taken := [])
         self._stocks.reverse()
 
-    def shuffle(self, cards: Sequence[int]) -> list[int]:
-        taken = [codes.card_of(event) for event in self._stocks.pop()] if self._stocks else []
-        left = set(cards)
-        for card in taken:
-            if card not in left:
-                name = CARDS[card] if card < len(CARDS) else "a card"
-                raise BrokenReplay(f"{name} is dealt or drawn when it is not in the stock.")
-            left.remove(card)
-        return sorted(left) + taken[::-1]
+    def shuffle(self, cards: Sequence[int]) -> bytes:
+        taken = bytes([event >> 8 & 255 for event in self._stocks.pop()] if self._stocks else ())
+        left = bytes(cards).translate(None, taken)
+        if len(left) + len(taken) != len(cards):
+            card = next(c for i, c in enumerate(taken) if c not in cards or c in taken[:i])
+            name = CARDS[card] if card < len(CARDS) else "a card"
+            raise BrokenReplay(f"{name} is dealt or drawn when it is not in the stock.")
+        return left + taken[::-1]
 
     def slips(self, seat: int, probability: float) -> bool:
         dealt = self._stocks[-1] if self._stocks else []
@@ -46,13 +50,17 @@ def reenact(replay: Replay, chance: Chance | None = None) -> Iterator[tuple[Engi
     events = list(replay.events)
     if not events or codes.kind_of(events[0]) != codes.ROUND:
         raise BrokenReplay("It does not begin with a round.")
-    engine = Engine(replay.rules, len(replay.seats), chance or _RecordedChance(events))
+    if codes.seat_of(events[0]) >= len(replay.seats):
+        raise BrokenReplay(
+            f"Its first dealer, seat {codes.seat_of(events[0])}, is not at the table."
+        )
+    engine = Engine(replay.rules, len(replay.seats), chance or RecordedChance(events))
     engine.deal(codes.seat_of(events[0]))
     checked = 0
     while True:
         _compare(events, engine.events, checked)
         checked = len(engine.events)
-        if not engine.moves:
+        if engine.is_over:
             break
         if checked == len(events):
             raise BrokenReplay("It stops before the game is over.")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from arena_sdk import Rules
 from arena_sdk._engine import CARDS, codes
-from arena_sdk._engine.vector import NO_CARD, Bools, Ints
+from arena_sdk._engine.arrays import NO_CARD, Bools, Ints
 from referee.play.models.catalogue import require_models
 from referee.play.models.network import Floats, Network
 from referee.play.models.reference import Positions, PublicHistory, move_chances
@@ -53,7 +53,7 @@ class Judged:
     seat: Ints
     count: Ints
     hands: Ints
-    # The legal moves, with zeros between them, and each one's chance to win, or -1.
+    # The legal moves, and then zeros, and each one's chance to win, or -1.
     moves: Ints
     chances: Floats
     # It is 0 for a forfeit.
@@ -135,18 +135,19 @@ def _judge_together(subjects: Sequence[Subject]) -> Judged:
     rules, seats = replays[0].rules, len(replays[0].seats)
     network = Network.from_bytes(require_models(rules, seats).reference.read_bytes())
     is_wanted = np.array([[one in (None, seat) for seat in range(seats)] for _, one in subjects])
-    history = PublicHistory(rules, seats, len(replays))
-    recorded = RecordedGames(replays, history)
+    recorded = RecordedGames(replays)
+    history = PublicHistory(recorded.engine)
     engine, rows, positions = recorded.engine, list[tuple[NDArray[Any], ...]](), list[Positions]()
     for turn, (games, played, forgot) in enumerate(recorded.turns(), start=1):
+        history.follow(games)
         is_own = is_wanted[games, engine.turn[games]]
         games, played, forgot = games[is_own], played[is_own], forgot[is_own]
         rows.append((games, np.full_like(games, turn), engine.count[games], played, forgot))
-        positions.append(Positions.of(engine, history, games))
+        positions.append(Positions.of(history, games))
     if not rows:
         # Under odd rules, every game may have ended with no turn taken.
         none = np.zeros(0, np.int64)
-        rows, positions = [(none,) * 5], [Positions.of(engine, history, none)]
+        rows, positions = [(none,) * 5], [Positions.of(history, none)]
     columns = list(map(np.concatenate, zip(*rows, strict=True)))
     order = np.argsort(columns[0], kind="stable")
     games, turns, counts, played, forgot = (column[order] for column in columns)

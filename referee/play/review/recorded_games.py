@@ -1,48 +1,26 @@
-"""Play recorded games again on the vector engine. They are trusted to obey the rules."""
+"""Play recorded games again, many at a time. They are trusted to obey the rules."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arena_sdk._engine import CARDS, codes
-from arena_sdk._engine.vector import Bools, Ints, Recorder, VectorEngine
+from arena_sdk._engine import codes
+from arena_sdk._engine.arrays import Bools, Ints
+from arena_sdk._engine.core.batch import GameBatch
+from referee.play.replay.reenact import RecordedChance
 from referee.play.replay.replay import Replay
-
-
-class _RecordedChance:
-    """A shuffler that orders each stock so that the cards come off it as they did."""
-
-    def __init__(self, events: Ints, starts: Ints, seats: int) -> None:
-        kind = codes.kind_of(events)
-        # By event: the shuffle that its card is from, counted through all the games.
-        shuffle = ((kind == codes.ROUND) | (kind == codes.SHUFFLE)).cumsum() - 1
-        taken = np.flatnonzero((kind == codes.DEAL) | (kind == codes.DRAW))
-        self._next = shuffle[starts]
-        self._keys = np.full((shuffle[-1] + 1, len(CARDS)), len(events), np.uint64)
-        self._keys[shuffle[taken], codes.card_of(events[taken])] = taken
-        self._takes_cards = np.zeros((shuffle[-1] + 1, seats), bool)
-        self._takes_cards[shuffle[taken], codes.seat_of(events[taken])] = True
-
-    def shuffle_keys(self, games: Ints) -> NDArray[np.uint64]:
-        self._next[games] += 1
-        keys: NDArray[np.uint64] = self._keys[self._next[games] - 1]
-        return keys
-
-    def slips(self, games: Ints, probability: float) -> Bools:
-        is_dealt_in: Bools = self._takes_cards[self._next[games]]
-        return is_dealt_in
 
 
 class RecordedGames:
     """Games to play again, all with the same rules and seat count, known by index in `replays`."""
 
-    def __init__(self, replays: Sequence[Replay], recorder: Recorder) -> None:
+    def __init__(self, replays: Sequence[Replay]) -> None:
         lengths, seats = np.array([len(r.events) for r in replays]), len(replays[0].seats)
         self._events = np.concatenate([np.asarray(r.events, np.int64) for r in replays])
         self._starts = lengths.cumsum() - lengths
-        chance = _RecordedChance(self._events, self._starts, seats)
-        self.engine = VectorEngine(replays[0].rules, seats, len(replays), chance, recorder)
+        chances = [RecordedChance(replay.events) for replay in replays]
+        dealers = codes.seat_of(self._events[self._starts]).tolist()
+        self.engine = GameBatch(replays[0].rules, seats, chances, dealers)
 
     def turns(self) -> Iterator[tuple[Ints, Ints, Bools]]:
         """Step through the turns, yielding the games left, their moves, and which forget to draw.
@@ -54,7 +32,6 @@ class RecordedGames:
         actions = np.flatnonzero((kind == codes.PLAY) | (kind == codes.FORFEIT))
         upcoming = np.searchsorted(actions, self._starts)
         is_forgetful = np.append(kind[1:] == codes.FORGET, False)
-        engine.deal(np.arange(len(self._starts)), codes.seat_of(events[self._starts]))
         while (games := np.flatnonzero(~engine.is_over)).size:
             at = actions[upcoming[games]]
             is_play = kind[at] == codes.PLAY

@@ -82,11 +82,12 @@ class SandboxProvider(Protocol):
         """The bytes of memory on the machine where the sandboxes run."""
 
 
-def bot_environment(limits: Limits, scratch: str) -> dict[str, str]:
+def bot_environment(launch: Launch, limits: Limits, scratch: str) -> dict[str, str]:
     # Numeric libraries would start a thread for each core of the host.
     threads = str(max(int(limits.cpus), 1))
     return {
         "ARENA_BOT_ADDRESS": f"unix:{scratch}/bot.sock",
+        "ARENA_ENGINE": launch.engine.form,
         "TMPDIR": scratch,
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

@@ -100,7 +100,7 @@ class PreparedContainer:
             user=_NOBODY,
             hostname="arena",
             working_dir=BOT_FOLDER,
-            environment=bot_environment(limits, "/tmp") | paths,
+            environment=bot_environment(self.launch, limits, "/tmp") | paths,
             use_config_proxy=False,
             healthcheck={"test": ["NONE"]},
             labels=daemon.labels(),

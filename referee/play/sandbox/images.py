@@ -1,4 +1,4 @@
-"""A bot's image, in layers: a base with Python, the SDK, its wheels, and its own files.
+"""A bot's image, in layers: a base with Python, the SDK, its engine, wheels, and its own files.
 
 Files are only ever copied in, and compiled. No submitted code runs while an image is made.
 """
@@ -6,19 +6,14 @@ Files are only ever copied in, and compiled. No submitted code runs while an ima
 from __future__ import annotations
 
 import hashlib
-import io
 import json
 import sys
-import tarfile
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
-
-from docker.errors import ImageNotFound
 
 import arena_sdk
 from referee.common import settings
@@ -42,8 +37,18 @@ from referee.play.sandbox.container import (
     SERVER_FOLDER,
     PreparedContainer,
 )
+from referee.play.sandbox.engine_builds import EngineBuild, is_source
+from referee.play.sandbox.engine_layer import with_engine
 from referee.play.sandbox.image_removal import PACKAGES_LABEL, bot_tag, remove_bot_images
 from referee.play.sandbox.launch import launch_for
+from referee.play.sandbox.layers import (
+    Files,
+    add_layer,
+    files_in,
+    image_tag,
+    inspect_image,
+    output_of,
+)
 
 DEFAULT_BASE = "python:3.13-slim"
 # What any bot may import.
@@ -57,13 +62,12 @@ _PROBE = (
 # Bytecode cannot be written on a read-only root, and compiling at each start is slow.
 _COMPILE = "import compileall, os; [compileall.compile_dir(d, quiet=2, workers=0) for d in ({},)]"
 
-Files = Iterable[tuple[str, File]]
-
 
 @dataclass(frozen=True)
 class _Runtime:
     image: str
     target: Target
+    engine: EngineBuild
 
 
 class ContainerProvider:
@@ -93,20 +97,22 @@ class ContainerProvider:
         group: str = SHARED,
     ) -> PreparedContainer:
         runtime = self.runtime()
-        if pins and _inspect(tag := _tag("packages", runtime.image, *sorted(pins))):
+        if pins and inspect_image(tag := image_tag("packages", runtime.image, *sorted(pins))):
             parent, packages = tag, wheels.Packages()
         else:
             installer = wheels.Installer(runtime.target, limits.wheels_size, self._notify, tick)
             packages = installer.install(bundle, pins)
             parent = _with_packages(runtime.image, packages)
         image = bot_tag(group, bundle.digest, parent)
-        _layer(
+        add_layer(
             image,
             parent,
             lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
         )
         folders = [PACKAGES_FOLDER] if parent != runtime.image else []
-        launch = launch_for(bundle, runtime.target, "python3", bundle.manifest.entry, folders)
+        launch = launch_for(
+            bundle, runtime.target, "python3", bundle.manifest.entry, folders, runtime.engine
+        )
         return PreparedContainer(image, launch, packages, self._requires_limits)
 
     def remove_images(
@@ -117,15 +123,17 @@ class ContainerProvider:
     def runtime(self) -> _Runtime:
         """Return the base image with the SDK on it, and make it first if it is missing."""
         with self._lock:
-            if self._runtime is None or not _inspect(self._runtime.image):
+            if self._runtime is None or not inspect_image(self._runtime.image):
                 with file_lock(settings.cache() / "runtime.lock"):
-                    self._runtime = self._make_runtime(self.base())
+                    image, target = self._with_sdk(self.base())
+                    image, engine = with_engine(image, target, self._notify)
+                self._runtime = _Runtime(image, target, engine)
             return self._runtime
 
     def base(self) -> str:
         chosen = settings.base_image()
         for name in [chosen] if chosen else [DEFAULT_BASE, local_base.tag()]:
-            if _inspect(name):
+            if inspect_image(name):
                 return name
         name = chosen or DEFAULT_BASE
         self._notify(f"Pulling {name}. This happens once.")
@@ -138,21 +146,23 @@ class ContainerProvider:
             return _import_local_base()
         return name
 
-    def _make_runtime(self, base: str) -> _Runtime:
+    def _with_sdk(self, base: str) -> tuple[str, Target]:
         sdk = Path(arena_sdk.__file__).parent
         own = [(RELAY, File(Path(relay.__file__).read_bytes()))]
-        own += _tree(sdk, f"{SDK_FOLDER}/arena_sdk")
-        content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
-        tag = _tag(
-            "runtime", _inspect(base)["Id"], content, *_pins(*_LIBRARIES, *_SERVER_LIBRARIES)
+        own += (
+            each for each in files_in(sdk, f"{SDK_FOLDER}/arena_sdk") if is_source(Path(each[0]))
         )
-        if found := _inspect(tag):
-            return _Runtime(tag, _target(found["Config"]["Labels"][_TARGET_LABEL]))
+        content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
+        tag = image_tag(
+            "runtime", inspect_image(base)["Id"], content, *_pins(*_LIBRARIES, *_SERVER_LIBRARIES)
+        )
+        if found := inspect_image(tag):
+            return tag, _target(found["Config"]["Labels"][_TARGET_LABEL])
 
         self._notify("Making the sandbox's image. This happens once.")
-        probed = _probe(base)
+        probed = output_of(base, _PROBE)
         target = _target(probed)
-        _layer(
+        add_layer(
             tag,
             base,
             lambda: [
@@ -163,7 +173,7 @@ class ContainerProvider:
             _COMPILE.format(f"{SDK_FOLDER!r}, {SERVER_FOLDER!r}, os.path.dirname(os.__file__)"),
             {_TARGET_LABEL: probed},
         )
-        return _Runtime(tag, target)
+        return tag, target
 
     def _libraries(self, names: Sequence[str], target: Target, folder: str) -> Files:
         """Our own copies if they suit the image, which needs no network."""
@@ -186,24 +196,12 @@ def _pins(*names: str) -> list[str]:
 def _with_packages(runtime: str, packages: wheels.Packages) -> str:
     if not packages.pins:
         return runtime
-    tag = _tag("packages", runtime, *sorted(packages.pins))
+    tag = image_tag("packages", runtime, *sorted(packages.pins))
     script = _COMPILE.format(repr(PACKAGES_FOLDER))
-    _layer(
+    add_layer(
         tag, runtime, lambda: _wheel_files(packages, PACKAGES_FOLDER), script, {PACKAGES_LABEL: tag}
     )
     return tag
-
-
-def _tag(kind: str, *parts: str) -> str:
-    return f"arena99-{kind}:{hashlib.sha256(' '.join(parts).encode()).hexdigest()[:24]}"
-
-
-def _inspect(image: str) -> dict[str, Any]:
-    with daemon.operation("look for an image") as client:
-        try:
-            return dict(client.inspect_image(image))
-        except ImageNotFound:
-            return {}
 
 
 def _pull(name: str, notify: Notify) -> None:
@@ -223,19 +221,9 @@ def _import_local_base() -> str:
         changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
         file.seek(0)
         answer = client.import_image_from_data(file, repository, tag, changes=changes)
-    if not _inspect(local_base.tag()):
+    if not inspect_image(local_base.tag()):
         raise PlatformError(f"Docker failed to import a base image: {answer[-300:]}")
     return local_base.tag()
-
-
-def _probe(base: str) -> str:
-    with daemon.operation(f"run python3 in {base}") as client:
-        container = _create(client, base, _PROBE)
-        try:
-            _run(client, container)
-            return str(client.logs(container, stderr=False).decode().strip())
-        finally:
-            daemon.remove(container)
 
 
 def _target(probed: str) -> Target:
@@ -246,67 +234,8 @@ def _target(probed: str) -> Target:
     return target
 
 
-def _tree(folder: Path, destination: str) -> Iterator[tuple[str, File]]:
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            file = File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
-            yield f"{destination}/{path.relative_to(folder).as_posix()}", file
-
-
 def _wheel_files(packages: wheels.Packages, destination: str) -> Iterator[tuple[str, File]]:
     assert packages.listing
     with cache.hold(packages.listing):
         for folder in packages.folders:
-            yield from _tree(folder, destination)
-
-
-def _layer(
-    tag: str,
-    parent: str,
-    files: Callable[[], Files],
-    script: str = "",
-    labels: dict[str, str] | None = None,
-) -> None:
-    """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
-    if _inspect(tag):
-        return
-    with tempfile.TemporaryFile() as archive, daemon.image_operation("make an image") as client:
-        with tarfile.open(fileobj=archive, mode="w") as tar:
-            for path, file in files():
-                info = tarfile.TarInfo(path.lstrip("/"))
-                info.size, info.mode = len(file.data), file.mode
-                tar.addfile(info, io.BytesIO(file.data))
-        archive.seek(0)
-        container = _create(client, parent, script)
-        try:
-            client.put_archive(container, "/", archive)
-            if script:
-                _run(client, container)
-            if not _inspect(tag):
-                marks = {daemon.LABEL: "image", **(labels or {})}
-                client.commit(container, *tag.split(":"), conf={"Labels": marks})
-        finally:
-            daemon.remove(container)
-
-
-def _create(client: Any, image: str, script: str) -> str:
-    host_config = client.create_host_config(
-        network_mode="none", mem_limit=2048 * MB, log_config={"type": "json-file"}
-    )
-    created = client.create_container(
-        image,
-        entrypoint=["python3", "-I", "-S", "-c"],
-        command=[script or "pass"],
-        user="0",
-        use_config_proxy=False,
-        labels=daemon.labels(),
-        host_config=host_config,
-    )
-    return str(created["Id"])
-
-
-def _run(client: Any, container: str) -> None:
-    client.start(container)
-    if client.wait(container, timeout=600)["StatusCode"]:
-        output = client.logs(container).decode(errors="replace")[-500:]
-        raise PlatformError(f"Python failed while an image was being made: {output}")
+            yield from files_in(folder, destination)

@@ -8,6 +8,7 @@ from arena_sdk._runtime import ATTRIBUTES_FLAG
 from arena_sdk._runtime.errors import advice_on_library
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.target import Target
+from referee.play.sandbox.engine_builds import EngineBuild
 
 # The status of a shell, or of the relay, that could not find or run a program.
 _CANNOT_RUN = (126, 127)
@@ -36,6 +37,7 @@ _SLOW_IMPORT = (
 class Launch:
     command: tuple[str, ...]
     uses_sdk: bool
+    engine: EngineBuild
     # What looks wrong with its program. It is still tried, since Docker may emulate a CPU.
     flaw: str = ""
 
@@ -59,18 +61,23 @@ class Launch:
 
 
 def launch_for(
-    bundle: Bundle, target: Target, python: str, entry: str, packages: Sequence[str]
+    bundle: Bundle,
+    target: Target,
+    python: str,
+    entry: str,
+    packages: Sequence[str],
+    engine: EngineBuild,
 ) -> Launch:
     """Decide how to start a bot. `python`, `entry` and the `packages` folders are for SDK bots."""
     if not (command := bundle.manifest.command):
         serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry, *packages)
-        return Launch(serve, uses_sdk=True)
+        return Launch(serve, uses_sdk=True, engine=engine)
     paths = [path for path in map(posixpath.normpath, command) if path in bundle.files]
     flaws = (
         _flaw(path, bundle.files[path].data, path == bundle.manifest.program, target)
         for path in paths
     )
-    return Launch(command, False, next(filter(None, flaws), ""))
+    return Launch(command, uses_sdk=False, engine=engine, flaw=next(filter(None, flaws), ""))
 
 
 def _flaw(path: str, data: bytes, is_program: bool, target: Target) -> str:

@@ -31,6 +31,7 @@ from referee.play.bundle.target import Target
 from referee.play.sandbox import relay
 from referee.play.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_environment
 from referee.play.sandbox.cpu_waits import thread_waits
+from referee.play.sandbox.engine_builds import host_engine
 from referee.play.sandbox.launch import Launch, launch_for
 
 T = TypeVar("T")
@@ -40,6 +41,7 @@ _MEMORY_CHECK_SECONDS = 0.25
 class ProcessProvider:
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
+        self._engine = host_engine(notify)
 
     def prepare(
         self,
@@ -60,7 +62,7 @@ class ProcessProvider:
         else:
             folder, entry = bundle.origin.parent, bundle.origin.name
         launch = launch_for(
-            bundle, Target(), sys.executable, entry, list(map(str, packages.folders))
+            bundle, Target(), sys.executable, entry, list(map(str, packages.folders)), self._engine
         )
         return PreparedProcess(folder, entry, launch, packages, tuple(cached))
 
@@ -113,7 +115,7 @@ class _Process(Sandbox):
         # A socket's path must be short, and the usual temporary folder of macOS is not.
         self._scratch = tempfile.mkdtemp(prefix="arena99-", dir="/tmp")
         env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
-        env |= bot_environment(limits, self._scratch)
+        env |= bot_environment(prepared.launch, limits, self._scratch)
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
         if prepared.packages.folders and not prepared.launch.uses_sdk:

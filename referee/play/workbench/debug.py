@@ -86,7 +86,7 @@ def debug(
     decisions = []
     for turn, (engine, action) in enumerate(reenact(replay), start=1):
         if engine.turn == seat:
-            hand = [str(CARDS[card]) for card in engine.hands[seat]]
+            hand = [str(CARDS[card]) for card in engine.hand(seat)]
             then = _recorded(replay, engine, action)
             noted = replay.notes.get(turn, "")
             decisions.append(

@@ -21,6 +21,7 @@ from referee.play.match.deals import make_seed
 from referee.play.match.pool import MatchPool
 from referee.play.match.spec import BotResult, MatchBot, MatchSpec
 from referee.play.sandbox.base import SandboxProvider
+from referee.play.sandbox.engine_builds import EngineBuild, forget_failures, host_engine
 from referee.play.sandbox.providers import open_provider
 
 # Lower than the defaults, so that reaching them is quick.
@@ -33,6 +34,10 @@ _LIMITS = Limits(
     crashes=0,
 )
 _CPUS = 0.4
+# As docs/performance.md measures it.
+_COST_OF_PYTHON = (
+    "That makes rollouts and VectorEnv about 100 times slower, and a match about twice."
+)
 
 
 class Finding(BaseModel):
@@ -72,15 +77,27 @@ def _database(describe: Callable[[], str]) -> Iterator[Finding]:
 
 
 def _sandbox(kind: str, notify: Notify) -> Iterator[Finding]:
+    forget_failures()
+    yield _engine("engine", "This machine", host_engine(notify))
     provider = open_provider(kind, notify)
     with MatchPool(jobs=1, budget=0) as pool:
         facts = _survey(provider, pool)
         yield Finding(name="sandbox", ok=True, detail=f"A bot played a game under {kind}.")
+        offered = provider.prepare(example("random"), _LIMITS).launch.engine
+        yield _engine("bot engine", "A bot", offered._replace(form=facts["engine"]))
         yield from _judge(facts)
         memory = _try(provider, pool, _LIMITS, name="memory", memory_mb=_LIMITS.memory_size // MB)
         yield _verdict("memory", memory, "memory", "Using twice its memory")
         late = _try(provider, pool, replace(_LIMITS, decision_time=0.2), name="time")
         yield _verdict("time", late, "timeout", "Thinking without end")
+
+
+def _engine(name: str, user: str, build: EngineBuild) -> Finding:
+    """Either form plays the same games, so neither is a failure."""
+    detail = f"{user} runs the engine compiled."
+    if build.form == "python":
+        detail = f"{user} runs the engine as plain Python. {build.reason} {_COST_OF_PYTHON}"
+    return Finding(name=name, ok=True, detail=detail)
 
 
 def _survey(provider: SandboxProvider, pool: MatchPool) -> dict[str, Any]:

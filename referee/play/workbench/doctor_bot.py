@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from arena_sdk import Bot, Move, View
+from arena_sdk._engine.core import FORM
 
 _MB = 2**20
 _INTERFACES = Path("/sys/class/net")
@@ -39,6 +40,7 @@ def _survey(task: dict[str, Any]) -> dict[str, Any]:
     lines = status.read_text().splitlines() if status.exists() else []
     fields = {key: value.strip() for key, _, value in (line.partition(":") for line in lines)}
     return {
+        "engine": FORM,
         "interfaces": [name for _, name in socket.if_nameindex() if _is_up(name)],
         "reached_listener": _connects(task["port"]),
         "read_file": os.path.exists(task["file"]),

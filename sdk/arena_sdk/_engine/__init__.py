@@ -14,7 +14,9 @@ from arena_sdk._engine.cards import (
     move_from_code,
     pretty,
 )
+from arena_sdk._engine.chance import Chance, RandomChance
 from arena_sdk._engine.codes import AS_SEEN_BY
+from arena_sdk._engine.core.engine import Engine
 from arena_sdk._engine.events import (
     FAULT_REASONS,
     FaultReason,
@@ -23,7 +25,7 @@ from arena_sdk._engine.events import (
     forfeits_in,
 )
 from arena_sdk._engine.game import engine_of, wrap_engine
-from arena_sdk._engine.state import Chance, Engine, coins
+from arena_sdk._engine.rules import coins
 
 __all__ = [
     "AS_SEEN_BY",
@@ -35,6 +37,7 @@ __all__ = [
     "Chance",
     "Engine",
     "FaultReason",
+    "RandomChance",
     "card_code",
     "codes",
     "coins",

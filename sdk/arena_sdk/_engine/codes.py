@@ -22,6 +22,8 @@ FORFEIT: Final = 8
 
 HIDDEN: Final = 255
 MAX_SEATS: Final = 16
+# The least that the protocol can carry. No ruleset gets there from 0.
+LOWEST_COUNT: Final = -(2**31)
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -6,10 +6,11 @@ import random
 from typing import Any
 
 from arena_sdk._engine.cards import CARDS, Card, Move, move_from_code
+from arena_sdk._engine.chance import RandomChance
 from arena_sdk._engine.codes import AS_SEEN_BY
+from arena_sdk._engine.core.engine import Engine
 from arena_sdk._engine.events import Event, decode_events
 from arena_sdk._engine.rules import Rules
-from arena_sdk._engine.state import Engine, RandomChance
 from arena_sdk._engine.view import SeatHistory, View
 
 
@@ -51,7 +52,7 @@ class Game:
     @property
     def is_over(self) -> bool:
         """Whether the game has ended, with a winner or at `max_plays`."""
-        return not self._engine.moves
+        return self._engine.is_over
 
     @property
     def winner(self) -> int | None:
@@ -70,7 +71,7 @@ class Game:
 
     def hand(self, seat: int) -> tuple[Card, ...]:
         """Return the cards that a seat holds, oldest first."""
-        return tuple([CARDS[card] for card in self._engine.hands[seat]])
+        return tuple([CARDS[card] for card in self._engine.hand(seat)])
 
     def play(self, move: Move) -> None:
         """Make a move for the seat to play, then its draw and any busts that follow."""
@@ -91,13 +92,13 @@ class Game:
         seen += map(AS_SEEN_BY[seat], engine.events[len(seen) :])
         return View(
             history,
-            bytes(engine.hands[seat]),
+            engine.hand(seat),
             engine.count,
             tuple(map(move_from_code, engine.moves)) if seat == engine.turn else (),
             engine.lives,
             engine.hand_sizes,
             engine.direction,
-            len(engine.stock),
+            engine.stock_size,
         )
 
     def copy(self) -> Game:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal
 
 from arena_sdk._engine.cards import CARDS, RANKS, SUITS, Card
-from arena_sdk._engine.codes import MAX_SEATS, PLAY, Memo, pack
+from arena_sdk._engine.codes import MAX_SEATS
+from arena_sdk._engine.core.table import Rulebook
 
 RANGES = {"limit": (1, 10_000), "lives": (1, 100), "hand_size": (1, 25), "max_plays": (1, 100_000)}
 MAX_ADD = 10_000
@@ -85,11 +86,9 @@ class Rules:
 
     def counts_after(self, card: Card, count: int) -> tuple[int, ...]:
         """The legal counts that the card leads to from `count`, lowest first."""
-        effect = self.cards[card.rank]
-        if effect.jump:
-            return (self.limit,)
-        results = {count + add for add in effect.add if count + add <= self.limit}
-        return tuple(sorted({max(r, 0) for r in results} if self.floor_at_zero else results))
+        if card.rank not in self.cards:
+            raise KeyError(card.rank)
+        return self._book.counts_after(card._code, count)
 
     def check_seats(self, seats: int) -> None:
         """Raise `RulesError` unless this ruleset can be played with that many seats."""
@@ -112,15 +111,8 @@ class Rules:
         return frozenset(rank for rank, effect in self.cards.items() if effect.safe)
 
     @cached_property
-    def _moves(self) -> Memo[int, list[tuple[int, ...]]]:
-        """The codes of the legal moves, by count and then by card."""
-        return _move_table(self)
-
-    @cached_property
-    def _turning(self) -> tuple[Effect | None, ...]:
-        """By card, its effect if that changes who plays next."""
-        effects = (self.cards.get(card.rank) for card in CARDS)
-        return tuple(e if e and (e.reverse or e.skip) else None for e in effects)
+    def _book(self) -> Rulebook:
+        return Rulebook(self)
 
     def _check_numbers(self) -> None:
         for key, (low, high) in RANGES.items():
@@ -159,11 +151,8 @@ class Rules:
                 )
 
 
-# Each match brings its own copy of the rules, and filling a table costs as much as 30 games.
-@lru_cache(maxsize=16)
-def _move_table(rules: Rules) -> Memo[int, list[tuple[int, ...]]]:
-    def moves(card: Card, count: int) -> tuple[int, ...]:
-        counts = rules.counts_after(card, count) if card.rank in rules.cards else ()
-        return tuple(pack(PLAY, 0, card._code, after) for after in counts)
-
-    return Memo(lambda count: [moves(card, count) for card in CARDS])
+def coins(rules: Rules, seats: int, winner: int | None) -> tuple[int, ...]:
+    """What each seat gains under betting. With no winner, all coins go back."""
+    if winner is None:
+        return (0,) * seats
+    return tuple(rules.lives * (seats - 1 if seat == winner else -1) for seat in range(seats))

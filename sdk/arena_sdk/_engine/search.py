@@ -8,9 +8,11 @@ from functools import lru_cache
 
 from arena_sdk._engine import codes
 from arena_sdk._engine.cards import CARDS, Card, move_from_code
+from arena_sdk._engine.chance import RandomChance
+from arena_sdk._engine.core.engine import Engine
 from arena_sdk._engine.game import Game, wrap_engine
+from arena_sdk._engine.position import Position
 from arena_sdk._engine.rules import Rules
-from arena_sdk._engine.state import Engine, RandomChance
 from arena_sdk._engine.view import SeatHistory, View
 
 
@@ -112,7 +114,7 @@ class _CardTracker:
     def _could_be(self, held: _FaceDown, card: int) -> bool:
         if self.round.unseen[card] > held.shuffles:
             return False
-        return held.stuck_at is None or not self.rules._moves[held.stuck_at][card]
+        return held.stuck_at is None or not self.rules.counts_after(CARDS[card], held.stuck_at)
 
 
 # A search samples one view many times.
@@ -149,7 +151,11 @@ def view_after(rules: Rules, events: list[int]) -> View:
         raise ValueError("No game agrees with this history.") from None
     sizes = {seat: len(hand) for seat, hand in known.round.hands.items()}
     sizes[history.seat] = len(known.own)
-    moves = (move for card in known.own for move in rules._moves[known.count][card])
+    moves = (
+        codes.pack(codes.PLAY, 0, card, count)
+        for card in known.own
+        for count in rules.counts_after(CARDS[card], known.count)
+    )
     return View(
         history,
         bytes(known.own),
@@ -168,29 +174,42 @@ def sample_game(view: View, rng: random.Random) -> Game:
     A hand that is older than a reshuffle holds none of the cards that were shuffled, and a hand
     that has bust holds nothing that it could have played. `rng` also does any later shuffling.
     """
+    return wrap_engine(sample_engine(view, rng)[0])
+
+
+def sample_engine(view: View, rng: random.Random) -> tuple[Engine, dict[int, list[int]]]:
+    """Sample a game, and list each face-down card of it with those that might be in its place."""
     if not view.moves:
         raise ValueError("A game can only be sampled from the view of the seat to play.")
     known = _card_tracker(view._history, view._seen)
     now = known.round
     chosen = _choose(known.options, rng)
-
-    engine = Engine(view.rules, len(view._lives), RandomChance(rng))
-    engine.stock = [card for card in now.unseen if card not in chosen]
-    rng.shuffle(engine.stock)
+    face_down = dict(zip(chosen, known.options, strict=True))
+    stock = [card for card in now.unseen if card not in face_down]
+    rng.shuffle(stock)
+    hands: list[list[int]] = [[] for _ in view._lives]
     for seat, hand in now.hands.items():
-        engine.hands[seat], chosen = bytearray(chosen[: len(hand)]), chosen[len(hand) :]
-    engine.hands[view.seat] = bytearray(view._hand)
-    engine.pile, engine.aside = now.pile[:], now.aside + chosen
-    engine.events = view._history.events[: view._seen]
-    engine.lives, engine.hand_sizes = view._lives, view._hand_sizes
+        hands[seat], chosen = chosen[: len(hand)], chosen[len(hand) :]
+    hands[view.seat] = list(view._hand)
     # The history of a position from `make_game` may not show how a seat went out.
     out = [seat for seat, lives in enumerate(view._lives) if not lives and seat not in known.out]
-    engine.out, engine.forfeited = (*out, *known.out), tuple(known.forfeited)
-    engine.count, engine.plays = view.count, known.plays
-    engine.dealer, engine.turn = now.dealer, view.seat
-    engine.set_order(tuple(sorted(now.hands)), view.direction)
-    engine.find_moves()
-    return wrap_engine(engine)
+    position = Position(
+        hands=hands,
+        lives=view._lives,
+        playing=list(now.hands),
+        out=out + known.out,
+        forfeited=known.forfeited,
+        stock=stock,
+        pile=now.pile,
+        aside=now.aside + chosen,
+        events=view._history.events[: view._seen],
+        count=view.count,
+        plays=known.plays,
+        turn=view.seat,
+        dealer=now.dealer,
+        direction=view.direction,
+    )
+    return Engine(view.rules, len(hands), RandomChance(rng)).set_position(position), face_down
 
 
 def _choose(options: list[list[int]], rng: random.Random) -> list[int]:

@@ -9,11 +9,12 @@ import time
 from collections.abc import Sequence
 from itertools import accumulate
 
-from arena_sdk._bot import Bot, Deadline, make_bot, overrides, take_note
+from arena_sdk._bot import Bot, Clock, make_bot, overrides, take_note
 from arena_sdk._engine.cards import Move, move_from_code
 from arena_sdk._engine.view import SeatHistory, View
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.errors import describe_error
+from arena_sdk._runtime.pace import time_for_move
 from arena_sdk._runtime.stopwatch import Stopwatch
 from arena_sdk._runtime.wire import rules_from_wire
 
@@ -35,7 +36,8 @@ class MatchSession:
         self._has_act_many = overrides(cls, "act_many")
         self._has_act = overrides(cls, "act")
         self._has_game_over = overrides(cls, "game_over")
-        self._deadline = Deadline()
+        self._limits = start.limits
+        self._clock = Clock()
         # By game. A game's bot is made when it is first needed.
         self._histories: dict[int, SeatHistory] = {}
         self._seeds: dict[int, int] = {}
@@ -48,7 +50,9 @@ class MatchSession:
         This loop and that of `_read` run for every decision, so they make few calls.
         """
         now, bots = time.monotonic, self._bots
-        self._deadline.at = now() + batch.time_left
+        self._clock.deadline = now() + batch.time_left
+        decisions = len(batch.games) - batch.move_totals[:].count(0)
+        self._clock.time_for_move = time_for_move(self._limits, batch.time_left, decisions)
         # A slice is the quickest way from a repeated field to a list.
         games = batch.games[:]
         views = self._read(batch, games)
@@ -131,7 +135,7 @@ class MatchSession:
 
     def _instance(self, game: int) -> Bot:
         if game not in self._bots:
-            self._bots[game] = make_bot(self._cls, self._seeds[game], self._deadline)
+            self._bots[game] = make_bot(self._cls, self._seeds[game], self._clock)
         return self._bots[game]
 
     def _ask_for_one(self, game: int, view: View) -> Move:

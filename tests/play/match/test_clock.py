@@ -39,6 +39,14 @@ def test_a_bot_that_uses_up_the_clock_loses_the_games_left(docker):
     assert "clock" in slow.faults[0].message
 
 
+def test_a_bot_that_always_uses_its_time_for_a_move_never_runs_out(docker):
+    limits = {"clock_time": 0.5, "clock_increment": 0.002}
+    steady = play(docker, [bot("uses_its_time"), bot("greedy")], 60, **limits).bots[0]
+
+    assert steady.fault_counts == {}
+    assert steady.usage.cpu_seconds > 0.0015 * steady.decisions > 3 * limits["clock_time"]
+
+
 @pytest.mark.parametrize("sandbox", ["docker", "process"])
 def test_a_childs_cpu_during_the_opponents_turns_is_on_the_clock(docker, sandbox):
     provider = docker if sandbox == "docker" else ProcessProvider(print)

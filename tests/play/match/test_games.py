@@ -1,31 +1,25 @@
-"""The vector engine, as a match uses it, against the plain engine."""
+"""A match's batch of games, against the same games played one at a time."""
 
 import random
-import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from arena_sdk import Effect, load_rules
-from arena_sdk._engine import FAULT_REASONS, RANKS, codes
-from referee.common.limits import MB
+from arena_sdk._engine import FAULT_REASONS
 from referee.play.match.deals import rng_seed
 from referee.play.match.seating import seating
 from referee.play.match.wire import build_batch
-from referee.play.replay.event_log import EventLog
 from referee.play.replay.record import decode_games
 from referee.play.workbench.debug_command import single_turn
 from tests.support.bots import KEY
-from tests.support.games import match_games, plain_game, tables
+from tests.support.games import ODD_TABLES, match_games, plain_game, tables
 
-CLASSIC = load_rules()
 GAMES = 5
 
 
-def check_both_engines_agree(rules, seats, first):
+def check_together_and_apart(rules, seats, first):
     """Random moves, forfeits and forgotten draws, in batches of any size."""
     rng, games = random.Random(first), match_games(rules, seats, first, GAMES)
     plain = [plain_game(rules, seats, first + game) for game in range(GAMES)]
@@ -63,39 +57,9 @@ def check_both_engines_agree(rules, seats, first):
 @pytest.mark.slow
 @settings(max_examples=60)
 @given(tables(), st.integers(1, 10**6))
-# The count falls far, and every game reaches `max_plays`.
-@example((replace(CLASSIC, cards=dict.fromkeys(RANKS, Effect((-10_000,))), max_plays=200), 3), 1)
-# Most hands bust as they are dealt, so some games end before any play.
-@example(
-    (replace(CLASSIC, limit=1, cards=dict.fromkeys(RANKS, Effect((2,))) | {"A": Effect((1,))}), 2),
-    1,
-)
-# Amounts that are out of order, repeated, or equal at the floor.
-@example(
-    (
-        replace(CLASSIC, floor_at_zero=True, cards={**CLASSIC.cards, "2": Effect((3, -9, 3, -20))}),
-        2,
-    ),
-    1,
-)
-def test_both_engines_make_the_same_events_and_send_the_same_batches(table, first):
-    check_both_engines_agree(*table, first)
-
-
-@pytest.mark.soak
-@settings(max_examples=2000)
-@given(tables(), st.integers(1, 10**6))
-def test_both_engines_agree_on_many_more_rulesets(table, first):
-    check_both_engines_agree(*table, first)
-
-
-def test_one_very_long_game_costs_the_others_no_memory():
-    log, longest = EventLog(1000), np.array([7])
-    tracemalloc.start()
-    for count in range(10_000):
-        log.record(longest, codes.PLAY, values=count)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-
-    assert codes.value_of(log.read(np.arange(1000))).tolist() == list(range(10_000))
-    assert peak < 10 * MB
+@example(ODD_TABLES["a count that falls without end"], 1)
+@example(ODD_TABLES["games that end before any play"], 1)
+@example(ODD_TABLES["amounts that are repeated, or equal at the floor"], 1)
+@example(ODD_TABLES["the most moves"], 1)
+def test_games_make_the_same_events_and_batches_together_as_apart(table, first):
+    check_together_and_apart(*table, first)

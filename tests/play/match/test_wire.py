@@ -20,10 +20,9 @@ from referee.contest.core.lookup import find_tournament
 from referee.contest.store import bots, tournaments
 from referee.contest.store import tables as store_tables
 from referee.play.match import games as games_module
-from referee.play.match.deals import deal_key, rng_seed
+from referee.play.match.deals import Deals, deal_key, rng_seed
 from referee.play.match.seating import seating
 from referee.play.match.stream import Stream
-from referee.play.match.vector_deals import VectorDeals
 from referee.play.match.wire import build_batch, limits_to_wire, read_answers
 from referee.play.sandbox.base import BotFailure
 from tests.support.bots import command_bot
@@ -45,7 +44,9 @@ def test_games_that_differ_only_in_unseen_cards_send_a_seat_the_same_bytes(setti
     rules, seats = setting
     rng, engine, moves = random.Random(number), plain_game(rules, seats, number), []
     # A bust or a reshuffle would tell something of the unseen cards, so this stops before one.
-    while engine.moves and engine.stock and not any(e & 15 == codes.BUST for e in engine.events):
+    while (
+        engine.moves and engine.stock_size and not any(e & 15 == codes.BUST for e in engine.events)
+    ):
         moves.append(rng.choice(engine.moves))
         engine.play(moves[-1])
     seen = map(codes.AS_SEEN_BY[0], engine.events)
@@ -54,18 +55,19 @@ def test_games_that_differ_only_in_unseen_cards_send_a_seat_the_same_bytes(setti
     }
     unseen = [card._code for card in rules.deck if card._code not in shown]
 
-    class OtherDeals(VectorDeals):
-        def shuffle_keys(self, games):
-            keys = super().shuffle_keys(games)
-            keys[:, unseen] = np.roll(keys[:, unseen], 1, axis=1)
-            return keys
+    swaps, swapped = dict(zip(unseen, unseen[1:] + unseen[:1], strict=True)), []
+
+    class OtherDeals(Deals):
+        def shuffle(self, cards):
+            swapped.append(cards)
+            return [swaps.get(card, card) for card in super().shuffle(cards)]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(games_module, "VectorDeals", OtherDeals)
+        patch.setattr(games_module, "Deals", OtherDeals)
         other = match_games(rules, seats, number)
     games = match_games(rules, seats, number)
 
-    assert len(unseen) < 2 or (other.engine.stock != games.engine.stock).any()
+    assert swapped
     assert play_opening(other, moves) == play_opening(games, moves)
 
 

@@ -1,4 +1,4 @@
-"""The positions that are worked out from events are those that the plain engine had."""
+"""The positions that are worked out from events are those that the games had."""
 
 import random
 from collections import Counter
@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_sdk._engine import RANKS, SUITS, Engine, codes
-from arena_sdk._engine.state import RandomChance
+from arena_sdk._engine.chance import RandomChance
 from referee.play.models.draws import by_rank, draws_in
 from tests.support.games import tables
 
@@ -18,37 +18,34 @@ def ranks_of(cards):
     return [held[rank] for rank in range(len(RANKS))]
 
 
-class WatchedChance(RandomChance):
-    """Notes the position just before each card is taken from the stock."""
-
-    def __init__(self, rng):
-        super().__init__(rng)
-        self.engine, self.positions = None, []
-
-    def shuffle(self, cards):
-        chance = self
-
-        class Stock(list):
-            def pop(self):
-                engine = chance.engine
-                hands = [ranks_of(hand) for hand in engine.hands]
-                position = len(engine.events), ranks_of(self), hands, engine.lives, engine.count
-                chance.positions.append(position)
-                return super().pop()
-
-        return Stock(super().shuffle(cards))
+def positions_before_each_card(rules, seats, events):
+    """Follow a game, and give the position just before each card is taken from the stock."""
+    deck, lives = {card._code for card in rules.deck}, [rules.lives] * seats
+    for at, (kind, seat, card, value) in enumerate(map(codes.unpack, events)):
+        if kind == codes.ROUND:
+            stock, hands, count = set(deck), [set() for _ in range(seats)], 0
+        elif kind == codes.PLAY:
+            hands[seat].remove(card)
+            count, top = value, card
+        elif kind == codes.SHUFFLE:
+            stock = deck.difference({top}, *hands)
+        elif kind in (codes.BUST, codes.FORFEIT):
+            lives[seat], count = (value, 0) if kind == codes.BUST else (0, count)
+            hands[seat] = hands[seat] if lives[seat] else set()
+        elif kind in (codes.DEAL, codes.DRAW):
+            yield at, ranks_of(stock), list(map(ranks_of, hands)), lives[:], count
+            stock.remove(card)
+            hands[seat].add(card)
 
 
 def watched_game(rules, seats, rng):
-    chance = WatchedChance(rng)
-    chance.engine = engine = Engine(rules, seats, chance)
-    engine.deal(rng.randrange(seats))
+    engine = Engine(rules, seats, RandomChance(rng)).deal(rng.randrange(seats))
     while engine.moves:
         if (roll := rng.random()) < 0.01:
             engine.forfeit("error")
         else:
             engine.play(rng.choice(engine.moves), draws=not rules.manual_draw or roll > 0.05)
-    return engine.events, chance.positions
+    return engine.events, positions_before_each_card(rules, seats, engine.events)
 
 
 @settings(max_examples=60)

@@ -8,7 +8,7 @@ import pytest
 
 from arena_sdk import load_rules
 from arena_sdk._engine import RANKS, SUITS, Engine, codes
-from arena_sdk._engine.state import RandomChance
+from arena_sdk._engine.chance import RandomChance
 from referee.common.errors import InputError
 from referee.play.models.features import rank_table
 from referee.play.models.luck import input_size, load_luck_model
@@ -25,7 +25,7 @@ def greedy(model, engines, rng):
 def forfeits_with_bad_cards(model, engines, rng):
     is_safe = rank_table(model.rules).is_safe
     for engine in engines:
-        if engine.count > 60 and not any(is_safe[c // len(SUITS)] for c in engine.hands[0]):
+        if engine.count > 60 and not any(is_safe[c // len(SUITS)] for c in engine.hand(0)):
             engine.forfeit("error")
         else:
             greedy(model, [engine], rng)
@@ -38,7 +38,8 @@ def maximises_luck(model, engines, rng, knows_the_stock=False):
         guess = engine.copy()
         guess.chance = RandomChance(random.Random(rng.random()))
         if not knows_the_stock:
-            rng.shuffle(guess.stock)
+            rng.shuffle((position := guess.position()).stock)
+            guess.set_position(position)
         for move in engine.moves:
             (future := guess.copy()).play(move)
             futures.append(future.events)

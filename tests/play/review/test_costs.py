@@ -12,14 +12,13 @@ import arena99
 from arena_sdk import Bot, Forget, load_rules
 from arena_sdk._engine import codes
 from arena_sdk._engine.cards import move_code
-from arena_sdk._engine.state import RandomChance
+from arena_sdk._engine.chance import RandomChance
 from arena_sdk.testing import make_view
 from referee.common.limits import Limits
 from referee.play.match.reference_player import ReferencePlayer
 from referee.play.match.runner import play_among
 from referee.play.match.spec import MatchSpec
 from referee.play.models.catalogue import require_models
-from referee.play.replay.event_log import EventLog
 from referee.play.replay.record import decode_games
 from referee.play.replay.reenact import BrokenReplay, check_rules, reenact
 from referee.play.replay.replay import Replay
@@ -53,11 +52,11 @@ def review_of(replays, name="bot"):
 @given(tables(), st.integers(0, 10**6))
 def test_recorded_games_are_played_again_event_for_event(table, seed):
     replays = [random_replay(*table, seed + game) for game in range(3)]
-    log = EventLog(3)
-    turns = np.bincount(
-        [g for games, *_ in RecordedGames(replays, log).turns() for g in games], None, 3
-    )
-    assert log.read(np.arange(3)).tolist() == [event for r in replays for event in r.events]
+    recorded = RecordedGames(replays)
+    turns = np.bincount([g for games, *_ in recorded.turns() for g in games], None, 3)
+    assert recorded.engine.events(np.arange(3)).tolist() == [
+        event for r in replays for event in r.events
+    ]
     assert turns.tolist() == [len(replay.turn_seats) for replay in replays]
 
 
@@ -65,8 +64,8 @@ def with_other_hidden_cards(replay, turn, rng):
     """Twice the game up to the turn, after which the seats forfeit. In the second, the cards that
     the others hold change places with cards of the stock."""
     engine, action = next(step for n, step in enumerate(reenact(replay), start=1) if n == turn)
-    seat, events = engine.turn, engine.events[:]
-    held = [card for other, hand in enumerate(engine.hands) if other != seat for card in hand]
+    seat, events, at = engine.turn, engine.events[:], engine.position()
+    held = [card for other, hand in enumerate(at.hands) if other != seat for card in hand]
     shuffled = max(
         i for i, e in enumerate(events) if codes.kind_of(e) in (codes.ROUND, codes.SHUFFLE)
     )
@@ -76,12 +75,12 @@ def with_other_hidden_cards(replay, turn, rng):
         if codes.kind_of(e) in (codes.DEAL, codes.DRAW)
     }
     held = [card for card in held if taken[card] > shuffled]
-    swaps = dict(zip(held, rng.sample(engine.stock[:-1], len(engine.stock[:-1])), strict=False))
-    twin = engine.copy()
+    swaps = dict(zip(held, rng.sample(at.stock[:-1], len(at.stock[:-1])), strict=False))
     for old, new in swaps.items():
-        twin.events[taken[old]] += codes.pack(0, 0, new) - codes.pack(0, 0, old)
-        twin.stock[twin.stock.index(new)] = old
-    twin.hands = [bytearray(swaps.get(card, card) for card in hand) for hand in twin.hands]
+        at.events[taken[old]] += codes.pack(0, 0, new) - codes.pack(0, 0, old)
+        at.stock[at.stock.index(new)] = old
+    at.hands = [[swaps.get(card, card) for card in hand] for hand in at.hands]
+    twin = engine.copy().set_position(at)
     games = []
     for each in (engine.copy(), twin):
         each.chance = RandomChance(rng)

@@ -1,0 +1,121 @@
+# cython: nonecheck=True
+"""Many games, with their positions in NumPy arrays: for matches, reviews and self-play."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arena_sdk._engine.arrays import NO_CARD, NO_WINNER, Bools, Ints, cells
+from arena_sdk._engine.chance import Chance
+from arena_sdk._engine.core.engine import Engine
+from arena_sdk._engine.core.table import Moves
+from arena_sdk._engine.events import FaultReason
+
+if TYPE_CHECKING:
+    from arena_sdk._engine.rules import Rules
+
+
+class GameBatch:
+    """Games under one ruleset, which are dealt at once. Each array has a row for each game.
+
+    The arrays are for reading. A method takes `games`, the distinct rows to act on, and its other
+    arrays have an element for each of those.
+    """
+
+    def __init__(
+        self, rules: Rules, seats: int, chances: Sequence[Chance], dealers: Sequence[int]
+    ) -> None:
+        self.rules = rules
+        self.seats = seats
+        self._engines = [Engine(rules, seats, chance) for chance in chances]
+        self._listed = Moves()
+        games = len(self._engines)
+        most_moves = rules.hand_size * max([len(set(e.add)) or 1 for e in rules.cards.values()])
+        self.count, self._count = _column(games)
+        self.turn, self._turn = _column(games)
+        self.direction, self._direction = _column(games)
+        self.plays, self._plays = _column(games)
+        self.forfeits, self._forfeits = _column(games)
+        self.stock_size, self._stock_size = _column(games)
+        self.winner, self._winner = _column(games)
+        # How many events each game has had.
+        self.lengths, self._lengths = _column(games)
+        self.lives, self._lives = _column(games, seats)
+        self.hand_sizes, self._hand_sizes = _column(games, seats)
+        # A hand has its oldest card first, and then `NO_CARD`.
+        self.hands, self._hands = _column(games, seats, rules.hand_size)
+        # The legal moves of seat `turn`, and then zeros.
+        self.moves, self._moves = _column(games, most_moves)
+        self.is_over: Bools = np.zeros(games, bool)
+        self._is_over = cells(self.is_over.view(np.uint8))
+        for game in range(games):
+            self._describe(game, self._engine(game).deal(dealers[game]))
+
+    def play(self, games: Ints, moves: Ints, forgets: Bools | None = None) -> None:
+        """Play one legal move in each game."""
+        rows, chosen = _as_ints(games), _as_ints(moves)
+        forgotten = _as_ints(np.zeros(len(games)) if forgets is None else forgets)
+        for index in range(len(rows)):
+            engine = self._engine(rows[index])
+            engine.play(chosen[index], not forgotten[index])
+            self._describe(rows[index], engine)
+
+    def forfeit(self, games: Ints, reason: FaultReason) -> None:
+        """Put the seat whose turn it is out of each game, taking all its lives."""
+        for game in games.tolist():
+            self._engine(game).forfeit(reason)
+            self._describe(game, self._engine(game))
+
+    def events(self, games: Ints, skipped: Ints | int = 0) -> Ints:
+        """Read these games' events end to end, leaving out the first `skipped` of each."""
+        totals = self.lengths[games] - skipped
+        events, slots = _column(totals.sum())
+        rows, wanted, filled = _as_ints(games), _as_ints(totals), 0
+        for index in range(len(rows)):
+            own = self._engine(rows[index]).events
+            for place in range(len(own) - wanted[index], len(own)):
+                slots[filled] = own[place]
+                filled += 1
+        return events
+
+    def _engine(self, game: int) -> Engine:
+        return self._engines[game]
+
+    def _describe(self, game: int, engine: Engine) -> None:
+        """Bring a game's row of each array up to date."""
+        self._count[game] = engine.count
+        self._turn[game] = engine.turn
+        self._direction[game] = engine.direction
+        self._plays[game] = engine.plays
+        self._stock_size[game] = engine.stock_size
+        self._lengths[game] = len(engine.events)
+        self._is_over[game] = not engine.needs_move
+        self._winner[game], self._forfeits[game] = NO_WINNER, 0
+        for seat in range(engine.seats):
+            if engine.has_won(seat):
+                self._winner[game] = seat
+            self._forfeits[game] += engine.has_forfeited[seat]
+            self._lives[game, seat] = engine.lives_of[seat]
+            self._hand_sizes[game, seat] = engine.cards_of[seat]
+            for place in range(engine.hand_size):
+                is_held = place < engine.cards_of[seat]
+                self._hands[game, seat, place] = engine.card_at(seat, place) if is_held else NO_CARD
+        listed = self._listed
+        engine.list_moves(listed)
+        for index in range(self._moves.shape[1]):
+            self._moves[game, index] = 0
+        for index in range(listed.size):
+            self._moves[game, index] = engine.move_code(listed, index)
+
+
+def _column(*shape: int) -> tuple[Ints, Any]:
+    """Make an array of zeros, and a view through which single elements are quick to set."""
+    array = np.zeros(shape, np.int64)
+    return array, cells(array)
+
+
+def _as_ints(array: Any) -> Any:
+    return cells(np.ascontiguousarray(array, np.int64))
