@@ -11,6 +11,7 @@ import psutil
 
 from benchmarks import (
     class_size,
+    engine_commands,
     fairness,
     integrity,
     largest_field,
@@ -30,6 +31,8 @@ PARTS = {
     "precision": precision.measure,
     "review": review_cost.measure,
     "training": training.measure,
+    "peers": training.measure_peers,
+    "engine": engine_commands.measure,
     "class": class_size.measure,
     "integrity": integrity.measure,
     "fairness": fairness.measure,
