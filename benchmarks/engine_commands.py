@@ -28,7 +28,7 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         _seconds(release, "compiled", _FOR_VERIFY, folder)
         for command in _COMMANDS:
-            rounds = [[_seconds(*side, command, folder) for side in sides] for _ in range(3)]
+            rounds = [[_seconds(*side, command, folder) for side in sides] for _ in range(5)]
             ours, theirs, python = map(statistics.median, zip(*rounds, strict=True))
             ratios = (
                 f"{theirs / ours:.2f}× as quick as {RELEASE}, {python / ours:.1f}× as uncompiled"

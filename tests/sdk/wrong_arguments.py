@@ -13,7 +13,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from arena_sdk import Effect, Game, load_rules, rollouts
-from arena_sdk._engine import RANKS, Engine, RandomChance, core
+from arena_sdk._engine import RANKS, Engine, RandomChance, core, shuffle_by
 from arena_sdk._engine.core.batch import GameBatch
 from arena_sdk._engine.core.playouts import Playouts
 from arena_sdk._engine.core.table import Rulebook, Table
@@ -126,6 +126,11 @@ def training(rules, seats):
 
 
 def the_rest(rules, seats):
+    call(
+        shuffle_by,
+        rng.randbytes(rng.choice([8, 416])),
+        rng.choice([rng.randbytes(3), bytes(52), bytes(60)]),
+    )
     call(Table, call(Rulebook, rules), seats)
     call(rules.counts_after, RULESETS[1].deck[0], 0)
     if game := call(Game, rules, seats, rng):

@@ -6,12 +6,11 @@ import secrets
 import struct
 from collections.abc import Iterable, Sequence
 
+from arena_sdk._engine import CARDS, shuffle_by
 from referee.common.errors import InputError
 
 SHUFFLE = "shake256-sort-v1"
 MAX_SEED_LENGTH = 200
-_CARDS = 52
-_CARD_KEYS = struct.Struct(f">{_CARDS}Q")
 _POSITION = struct.Struct(">QQ")
 # Short enough to pass through JSON in any language.
 _RNG_SEED_BYTES = 6
@@ -53,10 +52,10 @@ class Deals:
         self._game = game
         self._shuffles = 0
 
-    def shuffle(self, cards: Sequence[int]) -> list[int]:
-        stream = keyed_bytes(self._key, b"shuffle", self._game, self._shuffles, _CARD_KEYS.size)
+    def shuffle(self, cards: Sequence[int]) -> bytes:
+        stream = keyed_bytes(self._key, b"shuffle", self._game, self._shuffles, 8 * len(CARDS))
         self._shuffles += 1
-        return sorted(cards, key=_CARD_KEYS.unpack(stream).__getitem__, reverse=True)
+        return shuffle_by(stream, bytes(cards))
 
     def slips(self, seat: int, probability: float) -> bool:
         stream = keyed_bytes(self._key, b"slip", self._game, self._shuffles, 8 * seat + 8)

@@ -1,6 +1,7 @@
 """Games between the reference player and some weaker styles of play."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena_sdk import Rules
-from arena_sdk._engine import SUITS, RandomChance, codes
+from arena_sdk._engine import CARDS, SUITS, codes, shuffle_by
 from arena_sdk._engine.arrays import Ints
 from arena_sdk._engine.core.batch import GameBatch
 from referee.play.models import reference
@@ -54,6 +55,17 @@ class Played:
         return np.where(winners < 0, 1 / seats, winners == np.arange(seats)).astype(np.float32)
 
 
+class _Chance:
+    def __init__(self, seed: int) -> None:
+        self._rng = random.Random(seed)
+
+    def shuffle(self, cards: Sequence[int]) -> bytes:
+        return shuffle_by(self._rng.randbytes(8 * len(CARDS)), bytes(cards))
+
+    def slips(self, seat: int, probability: float) -> bool:
+        return self._rng.random() < probability
+
+
 def self_play(
     rules: Rules,
     network: Network,
@@ -65,7 +77,7 @@ def self_play(
     """Play games in `styles`, by game and seat. `exploration` is the share of random moves."""
     total, seats = styles.shape
     everything = np.arange(total)
-    chance = RandomChance(random.Random(int(rng.integers(2**63))))
+    chance = _Chance(int(rng.integers(2**63)))
     engine = GameBatch(rules, seats, [chance] * total, (everything % seats).tolist())
     history = reference.PublicHistory(engine)
     decisions = []

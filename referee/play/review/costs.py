@@ -172,8 +172,10 @@ def _chances_at(network: Network, rules: Rules, at: Positions) -> Floats:
 def _level_equal_moves(rules: Rules, seats: int, moves: Ints, chances: Floats) -> Floats:
     """Where two cards do the same, as a jack and a queen may, neither is a mistake."""
     effects = codes.value_of(moves) * len(CARDS) + effect_ids(rules, seats)[codes.card_of(moves)]
-    is_equal = (effects[:, :, None] == effects[:, None, :]) & (moves != 0)[:, None, :]
-    levelled = np.where(is_equal, chances[:, None, :], -1).max(axis=2)
+    levelled = chances
+    # Where there is no move, the chance is -1, which raises no other.
+    for effect, chance in zip(effects.T, chances.T, strict=True):
+        levelled = np.maximum(levelled, np.where(effects == effect[:, None], chance[:, None], -1))
     return np.where(moves != 0, levelled, -1).astype(np.float32)
 
 

@@ -17,6 +17,7 @@ from arena_sdk._engine.cards import (
 from arena_sdk._engine.chance import Chance, RandomChance
 from arena_sdk._engine.codes import AS_SEEN_BY
 from arena_sdk._engine.core.engine import Engine
+from arena_sdk._engine.core.shuffling import shuffle_by
 from arena_sdk._engine.events import (
     FAULT_REASONS,
     FaultReason,
@@ -48,5 +49,6 @@ __all__ = [
     "move_code",
     "move_from_code",
     "pretty",
+    "shuffle_by",
     "wrap_engine",
 ]

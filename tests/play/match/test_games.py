@@ -1,13 +1,17 @@
 """A match's batch of games, against the same games played one at a time."""
 
 import random
+import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from arena_sdk._engine import FAULT_REASONS
+from arena_sdk import Effect, load_rules
+from arena_sdk._engine import FAULT_REASONS, RANKS, codes
+from referee.common.limits import MB
 from referee.play.match.deals import rng_seed
 from referee.play.match.seating import seating
 from referee.play.match.wire import build_batch
@@ -63,3 +67,16 @@ def check_together_and_apart(rules, seats, first):
 @example(ODD_TABLES["the most moves"], 1)
 def test_games_make_the_same_events_and_batches_together_as_apart(table, first):
     check_together_and_apart(*table, first)
+
+
+def test_one_very_long_game_costs_the_others_no_memory():
+    endless = replace(load_rules(), cards=dict.fromkeys(RANKS, Effect((0,))), max_plays=5000)
+    engine, longest = match_games(endless, 2, 1, games=1000).engine, np.array([7])
+    tracemalloc.start()
+    while not engine.is_over[7]:
+        engine.play(longest, engine.moves[longest, 0])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert codes.count_plays(engine.events(np.arange(1000)).tolist()) == 5000
+    assert peak < MB

@@ -105,4 +105,4 @@ def test_zig_compiles_for_the_processor_of_a_newer_mac(tmp_path, glibc):
     built = engine_builds.cross_compile(Target(machine="aarch64", glibc=glibc), texts, tmp_path)
 
     aarch64 = (183).to_bytes(2, "little")
-    assert [path.read_bytes()[18:20] for path in built.iterdir()] == [aarch64] * 5
+    assert {path.read_bytes()[18:20] for path in built.iterdir()} == {aarch64}

@@ -6,8 +6,17 @@ from arena_sdk._engine.core.engine cimport Engine
 from arena_sdk._engine.core.table cimport Moves, byte, int64
 
 cdef int NO_CARD, NO_WINNER
+cdef Py_ssize_t _FIRST_LOG_SIZE
 
 cdef const int64[::1] _as_ints(object array)
+
+
+cdef class LoggedGame(Engine):
+    cdef int64[::1] log
+    cdef Py_ssize_t length
+
+    cdef void log_to(self, int64[::1] log) noexcept
+    cdef int record(self, int kind, int seat, int card, int64 value) except -1
 
 
 @cython.final
@@ -22,7 +31,8 @@ cdef class GameBatch:
     cdef int64[:, :, ::1] _hands
     cdef byte[::1] _is_over
 
+    cdef int _deal(self, list dealers, int64[::1] logs) except -1
     @cython.locals(slots=int64[::1], filled=Py_ssize_t, place=Py_ssize_t)
     cpdef events(self, games, skipped=*)
-    cdef Engine _engine(self, Py_ssize_t game)
-    cdef int _describe(self, Py_ssize_t game, Engine engine) except -1
+    cdef LoggedGame _engine(self, Py_ssize_t game)
+    cdef int _describe(self, Py_ssize_t game, LoggedGame engine) except -1

@@ -17,6 +17,23 @@ from arena_sdk._engine.events import FaultReason
 if TYPE_CHECKING:
     from arena_sdk._engine.rules import Rules
 
+# Room for the events of most games.
+_FIRST_LOG_SIZE = 256
+
+
+class LoggedGame(Engine):
+    """A game that keeps its events in an array, which is smaller and quicker than a list."""
+
+    def log_to(self, log: Any) -> None:
+        """Start a log in this room. Once it is full, the log moves to an array of its own."""
+        self.log, self.length = log, 0
+
+    def record(self, kind: int, seat: int, card: int, value: int) -> None:
+        if self.length == len(self.log):
+            self.log = cells(np.concatenate([self.log] * 2))
+        self.log[self.length] = self.event_code(kind, seat, card, value)
+        self.length += 1
+
 
 class GameBatch:
     """Games under one ruleset, which are dealt at once. Each array has a row for each game.
@@ -30,7 +47,7 @@ class GameBatch:
     ) -> None:
         self.rules = rules
         self.seats = seats
-        self._engines = [Engine(rules, seats, chance) for chance in chances]
+        self._engines = [LoggedGame(rules, seats, chance) for chance in chances]
         self._listed = Moves()
         games = len(self._engines)
         most_moves = rules.hand_size * max([len(set(e.add)) or 1 for e in rules.cards.values()])
@@ -51,8 +68,14 @@ class GameBatch:
         self.moves, self._moves = _column(games, most_moves)
         self.is_over: Bools = np.zeros(games, bool)
         self._is_over = cells(self.is_over.view(np.uint8))
-        for game in range(games):
-            self._describe(game, self._engine(game).deal(dealers[game]))
+        self._deal(list(dealers), _column(games * _FIRST_LOG_SIZE)[1])
+
+    def _deal(self, dealers: list[int], logs: Any) -> None:
+        for game in range(len(self._engines)):
+            engine, first = self._engine(game), game * _FIRST_LOG_SIZE
+            engine.log_to(logs[first : first + _FIRST_LOG_SIZE])
+            engine.deal(dealers[game])
+            self._describe(game, engine)
 
     def play(self, games: Ints, moves: Ints, forgets: Bools | None = None) -> None:
         """Play one legal move in each game."""
@@ -60,7 +83,7 @@ class GameBatch:
         forgotten = _as_ints(np.zeros(len(games)) if forgets is None else forgets)
         for index in range(len(rows)):
             engine = self._engine(rows[index])
-            engine.play(chosen[index], not forgotten[index])
+            engine.play_checked(chosen[index], not forgotten[index], self._listed)
             self._describe(rows[index], engine)
 
     def forfeit(self, games: Ints, reason: FaultReason) -> None:
@@ -75,23 +98,23 @@ class GameBatch:
         events, slots = _column(totals.sum())
         rows, wanted, filled = _as_ints(games), _as_ints(totals), 0
         for index in range(len(rows)):
-            own = self._engine(rows[index]).events
-            for place in range(len(own) - wanted[index], len(own)):
-                slots[filled] = own[place]
+            engine = self._engine(rows[index])
+            for place in range(engine.length - wanted[index], engine.length):
+                slots[filled] = engine.log[place]
                 filled += 1
         return events
 
-    def _engine(self, game: int) -> Engine:
+    def _engine(self, game: int) -> LoggedGame:
         return self._engines[game]
 
-    def _describe(self, game: int, engine: Engine) -> None:
+    def _describe(self, game: int, engine: LoggedGame) -> None:
         """Bring a game's row of each array up to date."""
         self._count[game] = engine.count
         self._turn[game] = engine.turn
         self._direction[game] = engine.direction
         self._plays[game] = engine.plays
         self._stock_size[game] = engine.stock_size
-        self._lengths[game] = len(engine.events)
+        self._lengths[game] = engine.length
         self._is_over[game] = not engine.needs_move
         self._winner[game], self._forfeits[game] = NO_WINNER, 0
         for seat in range(engine.seats):

@@ -6,8 +6,6 @@ from arena_sdk._engine.core.table cimport Moves, Table, int64
 
 cdef int PLAY
 
-cdef int64 _code(int kind, int seat, int card, int64 value) noexcept
-
 
 cdef class Engine(Table):
     cdef readonly object rules
@@ -15,9 +13,11 @@ cdef class Engine(Table):
     cdef readonly list events
 
     cdef int record(self, int kind, int seat, int card, int64 value) except -1
+    cdef int64 event_code(self, int kind, int seat, int card, int64 value) noexcept
     cdef int64 move_code(self, Moves moves, int index) noexcept
     cpdef Engine deal(self, int dealer)
     cpdef play(self, int64 move, bint draws=*)
+    cdef int play_checked(self, int64 move, bint draws, Moves moves) except -1
     cdef int _shuffle_as_needed(self) except -1
     cdef int _replace_stock(self, bytes shuffled) except -1
     cpdef bytes hand(self, int seat)

@@ -15,11 +15,6 @@ if TYPE_CHECKING:
     from arena_sdk._engine.rules import Rules
 
 
-def _code(kind: int, seat: int, card: int, value: int) -> int:
-    """Do what `codes.pack` does, at the speed of C."""
-    return kind | seat << 4 | card << 8 | value << 16
-
-
 def _has_same_cards(given: bytes, distinct: bytes) -> bool:
     return len(given) == len(distinct) and not distinct.translate(None, given)
 
@@ -34,10 +29,14 @@ class Engine(Table):
         self.events: list[int] = []
 
     def record(self, kind: int, seat: int, card: int, value: int) -> None:
-        self.events.append(_code(kind, seat, card, value))
+        self.events.append(self.event_code(kind, seat, card, value))
+
+    def event_code(self, kind: int, seat: int, card: int, value: int) -> int:
+        """Do what `codes.pack` does, at the speed of C."""
+        return kind | seat << 4 | card << 8 | value << 16
 
     def move_code(self, moves: Moves, index: int) -> int:
-        return _code(PLAY, 0, moves.cards[index], moves.counts[index])
+        return self.event_code(PLAY, 0, moves.cards[index], moves.counts[index])
 
     # Playing
 
@@ -50,14 +49,18 @@ class Engine(Table):
 
     def play(self, move: int, draws: bool = True) -> None:
         """Play one of `moves` for seat `turn`. Raise `ValueError` for anything else."""
-        moves = Moves()
+        self.play_checked(move, draws, Moves())
+
+    def play_checked(self, move: int, draws: bool, moves: Moves) -> None:
+        """Do the same, with a list to work in, which saves making one."""
         self.list_moves(moves)
+        chosen = -1
         for index in range(moves.size):
-            if move == self.move_code(moves, index) and (draws or self.book.manual_draw):
-                self.play_card(moves.cards[index], moves.counts[index], draws)
-                self._shuffle_as_needed()
-                return
-        raise ValueError("The move is not legal.")
+            chosen = index if move == self.move_code(moves, index) else chosen
+        if chosen < 0 or not (draws or self.book.manual_draw):
+            raise ValueError("The move is not legal.")
+        self.play_card(moves.cards[chosen], moves.counts[chosen], draws)
+        self._shuffle_as_needed()
 
     def forfeit(self, reason: FaultReason) -> None:
         """Put the seat whose turn it is out of the game, taking all its lives."""

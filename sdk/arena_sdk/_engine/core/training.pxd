@@ -3,6 +3,7 @@
 cimport cython
 
 from arena_sdk._engine.core.engine cimport Engine
+from arena_sdk._engine.core.shuffling cimport Keys
 from arena_sdk._engine.core.table cimport Table, byte, int64, uint64
 
 cdef int BUST, PLAY, ROUND, SHUFFLE
@@ -21,12 +22,12 @@ cdef class WatchedGame(Engine):
 @cython.final
 cdef class Shuffler:
     cdef object _rng
+    cdef Keys _keys
     cdef uint64[::1] _numbers
     cdef Py_ssize_t _used
 
     cdef Py_ssize_t _take(self, int count) except -1
     cdef int slip(self, Table table) except -1
-    @cython.locals(cards=byte[52], keys=uint64[52], ends=byte[128], group=Py_ssize_t)
     cdef int shuffle(self, Table table) except -1
 
 

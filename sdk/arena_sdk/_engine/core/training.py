@@ -10,6 +10,7 @@ import numpy as np
 from arena_sdk._engine.arrays import cells
 from arena_sdk._engine.codes import BUST, PLAY, ROUND, SHUFFLE
 from arena_sdk._engine.core.engine import Engine
+from arena_sdk._engine.core.shuffling import Keys
 from arena_sdk._engine.core.table import Table
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ class Shuffler:
     def __init__(self, rng: np.random.Generator, unused: Any = ()) -> None:
         """`unused` has numbers that were drawn from `rng` before, and are to be taken first."""
         self._rng = rng
+        self._keys = Keys()
         self._numbers = cells(np.array(unused, np.uint64))
         self._used = 0
 
@@ -92,29 +94,11 @@ class Shuffler:
                 table.is_playing[seat] = chance < table.book.dealer_slip
 
     def shuffle(self, table: Table) -> None:
-        """Take a number for each of the 52 cards, and sort the stock with the smallest on top.
-
-        A counting sort by the numbers' top seven bits leaves little for an insertion sort to do.
-        """
-        first, cards = self._take(52), table.stock[:]
-        keys, ends = [0] * 52, [0] * 128
-        for place in range(table.stock_size):
-            keys[cards[place]] = self._numbers[first + cards[place]]
-            ends[keys[cards[place]] >> 57] += 1
-        total = 0
-        for group in range(127, -1, -1):
-            total += ends[group]
-            ends[group] = total
-        for place in range(table.stock_size):
-            group = keys[cards[place]] >> 57
-            ends[group] -= 1
-            table.stock[ends[group]] = cards[place]
-        for place in range(1, table.stock_size):
-            card, gap = table.stock[place], place
-            while gap and keys[table.stock[gap - 1]] < keys[card]:
-                table.stock[gap] = table.stock[gap - 1]
-                gap -= 1
-            table.stock[gap] = card
+        """Take a number for each of the 52 cards, and sort the stock by those."""
+        first = self._take(52)
+        for card in range(52):
+            self._keys.of_card[card] = self._numbers[first + card]
+        self._keys.sort(table.stock, table.stock_size)
 
     def unused(self) -> Any:
         return np.array(self._numbers[self._used :])
