@@ -26,6 +26,8 @@ _SEAT_FEATURES = LIVES_FEATURES + 10
 _ONE_HOT = np.eye(len(RANKS), len(RANKS) + 1, dtype=np.float32).repeat(len(SUITS), axis=1)
 # How much of what a play gave away still holds after the seat's next draw.
 _FADE = 0.7
+# More would need arrays so large that fetching their memory costs more than the sums.
+_POSITIONS_AT_ONCE = 500
 # The clues of a seat that has just bust.
 _JUST_BUST = np.eye(8, dtype=np.float32)[-1]
 
@@ -124,7 +126,7 @@ class Positions(NamedTuple):
     def joined(cls, parts: Sequence["Positions"]) -> "Positions":
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def only(self, rows: Ints) -> "Positions":
+    def only(self, rows: Ints | slice) -> "Positions":
         columns: list[Any] = [column[rows] for column in self]
         return Positions(*columns)
 
@@ -168,11 +170,13 @@ def chances(network: Network, inputs: Floats) -> Floats:
 
 def move_chances(network: Network, rules: Rules, at: Positions) -> Floats:
     """Estimate the chance to win, Q, of each of `at.moves`. It is -1 where there is no move."""
-    moves = at.moves
-    is_move, q = moves != 0, np.full(moves.shape, -1, np.float32)
-    inputs = encode(rules, at, np.nonzero(is_move)[0], moves[is_move])
-    # In single precision, close moves could change places with the processor or the batch.
-    q[is_move] = chances(network, cast(Floats, inputs.astype(np.float64)))
+    q = np.full(at.moves.shape, -1, np.float32)
+    for start in range(0, len(q), _POSITIONS_AT_ONCE):
+        some = at.only(rows := slice(start, start + _POSITIONS_AT_ONCE))
+        is_move = some.moves != 0
+        inputs = encode(rules, some, np.nonzero(is_move)[0], some.moves[is_move])
+        # In single precision, close moves could change places with the processor or the batch.
+        q[rows][is_move] = chances(network, cast(Floats, inputs.astype(np.float64)))
     return q
 
 

@@ -122,8 +122,7 @@ class Trainer:
             correction = _REFERENCE.trace_decay * (target - made.chosen)
             ahead[made.games, made.seats] = made.best + correction
         wanted = np.concatenate(targets[::-1])
-        # A row for each decision, with its numbers side by side in memory, is quick to pick out.
-        inputs = np.concatenate([made.inputs.T.copy() for made in played.decisions])
+        inputs = np.concatenate([made.inputs.T for made in played.decisions])
         for rows in self._shuffled(len(wanted), _REFERENCE):
             yield _Minibatch(inputs[rows].T, 1, partial(_reference_errors, wanted[rows]))
 

@@ -26,7 +26,6 @@ from referee.play.review.situations import situation
 Subject: TypeAlias = tuple[Replay, int | None]
 
 _EVENTS_AT_ONCE = 100_000
-_DECISIONS_AT_ONCE = 500
 
 
 class Decision(NamedTuple):
@@ -162,10 +161,9 @@ def _chances_at(network: Network, rules: Rules, at: Positions) -> Floats:
     chances = np.where(at.moves != 0, 0, -1).astype(np.float32)
     # A seat that the dealer let back in cannot win.
     alive = np.flatnonzero(at.lives[np.arange(len(at.turn)), at.turn] > 0)
-    for start in range(0, len(alive), _DECISIONS_AT_ONCE):
-        some = at.only(rows := alive[start : start + _DECISIONS_AT_ONCE])
-        rated = move_chances(network, rules, some)
-        chances[rows] = _level_equal_moves(rules, at.lives.shape[1], some.moves, rated)
+    some = at.only(alive)
+    rated = move_chances(network, rules, some)
+    chances[alive] = _level_equal_moves(rules, at.lives.shape[1], some.moves, rated)
     return chances
 
 

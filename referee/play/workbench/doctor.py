@@ -36,7 +36,7 @@ _LIMITS = Limits(
 _CPUS = 0.4
 # As docs/performance.md measures it.
 _COST_OF_PYTHON = (
-    "That makes rollouts and VectorEnv about 100 times slower, and a match about twice."
+    "That makes rollouts and VectorEnv about 100 times slower, and a match about 3 times."
 )
 
 

@@ -61,7 +61,7 @@ class Rules:
         self._check_playable()
 
     def __hash__(self) -> int:
-        return hash((self.name, self.limit, *self.cards.items()))
+        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         values = (getattr(self, field.name) for field in fields(self))
@@ -101,6 +101,10 @@ class Rules:
                 else "the most at any table"
             )
             raise RulesError(f"{self.name} seats at most {self.max_seats} ({cause}), not {seats}.")
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.name, self.limit, *self.cards.items()))
 
     @cached_property
     def _codes(self) -> tuple[int, ...]:
