@@ -14,8 +14,8 @@ class Searcher(Bot):
         is_quiet = max(move.count for move in view.moves) < view.rules.limit - self.near
         if len(view.moves) == 1 or is_quiet:
             return habit
-        # A larger table has longer games, so it gets fewer of them.
-        samples = max(2 * self.samples // len(view.lives), 1)
+        # With many lives left, games are long, so fewer are played.
+        samples = min(self.samples, 8 * self.samples // sum(view.lives) + 1)
         shares = rollouts(view, self.rng, samples, seconds=self.time_for_move())
         # Another move must beat hoarder's by more than the luck of the samples.
         shares[view.moves.index(habit)] += 0.35 / samples**0.5

@@ -105,6 +105,7 @@ WORDS = {
         "plays {contest.submissions.check.GAMES} games against",
         "up to {play.bundle.requirements.MAX_REQUIREMENTS} packages",
         "packages in {play.bundle.dependencies._MAX_BYTES} MB",
+        "up to {_engine.rollouts.MAX_SAMPLES} samples",
         "up to {vector._MAX_GAMES} games",
     ],
 }
