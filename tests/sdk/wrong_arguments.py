@@ -110,6 +110,7 @@ def many_games(rules, seats):
 
 def training(rules, seats):
     actions = [(rng.choice([*range(13), junk()]), 1) for _ in range(rng.choice([3, 3, 200]))]
+    actions = rng.choice([actions, [(rank, rng.randint(-20, 60)) for rank in range(13)]])
     size, generator = rng.choice([1, 41 + 2 * seats, 50, 400]), np.random.default_rng(1)
     with suppress(Exception):
         games = TrainingGames(rules, seats, 3, rng.choice([actions, junk()]), size, generator)

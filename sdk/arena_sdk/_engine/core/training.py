@@ -16,10 +16,11 @@ from arena_sdk._engine.core.table import Table
 if TYPE_CHECKING:
     from arena_sdk._engine.rules import Rules
 
-# How many random numbers are drawn at a time.
-_BLOCK = 4096
+# How many random numbers are drawn at a time, and what they are all below.
+_BLOCK, _ABOVE_ALL = 4096, 0x1_0000_0000_0000_0000
 # Where each part of an observation begins. `learning.encode` says what they are.
 _HELD, _PLAYED, _ROOM, _COUNT, _STOCK_SIZE, _DIRECTION, _LIVES = 0, 13, 26, 38, 39, 40, 41
+# Any 12 of these in a row are zeros and then ones, as the numbers for the room left are.
 _STEPS = [0.0] * 12 + [1.0] * 12
 _WATCHED = ("played", "last_rank", "last_count", "busts_since")
 
@@ -33,7 +34,7 @@ class WatchedGame(Engine):
 
     def __init__(self, rules: Rules, seats: int) -> None:
         Engine.__init__(self, rules, seats, None)  # type: ignore[arg-type]
-        # By rank: how many were played since the last shuffle.
+        # By rank: the share of its four cards that were played since the last shuffle.
         self.played = [0.0] * 13
         # By seat: 1 more than the rank of its last play in this round, or 0, and the count that it
         # made that play at, or 0 if that was lower.
@@ -79,7 +80,7 @@ class Shuffler:
     def _take(self, count: int) -> int:
         """Take some numbers, and return the index of the first."""
         if self._used + count > len(self._numbers):
-            fresh = self._rng.bit_generator.random_raw(_BLOCK)
+            fresh = self._rng.integers(0, _ABOVE_ALL, _BLOCK, np.uint64)
             self._numbers = cells(np.append(self._numbers[self._used :], fresh))
             self._used = 0
         self._used += count
@@ -105,10 +106,10 @@ class Shuffler:
 
 
 class TrainingGames:
-    """Games that are dealt again as they end. Each step makes a new `observation`, and overwrites
-    the other public arrays.
+    """Games that are dealt again as they end.
 
-    `actions` lists the rank and the amount of each action.
+    `actions` lists the rank and the amount of each action. Each step makes a new `observation`,
+    and overwrites the other public arrays.
     """
 
     def __init__(
@@ -275,7 +276,7 @@ def _write_mask(
 def _write_observation(out: Any, row: int, game: WatchedGame, held: list[float]) -> None:
     """Write the numbers that `learning.encode` gives."""
     limit, seats = game.book.limit, game.seats
-    room_left = min(limit - game.count, 12)
+    room_left = min(max(limit - game.count, 0), 12)
     for rank in range(13):
         out[row, _HELD + rank] = held[rank]
     for rank in range(13):
