@@ -49,7 +49,7 @@ def test_searcher_plays_without_a_fault(arena):
 
 @SOAK
 def test_searcher_beats_hoarder_inside_the_clock(arena):
-    assert share(arena, "searcher", "hoarder", 5000) >= 0.56
+    assert share(arena, "searcher", "hoarder", 5000) >= 0.58
 
 
 @pytest.mark.slow

@@ -56,10 +56,10 @@ def test_the_wheel_has_every_file_of_each_package_the_examples_and_the_manual(wh
         for path in (ROOT / folder).rglob("*.*")
         if path.is_file() and is_source(path.relative_to(ROOT))
     }
-    compiled = f"arena_sdk/_engine/core/{core.compiled_name(sys.platform)}"
+    compiled = f"arena_sdk/_engine/core/{core.compiled_name()}"
     modules = ("table", "engine", "shuffling", "batch", "playouts", "training")
     assert names_in(wheel) == wanted | {f"{compiled}/{name}.abi3.so" for name in modules}
-    assert "-cp311-abi3-" in wheel.name
+    assert f"-cp3{sys.version_info.minor}-abi3-" in wheel.name
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """The engine's two forms. `make uncompiled` runs the SDK's other tests on the second."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,15 @@ def test_a_build_of_other_source_is_not_loaded(tmp_path, changed):
 
 
 @needs_a_compiler
+def test_a_build_for_a_newer_python_is_not_loaded(tmp_path):
+    sdk = shutil.copytree(ROOT / "sdk", tmp_path / "sdk")
+    for folder in (sdk / "arena_sdk/_engine/core").glob("compiled-*"):
+        folder.rename(folder.with_name(re.sub(r"-3\.\d+-", "-3.99-", folder.name)))
+
+    assert python("-c", WHICH, sdk=sdk).endswith("table.py")
+
+
+@needs_a_compiler
 @pytest.mark.slow
 @pytest.mark.parametrize("rounds", [1000, soak(50_000)])
 def test_no_wrong_argument_crashes_it_or_reaches_outside_an_array(tmp_path, rounds):
@@ -54,7 +64,7 @@ def test_no_wrong_argument_crashes_it_or_reaches_outside_an_array(tmp_path, roun
     )
     checks = ["-fsanitize=bounds,null", "-fsanitize-undefined-trap-on-error"]
     linker = build._LINKER_FLAGS[sys.platform]
-    folder = sdk / "arena_sdk/_engine/core" / core.compiled_name(sys.platform)
+    folder = sdk / "arena_sdk/_engine/core" / core.compiled_name()
     build.compile_with(["cc", f"-I{HEADERS}", *checks, *linker], folder)
 
     assert python(Path(__file__).with_name("wrong_arguments.py"), rounds, sdk=sdk) == "compiled"

@@ -74,5 +74,6 @@ def cross_compile(target: Target, headers: Mapping[str, str], scratch: Path) -> 
         (path := scratch / "include" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
     system = f"{target.machine}-linux-{'gnu.2.17' if target.glibc else 'musl'}"
-    build.compile_with_zig(["-target", system, f"-I{scratch}/include"], scratch / "built")
-    return scratch / "built"
+    built = scratch / core.compiled_name("linux", target.python[1])
+    build.compile_with_zig(["-target", system, f"-I{scratch}/include"], built)
+    return built

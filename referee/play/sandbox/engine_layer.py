@@ -46,7 +46,7 @@ def with_engine(image: str, target: Target, notify: Notify) -> tuple[str, Engine
     tag, on_host = image_tag("engine", image), host_engine(notify)
 
     def add(binaries: Path) -> None:
-        folder = f"{SDK_FOLDER}/arena_sdk/_engine/core/{core.compiled_name('linux')}"
+        folder = f"{SDK_FOLDER}/arena_sdk/_engine/core/{binaries.name}"
         add_layer(tag, image, lambda: files_in(binaries, folder), _LOAD_IT)
 
     def make() -> None:

@@ -11,28 +11,39 @@ from typing import Final, Literal, TypeAlias
 
 Form: TypeAlias = Literal["compiled", "python"]
 
-FORM_VARIABLE: Final = "ARENA_ENGINE"
 _FOLDER: Final = os.path.dirname(__file__)
 
 
-def compiled_name(platform: str) -> str:
-    """Name the folder of compiled modules, for a platform as `sys.platform` gives it."""
+def _checksum() -> int:
     checksum = 0
     for types in sorted(name for name in os.listdir(_FOLDER) if name.endswith(".pxd")):
         for name in (types, types.replace(".pxd", ".py")):
             with open(os.path.join(_FOLDER, name), "rb") as file:
                 checksum = zlib.crc32(file.read(), checksum)
-    return f"compiled-{platform}-{checksum:08x}"
+    return checksum
 
 
-def wants_python() -> bool:
-    return os.environ.get(FORM_VARIABLE) == "python"
+_CHECKSUM: Final = _checksum()
 
 
-COMPILED_FOLDER: Final = os.path.join(_FOLDER, compiled_name(sys.platform))
+def compiled_name(platform: str = sys.platform, minor: int = sys.version_info.minor) -> str:
+    """Name the folder of the modules that are compiled with the headers of Python 3.`minor`."""
+    return f"compiled-{platform}-3.{minor}-{_CHECKSUM:08x}"
+
+
+def _compiled_folder() -> str:
+    """Find a build for this Python or an older one, or else say where one belongs.
+
+    One for a newer Python would load too, but would count references wrongly, and crash.
+    """
+    names = [compiled_name(minor=minor) for minor in range(sys.version_info.minor, 10, -1)]
+    folders = [os.path.join(_FOLDER, name) for name in names]
+    return next(filter(os.path.isdir, folders), folders[0])
+
+
+COMPILED_FOLDER: Final = _compiled_folder()
+_WANTS_PYTHON: Final = os.environ.get("ARENA_ENGINE") == "python"
 # The form that this process uses.
-FORM: Final[Form] = (
-    "compiled" if os.path.isdir(COMPILED_FOLDER) and not wants_python() else "python"
-)
+FORM: Final[Form] = "compiled" if os.path.isdir(COMPILED_FOLDER) and not _WANTS_PYTHON else "python"
 if FORM == "compiled":
     __path__.insert(0, COMPILED_FOLDER)

@@ -1,4 +1,4 @@
-"""Compile this package with Cython, for Python's stable ABI, so one build serves 3.11 and later.
+"""Compile this package with Cython, for Python's stable ABI, so a build serves later Pythons too.
 
 It also runs while a wheel is built, when the SDK cannot be imported, so it imports none of it.
 """
