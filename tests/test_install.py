@@ -14,7 +14,10 @@ from arena_sdk._engine import core
 from referee.play.sandbox.engine_builds import is_source
 from referee.web.wheel import WHEEL_NAME, own_wheel
 from tests.support.command import ROOT, Command
+from tests.support.marks import needs_a_compiler
 from tests.support.site import Visitor
+
+pytestmark = needs_a_compiler
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,7 @@ from referee.play.ratings.sequential import Comparison
 from referee.play.replay.replay import Replay
 from tests.support.bots import command_bot, write_files
 from tests.support.games import shipped_luck_model
+from tests.support.marks import needs_a_compiler
 
 CHATTY = """
 from arena_sdk import Bot
@@ -130,11 +131,11 @@ def test_debug_gives_the_same_views_and_rng_and_marks_what_differs(arena, tmp_pa
 def test_doctor_finds_that_the_limits_hold_in_a_container(arena, docker):
     report = arena.json("doctor", "--sandbox", "docker")
     assert report["ok"], report
-    details = {check["name"]: check["detail"] for check in report["checks"]}
-    assert details["bot engine"] == "A bot runs the engine compiled."
 
 
-def test_doctor_says_when_the_engine_is_plain_python_and_what_that_costs(arena, docker):
+@needs_a_compiler
+def test_doctor_says_which_form_the_engine_has_and_what_plain_python_costs(arena, docker):
+    assert arena("doctor", "--sandbox", "docker").stdout.count("runs the engine compiled.") == 2
     said = arena("doctor", "--sandbox", "docker", ARENA_ENGINE="python").stdout
     assert said.count("as plain Python. ARENA_ENGINE is set to python. That makes rollouts") == 2
 

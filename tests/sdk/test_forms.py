@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -13,13 +12,8 @@ import pytest
 from arena_sdk._engine import core
 from arena_sdk._engine.core import build
 from tests.support.command import ROOT
-from tests.support.marks import soak
+from tests.support.marks import HEADERS, needs_a_compiler, soak
 
-HEADERS = Path(sysconfig.get_path("include"))
-needs_a_compiler = pytest.mark.skipif(
-    not (shutil.which("cc") and (HEADERS / "Python.h").exists()),
-    reason="There is no C compiler, or Python's headers are missing.",
-)
 WHICH = "import arena_sdk._engine.core.table as table; print(table.__file__)"
 
 

@@ -3,6 +3,9 @@
 import pytest
 
 from tests.support.bots import BOTS
+from tests.support.marks import needs_a_compiler
+
+pytestmark = needs_a_compiler
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import secrets
 import sysconfig
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +11,9 @@ from referee.play.sandbox.engine_builds import EngineBuild, build_once
 from referee.play.sandbox.images import ContainerProvider
 from referee.play.sandbox.process import ProcessProvider
 from tests.support.bots import bot, play
+from tests.support.marks import HEADERS, needs_a_compiler
 
-HEADERS = Path(sysconfig.get_path("include"))
+pytestmark = needs_a_compiler
 
 
 def form_in(provider):
