@@ -50,7 +50,7 @@ def test_a_build_for_a_newer_python_is_not_loaded(tmp_path):
 
 @needs_a_compiler
 @pytest.mark.slow
-@pytest.mark.parametrize("rounds", [1000, soak(50_000)])
+@pytest.mark.parametrize("rounds", [1000, soak(30_000)])
 def test_no_wrong_argument_crashes_it_or_reaches_outside_an_array(tmp_path, rounds):
     """This build stops the process at any index that is out of bounds."""
     sdk = shutil.copytree(

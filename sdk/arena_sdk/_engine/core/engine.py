@@ -169,6 +169,8 @@ class Engine(Table):
         self._set_seats(bytes(at.lives), bytes(at.playing), bytes(at.out), bytes(at.forfeited))
         self._set_turn(at.turn, at.dealer, at.direction, at.count)
         self.plays, self.events = at.plays, list(at.events)
+        if self.plays < 0:
+            raise ValueError("A position cannot have had fewer than 0 plays.")
         self.begin_turn(self.turn)
         self._shuffle_as_needed()
         return self
