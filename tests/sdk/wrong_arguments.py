@@ -13,7 +13,8 @@ from dataclasses import fields, replace
 import numpy as np
 
 from arena_sdk import Effect, Game, load_rules, rollouts
-from arena_sdk._engine import RANKS, Engine, RandomChance, core, shuffle_by
+from arena_sdk._engine import RANKS, Engine, core, shuffle_by
+from arena_sdk._engine.chance import RandomChance
 from arena_sdk._engine.core.batch import GameBatch
 from arena_sdk._engine.core.playouts import Playouts
 from arena_sdk._engine.core.table import Rulebook, Table

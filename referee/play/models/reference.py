@@ -26,7 +26,7 @@ _SEAT_FEATURES = LIVES_FEATURES + 10
 _ONE_HOT = np.eye(len(RANKS), len(RANKS) + 1, dtype=np.float32).repeat(len(SUITS), axis=1)
 # How much of what a play gave away still holds after the seat's next draw.
 _FADE = 0.7
-# More would need arrays so large that fetching their memory costs more than the sums.
+# With more, the arrays are so large that getting memory for them slows the network down.
 _POSITIONS_AT_ONCE = 500
 # The clues of a seat that has just bust.
 _JUST_BUST = np.eye(8, dtype=np.float32)[-1]
@@ -69,7 +69,7 @@ class PublicHistory:
         self.played[rows[at]] = _ONE_HOT.T[codes.card_of(events[at - 1])]
         at = np.flatnonzero(kinds == codes.BUST)
         self.clues[rows[at], codes.seat_of(events[at])] = _JUST_BUST
-        # Otherwise the only round is the first, which comes before any bust.
+        # Without redeals, the only round is the first. It must not wipe out the busts after it.
         if batch.rules.after_bust == "redeal":
             redealt = rows[kinds == codes.ROUND]
             self.played[redealt] = self.clues[redealt] = 0

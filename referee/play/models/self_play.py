@@ -56,6 +56,8 @@ class Played:
 
 
 class _Chance:
+    """A source of shuffles that sorts in compiled code, and so is quicker than a `Game`'s."""
+
     def __init__(self, seed: int) -> None:
         self._rng = random.Random(seed)
 

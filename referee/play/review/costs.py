@@ -52,7 +52,7 @@ class Judged:
     seat: Ints
     count: Ints
     hands: Ints
-    # The legal moves, and then zeros, and each one's chance to win, or -1.
+    # The legal moves, padded with zeros, and each one's chance to win, padded with -1.
     moves: Ints
     chances: Floats
     # It is 0 for a forfeit.

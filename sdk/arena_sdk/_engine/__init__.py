@@ -14,7 +14,7 @@ from arena_sdk._engine.cards import (
     move_from_code,
     pretty,
 )
-from arena_sdk._engine.chance import Chance, RandomChance
+from arena_sdk._engine.chance import Chance
 from arena_sdk._engine.codes import AS_SEEN_BY
 from arena_sdk._engine.core.engine import Engine
 from arena_sdk._engine.core.shuffling import shuffle_by
@@ -38,7 +38,6 @@ __all__ = [
     "Chance",
     "Engine",
     "FaultReason",
-    "RandomChance",
     "card_code",
     "codes",
     "coins",

@@ -19,13 +19,16 @@ def enter(arena, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_tournament_that_began_with_plain_python_keeps_it(arena, enter):
+def test_a_tournament_that_began_with_plain_python_keeps_it_but_its_copy_does_not(arena, enter):
     enter("first", "python", "-t", "cup", "--no-play")
     enter("second", "compiled", "-t", "cup")
 
     for name in ("first", "second"):
         log = arena("logs", name, "-t", "cup").stdout
         assert ("python" in log, "compiled" in log) == (True, False)
+    arena("tournament", "create", "again", "--from", "cup")
+    arena("run", "-t", "again", ARENA_ENGINE="compiled")
+    assert "compiled" in arena("logs", "first", "-t", "again").stdout
 
 
 @pytest.mark.slow

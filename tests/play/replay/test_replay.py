@@ -4,12 +4,14 @@ import copy
 import json
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arena_sdk._engine import codes
 from referee.common.errors import InputError
 from referee.play.replay.files import find_replay, json_line
 from referee.play.replay.record import DamagedReplay, decode_games, encode_games
@@ -81,3 +83,11 @@ def test_a_damaged_blob_is_refused_or_has_the_right_shape(place, byte, inside):
 def test_a_classic_game_is_stored_in_under_300_bytes():
     rules = some_replays()[0].rules
     assert len(play_here(rules, [InProcess(), InProcess()], games=200).record) < 200 * 300
+
+
+def test_a_first_dealer_who_is_not_at_the_table_is_named():
+    replay = some_replays()[0]
+    events = [codes.pack(codes.ROUND, 5), *replay.events[1:]]
+
+    with pytest.raises(BrokenReplay, match="first dealer, seat 5, is not at the table"):
+        check_rules(replace(replay, events=events))

@@ -1,5 +1,6 @@
 import secrets
 import sysconfig
+import time
 
 import pytest
 
@@ -46,6 +47,21 @@ def test_a_failed_build_is_told_once_and_not_tried_again_until_it_is_forgotten(m
     assert len(said) == 1
     engine_builds.forget_failures()
     assert build_once("x", lambda: False, lambda: None, said.append) == EngineBuild("compiled")
+
+
+def test_a_failed_build_is_tried_again_after_a_day(monkeypatch):
+    monkeypatch.delenv("ARENA_ENGINE", raising=False)
+    tries, now = [], time.time()
+
+    def fail():
+        tries.append(hours)
+        raise build.BuildFailed("No luck.")
+
+    for hours in (0, 23, 25):
+        monkeypatch.setattr(time, "time", lambda hours=hours: now + 3600 * hours)
+        build_once("x", lambda: False, fail, print)
+
+    assert tries == [0, 25]
 
 
 def test_with_no_compiler_and_no_index_the_reason_names_both_and_no_password(

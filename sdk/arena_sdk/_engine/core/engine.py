@@ -52,7 +52,7 @@ class Engine(Table):
         self.play_checked(move, draws, Moves())
 
     def play_checked(self, move: int, draws: bool, moves: Moves) -> None:
-        """Do the same, with a list to work in, which saves making one."""
+        """Play a move as `play` does. `moves` is a list to work in, which saves making one."""
         self.list_moves(moves)
         chosen = -1
         for index in range(moves.size):
