@@ -12,7 +12,7 @@ import httpx
 
 from benchmarks.harness import Row, field_of, median_of, run, scratch_arena, served
 from referee.contest.core.arena import Arena
-from referee.contest.dispatch.job import HOUSE, Job, Kind, Task
+from referee.contest.dispatch.job import Job, Kind, Task
 from referee.contest.dispatch.run_job import run_job
 from referee.contest.store import matches, results
 from referee.contest.store.tables import Bot, Match, Tournament
@@ -110,7 +110,7 @@ def _fill(arena: Arena) -> None:
     tournament = field_of(arena, BOTS, GAMES)
     planning.plan(arena, tournament.id)
     with MatchPool(jobs=1, budget=0) as pool:
-        run_job(arena, pool, Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE))))
+        run_job(arena, pool, Task(Job(Kind.MATCH, (1,)), pool.hosts[0]))
     with arena.database.read() as session:
         played = results.record(session, 1), session.get_one(Match, 1).luck_sums
     store_scores(arena, tournament, [played])
@@ -134,13 +134,10 @@ def store_scores(
             one, other = (strength[version] for version in match.lineup)
             wins = sum(rng.random() < one / (one + other) for _ in range(GAMES))
             wins *= match.lineup not in thrown
+            scores = [results.ParticipantResult(wins), results.ParticipantResult(GAMES - wins)]
             results.commit(
-                session,
-                id,
-                [results.ParticipantResult(wins), results.ParticipantResult(GAMES - wins)],
-                *records[id % len(records)],
+                session, {id: results.FinishedMatch(scores, *records[id % len(records)])}, 0
             )
-            session.flush()
     arena.database.close()
 
 

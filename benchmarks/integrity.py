@@ -18,7 +18,7 @@ from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.examples import example
 from referee.play.match.deals import deal_key, make_seed
 from referee.play.match.pool import MatchPool
-from referee.play.match.spec import MatchBot, MatchSpec
+from referee.play.match.spec import MatchBot, MatchSpec, Table
 
 _SOURCE_SIZE = 10 * KB
 _MATCHES_PLAYED = 400
@@ -50,7 +50,12 @@ def _records(arena: Arena) -> list[tuple[bytes, None]]:
     lineup, key = (MatchBot("one", prepared), MatchBot("other", prepared)), deal_key(make_seed("0"))
     with MatchPool(jobs=1, budget=2 * limits.memory_size) as pool:
         return [
-            (pool.play(MatchSpec(rules, limits, lineup, key, 1 + n * GAMES, GAMES)).record, None)
+            (
+                pool.play(
+                    MatchSpec(Table(rules, 2, limits), lineup, key, 1 + n * GAMES, GAMES)
+                ).record,
+                None,
+            )
             for n in range(_MATCHES_PLAYED)
         ]
 

@@ -59,7 +59,9 @@ def _changes(server: RemoteService) -> dict[str, Callable[[], object]]:
     return {
         "a withdrawal": lambda: server.withdraw("main", "bot500"),
         "the same withdrawal again": lambda: server.withdraw("main", "bot500"),
-        "a new entry": lambda: server.wait_for_check(server.submit("main", Upload("new"), new)),
+        "a new entry": lambda: server.wait_for_checks([server.submit("main", Upload("new"), new)])[
+            0
+        ],
         "another withdrawal": lambda: server.withdraw("main", "bot600"),
         "a rollback": lambda: server.roll_back("main", "bot600"),
         "importing 20,000 users": lambda: import_users(server, roster, lambda *_: None),

@@ -192,7 +192,7 @@ def submit(request, sandbox, tmp_path):
     def submit(files, **limits):
         service.create_tournament(TournamentOptions(name="cup", games=2, limits=limits))
         bundle = pack(write_files(tmp_path / "otter", files), Limits())
-        return service.wait_for_check(service.submit("cup", Upload("otter"), bundle))
+        return service.wait_for_checks([service.submit("cup", Upload("otter"), bundle)])[0]
 
     submit.service = service
     yield submit

@@ -96,7 +96,7 @@ def submit(
         if bundle.found_in:
             output.warn(f"{bundle.name} is taken from {bundle.found_in}")
         upload = Upload(bundle.name if name is None else name, owner, note)
-        report = arena.wait_for_check(arena.submit(tournament, upload, bundle))
+        (report,) = arena.wait_for_checks([arena.submit(tournament, upload, bundle)])
     if not report.is_entered:
         show_submission.print_refusal(report, str(path))
         output.print_report(report, as_json)

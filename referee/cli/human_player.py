@@ -11,10 +11,7 @@ from arena_sdk._engine import CARDS, SUIT_LETTERS, decode_events, move_code, mov
 from referee.cli.output import say
 from referee.cli.show_games import print_lines
 from referee.common.errors import InputError
-from referee.common.ticks import Tick
-from referee.play.match.games import MatchGames
-from referee.play.match.seating import seating
-from referee.play.match.spec import BotResult
+from referee.play.match.games import GamesInPlay
 from referee.play.replay.narrate import Narrator, show_cards
 
 _TYPED = re.compile(r"(10|[2-9AJQK])([CDHS])?(?:(?:[\s,→]|->)+(-?\d{1,6}))?")
@@ -30,15 +27,14 @@ class HumanPlayer:
         self._names = names
         self._stderr = stderr
         self._narrator: Narrator | None = None
-        self._result = BotResult(started=True)
 
-    def take_turns(self, games: MatchGames, position: int, tick: Tick) -> None:
-        turn, rules = games.tell(position, most=1), games.engine.rules
-        games.dequeue(position, 1)
-        names = [self._names[each] for each in seating(len(self._names), games.first)]
+    def take_turns(self, games: GamesInPlay, number: int) -> None:
+        turn, rules = games.tell(games.waiting(number)), games.engine.rules
+        names = [self._names[each] for each in games.positions[0]]
         self._narrator = self._narrator or Narrator(rules, names)
         print_lines(self._narrator.tell(decode_events(turn.events.tolist())), self._stderr)
         if not turn.moves.size:
+            games.dismiss(turn.places)
             (winner,) = games.engine.winner
             self._say(f"{'Nobody' if winner < 0 else names[winner]} wins.\n", "bold")
             return
@@ -47,13 +43,6 @@ class HumanPlayer:
         self._say(f"The count is {turn.counts[0]}. You hold {hand}. Lives: {lives}.", "bold")
         move = self._ask(list(map(move_from_code, turn.moves.tolist())), rules.manual_draw)
         games.play(turn.games, np.array([move_code(move)]), np.array([not move.draws]))
-        self._result.decisions += 1
-
-    def finish(self) -> BotResult:
-        return self._result
-
-    def close(self) -> None:
-        self._narrator = None
 
     def _ask(self, moves: list[Move], may_forget: bool) -> Move:
         while True:

@@ -47,7 +47,7 @@ Sandbox = Annotated[
     Option(case_sensitive=False, help="process has no isolation: use it for your own bots."),
 ]
 Jobs = Annotated[
-    int | None, Option("--jobs", "-j", metavar="J", help="Matches at once. By default, one a core.")
+    int | None, Option("--jobs", "-j", metavar="J", help="Cores for the bots. By default, all.")
 ]
 RulesSpec = Annotated[
     str | None,

@@ -63,8 +63,7 @@ def print_forecast(standings: Standings, tournament: TournamentReport) -> None:
     if not (precision := standings.precision) or not (games := precision.games_expected):
         return
     rules, limits = parse_rules(tournament.rules), Limits().override(tournament.limits)
-    matches = max(standings.progress.waiting, games // tournament.games_per_match)
-    seconds = whole_clock_seconds(rules, tournament.seats, limits, matches, games)
+    seconds = whole_clock_seconds(rules, tournament.seats, limits, games)
     notify(
         f"To reach ±{precision.elo:g} Elo will take about {plural(games, 'more game')}: "
         f"{duration(seconds)} of one core, if every bot used its whole clock. It stops at "

@@ -43,8 +43,9 @@ def _limit(default: float, low: float, high: float, unit: str, meaning: str) -> 
 class Limits:
     startup_time: float = _limit(30.0, 1, 3600, "s", "To start up.")
     decision_time: float = _limit(2.0, 0.05, 600, "s", "One decision.")
-    clock_time: float = _limit(10.0, 0.1, 86_400, "s", "A match's clock.")
+    clock_time: float = _limit(10.0, 0.1, 86_400, "s", "On a bot's clock when it starts.")
     clock_increment: float = _limit(0.02, 0, 600, "s", "Added to it for each decision.")
+    clock_games: int = _limit(1000, 1, 1_000_000, "", "Games that earn its starting time again.")
     waiting_factor: float = _limit(5.0, 1, 100, "", "How much longer a bot with no CPU may take.")
     memory_size: int = _limit(512, 64, 262_144, "MB", "Memory.")
     cpus: float = _limit(1.0, 0.1, 256, "", "CPUs.")
@@ -60,6 +61,10 @@ class Limits:
         for name, span in RANGES.items():
             value = min(max(getattr(self, name), -1e18), 1e18) / span.scale
             check_range(name, value, span.low, span.high, f"The limit on {_words(name)}", span.unit)
+
+    @property
+    def clock_per_game(self) -> float:
+        return self.clock_time / self.clock_games
 
     def override(self, changes: Mapping[str, Any]) -> "Limits":
         for name, value in changes.items():
@@ -77,8 +82,9 @@ class Limits:
         return {
             "Start-up": f"{self.startup_time:g} s",
             "One decision": f"{self.decision_time:g} s",
-            "Clock per match": f"{self.clock_time:g} s + {self.clock_increment * 1000:g} ms "
-            "per decision",
+            "Clock": f"{self.clock_increment * 1000:g} ms per decision + "
+            f"{round(self.clock_per_game * 1000, 2):,g} ms per game, "
+            f"and {self.clock_time:g} s to warm up",
             "Waiting without CPU": f"{self.waiting_factor:g} times the decision time and the clock",
             "Memory": f"{self.memory_size // MB:,} MB",
             "CPUs": f"{self.cpus:g}",

@@ -43,7 +43,7 @@ class ApiClient:
 
     def poll(self, ask: Callable[[], T]) -> Iterator[T]:
         """Yield `ask`'s answers, with growing pauses. Keep trying through a server's restart."""
-        pause, last_answer = 0.2, time.monotonic()
+        pause, last_answer = 0.05, time.monotonic()
         while True:
             try:
                 yield ask()

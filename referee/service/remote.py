@@ -8,7 +8,7 @@ import base64
 import inspect
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -142,7 +142,17 @@ class RemoteService(Service):
 
     # Waiting
 
-    def wait_for_check(self, report: SubmissionReport) -> SubmissionReport:
+    def wait_for_checks(
+        self, reports: Sequence[SubmissionReport], show: ProgressCallback | None = None
+    ) -> list[SubmissionReport]:
+        outcomes = []
+        for report in reports:
+            outcomes.append(self._outcome_of(report))
+            if show:
+                show(len(outcomes), len(reports))
+        return outcomes
+
+    def _outcome_of(self, report: SubmissionReport) -> SubmissionReport:
         polls = self._api.poll(partial(self.show_submission, report.id or 0))
         started, show = time.monotonic(), occasionally(self._notify, 15)
         while (latest := next(polls)).state == UploadState.WAITING:
@@ -152,7 +162,7 @@ class RemoteService(Service):
 
     def check_uploads(self, tournament: str) -> None:
         self.retry(tournament)
-        self._wait_for_checks()
+        self._wait_for_all_checks()
 
     def play_matches(self, tournament: str, bot: str | None, show: ProgressCallback) -> None:
         self._follow(tournament, bot, show)
@@ -168,7 +178,7 @@ class RemoteService(Service):
     ) -> RunReport:
         started = time.monotonic()
         before = self.run(tournament, games)
-        self._wait_for_checks()
+        self._wait_for_all_checks()
         after = self._follow(tournament, None, show)
         if after.matches_failed:
             raise PlatformError(
@@ -193,7 +203,7 @@ class RemoteService(Service):
             if not progress.waiting and (bot or not progress.settling):
                 return progress
 
-    def _wait_for_checks(self) -> None:
+    def _wait_for_all_checks(self) -> None:
         self._mention_idle_server()
         next(status for status in self._api.poll(self.status) if not status.submissions_waiting)
 

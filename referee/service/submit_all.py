@@ -1,8 +1,11 @@
 """Entering a course system's download, through either form of the service."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 from referee.common.errors import Forbidden, InputError, Rejected, Remedy
 from referee.common.limits import MAX_LIMIT, Limits
@@ -18,6 +21,10 @@ from referee.contest.submissions.reports import SubmissionReport, Upload
 from referee.contest.upload_state import UploadState
 from referee.play.bundle.bundle import Bundle
 from referee.service.interface import Service
+
+T = TypeVar("T")
+# Work that stops for checks: it yields an upload that waits, and is sent how its check ended.
+_Checking: TypeAlias = Generator[SubmissionReport, SubmissionReport, T]
 
 
 def submit_all(
@@ -43,10 +50,24 @@ def submit_all(
                 batch.leave_unmatched(hand_in, str(error))
             else:
                 matched.setdefault(user.name, (user, []))[1].append(hand_in)
-        for done, (user, own) in enumerate(matched.values()):
-            show(done, len(matched))
-            batch.enter_all(user, own)
-    return batch.finish(users)
+        groups = defaultdict[tuple[str, str], list[tuple[UserReport, list[HandIn]]]](list)
+        for user, own in matched.values():
+            groups[group_of(user)].append((user, own))
+        _side_by_side(service, list(map(batch.enter_group, groups.values())), show)
+    return batch.finish(users, [hand_in.path for hand_in in hand_ins])
+
+
+def _side_by_side(
+    service: Service, groups: Sequence[_Checking[None]], show: ProgressCallback
+) -> None:
+    """Store an upload of each group, wait for all their checks, and so on until none has more."""
+    waiting = {group: upload for group in groups if (upload := next(group, None))}
+    while waiting:
+        outcomes = service.wait_for_checks(list(waiting.values()), show)
+        checked, waiting = zip(waiting, outcomes, strict=True), {}
+        for group, outcome in checked:
+            with suppress(StopIteration):
+                waiting[group] = group.send(outcome)
 
 
 class _Batch:
@@ -69,7 +90,12 @@ class _Batch:
             HandInReport(path=hand_in.path, late=hand_in.late, reason=reason)
         )
 
-    def enter_all(self, user: UserReport, hand_ins: Sequence[HandIn]) -> None:
+    def enter_group(self, members: Iterable[tuple[UserReport, list[HandIn]]]) -> _Checking[None]:
+        """Enter a team's hand-ins one after another, since each outcome bears on the next."""
+        for user, hand_ins in members:
+            yield from self._enter_all(user, hand_ins)
+
+    def _enter_all(self, user: UserReport, hand_ins: Sequence[HandIn]) -> _Checking[None]:
         self._handed_in.add(group_of(user))
         digests = [digest_of(hand_in, self._limits) for hand_in in hand_ins]
         for hand_in, digest in zip(hand_ins, digests, strict=True):
@@ -81,7 +107,7 @@ class _Batch:
                 hand_in_number=hand_in.number or None,
             )
             try:
-                self._enter(
+                yield from self._enter(
                     hand_in, user, upload, self._history.settled(upload, digests, self._retry)
                 )
             except Unmatched as error:
@@ -89,7 +115,7 @@ class _Batch:
 
     def _enter(
         self, hand_in: HandIn, user: UserReport, upload: Upload, earlier: SubmissionReport | None
-    ) -> None:
+    ) -> _Checking[None]:
         """Raises `Unmatched` if their team has entered another bot from this download."""
         try:
             bundle = bot_in(hand_in, self._limits)
@@ -100,6 +126,10 @@ class _Batch:
             if digest != bundle.digest:
                 raise Unmatched(f"{user.team or user.name} also handed in {path}, which differs.")
             outcome = earlier or self._submit(replace(upload, name=bundle.name), bundle)
+            # It may be large, and a whole class waits here at once.
+            del bundle
+            if outcome.state == UploadState.WAITING:
+                outcome = yield outcome
             if outcome.is_entered:
                 self._entered.setdefault(group_of(user), (hand_in.path, digest))
         (self.report.entered if outcome.is_entered else self.report.rejected).append(
@@ -113,7 +143,11 @@ class _Batch:
             )
         )
 
-    def finish(self, users: list[UserReport]) -> HandIns:
+    def finish(self, users: list[UserReport], paths: Sequence[str]) -> HandIns:
+        """Complete the report, with the hand-ins in the order of `paths`."""
+        order = {path: index for index, path in enumerate(paths)}
+        for reports in (self.report.entered, self.report.rejected):
+            reports.sort(key=lambda report: order[report.path])
         entered = {entry.name for entry in self._tournament.entries}
         self.report.missing = [
             user.name
@@ -127,8 +161,7 @@ class _Batch:
     def _submit(self, upload: Upload, bundle: Bundle) -> SubmissionReport:
         self._require_open()
         try:
-            stored = self._service.submit(self._tournament.name, upload, bundle)
-            return self._service.wait_for_check(stored)
+            return self._service.submit(self._tournament.name, upload, bundle)
         except (InputError, Forbidden, Rejected) as error:
             return self._rejection(str(error))
 

@@ -18,12 +18,12 @@ MAX_NOTE_BYTES = 500
 
 
 class Clock:
-    """A match's clock, which all its games share. These values are for a bot outside any match."""
+    """A bot's clock, which all its games share. These values are for a bot in a test."""
 
     # The `time.monotonic` time at which it runs out.
     deadline = math.inf
     # What the default limits give.
-    time_for_move = 0.018
+    time_for_move = 0.0181
 
 
 class Bot:
@@ -51,7 +51,7 @@ class Bot:
         return random.Random(self._arena_seed)
 
     def time_left(self) -> float:
-        """Seconds left on the match's clock, which all its games share. Infinite in a test."""
+        """Seconds left on the bot's clock, which all its games share. Infinite in a test."""
         return max(self._arena_clock.deadline - time.monotonic(), 0.0)
 
     def time_for_move(self) -> float:

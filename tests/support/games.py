@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
+from referee.contest.dispatch.match_job import store_result
 
 from arena_sdk import Effect, Game, Rules, RulesError, load_rules
 from arena_sdk._engine import Engine, codes
@@ -17,7 +18,6 @@ from referee.common.limits import Limits
 from referee.common.text import name_key
 from referee.contest.core.lookup import find_tournament, rules_of
 from referee.contest.dispatch import rounds
-from referee.contest.dispatch.match_job import store_result
 from referee.contest.results.export import header_of, stored_replays
 from referee.contest.results.stored_games import lineup_of
 from referee.contest.store import bots, matches, tournaments

@@ -18,8 +18,8 @@ SOURCE = otter(act="self.note(f'=hush {view.count}\\n\\x1b[2J')")
 @pytest.mark.slow
 def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
     bundle = Bundle({"bot.py": File(SOURCE.encode())}, "ace")
-    local.wait_for_check(
-        local.submit("cup", Upload("ace", "ada", "hush: keeps\nits kings"), bundle)
+    local.wait_for_checks(
+        [local.submit("cup", Upload("ace", "ada", "hush: keeps\nits kings"), bundle)]
     )
     local.play_matches("cup", "ace", lambda *_: None)
     game = local.list_games("cup", GameFilter("ace")).games[0]

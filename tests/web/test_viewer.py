@@ -109,7 +109,7 @@ def test_a_seats_view_is_the_same_as_with_only_what_that_seat_saw(page, local, l
     noting = Bundle({"bot.py": File(otter(act="self.note(f'<b>holds {view.hand}')").encode())}, "x")
     local.create_tournament(TournamentOptions("noted", games=1))
     for name in ("one", "two"):
-        local.wait_for_check(local.submit("noted", Upload(name), noting))
+        local.wait_for_checks([local.submit("noted", Upload(name), noting)])
     local.play_matches("noted", "one", lambda *_: None)
     game = local.list_games("noted", GameFilter()).games[0].id
     log_in("boss")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,8 @@ class Arena:
         self.database = Database(url, notify)
         self.providers = Providers(isolation, notify)
         self.notify = notify
+        # Tells this process's dispatcher, if it has one, that the waiting uploads have changed.
+        self.wake_dispatcher: Callable[[], None] = lambda: None
         self.image_group = self.database.fingerprint
         self._prepared: dict[tuple[SandboxProvider, BotVersion], PreparedBot] = {}
         self._preparing: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)

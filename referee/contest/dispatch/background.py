@@ -21,8 +21,8 @@ def in_background(
 ) -> Iterator[None]:
     """Check uploads and play matches while the block lasts. On PostgreSQL, workers do this.
 
-    It waits out every outage, so that the site stays up. While the site `is_crowded`, it plays one
-    match fewer at a time.
+    It waits out every outage, so that the site stays up. While the site `is_crowded`, the bots
+    think on one core fewer.
     """
     if arena.database.is_postgres:
         yield
@@ -33,6 +33,7 @@ def in_background(
     with dispatcher, ThreadPoolExecutor(1) as thread:
         running = thread.submit(dispatcher.run, stop.is_set, waits_out=(Outage,))
         running.add_done_callback(_stop_server_on_failure)
+        arena.wake_dispatcher = dispatcher.wake
         try:
             yield
         finally:

@@ -4,8 +4,8 @@ import os
 import secrets
 import socket
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from contextlib import suppress
-from typing import TypeAlias
 
 from sqlmodel import Session
 
@@ -13,49 +13,48 @@ from referee.common import settings
 from referee.common.errors import PlatformError
 from referee.common.locks import NumberLocks
 from referee.contest.dispatch.heartbeat import Heartbeat, lease_seconds
-from referee.contest.dispatch.job import Job, Kind
+from referee.contest.dispatch.job import Kind
 from referee.contest.store import claims
 from referee.contest.store.database import Database
 
-JobKey: TypeAlias = tuple[str, int]
+_KINDS = list(Kind)
 
 
 class Claims(ABC):
     def __init__(self) -> None:
-        # For each job claimed here, how many processes in a row died while they had it.
-        self.held: dict[JobKey, int] = {}
-        # The jobs that other processes are known to have.
-        self.elsewhere: set[JobKey] = set()
+        # By kind: the ids that are claimed here, and those that other processes are known to have.
+        self._held: dict[Kind, frozenset[int]] = dict.fromkeys(Kind, frozenset())
+        self._elsewhere: dict[Kind, set[int]] = {kind: set() for kind in Kind}
 
-    def take(self, job: Job) -> bool:
-        lost_holders = self._take(job)
-        if lost_holders is None:
-            self.elsewhere.add(job.key)
-            return False
-        self.held[job.key] = lost_holders
-        return True
+    def take(self, kind: Kind, ids: Collection[int]) -> dict[int, int]:
+        """Claim those that are free. Give for each how many processes in a row died holding it."""
+        claimed = self._take(kind, ids)
+        self._held[kind] = self._held[kind].union(claimed)
+        self._elsewhere[kind].update(id for id in ids if id not in claimed)
+        return claimed
 
-    def release(self, job: Job) -> None:
-        del self.held[job.key]
-        self._release(job)
+    def release(self, kind: Kind, ids: Collection[int]) -> None:
+        if ids:
+            self._held[kind] = self._held[kind].difference(ids)
+            self._release(kind, ids)
 
-    def taken(self, kind: Kind) -> set[int]:
-        """Give the ids of the jobs of that kind that any process has claimed."""
-        return {id for each, id in (*self.held, *self.elsewhere) if each == kind}
+    def taken(self, kind: Kind) -> frozenset[int]:
+        """Give the ids of that kind that any process has claimed."""
+        return self._held[kind] | self._elsewhere[kind]
 
     @abstractmethod
     def refresh(self, session: Session) -> None:
-        """Bring `elsewhere` up to date."""
+        """Find out anew what other processes have."""
 
     @abstractmethod
     def close(self) -> None:
         """Release all that is held."""
 
     @abstractmethod
-    def _take(self, job: Job) -> int | None: ...
+    def _take(self, kind: Kind, ids: Collection[int]) -> dict[int, int]: ...
 
     @abstractmethod
-    def _release(self, job: Job) -> None: ...
+    def _release(self, kind: Kind, ids: Collection[int]) -> None: ...
 
 
 def open_claims(database: Database, heartbeat: float) -> Claims:
@@ -72,20 +71,22 @@ class _FileLocks(Claims):
         self._locks = NumberLocks(settings.cache() / f"jobs-{database.fingerprint}.lock")
 
     def refresh(self, session: Session) -> None:
-        self.elsewhere = set()
+        self._elsewhere = {kind: set() for kind in Kind}
 
     def close(self) -> None:
         self._locks.close()
 
-    def _take(self, job: Job) -> int | None:
-        return 0 if self._locks.take(_number(job)) else None
+    def _take(self, kind: Kind, ids: Collection[int]) -> dict[int, int]:
+        return {id: 0 for id in ids if self._locks.take(_number(kind, id))}
 
-    def _release(self, job: Job) -> None:
-        self._locks.release(_number(job))
+    def _release(self, kind: Kind, ids: Collection[int]) -> None:
+        for id in ids:
+            self._locks.release(_number(kind, id))
 
 
-def _number(job: Job) -> int:
-    return job.id * len(Kind) + list(Kind).index(job.kind)
+def _number(kind: Kind, id: int) -> int:
+    """Neighbouring ids get neighbouring bytes, whose locks the system can merge."""
+    return _KINDS.index(kind) << 32 | id
 
 
 class _Leases(Claims):
@@ -101,24 +102,22 @@ class _Leases(Claims):
 
     def refresh(self, session: Session) -> None:
         self._heartbeat.check()
-        self.elsewhere = claims.held_by_others(session, self._holder)
+        held = claims.held_by_others(session, self._holder)
+        self._elsewhere = {kind: {id for each, id in held if each == kind} for kind in Kind}
 
     def close(self) -> None:
         self._heartbeat.stop()
-        self._delete(list(self.held))
+        for kind, ids in self._held.items():
+            self.release(kind, ids)
 
-    def _take(self, job: Job) -> int | None:
+    def _take(self, kind: Kind, ids: Collection[int]) -> dict[int, int]:
         with self._database.write(shared_lock=True) as session:
-            return claims.take(session, job.kind, job.id, self._holder, self._seconds)
+            return claims.take(session, kind, ids, self._holder, self._seconds)
 
-    def _release(self, job: Job) -> None:
-        self._delete([job.key])
-
-    def _delete(self, jobs: list[JobKey]) -> None:
+    def _release(self, kind: Kind, ids: Collection[int]) -> None:
         """If the database is down, they are left to expire."""
-        if jobs:
-            with suppress(PlatformError), self._database.write(shared_lock=True) as session:
-                claims.release(session, jobs, self._holder)
+        with suppress(PlatformError), self._database.write(shared_lock=True) as session:
+            claims.release(session, kind, ids, self._holder)
 
     def _renew(self, session: Session) -> None:
-        claims.renew(session, list(self.held), self._holder, self._seconds)
+        claims.renew(session, self._held, self._holder, self._seconds)

@@ -9,8 +9,8 @@ from typing import Protocol
 from referee.common.bugs import describe_bug, save_traceback
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch import rounds
+from referee.contest.dispatch.block_job import BlockJob
 from referee.contest.dispatch.job import Kind, Task
-from referee.contest.dispatch.match_job import MatchJob
 from referee.contest.dispatch.retry_policy import JobFailed, Outage, with_retries
 from referee.contest.submissions import outcomes
 from referee.contest.submissions.processing import process_submission
@@ -39,7 +39,8 @@ class Outcome:
 
 
 class _Work(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def run(self) -> None: ...
 
@@ -82,7 +83,7 @@ def _attempt(arena: Arena, work: _Work, task: Task, lost_holders: int) -> tuple[
 
 class _CheckJob:
     def __init__(self, arena: Arena, pool: MatchPool, task: Task) -> None:
-        self.name = f"Submission {task.job.id}"
+        self.name = f"Submission {task.job.ids[0]}"
         self._arena = arena
         self._pool = pool
         self._task = task
@@ -90,26 +91,29 @@ class _CheckJob:
 
     def run(self) -> None:
         task = self._task
-        task.waiting_on = task.job.bots[:1]
         try:
-            process_submission(self._arena, task.job.id, partial(task.play, self._pool), task.tick)
+            process_submission(
+                self._arena, task.job.ids[0], partial(self._pool.play, tick=task.tick), task.tick
+            )
         except IndexFailed:
             self._has_index_failed = True
             raise
 
     def set_aside(self, reason: str) -> None:
         with self._arena.database.write() as session:
-            outcomes.set_aside(session, self._task.job.id, reason, retries=self._has_index_failed)
+            outcomes.set_aside(
+                session, self._task.job.ids[0], reason, retries=self._has_index_failed
+            )
 
 
 class _PlanJob:
     def __init__(self, arena: Arena, pool: MatchPool, task: Task) -> None:
-        self.name = f"The plan of tournament {task.job.id}"
+        self.name = f"The plan of tournament {task.job.ids[0]}"
         self._arena = arena
         self._task = task
 
     def run(self) -> None:
-        rounds.plan(self._arena, self._task.job.id, self._task.sleep)
+        rounds.plan(self._arena, self._task.job.ids[0], self._task.sleep)
 
     def set_aside(self, reason: str) -> None:
         """Do nothing, since the dispatcher tries again when the tournament next changes."""
@@ -117,6 +121,6 @@ class _PlanJob:
 
 _WORK: dict[Kind, Callable[[Arena, MatchPool, Task], _Work]] = {
     Kind.CHECK: _CheckJob,
-    Kind.MATCH: MatchJob,
+    Kind.MATCH: lambda arena, pool, task: BlockJob(arena, task),
     Kind.PLAN: _PlanJob,
 }

@@ -1,14 +1,15 @@
 """The commands that queue jobs and wait for them, whether this process or the workers run them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from sqlmodel import Session
 
 from referee.common.errors import ArenaError, InputError, PlatformError, Remedy
 from referee.common.limits import check_games
-from referee.common.text import ProgressCallback, duration, plural
+from referee.common.text import ProgressCallback, duration, plural, some_names
+from referee.common.ticks import Tick, no_tick
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
@@ -16,9 +17,8 @@ from referee.contest.core.lookup import current_entry, find_tournament, limits_o
 from referee.contest.core.operations import operation
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.dispatcher import Dispatcher
-from referee.contest.dispatch.queues import needs_of
 from referee.contest.dispatch.reports import Retried, RunReport
-from referee.contest.dispatch.scope import OneEntry, OneSubmission, OnlyChecks, Scope
+from referee.contest.dispatch.scope import OneEntry, OnlyChecks, Scope, SomeSubmissions
 from referee.contest.store import matches, submissions, tournaments, workers
 from referee.contest.store.database import DatabaseFailed
 from referee.contest.store.matches import MatchPlan
@@ -117,33 +117,50 @@ def check_uploads(arena: Arena, caller: Caller, tournament: str) -> None:
     _check(arena, scope, by_workers=has_workers(arena))
 
 
-def _check(arena: Arena, scope: Scope, by_workers: bool) -> None:
+def _check(arena: Arena, scope: Scope, by_workers: bool, tick: Tick = no_tick) -> None:
     if by_workers:
-        _watch_workers(arena, scope, lambda done, total: None)
+        _watch_workers(arena, scope, lambda done, total: tick())
     else:
-        with Dispatcher(arena, scope, jobs=1) as dispatcher:
-            _run_until_idle(dispatcher, lambda done, total: None)
+        with Dispatcher(arena, scope, jobs=None) as dispatcher:
+            _run_until_idle(dispatcher, lambda done, total: tick())
 
 
 @operation(who=Role.LOCAL)
-def wait_for_check(arena: Arena, caller: Caller, report: SubmissionReport) -> SubmissionReport:
-    """Wait until an upload has had its check, in this process if there is no worker."""
-    if report.state != UploadState.WAITING or not report.id:
-        return report
-    scope = OneSubmission(submission_id=report.id)
-    if has_workers(arena):
-        arena.notify(f"A worker is checking {report.name}.")
-        _check(arena, scope, by_workers=True)
-        return uploads.show_submission(arena, caller, report.id)
+def wait_for_checks(
+    arena: Arena,
+    caller: Caller,
+    reports: Sequence[SubmissionReport],
+    show: ProgressCallback | None = None,
+) -> list[SubmissionReport]:
+    """Wait until these uploads have had their checks, in this process if there is no worker."""
+    waiting = {
+        each.id: each.name for each in reports if each.id and each.state == UploadState.WAITING
+    }
+    if not waiting:
+        return list(reports)
+    scope = SomeSubmissions(submission_ids=frozenset(waiting))
+
+    def show_progress() -> None:
+        if show:
+            with arena.database.read() as session:
+                show(len(waiting) - len(scope.submissions(session)), len(waiting))
+
+    if by_workers := has_workers(arena):
+        arena.notify(f"A worker is checking {some_names(list(waiting.values()), 5)}.")
     try:
-        _check(arena, scope, by_workers=False)
+        _check(arena, scope, by_workers, show_progress)
     except BaseException as error:
-        # Left waiting, it would be entered by some later run, which its sender does not expect.
+        # Left waiting, they would be entered by some later run, which their sender does not expect.
         reason = str(error) if isinstance(error, ArenaError) else "The check was interrupted."
-        with suppress(PlatformError), arena.database.write() as session:
-            outcomes.fail(session, report.id, reason)
+        if not by_workers:
+            with suppress(PlatformError), arena.database.write() as session:
+                for id in waiting:
+                    outcomes.fail(session, id, reason)
         raise
-    return uploads.show_submission(arena, caller, report.id)
+    return [
+        uploads.show_submission(arena, caller, each.id) if each.id and each.id in waiting else each
+        for each in reports
+    ]
 
 
 @operation(who=Role.LOCAL)
@@ -159,7 +176,7 @@ def play_all(
 ) -> RunReport:
     """Raise the games per lineup to `games`, check what waits, and play all that is missing.
 
-    `jobs` is how many matches run at once. With `here`, they are not left to the workers.
+    `jobs` is how many cores the bots think on. With `here`, they are not left to the workers.
     """
     _queue_run(arena, caller, tournament, games)
     found = lifecycle.open_tournament(arena, caller, tournament)
@@ -239,7 +256,7 @@ def _play_here(
     # So that any warning names all of them, before the first one runs.
     arena.provider_for(entries)
     with Dispatcher(arena, scope, jobs) as dispatcher:
-        _announce(arena, tournament, wanted, dispatcher.jobs_at_once(needs_of(tournament)))
+        _announce(arena, tournament, wanted, dispatcher.jobs)
         try:
             _run_until_idle(dispatcher, show)
         except PlatformError as error:
@@ -302,7 +319,7 @@ def _announce(
     text = f"Playing {plural(len(wanted), 'match', 'matches')}, {plural(games, 'game')}."
     if games >= _LONG_RUN_GAMES:
         rules, limits = rules_of(tournament), limits_of(tournament)
-        seconds = whole_clock_seconds(rules, tournament.seats, limits, len(wanted), games)
+        seconds = whole_clock_seconds(rules, tournament.seats, limits, games)
         text += (
             f" If every bot used its whole clock, that would take about "
             f"{duration(seconds / min(jobs, len(wanted)))} on {plural(jobs, 'job')}."

@@ -1,204 +1,198 @@
-"""Which jobs run now. It does no I/O of its own, and is told the time.
+"""Which matches a host should play next, and which it should give back. It does no I/O.
 
-The owner who has had least time goes first. A job that has had its turn is paused for such an
-owner, and goes on later where it stopped. A paused job keeps its memory, so when that runs out, a
-slow job is cancelled for a quick one, and starts again later.
+Matches are in one of two lanes, by whether any of their bots is slow, so that slow bots never hold
+up quick ones. A bot counts as quick until it has been timed. Within a lane:
+
+1. Only matches whose heaviest owner is in the lowest tier of usage are considered.
+2. A block starts from a match whose bots are live, if there is one.
+3. When new entries come, and now and then, one starts from the entry that has waited longest.
 """
 
-from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field
-from typing import Protocol
+import random
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
-from referee.contest.dispatch.job import Job, JobBot, Needs, State, Task
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.common.limits import MB
+from referee.contest.dispatch.backlog import NOBODY, Backlog, Positions
+from referee.contest.dispatch.tiling import grow_block
 from referee.contest.dispatch.usage import Usage
+from referee.play.match.messages import Status
+from referee.play.match.pace import SLOW_PACE
+from referee.play.match.window import MAX_LIVE_BOTS
 
-# A job may be paused for a quick one after this long. A job that takes longer in all is slow.
-TURN_SECONDS = 10.0
-# Slow jobs take longer turns among themselves, since starting another one costs time.
-SLOW_TURN_SECONDS = 30.0
-# Each paused job has a process of its own.
-_EXTRA_PAUSED = 4
-# A longer step means that the dispatcher itself was held up, which is no owner's doing.
-_MAX_STEP_SECONDS = 1.0
+# Work is reckoned in seconds of one core. A match counts for no more than this, however long it is.
+LONG_MATCH = 10.0
+# For each core: the work of a block, and the work in a lane below which it takes another.
+_BLOCK_SECONDS, _LANE_SECONDS = 6.0, LONG_MATCH
+# For an owner whose turn it is, a lane takes up to twice that, and this much more.
+_EXTRA_SECONDS = 4 * LONG_MATCH
+# What the platform itself spends on a decision, and on a match.
+_DECISION_COST, _MATCH_COST = 10e-6, 0.002
+# A bot's memory until any is measured, and the share of the budget that is left for starting bots.
+_USUAL_MEMORY, _STARTING_SHARE = 100 * MB, 0.1
+# When the window is full, a block brings in at most this share of it. The other bots stay.
+_PASSING_SHARE = 0.25
+_MAX_JUMPS_DUE = 4
 
 
-class Queue(Protocol):
-    def peek(self, usage: Usage, avoid: Set[JobBot]) -> Job | None:
-        """Choose the job that should start next, of those with none of the bots in `avoid`."""
+@dataclass(frozen=True)
+class HostView:
+    """A match host, as the scheduler needs to know it."""
 
-    def take(self, job: Job) -> bool:
-        """Claim the job. If that fails, `peek` offers another."""
+    cores: int
+    memory: int
+    status: Status
+    # By id, each match that it has been given: its games that are done, or None before it begins.
+    matches: Mapping[int, float | None]
 
 
-@dataclass(eq=False)
-class Lane:
-    """A queue with slots of its own, so that checks never wait behind matches."""
+@dataclass(frozen=True)
+class _Load:
+    """A host's matches, with the work that is left in each."""
 
-    queue: Queue
-    slots: int
-    # Whether a slot is a core, so that a job with several CPUs takes several.
-    slots_are_cores: bool = False
-    usage: Usage = field(default_factory=Usage)
-    tasks: list[Task] = field(default_factory=list)
-
-    def in_state(self, *states: State) -> list[Task]:
-        return [task for task in self.tasks if task.state in states]
-
-    def slots_for(self, needs: Needs) -> int:
-        return min(needs.cpus, self.slots) if self.slots_are_cores else 1
-
-    def free_slots(self) -> int:
-        return self.slots - sum(self.slots_for(t.job.needs) for t in self.in_state(State.RUNNING))
+    positions: Positions
+    seconds: NDArray[np.float64]
+    is_slow: NDArray[np.bool_]
+    # NaN if it has not begun.
+    games_done: NDArray[np.float64]
 
 
 class Scheduler:
-    """The chooser of which jobs run. Earlier lanes get `memory` first. `start` must not block."""
+    def __init__(self, backlog: Backlog) -> None:
+        self.usage = Usage()
+        self._backlog = backlog
+        # By key: seconds a decision.
+        self._paces: dict[str, float] = {}
+        # By bot: how many blocks had been chosen when it was last in one.
+        self._last_served: dict[int, int] = {}
+        self._blocks = self._jumps_due = 0
+        self._rng = random.Random(0)
 
-    def __init__(self, lanes: Sequence[Lane], memory: int, start: Callable[[Task], None]) -> None:
-        self._lanes = lanes
-        self._memory = memory
-        self._start = start
-        self._max_tasks = 2 * sum(lane.slots for lane in lanes) + _EXTRA_PAUSED
-        self._slow_bots: set[JobBot] = set()
-        self._now = 0.0
-        # A quick job lacks memory, so no other may start before it in this step.
-        self._is_saving_memory = False
+    def observe(self, status: Status, waited: Mapping[str, float]) -> None:
+        """Learn the bots' paces, and charge each owner for the time that their own bots took."""
+        self._paces |= {key: bot.pace for key, bot in status.bots.items() if bot.pace is not None}
+        for key, owner in self._backlog.bots:
+            if owner is not None and (seconds := waited.get(key)):
+                self.usage.add(owner, seconds)
 
-    def step(self, now: float) -> None:
-        elapsed, self._now = now - self._now, now
-        self._is_saving_memory = False
-        for lane in self._lanes:
-            self._charge(lane, elapsed)
-        for lane in self._lanes:
-            while self._run_next(lane):
-                pass
+    def jump_next(self, blocks: int = 1) -> None:
+        """Let the entries that have waited longest go next. Before any block, all are equal."""
+        if self._blocks:
+            self._jumps_due = min(self._jumps_due + blocks, _MAX_JUMPS_DUE)
 
-    def remove(self, task: Task) -> None:
-        for lane in self._lanes:
-            if task in lane.tasks:
-                lane.tasks.remove(task)
+    def next_block(self, host: HostView, taken: Collection[int]) -> list[int]:
+        """Choose the ids of a host's next block, if it has room. `taken` are in play anywhere."""
+        backlog, paces, load = self._backlog, self._paces_by_bot(), self._load(host)
+        tiers = np.array([self.usage.tier(bot.owner) for bot in backlog.bots])
+        for is_slow in (False, True) if paces.max() > SLOW_PACE else (False,):
+            in_lane = load.is_slow == is_slow
+            seconds = load.seconds.sum(where=in_lane)
+            heaviest = tiers[backlog.lineups[:, load.positions[in_lane]]].max(initial=0)
+            has_room, is_jump = seconds < _LANE_SECONDS * host.cores, self._jumps_due > 0
+            if seconds >= _most_seconds(host) or not (has_room or is_jump or heaviest):
+                continue
+            is_free = backlog.is_waiting & (
+                (paces > SLOW_PACE)[backlog.lineups].any(axis=0) == is_slow
+            )
+            is_free[backlog.positions(taken)] = False
+            if not (free := np.flatnonzero(is_free)).size:
+                continue
+            tier = tiers[backlog.lineups[:, free]].max(axis=0)
+            if has_room or is_jump or tier.min() < heaviest:
+                return self._block_among(free[tier == tier.min()], host, load)
+        self._jumps_due = 0
+        return []
 
-    def _charge(self, lane: Lane, elapsed: float) -> None:
-        """An owner pays for the time that their own bot takes, and not for its opponent's."""
-        lane.usage.decay(elapsed)
-        for task in lane.in_state(State.RUNNING):
-            waiting_on = task.waiting_on
-            share = min(elapsed, _MAX_STEP_SECONDS) / len(waiting_on)
-            for bot in waiting_on:
-                task.seconds[bot] += share
-                if bot.owner is not None:
-                    lane.usage.add(bot.owner, share)
-            owned = [bot for bot in task.job.bots if bot.owner is not None]
-            if owned and _seconds(task) > TURN_SECONDS:
-                self._slow_bots.add(max(owned, key=task.seconds.__getitem__))
+    def surplus(self, host: HostView) -> list[int]:
+        """Choose the ids to take back from a host whose bots have turned out slow.
 
-    def _run_next(self, lane: Lane) -> bool:
-        """Start or resume one job if any may run, and say whether to try for another."""
-        if lane.free_slots() <= 0 and not self._past_their_turn(lane, TURN_SECONDS):
-            return False
-        # On a tie, a paused job goes before a new one.
-        candidates = [*lane.in_state(State.PAUSED), *map(Task, self._waiting(lane))]
-        candidates.sort(key=lambda task: lane.usage.of(task.job))
-        return any(self._try_to_run(lane, task) for task in candidates)
+        Those that have not begun go first. Of the rest only long ones go, the least advanced first.
+        """
+        load, ids = self._load(host), []
+        for in_lane in (~load.is_slow, load.is_slow):
+            excess = load.seconds.sum(where=in_lane) - _most_seconds(host)
+            if excess > _BLOCK_SECONDS * host.cores + LONG_MATCH:
+                done = np.nan_to_num(load.games_done, nan=-1)
+                may_go = np.flatnonzero(in_lane & ((done < 0) | (load.seconds >= LONG_MATCH)))[::-1]
+                may_go = may_go[done[may_go].argsort(kind="stable")]
+                going = may_go[: np.searchsorted(load.seconds[may_go].cumsum(), excess) + 1]
+                ids += self._backlog.ids[load.positions[going]].tolist()
+        return ids
 
-    def _waiting(self, lane: Lane) -> list[Job]:
-        """The first job in the queue, and if that is slow, also the first quick one."""
-        first = None if self._is_saving_memory else lane.queue.peek(lane.usage, frozenset())
-        if first is None:
-            return []
-        quick = lane.queue.peek(lane.usage, self._slow_bots) if self._is_slow(first) else None
-        if quick is None:
-            return [first]
-        # The slow one would only be cancelled again.
-        if self._quick_jobs_lack_room(lane) and not self._fit([*self._resident(), first, quick]):
-            return [quick]
-        return [first, quick]
+    def _block_among(self, free: Positions, host: HostView, load: _Load) -> list[int]:
+        backlog = self._backlog
+        is_live = np.array([bot.key in host.status.bots for bot in backlog.bots])
+        is_live[backlog.lineups[:, load.positions]] = is_live[NOBODY] = True
+        seconds = self._seconds(free)
+        first = int(np.count_nonzero(~is_live[backlog.lineups[:, free]], axis=0).argmin())
+        # Starting a bot costs little beside a long match.
+        if is_jump := self._jumps_due > 0 or seconds[first] >= LONG_MATCH:
+            first = self._longest_waiting(free)
+            self._jumps_due = max(self._jumps_due - 1, 0)
+        first_bots = backlog.lineups[:, free[first]]
+        is_same_table = backlog.tournaments[free] == backlog.tournaments[free[first]]
+        free, seconds = free[is_same_table], seconds[is_same_table]
+        if is_jump:
+            first_bots = np.union1d(first_bots, self._house_bots(free))
 
-    def _try_to_run(self, lane: Lane, task: Task) -> bool:
-        to_pause = self._make_slots(lane, task.job)
-        if to_pause is None:
-            return False
-        is_new = task.state is State.NEW
-        to_cancel = self._make_memory(lane, task.job) if is_new else []
-        if to_cancel is None:
-            self._is_saving_memory |= not self._is_slow(task.job)
-            return False
-        if is_new and not lane.queue.take(task.job):
-            return True
-        for other in to_pause:
-            other.state = State.PAUSED
-        for other in to_cancel:
-            other.cancel()
-        task.state, task.turn_started = State.RUNNING, self._now
-        if is_new:
-            task.predecessors = self._in_state(State.CANCELLED)
-            lane.tasks.append(task)
-            self._start(task)
-        return True
+        window = _window(host)
+        may_start = window - int(np.count_nonzero(is_live & (backlog.matches_by_bot() > 0)))
+        if is_jump or not is_live[first_bots].all():
+            may_start = max(may_start, int(_PASSING_SHARE * window))
+        lineups, wanted = backlog.lineups[:, free], _BLOCK_SECONDS * host.cores
+        chosen = grow_block(lineups, seconds, first_bots, is_live, may_start, wanted)
+        self._blocks += 1
+        self._last_served |= dict.fromkeys(np.unique(lineups[:, chosen]).tolist(), self._blocks)
+        return list(map(int, backlog.ids[free[chosen]]))
 
-    def _make_slots(self, lane: Lane, job: Job) -> list[Task] | None:
-        """The tasks to pause so that the job has its slots, or None if it must wait."""
-        turn = SLOW_TURN_SECONDS if self._is_slow(job) else TURN_SECONDS
-        usage = lane.usage.of
-        heavier = [
-            task for task in self._past_their_turn(lane, turn) if usage(task.job) > usage(job)
-        ]
-        heavier.sort(key=lambda task: usage(task.job))
-        to_pause, lacking = [], lane.slots_for(job.needs) - lane.free_slots()
-        while lacking > 0 and heavier:
-            to_pause.append(heavier.pop())
-            lacking -= lane.slots_for(to_pause[-1].job.needs)
-        return to_pause if lacking <= 0 else None
+    def _longest_waiting(self, free: Positions) -> int:
+        """Find a match of the entry that has waited longest, or on a tie of the newest.
 
-    def _make_memory(self, lane: Lane, job: Job) -> list[Task] | None:
-        """The tasks to cancel so that the job fits in memory, or None if it must wait."""
-        may_cancel = not self._is_slow(job) and self._quick_jobs_lack_room(lane)
-        cancellable = self._cancellable(lane, job) if may_cancel else []
-        kept, to_cancel = [*self._resident(), job], []
-        while not self._fit(kept):
-            if not cancellable:
-                return None
-            to_cancel.append(cancellable.pop())
-            kept.remove(to_cancel[-1].job)
-        return to_cancel
+        It is against house bots if there is one such, and otherwise against anyone.
+        """
+        lineups = self._backlog.lineups[:, free]
+        is_entry = np.array([bot.owner is not None for bot in self._backlog.bots])
+        present = np.flatnonzero(np.bincount(lineups.ravel())).tolist()
+        entry = min(present, key=lambda b: (not is_entry[b], self._last_served.get(b, 0), -b))
+        its_own = np.flatnonzero((lineups == entry).any(axis=0))
+        against_house = its_own[np.count_nonzero(is_entry[lineups[:, its_own]], axis=0) == 1]
+        return int(self._rng.choice(against_house if against_house.size else its_own))
 
-    def _cancellable(self, lane: Lane, job: Job) -> list[Task]:
-        """The slow tasks that may give way to the job. The one with least to lose comes last."""
-        index = self._lanes.index(lane)
-        tasks = [task for each in self._lanes[:index] for task in each.in_state(State.PAUSED)]
-        for each in self._lanes[index:]:
-            tasks += [
-                task
-                for task in each.in_state(State.RUNNING, State.PAUSED)
-                if each is not lane or lane.usage.of(task.job) > lane.usage.of(job)
-            ]
-        return sorted(
-            (task for task in tasks if self._is_slow(task.job)), key=_seconds, reverse=True
-        )
+    def _house_bots(self, free: Positions) -> NDArray[np.intp]:
+        present = np.flatnonzero(np.bincount(self._backlog.lineups[:, free].ravel()))
+        return present[[self._backlog.bots[bot].owner is None for bot in present]]
 
-    def _quick_jobs_lack_room(self, lane: Lane) -> bool:
-        """When memory is short, quick jobs have a right to half of the lane's running jobs."""
-        running = lane.in_state(State.RUNNING)
-        return 2 * sum(not self._is_slow(task.job) for task in running) < max(len(running), 1)
+    def _paces_by_bot(self) -> NDArray[np.float64]:
+        return np.array([self._paces.get(bot.key, 0.0) for bot in self._backlog.bots])
 
-    def _fit(self, jobs: Sequence[Job]) -> bool:
-        """One job always fits, however much it needs."""
-        memory = sum(job.needs.memory for job in jobs)
-        return len(jobs) == 1 or (memory <= self._memory and len(jobs) <= self._max_tasks)
+    def _seconds(
+        self, positions: Positions, share_left: NDArray[np.float64] | float = 1.0
+    ) -> NDArray[np.float64]:
+        backlog, costs = self._backlog, self._paces_by_bot() + _DECISION_COST
+        costs[NOBODY] = 0
+        whole = backlog.decisions[positions] * costs[backlog.lineups[:, positions]].sum(axis=0)
+        seconds: NDArray[np.float64] = np.minimum(whole * share_left + _MATCH_COST, LONG_MATCH)
+        return seconds
 
-    def _is_slow(self, job: Job) -> bool:
-        """Whether one of its bots took the most time in a job that outlasted a turn."""
-        return not self._slow_bots.isdisjoint(job.bots)
-
-    def _past_their_turn(self, lane: Lane, turn: float) -> list[Task]:
-        return [t for t in lane.in_state(State.RUNNING) if self._now - t.turn_started > turn]
-
-    def _resident(self) -> list[Job]:
-        return [task.job for task in self._in_state(State.RUNNING, State.PAUSED)]
-
-    def _in_state(self, *states: State) -> list[Task]:
-        return [task for lane in self._lanes for task in lane.in_state(*states)]
+    def _load(self, host: HostView) -> _Load:
+        backlog = self._backlog
+        positions = backlog.positions(host.matches.keys())
+        done = np.array([host.matches[id] for id in backlog.ids[positions].tolist()], float)
+        seconds = self._seconds(positions, 1 - np.nan_to_num(done) / backlog.games[positions])
+        is_slow = self._paces_by_bot()[backlog.lineups[:, positions]].max(axis=0) > SLOW_PACE
+        return _Load(positions, seconds, is_slow, done)
 
 
-def _seconds(task: Task) -> float:
-    return sum(task.seconds.values())
+def _most_seconds(host: HostView) -> float:
+    return 2 * _LANE_SECONDS * host.cores + _EXTRA_SECONDS
+
+
+def _window(host: HostView) -> int:
+    """Estimate how many bots fit in a host's memory."""
+    measured = [bot.memory for bot in host.status.bots.values() if bot.memory]
+    each = sum(measured) / len(measured) if measured else _USUAL_MEMORY
+    budget = (1 - _STARTING_SHARE) * (host.status.memory or host.memory)
+    return min(int(budget / each), MAX_LIVE_BOTS)

@@ -42,11 +42,11 @@ class OnlyChecks(Scope):
 
 
 @dataclass(frozen=True, kw_only=True)
-class OneSubmission(OnlyChecks):
-    submission_id: int
+class SomeSubmissions(OnlyChecks):
+    submission_ids: frozenset[int]
 
     def submissions(self, session: Session) -> list[Submission]:
-        return [each for each in submissions.waiting(session) if each.id == self.submission_id]
+        return [each for each in submissions.waiting(session) if each.id in self.submission_ids]
 
 
 @dataclass(frozen=True, kw_only=True)

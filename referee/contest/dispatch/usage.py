@@ -2,7 +2,7 @@
 
 import math
 
-from referee.contest.dispatch.job import Job, Owner
+from referee.contest.dispatch.job import Owner
 
 HALF_LIFE = 60.0
 _FIRST_TIER_SECONDS = 15.0
@@ -16,7 +16,7 @@ class Usage:
     def __init__(self) -> None:
         self._seconds: dict[Owner | None, float] = {}
 
-    def add(self, owner: Owner, seconds: float) -> None:
+    def add(self, owner: Owner | None, seconds: float) -> None:
         self._seconds[owner] = self._seconds.get(owner, 0) + seconds
 
     def decay(self, elapsed: float) -> None:
@@ -27,14 +27,13 @@ class Usage:
             if seconds > _NEGLIGIBLE_SECONDS
         }
 
-    def of(self, job: Job) -> float:
-        """Give the seconds lately used by whichever of the job's owners has used most."""
-        return max(self._seconds.get(bot.owner, 0) for bot in job.bots)
+    def of(self, owner: Owner | None) -> float:
+        return self._seconds.get(owner, 0)
 
     def tier(self, owner: Owner | None) -> int:
         """Give an owner's tier of usage: 0 below 15 seconds, and one more for each further 20%.
 
-        Owners in one tier count as equal, so that their matches can keep the schedule's order.
+        Owners in one tier count as equal, so that their matches can be played in dense blocks.
         """
-        ratio = self._seconds.get(owner, 0) / _FIRST_TIER_SECONDS
+        ratio = self.of(owner) / _FIRST_TIER_SECONDS
         return 0 if ratio < 1 else 1 + int(math.log(ratio, _TIER_RATIO))

@@ -8,18 +8,15 @@ from sqlmodel import Session
 
 from referee.common import settings
 from referee.common.errors import PlatformError
-from referee.common.limits import Limits
 from referee.common.text import plural
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
 from referee.contest.dispatch.dispatcher import Dispatcher
 from referee.contest.dispatch.heartbeat import Heartbeat, lease_seconds
-from referee.contest.dispatch.job import Needs
-from referee.contest.dispatch.queues import needs_of
 from referee.contest.dispatch.retry_policy import DatabaseOutage, try_sandbox
 from referee.contest.dispatch.scope import Scope
-from referee.contest.store import matches, tournaments, workers
+from referee.contest.store import workers
 
 
 @operation(who=Role.LOCAL)
@@ -33,9 +30,7 @@ def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> No
     name = f"{socket.gethostname()}-{os.getpid()}"
 
     def report_in(session: Session) -> None:
-        workers.mark_alive(
-            session, name, _jobs_at_once(session, dispatcher), lease_seconds(heartbeat)
-        )
+        workers.mark_alive(session, name, dispatcher.jobs, lease_seconds(heartbeat))
         # A container's health check looks at how old this is.
         (settings.cache() / "worker-alive").touch()
 
@@ -46,7 +41,7 @@ def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> No
     with suppress(KeyboardInterrupt), Dispatcher(arena, Scope(), jobs, heartbeat) as dispatcher:
         with arena.database.write(shared_lock=True) as session:
             report_in(session)
-            size = plural(_jobs_at_once(session, dispatcher), "job")
+        size = plural(dispatcher.jobs, "job")
         beating = Heartbeat(arena.database, heartbeat, report_in)
         try:
             arena.notify(f"Worker {name} has {size}, for {arena.database.location}.")
@@ -56,13 +51,3 @@ def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> No
             with suppress(PlatformError), arena.database.write(shared_lock=True) as session:
                 workers.mark_gone(session, name)
     arena.notify("Stopped. Its unfinished matches go to other workers.")
-
-
-def _jobs_at_once(session: Session, dispatcher: Dispatcher) -> int:
-    """Of the most demanding tournament that may still have matches to play."""
-    needs = [
-        needs_of(each)
-        for each in tournaments.list_all(session)
-        if not each.closed or matches.any_waiting(session, each)
-    ]
-    return min(map(dispatcher.jobs_at_once, needs or [Needs.of(2, Limits())]))

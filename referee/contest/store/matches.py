@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, insert, update
 from sqlmodel import Session, col, select
-from sqlmodel.sql.expression import SelectOfScalar
+from sqlmodel.sql.expression import Select, SelectOfScalar
 
 from referee.common.text import printable
 from referee.contest.store.tables import (
@@ -62,8 +62,7 @@ def active(
         query = query.where(_with_any(involving))
     if after is not None:
         query = query.where(Match.id > after)
-    rows = session.connection().execute(query)
-    return {id: MatchPlan(lineup_ids(lineup), first, games) for id, lineup, first, games in rows}
+    return _plans(session, query)
 
 
 def newest_id(session: Session) -> int:
@@ -145,9 +144,15 @@ def any_waiting(session: Session, tournament: Tournament) -> bool:
     return session.exec(query.where(col(Match.active).is_(True)).limit(1)).first() is not None
 
 
-def still_waiting(session: Session, ids: Collection[int]) -> set[int]:
-    query = select(Match.id, Match.state).where(col(Match.id).in_(ids))
-    return {id for id, state in session.exec(query) if state == WAITING}
+def waiting_among(session: Session, ids: Collection[int]) -> dict[int, MatchPlan]:
+    query = select(Match.id, Match.lineup, Match.first, Match.games)
+    query = query.where(col(Match.id).in_(ids), col(Match.state) == WAITING)
+    return _plans(session, query)
+
+
+def _plans(session: Session, query: Select[int, str, int, int]) -> dict[int, MatchPlan]:
+    rows = session.connection().execute(query)
+    return {id: MatchPlan(lineup_ids(lineup), first, games) for id, lineup, first, games in rows}
 
 
 def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Match]:
@@ -156,8 +161,8 @@ def failed(session: Session, tournament: Tournament, most: int) -> Sequence[Matc
     return session.exec(query.limit(most)).all()
 
 
-def set_aside(session: Session, match_id: int, error: str) -> None:
-    unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) == WAITING)
+def set_aside(session: Session, ids: Collection[int], error: str) -> None:
+    unplayed = update(Match).where(col(Match.id).in_(ids), col(Match.state) == WAITING)
     session.connection().execute(unplayed.values(state=FAILED, error=printable(error)[:_MAX_ERROR]))
 
 

@@ -12,7 +12,7 @@ from itertools import accumulate
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
-from referee.contest.store.tables import Match, MatchNotes, MatchParticipant
+from referee.contest.store.tables import MatchNotes
 
 # For each version in each tournament: so many matches, with as much as so many whole logs.
 MATCHES_KEPT = 500
@@ -31,21 +31,19 @@ def pack(notes: Mapping[int, Mapping[int, str]], max_size: int) -> bytes:
     return bytes(packed)
 
 
-def add(session: Session, match_id: int, packed: Sequence[bytes], log_size: int) -> None:
-    """Store a match's notes, given by lineup position. A version's oldest notes make room."""
-    for position, data in enumerate(packed):
-        if data:
-            _add_one(session, match_id, position, data, log_size)
-
-
-def _add_one(session: Session, match_id: int, position: int, packed: bytes, log_size: int) -> None:
-    tournament_id = session.get_one(Match, match_id).tournament_id
-    version_id = session.get_one(MatchParticipant, (match_id, position)).version_id
-    session.add(
-        MatchNotes(
-            match_id=match_id, version_id=version_id, tournament_id=tournament_id, data=packed
-        )
+def add(
+    session: Session, tournament_id: int, noted: Sequence[tuple[int, int, bytes]], log_size: int
+) -> None:
+    """Store packed notes, each after its match's id and its version's. The oldest make room."""
+    session.add_all(
+        MatchNotes(match_id=id, version_id=version_id, tournament_id=tournament_id, data=packed)
+        for id, version_id, packed in noted
     )
+    for version_id in sorted({version_id for _, version_id, _ in noted}):
+        _trim(session, tournament_id, version_id, log_size)
+
+
+def _trim(session: Session, tournament_id: int, version_id: int, log_size: int) -> None:
     own = col(MatchNotes.tournament_id) == tournament_id, col(MatchNotes.version_id) == version_id
     query = select(MatchNotes.match_id, func.length(MatchNotes.data)).where(*own)
     kept = session.exec(query.order_by(col(MatchNotes.match_id).desc())).all()

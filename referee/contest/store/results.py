@@ -7,13 +7,25 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Select, String, cast, delete, exists, func, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    String,
+    bindparam,
+    cast,
+    delete,
+    exists,
+    func,
+    insert,
+    update,
+)
 from sqlalchemy import select as select_columns
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
+from referee.contest.store import notes
 from referee.contest.store.matches import in_tournament, lineup_ids
 from referee.contest.store.tables import DONE, Log, Match, MatchParticipant, Record, Tournament, now
 from referee.play.replay.record import DamagedReplay
@@ -34,6 +46,17 @@ class ParticipantResult:
     fault_counts: Mapping[str, int] = field(default_factory=dict)
     text: str = ""
     faults: Sequence[Mapping[str, Any]] = ()
+
+
+class FinishedMatch(NamedTuple):
+    """A match's result, in the form in which it is stored."""
+
+    # By position in the lineup.
+    participants: Sequence[ParticipantResult]
+    record: bytes
+    luck_sums: bytes | None = None
+    # By position, from `notes.pack`.
+    notes: Sequence[bytes] = ()
 
 
 @dataclass(frozen=True)
@@ -100,43 +123,64 @@ def unpack_sums(blobs: Sequence[bytes | None], seats: int) -> NDArray[np.float32
     return np.frombuffer(data, "<f4").reshape(-1, rows, seats)
 
 
-def commit(
-    session: Session,
-    match_id: int,
-    participants: Sequence[ParticipantResult],
-    record: bytes,
-    luck_sums: bytes | None = None,
-) -> bool:
-    """Store the result, unless the match has one already or is no longer wanted."""
+def commit(session: Session, finished: Mapping[int, FinishedMatch], log_size: int) -> list[int]:
+    """Store these matches of one tournament, given by id, and list those that were stored.
+
+    One that has a result already, or is no longer wanted, is left out.
+    """
     connection = session.connection()
-    unplayed = update(Match).where(col(Match.id) == match_id, col(Match.state) != DONE)
-    done = unplayed.values(state=DONE, error=None, finished=now(), luck_sums=luck_sums)
-    if not connection.execute(done).rowcount:
-        return False
-    session.add(Record(match_id=match_id, games=record))
-    for position, result in enumerate(participants):
-        faults = json.dumps(result.fault_counts) if result.fault_counts else None
-        part = update(MatchParticipant).where(
-            col(MatchParticipant.match_id) == match_id, col(MatchParticipant.position) == position
-        )
-        connection.execute(part.values(wins=result.wins, faults_json=faults))
-        if result.text or result.faults:
-            data = json.dumps({"text": result.text, "faults": result.faults}).encode()
-            session.add(Log(match_id=match_id, position=position, data=zlib.compress(data)))
-            _trim_logs(session, match_id, position)
-    return True
-
-
-def _trim_logs(session: Session, match_id: int, position: int) -> None:
-    """Of the version at that position. Logs with faults are kept first, and then the newest."""
-    tournament_id = session.get_one(Match, match_id).tournament_id
-    version_id = session.get_one(MatchParticipant, (match_id, position)).version_id
-    parts = logged(session, tournament_id, version_id)
-    for part in sorted(parts, key=lambda part: not part.faults_json)[LOGS_KEPT:]:
-        session.execute(
-            delete(Log).where(
-                col(Log.match_id) == part.match_id, col(Log.position) == part.position
+    unplayed = select_columns(col(Match.id), col(Match.tournament_id), col(Match.lineup))
+    unplayed = unplayed.where(col(Match.id).in_(finished), col(Match.state) != DONE)
+    if not (rows := connection.execute(unplayed.order_by(col(Match.id)).with_for_update()).all()):
+        return []
+    ids, tournament_id = [row.id for row in rows], rows[0].tournament_id
+    done = update(Match).where(col(Match.id) == bindparam("match"))
+    connection.execute(
+        done.values(state=DONE, error=None, finished=now()),
+        [{"match": id, "luck_sums": finished[id].luck_sums} for id in ids],
+    )
+    connection.execute(
+        insert(Record), [{"match_id": id, "games": finished[id].record} for id in ids]
+    )
+    scores, logs, noted, logging = [], [], [], set()
+    for id, _, lineup in rows:
+        match = finished[id]
+        for position, version_id in enumerate(lineup_ids(lineup)):
+            result = match.participants[position]
+            faults = json.dumps(result.fault_counts) if result.fault_counts else None
+            scores.append(
+                {"match": id, "place": position, "wins": result.wins, "faults_json": faults}
             )
+            if result.text or result.faults:
+                data = json.dumps({"text": result.text, "faults": result.faults}).encode()
+                logs.append({"match_id": id, "position": position, "data": zlib.compress(data)})
+                logging.add(version_id)
+            if match.notes and match.notes[position]:
+                noted.append((id, version_id, match.notes[position]))
+    connection.execute(
+        update(MatchParticipant).where(
+            col(MatchParticipant.match_id) == bindparam("match"),
+            col(MatchParticipant.position) == bindparam("place"),
+        ),
+        scores,
+    )
+    if logs:
+        connection.execute(insert(Log), logs)
+    for version_id in sorted(logging):
+        _trim_logs(session, tournament_id, version_id)
+    notes.add(session, tournament_id, noted, log_size)
+    return ids
+
+
+def _trim_logs(session: Session, tournament_id: int, version_id: int) -> None:
+    """Logs with faults are kept first, and then the newest."""
+    parts = logged(session, tournament_id, version_id)
+    if old := sorted(parts, key=lambda part: not part.faults_json)[LOGS_KEPT:]:
+        session.connection().execute(
+            delete(Log).where(
+                col(Log.match_id) == bindparam("match"), col(Log.position) == bindparam("place")
+            ),
+            [{"match": part.match_id, "place": part.position} for part in old],
         )
 
 

@@ -1,5 +1,6 @@
 """The few games that a bot must get through, without a fault, to be entered."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
@@ -15,13 +16,19 @@ from referee.contest.store.tables import Tournament
 from referee.play import cache
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.examples import example
+from referee.play.match.clock import describe_pace
 from referee.play.match.deals import deal_key, make_seed
-from referee.play.match.spec import BotResult, MatchBot, MatchResult, MatchSpec
+from referee.play.match.spec import BotResult, MatchBot, MatchResult, MatchSpec, Table, Usage
 from referee.play.sandbox.base import PreparedBot, SandboxProvider
 
 Play: TypeAlias = Callable[[MatchSpec], MatchResult]
 
 GAMES = 12
+# A check's calls are small, so they cost a bot more than a league's do. This makes up for that.
+_SECONDS_FOR_CALLS = 0.1
+# Long enough for the test of its pace to find the same process.
+_IDLE_SECONDS = 2.0
+_PACE_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -44,28 +51,54 @@ def check_upload(
     prepared = in_tournaments_form(arena, tournament, prepared)
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
-    result = play(_spec(provider, tournament, prepared, seed)).bots[0]
-    if not result.faults:
+    result = _play(_spec(provider, tournament, prepared, seed), play)
+    if not result.faults and _keeps_pace(result.usage):
         return CheckResult(prepared.packages.pins, warnings=bundle.warnings)
     cache.remove(prepared.packages.fetched)
-    return _refuse(tournament, result, seed, bundle.warnings)
+    if result.faults:
+        return _refuse(tournament, result, seed, bundle.warnings)
+    return CheckResult(refusal=_with_warnings(_too_slow(result.usage), bundle.warnings))
+
+
+def _play(spec: MatchSpec, play: Play) -> BotResult:
+    """Play the check's games. A bot that spends more than it earns in them plays as many again.
+
+    It may only have been warming up, or spending the spare time that `time_left()` showed it. So in
+    the further games it is warm, and is shown no spare time, as in the middle of a league.
+    """
+    result = play(spec).bots[0]
+    for number in range(1, _PACE_TRIES + 1):
+        if result.faults or _keeps_pace(result.usage):
+            break
+        result = play(spec._replace(first=1 + number * spec.games, tests_pace=True)).bots[0]
+        # If it was stopped meanwhile for its memory, it has had to warm up again.
+        if not result.usage.startup_seconds:
+            break
+    return result
+
+
+def _keeps_pace(usage: Usage) -> bool:
+    return usage.cpu_seconds <= usage.earned_seconds + _SECONDS_FOR_CALLS
+
+
+def _too_slow(usage: Usage) -> str:
+    pace = describe_pace(usage.cpu_seconds, usage.earned_seconds, usage.decisions)
+    return (
+        f"It used {pace}, so it would run out of time in a league.\n"
+        "Think for no longer than self.time_for_move()."
+    )
 
 
 def _spec(
     provider: SandboxProvider, tournament: Tournament, prepared: PreparedBot, seed: str
 ) -> MatchSpec:
     limits = replace(limits_of(tournament), crashes=0)
-    opponent = provider.prepare(example("random"), limits)
-    prepared_bots = [prepared] + [opponent] * (tournament.seats - 1)
-    return MatchSpec(
-        rules_of(tournament),
-        limits,
-        tuple(MatchBot(f"check {seat}", prepared) for seat, prepared in enumerate(prepared_bots)),
-        deal_key(make_seed(seed)),
-        first=1,
-        games=min(GAMES, tournament.games_per_match),
-        keep_warm=False,
-    )
+    table = Table(rules_of(tournament), tournament.seats, limits, measures_usage=True)
+    bot = MatchBot(f"upload {secrets.token_hex(8)}", prepared, _IDLE_SECONDS)
+    opponent = MatchBot("random", provider.prepare(example("random"), limits))
+    lineup = (bot, *[opponent] * (tournament.seats - 1))
+    games = min(GAMES, tournament.games_per_match)
+    return MatchSpec(table, lineup, deal_key(make_seed(seed)), first=1, games=games)
 
 
 def _refuse(
@@ -73,7 +106,7 @@ def _refuse(
 ) -> CheckResult:
     fault, log = result.faults[0], excerpt(result.log.strip("\n"))
     message = _with_warnings(fault.message, warnings)
-    if not result.started:
+    if result.start_error:
         return CheckResult(refusal=message, log=log)
     summary, newline, detail = message.partition("\n")
     reproduce = ["random"] * (tournament.seats - 1) + ["--seed", seed, "--games", str(fault.game)]

@@ -1,4 +1,4 @@
-"""Who may enter what, and entering, going back to a version, and withdrawing."""
+"""Who may enter what, and entering, and going back to a version."""
 
 from collections.abc import Sequence
 
@@ -73,12 +73,15 @@ def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion |
 
 
 def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
-    """Refuse a new name that someone else sent first, even if their upload is still unchecked."""
-    if not bot.id and any(
-        name_key(upload.name) == bot.key and not caller.owns(upload.user_id)
-        for upload in submissions.unfinished(session)
-    ):
+    """Refuse a new name like one that someone else sent first, even if that is still unchecked."""
+    if bot.id:
+        return
+    claimed = [
+        each.name for each in submissions.unfinished(session) if not caller.owns(each.user_id)
+    ]
+    if bot.key in map(name_key, claimed):
         raise _someone_elses(bot.name, caller)
+    KnownNames(claimed).require_distinct(bot.name, "bot")
 
 
 def bot_named(session: Session, name: str, caller: Caller) -> Bot:
@@ -110,29 +113,6 @@ def roll_back(arena: Arena, caller: Caller, tournament: str, bot: str) -> Submis
         report = enter(session, found, version, ratings)
     clean_up_after(arena, caller)
     return report
-
-
-@operation("DELETE", "/tournaments/{tournament}/bots/{bot}", who=Role.OWNER, status=204)
-def withdraw(arena: Arena, caller: Caller, tournament: str, bot: str) -> None:
-    """Take a bot out. Its games stay stored, and no longer count.
-
-    An organiser's withdrawal also bans the owner.
-    """
-    with arena.database.read() as session:
-        found, version = _bot_to_withdraw(session, caller, tournament, bot)
-        current = current_entry(session, found, version.name)
-        is_barred = tournaments.is_barred(session, found, version.bot_id)
-        if current is None and (is_barred or not caller.organiser):
-            return
-        ratings = ratings_before_leaving(session, found, current)
-    with arena.database.write() as session:
-        found, version = _bot_to_withdraw(session, caller, tournament, bot)
-        bar = caller.organiser or tournaments.is_barred(session, found, version.bot_id)
-        tournaments.add_ratings(session, ratings)
-        tournaments.withdraw(session, found, version.bot_id, bar)
-        ban = f", which bans {version.team or version.owner}" * bool(version.owner)
-        record_action(session, caller, f"Withdrew {version.name}{ban}.", found)
-    clean_up_after(arena, caller)
 
 
 def enter(
@@ -171,16 +151,6 @@ def _version_to_restore(
         if not (earlier := [other for other in versions if other.number < version.number]):
             raise InputError(f"{version.name} has no version before {version.number} here.")
         version = earlier[-1]
-    return tournament, version
-
-
-def _bot_to_withdraw(
-    session: Session, caller: Caller, tournament_name: str, name: str
-) -> tuple[Tournament, BotVersion]:
-    tournament = find_tournament(session, tournament_name)
-    version = entered_versions(session, tournament, name)[-1]
-    caller.require_owner(version.name, version.owner_id)
-    Admission.of(session, tournament, caller, now()).require("withdraw")
     return tournament, version
 
 

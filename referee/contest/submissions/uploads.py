@@ -152,6 +152,7 @@ def store(
     except PlatformError:
         abandon_upload(arena, caller, permit, "The server's disk was too full to store it.")
         raise
+    refusal = None
     with arena.database.write() as session:
         submission = _mark_received(session, permit, bundle.digest, sent)
         tournament = session.get_one(Tournament, submission.tournament_id)
@@ -166,9 +167,12 @@ def store(
             if current and current.digest == bundle.digest:
                 return outcomes.accept(session, submission, current, ratings=[])
             bots.add_archive(session, bundle.digest, archive)
-            return outcomes.report(session, submission)
-    # Only now, so that the record of it is committed.
-    raise refusal
+            report = outcomes.report(session, submission)
+    # Only now, when it is committed.
+    if refusal:
+        raise refusal
+    arena.wake_dispatcher()
+    return report
 
 
 @operation("GET", "/submissions/{id}", who=Role.OWNER)

@@ -138,15 +138,13 @@ def _unplanned(session: Session, tournament: Tournament) -> list[MatchPlan]:
         if is_partial
         else schedule.choose_lineups(len(ids), tournament.seats, covered)
     )
-    opening = schedule.opening([lineup for lineup in lineups if lineup not in covered])
-    early, late = list[MatchPlan](), list[MatchPlan]()
-    for lineup in lineups:
+    return [
+        MatchPlan(tuple(ids[number] for number in lineup), first, games)
+        for lineup in lineups
         for first, games in schedule.missing_games(
             covered.get(lineup, ()), tournament.games_per_lineup, tournament.games_per_match
-        ):
-            plans = early if first == 1 and lineup in opening else late
-            plans.append(MatchPlan(tuple(ids[number] for number in lineup), first, games))
-    return early + late
+        )
+    ]
 
 
 def _count_unplanned(

@@ -1,18 +1,15 @@
-"""Which lineups play, and in what order. Bots are numbers from 0, and a lineup is sorted."""
+"""Which lineups play. Bots are numbers from 0, and a lineup is sorted."""
 
 import itertools
 import math
 import random
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 
 Lineup = tuple[int, ...]
 
 # `verify` holds every export to these two, so they can never change.
 AFFORDABLE_LINEUPS = 250
 _MIN_MEETINGS = 3
-
-_OPENING_LINEUPS = 3
 
 
 def all_play(bots: int, seats: int) -> bool:
@@ -32,36 +29,23 @@ def lineup_count(bots: int, seats: int) -> int:
 
 
 def choose_lineups(bots: int, seats: int, kept: Collection[Lineup] = ()) -> list[Lineup]:
-    """List `kept` and any other lineups needed, ordered so that neighbours share most bots."""
+    """List `kept` and any other lineups needed, in order."""
     if all_play(bots, seats):
         lineups: Iterable[Lineup] = itertools.combinations(range(bots), seats)
     else:
         lineups = _cover_pairs(bots, seats, set(kept))
-    return _in_order(lineups, bots, seats)
+    return sorted(lineups)
 
 
 def pairs_with(bots: int, chosen: Set[int]) -> list[Lineup]:
-    """List the heads-up lineups with any of the chosen bots, in the order of `choose_lineups`."""
+    """List the heads-up lineups with any of the chosen bots, in order."""
     pairs = (
         (min(one, other), max(one, other))
         for one in chosen
         for other in range(bots)
         if other not in chosen or one < other
     )
-    return _in_order(pairs, bots, 2)
-
-
-def opening(lineups: Sequence[Lineup]) -> set[Lineup]:
-    """Choose a few lineups for each bot to play first, with opponents from all over the field."""
-    lacking = Counter(dict.fromkeys(itertools.chain.from_iterable(lineups), _OPENING_LINEUPS))
-    chosen = set()
-    for lineup in random.Random(0).sample(lineups, len(lineups)):
-        if not lacking:
-            break
-        if any(bot in lacking for bot in lineup):
-            chosen.add(lineup)
-            lacking -= Counter(lineup)
-    return chosen
+    return sorted(pairs)
 
 
 def missing_games(
@@ -74,11 +58,6 @@ def missing_games(
         for number in range(start, end, per_match):
             yield number, min(per_match, end - number)
         start = max(start, first + count)
-
-
-def _in_order(lineups: Iterable[Lineup], bots: int, seats: int) -> list[Lineup]:
-    spread = [_spread_bits(bot, seats) for bot in range(bots)]
-    return sorted(lineups, key=lambda lineup: _place_on_curve(lineup, spread))
 
 
 def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
@@ -103,20 +82,3 @@ def _cover_pairs(bots: int, seats: int, chosen: set[Lineup]) -> set[Lineup]:
         meets[np.ix_(table, table)] += 1
         lack[table] = np.maximum(target - meets[table], 0).sum(axis=1)
     return chosen
-
-
-def _spread_bits(number: int, stride: int) -> int:
-    return sum((number >> bit & 1) << bit * stride for bit in range(number.bit_length()))
-
-
-def _place_on_curve(lineup: Lineup, spread: list[int]) -> int:
-    """A Z-order curve has locality at every scale, so it suits any number of warm sandboxes.
-
-    Read as a Gray code, it also changes only one bot at a step.
-    """
-    place = sum(spread[bot] << position for position, bot in enumerate(lineup))
-    shift = 1
-    while place >> shift:
-        place ^= place >> shift
-        shift *= 2
-    return place

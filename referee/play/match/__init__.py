@@ -1,1 +1,1 @@
-"""Play games among seated bots: deals, batches, the clock and faults."""
+"""Play matches among live bots: deals, blocks, batches, the clock and faults."""

@@ -1,132 +1,107 @@
-"""A bot's clock. It counts all the CPU time of its sandbox after start-up, whoever's turn it is."""
+"""A bot's clock, which all its games share. It does no I/O.
 
-import time
+It starts at `clock_time`, which is for warming up. Each decision and each game adds to it, and all
+the CPU time of the sandbox after start-up is taken off. So over many games, however they are
+grouped, a bot may spend what it earns.
+"""
+
+import math
 
 from referee.common.limits import Limits
-from referee.play.sandbox.base import BotFailure, Sandbox
+from referee.play.sandbox.base import BotFailure
 
-# Readings that are not needed for a verdict take at most this share of the time.
-_READING_SHARE = 0.02
 # A request and its answer also queue for a CPU outside the sandbox: in Docker, and in the referee.
 # That cannot be read, so each second of waiting inside it excuses this many in all.
 _WAITS_ON_THE_WAY = 4
 
 
-class CpuMeter:
-    """A meter of a sandbox's CPU time. It gives bounds between readings, which can take 1 s."""
-
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
-        self._reading = self._collected = 0.0
-        self._read_at = self._stale_at = time.monotonic()
-
-    @property
-    def is_stale(self) -> bool:
-        return time.monotonic() > self._stale_at
-
-    def read(self) -> float:
-        """Read the CPU time so far. A sandbox that has gone is taken to have used all it could."""
-        started, seconds = time.monotonic(), self._sandbox.cpu_seconds()
-        self._reading = self.ceiling() if seconds is None else max(seconds, self._reading)
-        self._read_at = time.monotonic()
-        self._stale_at = started + (self._read_at - started) / _READING_SHARE
-        return self._reading
-
-    def ceiling(self) -> float:
-        """An upper bound on the CPU time now, without taking a reading."""
-        return self._reading + self._sandbox.limits.cpus * (time.monotonic() - self._read_at)
-
-    def collect(self) -> float:
-        """Take a reading, and return the CPU time used since this was last called."""
-        before, self._collected = self._collected, self.read()
-        return self._collected - before
-
-    def most_uncollected(self) -> float:
-        return self.ceiling() - self._collected
+def describe_pace(spent: float, earned: float, decisions: int) -> str:
+    """Say by how much a bot is over, as "30 ms a decision, which is 50% over the 20 ms allowed"."""
+    used, allowed = (1000 * seconds / max(decisions, 1) for seconds in (spent, earned))
+    digits = 1 if allowed >= 1 else 3
+    return (
+        f"{used:,.{digits}f} ms a decision, which is {spent / earned - 1:,.0%} over the "
+        f"{allowed:,.{digits}f} ms allowed"
+    )
 
 
-class CpuSpan:
-    """A lower bound on the CPU time used since this object was created."""
-
-    def __init__(self, meter: CpuMeter) -> None:
-        self._meter = meter
-        self._start = meter.ceiling()
-
-    def used(self) -> float:
-        reading = self._meter.read()
-        self._start = min(self._start, reading)
-        return reading - self._start
-
-
-class CpuWaits:
-    """The time that a sandbox has waited for a CPU, which is never its bot's fault."""
-
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
-        self._collected = 0.0
-
-    def collect(self) -> float:
-        """Read the wait for a CPU since the last call. It can be slow: use only near a verdict."""
-        before = self._collected
-        self._collected = max(self._sandbox.cpu_wait_seconds(), before)
-        return self._collected - before
-
-
-class MatchClock:
-    def __init__(self, limits: Limits) -> None:
+class Clock:
+    def __init__(self, limits: Limits, game_seconds: float) -> None:
+        """`game_seconds` is what a usual game adds, and so what a forfeited one gives back."""
         self.decisions = 0
-        self.waited = 0.0
-        self.charged = 0.0
+        self.earned = self.charged = self.waited = 0.0
         self._limits = limits
+        self._game_seconds = game_seconds
+        # What it has been given without earning it, and how much of that the bot is not told of.
+        self._granted, self._hidden = limits.clock_time, 0.0
         # The time that answers took since the last charge. It stands in for their CPU time.
         self._estimated = 0.0
         # How much of `waited` is put down to a busy host, and `waited` when that was worked out.
         self._excused = self._waited_at_excuse = 0.0
 
     @property
-    def share_used(self) -> float:
-        return self.charged / self._allowance()
+    def left(self) -> float:
+        return self._granted + self.earned - self.charged - self._estimated
 
-    def left(self, more_decisions: int = 0) -> float:
-        return self._allowance(more_decisions) - self.charged - self._estimated
+    def may_be_over(self, most_uncharged: float) -> bool:
+        return self.left < max(most_uncharged - self._estimated, 0)
+
+    def shown(self, decisions: int) -> float:
+        """What the bot is told with a batch: the time left, and what these decisions will add."""
+        return max(self.left - self._hidden + decisions * self._limits.clock_increment, 0)
+
+    def hide_spare_time(self) -> None:
+        """Show the bot an empty clock from now on, while it truly has its starting time again."""
+        self._granted += self._limits.clock_time - self.left
+        self._hidden = self._limits.clock_time
+
+    def add_games(self, games: int) -> None:
+        self.earned += games * self._limits.clock_per_game
+
+    def add_batch(self, seconds: float, decisions: int) -> None:
+        self.decisions += decisions
+        self.earned += decisions * self._limits.clock_increment
+        self.waited += seconds
+        self._estimated += seconds
 
     def charge(self, cpu_seconds: float) -> None:
         self.charged += cpu_seconds
         self._estimated = 0.0
 
-    def add(self, seconds: float, decisions: int, meter: CpuMeter) -> None:
-        """Count an answered batch."""
-        self.decisions += decisions
-        self.waited += seconds
-        self._estimated += seconds
-        may_be_over = self.charged + meter.most_uncollected() > self._allowance()
-        if may_be_over or meter.is_stale or self.left() < 0:
-            self.charge(meter.collect())
-
     @property
     def has_waited_too_long(self) -> bool:
-        return self.waited - self._excused > self._limits.waiting_factor * self._allowance()
+        return self._waiting > self._granted + self.earned
 
-    def excuse(self, waits: CpuWaits) -> None:
-        """Take the time that the bot waited for a CPU off the time that it kept the match."""
+    def excuse(self, cpu_wait: float) -> None:
+        """Take the time that the bot waited for a CPU off the time that it kept its games."""
         since = self.waited - self._waited_at_excuse
-        self._excused += min(_WAITS_ON_THE_WAY * waits.collect(), since)
+        self._excused += min(_WAITS_ON_THE_WAY * cpu_wait, since)
         self._waited_at_excuse = self.waited
 
-    def verdict(self) -> BotFailure | None:
-        """Return the bot's timeout failure if its clock has run out, and otherwise None."""
-        allowed = f"{self._allowance():.1f} s for {self.decisions:,} decisions"
-        if self.charged > self._allowance():
-            return BotFailure(
-                "timeout",
-                f"The bot used up the match's clock of {allowed}.\nAll its CPU time counts: in any "
-                "thread or process, during other seats' turns, and before a crash.",
-            )
-        if self.has_waited_too_long:
-            waited = f"{self.waited - self._excused:.1f} s"
-            return BotFailure("timeout", f"The bot kept the match waiting {waited}, on {allowed}.")
-        return None
+    def settle(self, games: int) -> tuple[int, BotFailure] | None:
+        """If the clock has run out, say how many of `games` games are forfeited for it, and why.
 
-    def _allowance(self, more_decisions: int = 0) -> float:
-        decisions = self.decisions + more_decisions
-        return self._limits.clock_time + self._limits.clock_increment * decisions
+        Each gives a game's time back. Whatever is missing after that is let off.
+        """
+        missing = max(self.charged, self._waiting) - self._granted - self.earned
+        if missing <= 0 or not games:
+            return None
+        lost = min(math.ceil(missing / self._game_seconds), games)
+        self._granted += max(lost * self._game_seconds, missing)
+        return lost, BotFailure("timeout", self._describe())
+
+    @property
+    def _waiting(self) -> float:
+        """The time for which it kept its games waiting, on the scale of the clock."""
+        return (self.waited - self._excused) / self._limits.waiting_factor
+
+    def _describe(self) -> str:
+        if self.charged < self._waiting:
+            factor = self._limits.waiting_factor
+            pace = describe_pace(factor * self._waiting, factor * self.earned, self.decisions)
+            return f"The bot used up its clock by keeping its games waiting.\nIt took {pace}."
+        return (
+            f"The bot used up its clock.\nIt used "
+            f"{describe_pace(self.charged, self.earned, self.decisions)}. All its CPU time counts: "
+            "in any thread or process, and during other seats' turns."
+        )

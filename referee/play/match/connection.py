@@ -1,20 +1,21 @@
 """Requests to a running bot, one at a time, each with a timeout."""
 
+import asyncio
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from contextlib import suppress
+from typing import NamedTuple, Self
 
 from google.protobuf.message import DecodeError
 
 from arena_sdk import Rules
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.wire import rules_to_wire
-from referee.common.ticks import Tick
-from referee.play.match.clock import CpuMeter, CpuSpan, CpuWaits
-from referee.play.match.spec import MatchSpec
+from referee.common.errors import PlatformError
+from referee.common.limits import Limits
+from referee.play.match.meters import CpuMeter, CpuSpan, CpuWaits
 from referee.play.match.stream import Stream
 from referee.play.match.wire import fault_from_wire, limits_to_wire
-from referee.play.sandbox.base import BotFailure, Sandbox
+from referee.play.sandbox.base import BotFailure, PreparedBot, Sandbox
 
 _POLL_SECONDS = 0.25
 # A longer gap between two polls means that the referee itself was held up or suspended.
@@ -23,6 +24,8 @@ _MAX_GAP = 1.5
 _BATCH_ALLOWANCE = 1.5
 # In a call that takes all of its time, the wait for a CPU is read this many times.
 _WAIT_READINGS = 4
+# Up to this much of a call's time is put down to the referee, if it was busy with other bots.
+_MAX_OWN_DELAY = 0.1
 
 
 class _Allowed(NamedTuple):
@@ -47,34 +50,38 @@ def _excused(seconds: float, cpu_wait: float) -> float:
 
 
 class Connection:
-    def __init__(self, sandbox: Sandbox, timer: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.meter = CpuMeter(sandbox)
-        # A call's limit and a match's each excuse every wait once.
-        self._waits_in_calls, self.waits_in_matches = CpuWaits(sandbox), CpuWaits(sandbox)
-        self.is_reused = False
-        # By deal key: the games of each match that this process has been in.
-        self._seen: dict[bytes, list[range]] = {}
+        # A call's limit and the clock each excuse every wait once.
+        self._waits_in_calls, self.waits_on_clock = CpuWaits(sandbox), CpuWaits(sandbox)
         self._stream = Stream(sandbox)
         self._sequence = 0
-        self._timer = timer
+        self._memory_checked_at = 0.0
 
-    def has_seen_any(self, spec: MatchSpec) -> bool:
-        """Say whether this process of the bot has already been in any of the match's games.
+    @classmethod
+    async def open(cls, prepared: PreparedBot, limits: Limits) -> Self:
+        """Start a sandbox and connect to it. If this is cancelled, the sandbox is removed."""
+        starting = asyncio.ensure_future(asyncio.to_thread(prepared.start, limits))
+        try:
+            return cls(await asyncio.shield(starting))
+        except (asyncio.CancelledError, OSError):
+            with suppress(PlatformError):
+                await asyncio.to_thread((await starting).close)
+            raise
 
-        Matches can overlap, when a lineup's games were cut up again after a withdrawal.
-        """
-        end = spec.first + spec.games
-        return any(
-            seen.start < end and spec.first < seen.stop
-            for seen in self._seen.get(spec.deal_key, ())
-        )
+    @property
+    def is_broken(self) -> bool:
+        return self._stream.is_broken
 
-    def assign(self, spec: MatchSpec) -> None:
-        self.is_reused = bool(self._seen)
-        self._seen.setdefault(spec.deal_key, []).append(range(spec.first, spec.first + spec.games))
+    async def close(self) -> None:
+        """Stop the bot and remove its sandbox, even if this is cancelled meanwhile."""
+        try:
+            await self._stream.close()
+        finally:
+            await asyncio.shield(asyncio.to_thread(self.sandbox.close))
 
-    def start(self, rules: Rules, seats: int, tick: Tick, wants_timing: bool = False) -> float:
+    async def start(self, rules: Rules, seats: int, wants_timing: bool = False) -> float:
         """Send the bot the rules and its limits, and return the seconds it took to be ready."""
         limits = self.sandbox.limits
         start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(limits))
@@ -84,7 +91,7 @@ class Connection:
             limits.startup_time * max(limits.cpus, 1), limits.startup_time, late, late
         )
         try:
-            response, seconds = self._call(pb.Request(start=start), allowed, tick)
+            response, seconds = await self._call(pb.Request(start=start), allowed)
         except BotFailure as failure:
             advice = self.sandbox.start_advice() if failure.reason == "timeout" else ""
             raise BotFailure(failure.reason, f"{failure}\n{advice}".strip()) from None
@@ -94,7 +101,7 @@ class Connection:
             raise BotFailure("protocol", "The bot did not answer a Start with Ready.")
         return seconds
 
-    def ask(self, request: pb.Request, tick: Tick) -> tuple[pb.Answers, float]:
+    async def ask(self, request: pb.Request) -> tuple[pb.Answers, float]:
         """Send the bot a batch of turns, and return its answers and the seconds that they took."""
         limits = self.sandbox.limits
         waiting = limits.decision_time * limits.waiting_factor
@@ -105,40 +112,58 @@ class Connection:
             if_busy=f"One decision took over {limits.decision_time:g} s of CPU.",
             if_late=f"The bot gave no answer in {waiting:g} s.",
         )
-        response, seconds = self._call(request, allowed, tick)
+        response, seconds = await self._call(request, allowed)
         if not response.HasField("answers"):
             raise BotFailure("protocol", "The bot did not answer a Batch with Answers.")
         return response.answers, seconds
 
-    def _call(
-        self, request: pb.Request, allowed: _Allowed, tick: Tick
-    ) -> tuple[pb.Response, float]:
+    async def _call(self, request: pb.Request, allowed: _Allowed) -> tuple[pb.Response, float]:
         """The response, and the seconds that it took."""
         request.sequence = self._sequence = self._sequence + 1
-        self._stream.send(request.SerializeToString())
-        span, last = CpuSpan(self.meter), self._timer()
+        exchange = asyncio.ensure_future(self._stream.exchange(request.SerializeToString()))
+        own_cpu = time.thread_time()
+        try:
+            waited = await self._wait_for(exchange, allowed)
+        except BaseException:
+            exchange.cancel()
+            exchange.add_done_callback(lambda done: done.cancelled() or done.exception())
+            raise
+        own_delay = min(time.thread_time() - own_cpu, _MAX_OWN_DELAY, waited)
+        response = self._parse(exchange.result())
+        await self._check_memory()
+        return response, waited - own_delay
+
+    async def _wait_for(self, exchange: asyncio.Future[bytes], allowed: _Allowed) -> float:
+        """Wait until the exchange is done, and say how long that took. Raise if it is late."""
+        span, last = CpuSpan(self.meter), time.monotonic()
         waited = excused = waits_read_at = 0.0
         next_cpu_reading, was_late = allowed.cpu, False
         while True:
-            message = self._stream.receive(_POLL_SECONDS)
-            now = self._timer()
+            await asyncio.wait([exchange], timeout=_POLL_SECONDS)
+            now = time.monotonic()
             waited += min(now - last, _MAX_GAP)
             last = now
-            if message is not None:
-                return self._parse(message), waited
+            if exchange.done():
+                return waited
             if waited > min(waits_read_at + allowed.wait / _WAIT_READINGS, allowed.wait + excused):
-                excused += _excused(waited - waits_read_at, self._waits_in_calls.collect())
-                waits_read_at, last = waited, self._timer()
+                excused += _excused(waited - waits_read_at, await self._waits_in_calls.collect())
+                waits_read_at, last = waited, time.monotonic()
                 is_late = waited - excused > allowed.wait
                 # Only the second time, since an answer may have been on its way at the first.
                 if is_late and was_late:
                     raise BotFailure("timeout", allowed.if_late)
                 was_late = is_late
             if waited > next_cpu_reading:
-                if (used := span.used()) >= allowed.cpu:
+                if (used := await span.used()) >= allowed.cpu:
                     raise BotFailure("timeout", allowed.if_busy)
-                next_cpu_reading = waited + (self._timer() - now) + allowed.cpu - used
-            tick()
+                next_cpu_reading = waited + (time.monotonic() - now) + allowed.cpu - used
+            await self._check_memory()
+
+    async def _check_memory(self) -> None:
+        is_due = time.monotonic() > self._memory_checked_at + _POLL_SECONDS
+        if is_due and self.sandbox.needs_memory_checks:
+            await asyncio.to_thread(self.sandbox.check_memory)
+            self._memory_checked_at = time.monotonic()
 
     def _parse(self, message: bytes) -> pb.Response:
         try:

@@ -1,7 +1,8 @@
 """Finding the game in which a bot crashed or stalled, as a pure state machine.
 
 A failed batch does not say which of its games was at fault. So the bot is restarted and asked about
-those games one at a time, and only a game in which it fails again is forfeited.
+those games one at a time, and only a game in which it fails again is forfeited. That takes one more
+restart, where halving the batch would take five, and a restart costs as much as 500 calls.
 
     state       after an answer              after a failure
     BATCHING    BATCHING                     ISOLATING
@@ -30,10 +31,6 @@ class FaultSearch:
     state: State = State.BATCHING
     # How many more turns to ask one at a time.
     turns_left: int = 0
-    # The crashes and stalls that count towards the match's limit.
-    crashes: int = 0
-    # Whether the failure that is being isolated is already among `crashes`.
-    is_counted: bool = False
 
     @property
     def asks_singly(self) -> bool:
@@ -43,15 +40,10 @@ class FaultSearch:
     def after_answer(self) -> Self:
         if self.turns_left > 1:
             return replace(self, turns_left=self.turns_left - 1)
-        return type(self)(crashes=self.crashes)
+        return type(self)()
 
-    def after_failure(self, turns_asked: int, sandbox_was_reused: bool) -> Self:
-        """Return the state that follows a crash or a stall.
-
-        An earlier match may have damaged a reused sandbox, so there only a repeat counts.
-        """
+    def after_failure(self, turns_asked: int) -> Self:
+        """Return the state that follows a crash or a stall."""
         if self.state is State.BATCHING:
-            counts = not sandbox_was_reused
-            return type(self)(State.ISOLATING, turns_asked, self.crashes + counts, counts)
-        crashes = self.crashes if self.is_counted else self.crashes + 1
-        return type(self)(State.CAUTIOUS, CAUTIOUS_TURNS, crashes)
+            return type(self)(State.ISOLATING, turns_asked)
+        return type(self)(State.CAUTIOUS, CAUTIOUS_TURNS)

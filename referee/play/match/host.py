@@ -1,86 +1,64 @@
-"""A process that plays the matches that a `MatchPool` sends it, and keeps their sandboxes warm.
+"""A process that plays the blocks that a `MatchPool` sends it, and keeps their bots live.
 
 When the pool's end of the socket closes, for whatever reason, it removes its sandboxes and exits.
 """
 
+import asyncio
 import gc
+import resource
 import signal
 import sys
-import time
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from referee.common.errors import ArenaError
-from referee.play.match.runner import play_match
-from referee.play.match.spec import MatchProgress, Orders
-from referee.play.match.warm import WarmSandboxes
+from referee.play.match.floor import Floor
+from referee.play.match.messages import Ended, Status
+from referee.play.match.window import MAX_LIVE_BOTS
 
-# The next match usually comes at once, often for the same bot, and then pausing would be waste.
-_GRACE_SECONDS = 0.2
-_IDLE_POLL_SECONDS = 10
-_ORDERS_POLL_SECONDS = 0.2
-
-
-class _PoolSupervisor:
-    """The pool, as a match sees it."""
-
-    def __init__(self, pool: Connection, warm: WarmSandboxes) -> None:
-        self._pool = pool
-        self._warm = warm
-        self._progress = MatchProgress(0, 0)
-        self._is_paused = False
-        self._next_poll = 0.0
-
-    def obey(self, orders: Orders) -> None:
-        self._is_paused = orders.paused
-        self._warm.set_budget(orders.memory)
-
-    def report(self, progress: MatchProgress) -> None:
-        self._progress = progress
-        self._pool.send(progress)
-
-    def wants_pause(self) -> bool:
-        if time.monotonic() > self._next_poll:
-            self._next_poll = time.monotonic() + _ORDERS_POLL_SECONDS
-            while self._pool.poll():
-                self.obey(self._pool.recv())
-        return self._is_paused
-
-    def wait_until_resumed(self) -> None:
-        """Wait out a pause. Reports go on, since the pool sends orders only in reply to one."""
-        while self._is_paused:
-            self._pool.send(self._progress)
-            if self._pool.poll(_ORDERS_POLL_SECONDS):
-                self.obey(self._pool.recv())
+# They wait for Docker, which can take a second to answer.
+_THREADS = 24
+# Each live bot has a few, and macOS allows a process only 256 unless it asks.
+_OPEN_FILES = 16 * MAX_LIVE_BOTS
 
 
-def serve(pool: Connection, warm: WarmSandboxes) -> None:
-    supervisor = _PoolSupervisor(pool, warm)
-    while True:
-        wait = _GRACE_SECONDS
-        while not pool.poll(wait):
-            warm.idle()
-            wait = _IDLE_POLL_SECONDS
-        if isinstance(message := pool.recv(), Orders):
-            supervisor.obey(message)
-            continue
+async def serve(pool: Connection) -> None:
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+
+    def send(message: Ended | Status) -> None:
+        with suppress(ConnectionError):
+            pool.send(message)
+
+    floor = Floor(send)
+    playing = asyncio.create_task(floor.run())
+
+    def listen() -> None:
         try:
-            pool.send(play_match(message, warm, supervisor))
-        except ArenaError as error:
-            pool.send(error)
+            with suppress(EOFError, ConnectionError):
+                while True:
+                    loop.call_soon_threadsafe(floor.receive, pool.recv())
+        finally:
+            loop.call_soon_threadsafe(playing.cancel)
+
+    threading.Thread(target=listen, daemon=True).start()
+    with suppress(asyncio.CancelledError):
+        await playing
 
 
 def main() -> None:
     # A service manager signals every process. The pool decides when this one ends.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    # A match makes many small lists and almost no cycles.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < soft < _OPEN_FILES:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (min(_OPEN_FILES, hard) if hard > 0 else _OPEN_FILES, hard)
+        )
+    # A block makes many small lists and almost no cycles.
+    gc.freeze()
     gc.set_threshold(100_000)
-    warm = WarmSandboxes()
-    try:
-        with suppress(EOFError, ConnectionError):
-            serve(Connection(int(sys.argv[1])), warm)
-    finally:
-        warm.close()
+    asyncio.run(serve(Connection(int(sys.argv[1]))))
 
 
 if __name__ == "__main__":

@@ -1,221 +1,291 @@
-"""One bot through one match: asking it, timing it, and restarting it after a failure."""
+"""One live bot through all its matches: asking it, timing it, and restarting it after a failure."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
+import asyncio
+import itertools
+import time
+from typing import NamedTuple
 
 import numpy as np
 
-from arena_sdk._engine import CARDS, FaultReason, move_from_code, pretty
-from arena_sdk._engine.arrays import NO_CARD, Ints
-from referee.common.errors import PlatformError
-from referee.common.ticks import Tick
-from referee.play.match.clock import MatchClock
+from arena_sdk._engine.arrays import Ints
+from referee.play.match.clock import Clock
 from referee.play.match.connection import Connection
-from referee.play.match.fault_search import FaultSearch
-from referee.play.match.games import MatchGames, Turns
-from referee.play.match.notes import NoteCollector
-from referee.play.match.spec import BotResult, Fault, MatchBot, MatchSpec, SlowestDecision
-from referee.play.match.warm import WarmSandboxes
-from referee.play.match.wire import MAX_BATCH, Answers, build_batch, read_answers
-from referee.play.replay.narrate import show_cards
+from referee.play.match.fault_search import FaultSearch, State
+from referee.play.match.games import GamesInPlay, LiveMatch, Turns
+from referee.play.match.pace import Pace
+from referee.play.match.scorecard import Scorecard, forfeit
+from referee.play.match.sizing import seconds_per_game
+from referee.play.match.spec import MatchBot, MatchSpec, SlowestDecision, Usage
+from referee.play.match.wire import MAX_BATCH, Answers, GameKeys, build_batch, read_answers
 from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.relay import HeadAndTail
 
-MAX_DETAILED_FAULTS = 20
 _GROWTH = 8
-# A warm sandbox that would begin a match with this share of the clock spent gives way to a new one.
-_MAX_CARRIED_OVER = 0.1
+# A bot that runs out of time this often, with no game played to its end between, cannot keep up.
+_HOPELESS_TIMEOUTS = 30
+
+
+class _Suspicion(NamedTuple):
+    """A failed batch, while the game at fault is searched for."""
+
+    failure: BotFailure
+    # They each count the failure if no game turns out to cause it, and the clock is charged.
+    matches: list[LiveMatch]
+    cpu_seconds: float
 
 
 class BotPlayer:
-    def __init__(self, bot: MatchBot, spec: MatchSpec, warm: WarmSandboxes) -> None:
-        self._bot = bot
-        self._spec = spec
-        self._warm = warm
-        self._result = BotResult()
-        self._clock = MatchClock(spec.limits)
-        self._log = HeadAndTail(spec.limits.log_size)
-        self._notes = NoteCollector(spec.first + spec.games)
-        self._connection: Connection | None = None
+    """A bot at one table. It has one process at a time, which serves one seat in each game."""
+
+    def __init__(self, number: int, bot: MatchBot, games: GamesInPlay) -> None:
+        self.number = number
+        self.bot = bot
+        self.games = games
+        self.cards: dict[LiveMatch, Scorecard] = {}
+        self.pace = Pace()
+        self.connection: Connection | None = None
+        table = games.table
+        self.clock = Clock(table.limits, seconds_per_game(table.rules, table.seats, table.limits))
+        self._log = HeadAndTail(table.limits.log_size)
+        self._keys = GameKeys()
+        # By deal key: the games of each match that it has been in.
+        self._seen: dict[bytes, list[range]] = {}
+        # Since its last match ended, and the clock's totals at that time.
+        self._usage, self._used_before = Usage(), Usage()
         self._batch_size = 1
         self._search = FaultSearch()
-        # Set when the bot has lost all its remaining games.
-        self._verdict: BotFailure | None = None
+        self._suspicion: _Suspicion | None = None
+        self._start_failure: BotFailure | None = None
+        self._failed_starts = self._timeouts_in_a_row = 0
+        self._has_verdicts = self._has_ended_a_match = False
 
-    def take_turns(self, games: MatchGames, position: int, tick: Tick) -> None:
-        """Ask the bot about the next batch of its queue."""
-        if not self._connection:
-            games.tell_again(position)
-        if connection := self._connect(tick):
-            turns = games.tell(position, 1 if self._search.asks_singly else self._batch_size)
-            try:
-                answers, seconds = self._ask(connection, turns, tick)
-            except BotFailure as failure:
-                connection.sandbox.check_platform()
-                if self._search.asks_singly:
-                    games.dequeue(position, 1)
-                    self._forfeit(games, {int(turns.games[0]): failure})
-                self._recover(connection, failure, len(turns.games))
-            else:
-                games.dequeue(position, len(answers.choices))
-                self._keep_remarks(games, turns, answers)
-                self._apply(games, turns, answers)
-                self._account(connection, turns.move_totals[: len(answers.choices)], seconds)
-        elif self._verdict:
-            waiting = games.waiting(position)
-            games.dequeue(position, len(waiting))
-            self._forfeit(games, dict.fromkeys(waiting.tolist(), self._verdict))
+    def has_seen_any(self, spec: MatchSpec) -> bool:
+        """Say whether it has already been in any of the match's games, and could remember them.
 
-    def pause(self) -> bool:
-        """Pause the bot's sandbox, and return False if it has no live one.
-
-        A sandbox that has died is found out at the next batch.
+        Matches can overlap, when a lineup's games were cut up again after a withdrawal.
         """
-        with suppress(PlatformError):
-            if self._connection:
-                self._connection.sandbox.pause()
-                return True
-        return False
+        end = spec.first + spec.games
+        return any(
+            seen.start < end and spec.first < seen.stop
+            for seen in self._seen.get(spec.deal_key, ())
+        )
 
-    def resume(self) -> None:
-        if self._connection:
-            self._connection.sandbox.resume()
+    def join(self, match: LiveMatch) -> None:
+        spec = match.spec
+        self.cards[match] = Scorecard(self.games, match, match.players.index(self.number))
+        self._seen.setdefault(spec.deal_key, []).append(range(spec.first, spec.first + spec.games))
+        if spec.tests_pace:
+            self.clock.hide_spare_time()
 
-    def finish(self) -> BotResult:
-        """Return the bot's result. Its sandbox is kept warm only if the match had no trouble."""
-        result, clock, connection = self._result, self._clock, self._connection
-        troubled = self._search.crashes or result.fault_counts
-        stays_warm = self._spec.keep_warm and not troubled
-        if connection and self._spec.measures_usage:
-            result.usage.peak_memory = connection.sandbox.peak_memory()
-        if connection and (stays_warm or self._spec.measures_usage):
-            # For its usage, and so that its next match is not charged for this one.
-            clock.charge(connection.meter.collect())
-        if connection and stays_warm:
-            self._warm.keep(self._bot, connection)
-            self._connection = None
-        result.log, result.notes = self._log.take_text(), self._notes.notes
-        result.decisions, result.seconds = clock.decisions, clock.waited
-        result.usage.cpu_seconds, result.usage.clock_share = clock.charged, clock.share_used
-        return result
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.sandbox.close()
-            self._connection = None
-
-    def _connect(self, tick: Tick) -> Connection | None:
-        spec, usage = self._spec, self._result.usage
-        seats = len(spec.lineup) + spec.other_seats
-        while not self._connection and not self._verdict:
-            self._connection = connection = self._warm.take(self._bot, spec)
-            connection.sandbox.log = self._log
-            try:
-                seconds = connection.start(spec.rules, seats, tick, spec.measures_usage)
-            except BotFailure as failure:
-                connection.sandbox.check_platform()
-                self.close()
-                if not connection.is_reused:
-                    self._verdict = failure
-            else:
-                self._result.started = True
-                if not connection.is_reused:
-                    usage.startup_seconds = max(usage.startup_seconds, seconds)
-                self._start_clock(connection)
-        return self._connection
-
-    def _start_clock(self, connection: Connection) -> None:
-        """A new sandbox's start-up is free. A warm one pays for all since its last match."""
-        seconds = connection.meter.collect()
-        if not connection.is_reused:
+    def leave(self, match: LiveMatch) -> None:
+        """Leave a match that has ended. Its result gets the log and the usage up to now."""
+        result, clock, before = self.cards.pop(match).result, self.clock, self._used_before
+        if match.is_abandoned:
             return
-        if seconds > _MAX_CARRIED_OVER * self._spec.limits.clock_time:
-            self.close()
+        self._has_ended_a_match = True
+        # What it printed about a fault should go with that fault.
+        if self._log and (result.faults or not any(c.result.faults for c in self.cards.values())):
+            result.log = self._log.take_text()
+        self._used_before = Usage(clock.decisions, clock.waited, clock.charged, clock.earned)
+        result.usage, self._usage = self._usage, Usage()
+        result.usage.decisions = clock.decisions - before.decisions
+        result.usage.seconds = clock.waited - before.seconds
+        result.usage.cpu_seconds = clock.charged - before.cpu_seconds
+        result.usage.earned_seconds = clock.earned - before.earned_seconds
+
+    async def start(self) -> None:
+        """Start the bot's process. If it cannot play, the next `take_turns` forfeits for it."""
+        table = self.games.table
+        self.connection = connection = await Connection.open(self.bot.prepared, table.limits)
+        connection.sandbox.log = self._log
+        self.games.tell_again(self.number)
+        try:
+            seconds = await connection.start(table.rules, table.seats, table.measures_usage)
+        except BotFailure as failure:
+            await asyncio.to_thread(connection.sandbox.check_platform)
+            await self.stop()
+            self._start_failure = failure
         else:
-            self._clock.charge(seconds)
+            # Start-up is not on the clock.
+            await connection.meter.collect()
+            self._usage.startup_seconds = max(self._usage.startup_seconds, seconds)
+            self._failed_starts, self._has_ended_a_match = 0, False
 
-    def _ask(self, connection: Connection, turns: Turns, tick: Tick) -> tuple[Answers, float]:
-        request = build_batch(turns)
-        decisions = int(np.count_nonzero(turns.move_totals))
-        request.batch.time_left = max(self._clock.left(decisions), 0)
-        message, seconds = connection.ask(request, tick)
-        return read_answers(message, turns.move_totals, self._spec.rules.manual_draw), seconds
+    async def stop(self) -> None:
+        connection, self.connection = self.connection, None
+        if connection:
+            await connection.close()
 
-    def _keep_remarks(self, games: MatchGames, turns: Turns, answers: Answers) -> None:
+    async def take_turns(self) -> None:
+        """Take one step with the turns that wait for the bot, which is usually one batch."""
+        if failure := self._start_failure:
+            self._give_up_oldest(failure)
+        if not (places := self._without_lost_matches(self.games.waiting(self.number))).size:
+            return
+        if not (connection := self.connection):
+            await self.start()
+            return
+        turns = self.games.tell(places[: 1 if self._search.asks_singly else self._batch_size])
+        asked_at = time.monotonic()
+        try:
+            answers, seconds = await self._ask(connection, turns)
+        except BotFailure as failure:
+            await self._recover(connection, failure, turns, time.monotonic() - asked_at)
+        else:
+            await self._account(connection, turns.move_totals[: len(answers.choices)], seconds)
+            self._keep_remarks(turns, answers)
+            self._apply(turns, answers)
+
+    async def charge(self) -> float:
+        """Bring the clock up to date, and return the CPU time used since it last was."""
+        seconds = await self.connection.meter.collect() if self.connection else 0.0
+        self.clock.charge(seconds)
+        self.pace.add_reading(seconds)
+        return seconds
+
+    async def _ask(self, connection: Connection, turns: Turns) -> tuple[Answers, float]:
+        self.clock.add_games(turns.games_begun)
+        request = build_batch(turns, self._keys.of(turns.serials))
+        request.batch.time_left = self.clock.shown(int(np.count_nonzero(turns.move_totals)))
+        message, seconds = await connection.ask(request)
+        may_forget = self.games.table.rules.manual_draw
+        return read_answers(message, turns.move_totals, may_forget), seconds
+
+    async def _account(self, connection: Connection, move_totals: Ints, seconds: float) -> None:
+        """Charge the clock for an answered batch, and size the next one."""
+        clock, table = self.clock, self.games.table
+        if decisions := int(np.count_nonzero(move_totals)):
+            # Aim at half of one decision's time, so that a stall is noticed quickly.
+            fitting = decisions * table.limits.decision_time / 2 / max(seconds, 1e-6)
+            self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
+        clock.add_batch(seconds, decisions)
+        self.pace.add_batch(seconds, decisions)
+        meter = connection.meter
+        if clock.may_be_over(meter.most_uncollected()) or (
+            self.pace.wants_reading and meter.is_stale
+        ):
+            await self.charge()
+        if clock.has_waited_too_long:
+            clock.excuse(await connection.waits_on_clock.collect())
+        if self._search.asks_singly:
+            self._search = self._search.after_answer()
+        if self._suspicion and self._search.state is not State.ISOLATING:
+            self._blame_all(self._suspicion)
+
+    async def measure(self) -> None:
+        """Bring the usage up to date, for a result that must be exact."""
+        await self.charge()
+        if self.connection:
+            peak = await asyncio.to_thread(self.connection.sandbox.peak_memory)
+            self._usage.peak_memory = peak
+
+    def _keep_remarks(self, turns: Turns, answers: Answers) -> None:
         """Its notes and its own timing. The moves must not have been made yet."""
         if not (answers.notes or answers.timing):
             return
-        places = list(
-            zip(turns.numbers.tolist(), games.turn_numbers(turns.games).tolist(), strict=True)
-        )
+        games, rows = self.games, turns.games.tolist()
+        numbers, turn_numbers = games.numbers[turns.games], games.turn_numbers(turns.games)
+        places = list(zip(numbers.tolist(), turn_numbers.tolist(), strict=True))
         for turn, text in answers.notes.items():
-            self._notes.add(*places[turn], text)
+            self.cards[games.match_of(rows[turn])].notes.add(*places[turn], text)
         if timing := answers.timing:
-            usage = self._result.usage
+            usage = self._usage
             usage.own_cpu_seconds += timing.total_time
             if not usage.slowest or timing.slowest_time > usage.slowest.cpu_seconds:
                 usage.slowest = SlowestDecision(timing.slowest_time, *places[timing.slowest_turn])
 
-    def _apply(self, games: MatchGames, turns: Turns, answers: Answers) -> None:
-        is_played = turns.move_totals[: len(answers.choices)] > 0
-        if answers.faults:
-            is_played[list(answers.faults)] = False
-            self._forfeit(games, {int(turns.games[turn]): f for turn, f in answers.faults.items()})
+    def _apply(self, turns: Turns, answers: Answers) -> None:
+        games, answered = self.games, len(answers.choices)
+        rows, has_moves = turns.games[:answered], turns.move_totals[:answered] > 0
+        if not has_moves.all():
+            self._hear_ends(turns.places[:answered][~has_moves])
+        # A match may have been abandoned while the bot was thinking.
+        is_played = has_moves & ~games.engine.is_over[rows]
+        is_played[list(answers.faults)] = False
+        faults = answers.faults | self._timeouts(rows, np.flatnonzero(is_played))
+        if faults:
+            is_played[list(faults)] = False
+            self._forfeit({int(rows[turn]): failure for turn, failure in faults.items()})
         if (played := np.flatnonzero(is_played)).size:
+            moves = games.engine.moves[rows[played], answers.choices[played]]
             forgets = None if answers.forgets is None else answers.forgets[played]
-            games.play(turns.games[played], turns.chosen(played, answers.choices[played]), forgets)
+            games.play(rows[played], moves, forgets)
 
-    def _account(self, connection: Connection, move_totals: Ints, seconds: float) -> None:
-        """Charge the clock for an answered batch, and size the next one."""
-        self._search = self._search.after_answer()
-        if decisions := int(np.count_nonzero(move_totals)):
-            # Aim at half of one decision's time, so that a stall is noticed quickly.
-            fitting = decisions * self._spec.limits.decision_time / 2 / max(seconds, 1e-6)
-            self._batch_size = max(min(int(fitting), _GROWTH * self._batch_size, MAX_BATCH), 1)
-        self._clock.add(seconds, decisions, connection.meter)
-        if self._clock.has_waited_too_long:
-            self._clock.excuse(connection.waits_in_matches)
-        if verdict := self._clock.verdict():
-            self._verdict = verdict
-            self.close()
+    def _hear_ends(self, places: Ints) -> None:
+        games = self.games
+        if self._timeouts_in_a_row and not games.engine.forfeits[places // games.table.seats].all():
+            self._timeouts_in_a_row = 0
+        games.dismiss(places)
 
-    def _recover(self, connection: Connection, failure: BotFailure, turns_asked: int) -> None:
-        self._clock.charge(connection.meter.collect())
-        self._clock.excuse(connection.waits_in_matches)
-        self.close()
-        if not self._search.asks_singly:
-            self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
-        self._search = self._search.after_failure(turns_asked, connection.is_reused)
-        self._batch_size = 1
-        if (crashes := self._search.crashes) > self._spec.limits.crashes:
-            count = f" That makes {crashes} crashes and stalls in this match."
-            self._verdict = BotFailure(failure.reason, f"{failure}{count * (crashes > 1)}")
+    def _timeouts(self, rows: Ints, turns: Ints) -> dict[int, BotFailure]:
+        """If the clock has run out, the last of these turns are lost. A slow one ends its batch."""
+        if not (overdrawn := self.clock.settle(len(turns))):
+            return {}
+        lost, failure = overdrawn
+        self._timeouts_in_a_row += lost
+        if self._timeouts_in_a_row > _HOPELESS_TIMEOUTS:
+            self.cards[self.games.match_of(rows[turns[-1]])].verdict = failure
+            self._has_verdicts = True
+        return dict.fromkeys(turns[-lost:].tolist(), failure)
+
+    async def _recover(
+        self, connection: Connection, failure: BotFailure, turns: Turns, seconds: float
+    ) -> None:
+        """Stop the bot after a crash or a stall, and lay the blame if it is clear where."""
+        await asyncio.to_thread(connection.sandbox.check_platform)
+        cpu = await connection.meter.collect()
+        in_this_call = min(cpu, seconds * self.games.table.limits.cpus)
+        self.clock.charge(cpu - in_this_call)
+        self.clock.excuse(await connection.waits_on_clock.collect())
+        await self.stop()
+        if self._search.asks_singly:
+            # The game pays for the failure. The clock, which other games share, does not.
+            game, self._suspicion = int(turns.games[0]), None
+            if self.games.engine.is_over[game] and not turns.move_totals[0]:
+                self.games.dismiss(turns.places)
+            self._forfeit({game: failure})
+            self._count_crash(self.games.match_of(game), failure)
         else:
-            self._verdict = self._clock.verdict()
+            self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
+            # A match that has ended may have damaged the process, so then only a repeat counts.
+            suspects = [] if self._has_ended_a_match else self.games.matches_of(turns.games)
+            self._suspicion = _Suspicion(failure, suspects, in_this_call)
+        self._search = self._search.after_failure(len(turns.games))
+        self._batch_size = 1
 
-    def _forfeit(self, games: MatchGames, failures: Mapping[int, BotFailure]) -> None:
-        """`failures` goes by game. One that is already over costs nothing."""
-        result, by_reason = self._result, defaultdict[FaultReason, list[int]](list)
-        for game, failure in failures.items():
-            if not games.engine.is_over[game]:
-                by_reason[failure.reason].append(game)
-                if len(result.faults) < MAX_DETAILED_FAULTS:
-                    result.faults.append(self._describe(games, game, failure))
-        for reason, lost in by_reason.items():
-            result.fault_counts[reason] = result.fault_counts.get(reason, 0) + len(lost)
-            games.forfeit(np.array(lost), reason)
+    def _blame_all(self, suspicion: _Suspicion) -> None:
+        self._suspicion = None
+        self.clock.charge(suspicion.cpu_seconds)
+        for match in suspicion.matches:
+            self._count_crash(match, suspicion.failure)
 
-    def _describe(self, games: MatchGames, game: int, failure: BotFailure) -> Fault:
-        engine, message = games.engine, str(failure)
-        seat = int(engine.turn[game])
-        # A failure that ends the whole match is not about this position.
-        if failure is not self._verdict:
-            summary, _, detail = message.partition("\n")
-            hand = show_cards(CARDS[card] for card in engine.hands[game, seat] if card != NO_CARD)
-            moves = map(move_from_code, filter(None, engine.moves[game].tolist()))
-            legal = ", ".join(f"{pretty(move.card)} → {move.count}" for move in moves)
-            position = f"Hand {hand} at count {engine.count[game]}. Legal: {legal}."
-            message = f"{summary}\n{position}\n{detail}".strip()
-        (turn,) = games.turn_numbers(np.array([game])).tolist()
-        return Fault(games.first + game, seat, turn, failure.reason, message)
+    def _count_crash(self, match: LiveMatch, failure: BotFailure) -> None:
+        if card := self.cards.get(match):
+            card.count_crash(failure)
+            self._has_verdicts |= bool(card.verdict)
+
+    def _give_up_oldest(self, failure: BotFailure) -> None:
+        """A failed start loses one match, and each further one in a row twice as many."""
+        undecided = (card for card in self.cards.values() if not card.verdict)
+        for card in itertools.islice(undecided, 2 ** min(self._failed_starts, 20)):
+            card.verdict, self._start_failure, self._has_verdicts = failure, None, True
+            card.result.start_error = None if self.clock.decisions else str(failure)
+        self._failed_starts += self._start_failure is None
+
+    def _without_lost_matches(self, places: Ints) -> Ints:
+        """Forfeit the turns in matches that the bot has lost, and return the other places."""
+        if not self._has_verdicts:
+            return places
+        games, rows = self.games, places // self.games.table.seats
+        verdicts = [self.cards[games.match_of(row)].verdict for row in rows.tolist()]
+        is_lost, is_over = np.array(list(map(bool, verdicts)), bool), games.engine.is_over[rows]
+        # A process that knows of a game is told of its end, so that it can forget it.
+        is_told = is_over & games.knows(places) & bool(self.connection)
+        games.dismiss(places[is_lost & is_over & ~is_told])
+        self._forfeit({row: v for row, v in zip(rows.tolist(), verdicts, strict=True) if v})
+        self._has_verdicts = any(card.verdict for card in self.cards.values())
+        others: Ints = places[~is_lost | is_told]
+        return others
+
+    def _forfeit(self, failures: dict[int, BotFailure]) -> None:
+        forfeit(self.games, self.cards, failures)

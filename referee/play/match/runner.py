@@ -1,90 +1,48 @@
-"""Play one match, with all its games in flight at once."""
+"""Play one match in this process, one player at a time: for a table with a person at it."""
 
-import time
-from collections.abc import Callable, Sequence
-from functools import partial
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing
 from typing import Protocol
 
-from referee.common.ticks import Tick
-from referee.play.match.games import MatchGames
+from referee.play.match.games import GamesInPlay
 from referee.play.match.player import BotPlayer
-from referee.play.match.reference_player import ReferencePlayer
-from referee.play.match.spec import BotResult, MatchProgress, MatchResult, MatchSpec, ReportProgress
-from referee.play.match.warm import WarmSandboxes
-from referee.play.models.luck import load_luck_model
-
-_PROGRESS_SECONDS = 0.25
+from referee.play.match.scoring import score
+from referee.play.match.spec import MatchBot, MatchResult, MatchSpec
 
 
-class Player(Protocol):
-    def take_turns(self, games: MatchGames, position: int, tick: Tick) -> None:
-        """Take at least one step with the games that wait for this player."""
+class LocalPlayer(Protocol):
+    """A player with no sandbox and no clock."""
 
-    def finish(self) -> BotResult: ...
-
-    def close(self) -> None: ...
+    def take_turns(self, games: GamesInPlay, number: int) -> None:
+        """Take at least one step with the turns that wait for the player with that number."""
 
 
-class Supervisor(Protocol):
-    """A watcher of a match, which may pause it between batches, when no bot's clock is running."""
-
-    def report(self, progress: MatchProgress) -> None: ...
-
-    def wants_pause(self) -> bool: ...
-
-    def wait_until_resumed(self) -> None: ...
-
-
-def play_match(spec: MatchSpec, warm: WarmSandboxes, supervisor: Supervisor) -> MatchResult:
-    warm.prepare_for(spec)
-    players = [BotPlayer(bot, spec, warm) for bot in spec.lineup]
-
-    def pause_if_wanted() -> None:
-        if supervisor.wants_pause():
-            paused = [player for player in players if player.pause()]
-            supervisor.wait_until_resumed()
-            for player in paused:
-                player.resume()
-
-    others = [ReferencePlayer(spec.reference)] * spec.other_seats if spec.reference else []
-    try:
-        return play_among([*players, *others], spec, supervisor.report, pause_if_wanted)
-    except BaseException:
-        warm.close()
-        raise
-
-
-def play_among(
-    players: Sequence[Player],
-    spec: MatchSpec,
-    report: ReportProgress = lambda progress: None,
-    between_batches: Callable[[], None] = lambda: None,
-) -> MatchResult:
-    """Play a match, asking one player at a time, so it uses one core and each wait is one bot's."""
-    games = MatchGames(spec, len(players))
-    due = time.monotonic() + _PROGRESS_SECONDS
-
-    def tick(position: int) -> None:
-        nonlocal due
-        if time.monotonic() > due:
-            report(MatchProgress(games.progress(), position))
-            due = time.monotonic() + _PROGRESS_SECONDS
-
-    try:
-        while not games.is_finished:
-            for position, player in enumerate(players):
-                if games.waiting(position).size:
-                    player.take_turns(games, position, partial(tick, position))
-                    tick(position)
-                    between_batches()
-        results = tuple(player.finish() for player in players)
-    finally:
-        for player in players:
-            player.close()
-
-    for position, result in enumerate(results):
-        result.wins = games.wins(position)
-    model = spec.luck_model and load_luck_model(spec.luck_model, spec.rules, len(players))
-    return MatchResult(
-        results, games.encode(), games.winners(), games.luck(model) if model else None
-    )
+def play_among(players: Sequence[MatchBot | LocalPlayer], spec: MatchSpec) -> MatchResult:
+    """Play a match among these players, who take the place of its lineup."""
+    games, numbers = GamesInPlay(spec.table, spec.games), range(1, len(players) + 1)
+    seated = {
+        number: BotPlayer(number, player, games) if isinstance(player, MatchBot) else player
+        for number, player in zip(numbers, players, strict=True)
+    }
+    bots = [player for player in seated.values() if isinstance(player, BotPlayer)]
+    match = games.join(spec, numbers)
+    games.deal([(match, spec.games)])
+    # Unlike `asyncio.run`, a bare loop lets Ctrl-C interrupt a person's turn.
+    with closing(asyncio.new_event_loop()) as loop:
+        try:
+            for bot in bots:
+                bot.join(match)
+            while games.open_games()[match]:
+                for number, player in seated.items():
+                    if isinstance(player, BotPlayer):
+                        loop.run_until_complete(player.take_turns())
+                    elif games.waiting(number).size:
+                        player.take_turns(games, number)
+            for bot in bots:
+                loop.run_until_complete(bot.measure())
+                bot.leave(match)
+        finally:
+            for bot in bots:
+                loop.run_until_complete(bot.stop())
+    return score(games, [match])[0]

@@ -29,18 +29,22 @@ def games_per_match(rules: Rules, seats: int) -> int:
     return max(min(int(EVENTS_PER_MATCH / events), MAX_GAMES_PER_MATCH), 1)
 
 
+@lru_cache(maxsize=64)
 def decisions_per_game(rules: Rules, seats: int) -> float:
     """Estimate a game's decisions, from a few games between bots that play the highest count."""
     games = itertools.islice(_games(rules, seats, _highest_count), 20)
     return statistics.fmean(game.plays for game in games)
 
 
-def whole_clock_seconds(
-    rules: Rules, seats: int, limits: Limits, matches: int, games: int
-) -> float:
+def seconds_per_game(rules: Rules, seats: int, limits: Limits) -> float:
+    """Estimate what one game adds to the clock of one of its bots."""
+    decisions = decisions_per_game(rules, seats) / seats
+    return decisions * limits.clock_increment + limits.clock_per_game
+
+
+def whole_clock_seconds(rules: Rules, seats: int, limits: Limits, games: int) -> float:
     """About how long the games would take on one core, if every bot used all its time."""
-    decisions = games * decisions_per_game(rules, seats)
-    return matches * seats * limits.clock_time + decisions * limits.clock_increment
+    return games * seats * seconds_per_game(rules, seats, limits)
 
 
 def _upper_mean_events(rules: Rules, seats: int, policy: Policy) -> float:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena_sdk import Rules
 from arena_sdk._engine import FaultReason
@@ -19,53 +18,36 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class MatchBot:
-    # A warm sandbox is reused only for the same key.
+    # Matches with the same key at the same table share the bot's process, and its clock.
     key: str
     prepared: PreparedBot
+    # How long its process is kept once it has no match.
+    idle_seconds: float = 120.0
 
 
 @dataclass(frozen=True)
-class MatchSpec:
+class Table:
+    """All that the matches of a block have in common."""
+
     rules: Rules
+    seats: int
     limits: Limits
+    # With one, the results say how lucky each bot was.
+    luck_model: bytes | None = None
+    # With its network, the reference player takes the seats that a lineup leaves.
+    reference: bytes | None = None
+    # Whether the results give each bot's peak memory, and its own timing.
+    measures_usage: bool = False
+
+
+class MatchSpec(NamedTuple):
+    table: Table
     lineup: tuple[MatchBot, ...]
     deal_key: bytes
     first: int
     games: int
-    # Whether the result gives each bot's `Usage`.
-    measures_usage: bool = False
-    keep_warm: bool = True
-    # Seats for people or for the reference player, in addition to the lineup.
-    other_seats: int = 0
-    # With its network, the reference player takes those seats.
-    reference: bytes | None = None
-    # With one, the result says how lucky each bot was.
-    luck_model: bytes | None = None
-
-    @property
-    def memory(self) -> int:
-        """The most memory that the match's sandboxes can hold together."""
-        return len(self.lineup) * self.limits.memory_size
-
-
-class MatchProgress(NamedTuple):
-    # Games in flight count as fractions.
-    games: float
-    # The position in the lineup of the bot that is starting up or deciding.
-    waiting_on: int
-
-
-# It may raise, to abandon the match.
-ReportProgress: TypeAlias = Callable[[MatchProgress], None]
-
-
-@dataclass(frozen=True)
-class Orders:
-    """What a pool tells a match host. They hold until the next ones."""
-
-    # Bytes for all of the host's sandboxes, busy or warm.
-    memory: int
-    paused: bool = False
+    # The bots are told that their time to warm up has gone, to see what pace they can keep.
+    tests_pace: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,30 +65,34 @@ class SlowestDecision(NamedTuple):
     turn: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Usage:
+    """What a bot's process has used since its last match ended, in all its games."""
+
+    decisions: int = 0
+    # How long its games waited for its answers.
+    seconds: float = 0.0
+    # What its clock was charged, and what its decisions and games added to the clock.
+    cpu_seconds: float = 0.0
+    earned_seconds: float = 0.0
     peak_memory: int = 0
     # The longest wait for a new sandbox's first answer.
     startup_seconds: float = 0.0
-    # What its clock was charged, also as a share of what the clock allowed.
-    cpu_seconds: float = 0.0
-    clock_share: float = 0.0
     # These two are of its decisions alone, as the bot reports them.
     own_cpu_seconds: float = 0.0
     slowest: SlowestDecision | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class BotResult:
-    started: bool = False
+    # Why the bot could not start, if it never did.
+    start_error: str | None = None
     wins: int = 0
     fault_counts: dict[str, int] = field(default_factory=dict)
     # Only the first few faults of a match are kept with their messages.
     faults: list[Fault] = field(default_factory=list)
+    # What its process has printed since the last log was taken, in all its games.
     log: str = ""
-    decisions: int = 0
-    # How long the match waited for its answers.
-    seconds: float = 0.0
     usage: Usage = field(default_factory=Usage)
     notes: Notes = field(default_factory=dict)
 

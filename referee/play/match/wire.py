@@ -1,5 +1,6 @@
-"""Batches out and answers in. All that a bot learns of a match's games is in `Turns`."""
+"""Batches out and answers in. All that a bot learns of its games is in `Turns`."""
 
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from referee.play.sandbox.base import BotFailure
 
 MAX_BATCH = 1024
 _MAX_MESSAGE = 4000
+_KEY_MASK = 2**31 - 1
 _OWN_FAULTS = (pb.FAULT_REASON_ILLEGAL, pb.FAULT_REASON_MEMORY)
 
 
@@ -31,20 +33,33 @@ class Answers:
     timing: pb.Timing | None
 
 
+class GameKeys:
+    """A secret shuffle of the numbers below 2^31, so that no two bots know a game by one key."""
+
+    def __init__(self) -> None:
+        self._first, self._second, self._offset = (secrets.randbits(31) | 1 for _ in range(3))
+
+    def of(self, serials: Ints) -> Ints:
+        # Each step can be undone, so no two games get the same key.
+        keys = (serials * self._first + self._offset) & _KEY_MASK
+        return ((keys ^ keys >> 15) * self._second) & _KEY_MASK
+
+
 def limits_to_wire(limits: Limits) -> pb.Limits:
     return pb.Limits(
         **{name: getattr(limits, name) for name in pb.Limits.DESCRIPTOR.fields_by_name}
     )
 
 
-def build_batch(turns: Turns) -> pb.Request:
+def build_batch(turns: Turns, keys: Ints) -> pb.Request:
+    """Put turns into a request. `keys` are the numbers by which the bot knows their games."""
     request = pb.Request()
     batch = request.batch
     if turns.is_new.any():
-        batch.new_games.extend(turns.numbers[turns.is_new].tolist())
+        batch.new_games.extend(keys[turns.is_new].tolist())
         batch.new_seats.extend(turns.seats[turns.is_new].tolist())
         batch.new_rng_seeds.extend(turns.rng_seeds[turns.is_new].tolist())
-    batch.games.extend(turns.numbers.tolist())
+    batch.games.extend(keys.tolist())
     batch.counts.extend(turns.counts.tolist())
     batch.directions.extend(turns.directions.tolist())
     batch.stock_sizes.extend(turns.stock_sizes.tolist())
@@ -66,7 +81,7 @@ def read_answers(answers: pb.Answers, move_totals: Ints, may_forget: bool) -> An
     answered, asked = len(answers.choices), len(move_totals)
     if not answered or answered + answers.deferred != asked:
         raise BotFailure("protocol", f"The bot gave {answered:,} choices for {asked:,} turns.")
-    choices, totals = np.array(answers.choices, np.int64), move_totals[:answered]
+    choices, totals = np.array(answers.choices[:], np.int64), move_totals[:answered]
     faults: dict[int, BotFailure] = {}
     forgets = None
     if answers.forgets:

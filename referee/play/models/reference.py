@@ -53,6 +53,10 @@ class PublicHistory:
         # By game and seat.
         self.clues = np.zeros((games, batch.seats, 8), np.float32)
 
+    def clear(self, games: Ints) -> None:
+        """Forget what was in these rows, for the new games that take their place."""
+        self._count[games] = self._followed[games] = self.played[games] = self.clues[games] = 0
+
     def follow(self, games: Ints) -> None:
         """Take in these games' new events. Call it after their deal, and after each of their turns.
 

@@ -80,7 +80,8 @@ def self_play(
     total, seats = styles.shape
     everything = np.arange(total)
     chance = _Chance(int(rng.integers(2**63)))
-    engine = GameBatch(rules, seats, [chance] * total, (everything % seats).tolist())
+    engine = GameBatch(rules, seats, total)
+    engine.deal(everything, [chance] * total, (everything % seats).tolist())
     history = reference.PublicHistory(engine)
     decisions = []
     while (games := np.flatnonzero(~engine.is_over)).size:

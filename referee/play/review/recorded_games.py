@@ -20,7 +20,8 @@ class RecordedGames:
         self._starts = lengths.cumsum() - lengths
         chances = [RecordedChance(replay.events) for replay in replays]
         dealers = codes.seat_of(self._events[self._starts]).tolist()
-        self.engine = GameBatch(replays[0].rules, seats, chances, dealers)
+        self.engine = GameBatch(replays[0].rules, seats, len(replays))
+        self.engine.deal(np.arange(len(replays)), chances, dealers)
 
     def turns(self) -> Iterator[tuple[Ints, Ints, Bools]]:
         """Step through the turns, yielding the games left, their moves, and which forget to draw.

@@ -39,6 +39,17 @@ class BotFailure(Exception):
         self.reason: FaultReason = reason
 
 
+class SandboxEnded(Exception):
+    """The end of a bot's process. `status` is its exit status, or None if the relay went too."""
+
+    def __init__(self, status: int | None) -> None:
+        self.status = status
+
+
+class HostOutOfMemory(PlatformError):
+    """The loss of a bot that was within its own limit, when the machine had no memory left."""
+
+
 class PreparedBot(Protocol):
     """A bot with its image or folder ready. It can be pickled to another process."""
 
@@ -94,60 +105,77 @@ def bot_environment(launch: Launch, limits: Limits, scratch: str) -> dict[str, s
         "PYTHONUNBUFFERED": "1",
         "PYTHONDONTWRITEBYTECODE": "1",
         "GRPC_VERBOSITY": "ERROR",
+        # A bot's child processes make no calls, and gRPC would otherwise hold up each fork.
+        "GRPC_ENABLE_FORK_SUPPORT": "0",
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), threads),
     }
 
 
+def send_what_fits(link: socket.socket, outgoing: bytearray) -> None:
+    """Send what can be sent at once, and take it off `outgoing`. A broken link shows at a read."""
+    try:
+        del outgoing[: link.send(outgoing)]
+    except _WOULD_BLOCK:
+        pass
+    except OSError:
+        outgoing.clear()
+
+
 class Sandbox(ABC):
-    """One running bot. Nothing is read from it except while `exchange` is being called."""
+    """One running bot. Its `link` does not block: call `read` when that is ready."""
+
+    # Whether its limit of memory holds only if `check_memory` is called now and then.
+    needs_memory_checks = False
 
     def __init__(self, link: socket.socket, limits: Limits, launch: Launch) -> None:
         self.limits = limits
         self._launch = launch
         self.log = relay.HeadAndTail(limits.log_size)
-        self._link = link
+        self.link = link
         self._frames = Deframer()
-        self._selector = selectors.PollSelector()
         link.setblocking(False)
-        self._selector.register(link, selectors.EVENT_READ)
         self._has_relay = False
         self._has_listened = False
 
     def wait_for_relay(self, advice: str = "") -> None:
         """Wait for the relay to start. It runs no bot until spoken to, so no bot is to blame."""
         give_up = time.monotonic() + _RELAY_START_SECONDS
-        with suppress(OSError, BadFrame):
+        with selectors.PollSelector() as selector, suppress(BotFailure, SandboxEnded):
+            selector.register(self.link, selectors.EVENT_READ)
             while not self._has_relay and time.monotonic() < give_up:
-                self._unframe(self._transfer(bytearray(), 1))
+                selector.select(1)
+                self.read()
         if not self._has_relay:
             self.close()
             said = self.log.take()[0][:300].decode(errors="replace").strip() or "It said nothing"
             raise PlatformError(f"The sandbox failed before any bot ran: {said}.{advice}")
 
-    def exchange(self, outgoing: bytearray, timeout: float) -> bytes:
-        """Send what can be sent of `outgoing`, and return what the bot sends within `timeout`."""
+    def read(self) -> bytes:
+        """Return what the bot has sent, which may be nothing. What it printed goes to `log`."""
         try:
-            return self._unframe(self._transfer(outgoing, timeout))
+            if not (data := self.link.recv(relay.CHUNK)):
+                raise SandboxEnded(None)
+            return self._unframe(self._unwrap(data))
+        except _WOULD_BLOCK:
+            return b""
         except (BadFrame, ValueError) as error:
             raise BotFailure("protocol", f"The relay was interfered with: {error}.") from None
         except OSError:
-            raise self._death(None) from None
+            raise SandboxEnded(None) from None
+
+    def check_memory(self) -> None:
+        """Raise `BotFailure` if the bot holds more memory than its limit."""
+        if self.peak_memory() > self.limits.memory_size:
+            raise self._out_of_memory()
 
     def start_advice(self) -> str:
         """Give advice for the author of a bot that is late in starting, or "" if there is none."""
         return "" if self._has_listened else self._launch.advice_on_silence()
 
-    def flush(self, outgoing: bytearray) -> None:
-        """Send what can be sent at once. A broken link shows at the next read."""
-        if outgoing:
-            with suppress(OSError):
-                del outgoing[: self._link.send(outgoing)]
-
     def close(self) -> None:
         """Stop the bot and remove its sandbox. This never raises."""
-        self._selector.close()
         self._destroy()
-        self._link.close()
+        self.link.close()
 
     @abstractmethod
     def cpu_seconds(self) -> float | None:
@@ -169,12 +197,6 @@ class Sandbox(ABC):
         """Name the container or the processes to attach a debugger to."""
 
     @abstractmethod
-    def pause(self) -> None: ...
-
-    @abstractmethod
-    def resume(self) -> None: ...
-
-    @abstractmethod
     def check_platform(self) -> None:
         """Raise `PlatformError` if what runs the sandbox has failed since it started."""
 
@@ -188,19 +210,6 @@ class Sandbox(ABC):
         """Strip the transport's framing, leaving what the relay wrote."""
         return data
 
-    def _transfer(self, outgoing: bytearray, timeout: float) -> bytes:
-        self.flush(outgoing)
-        wanted = selectors.EVENT_READ | (selectors.EVENT_WRITE if outgoing else 0)
-        self._selector.modify(self._link, wanted)
-        self._selector.select(timeout)
-        try:
-            data = self._link.recv(relay.CHUNK)
-        except _WOULD_BLOCK:
-            return b""
-        if not data:
-            raise ConnectionResetError
-        return self._unwrap(data)
-
     def _unframe(self, data: bytes) -> bytes:
         received = []
         for kind, payload in self._frames.feed(data):
@@ -212,7 +221,7 @@ class Sandbox(ABC):
             elif kind == relay.SKIPPED:
                 self.log.skip(abs(int(payload[:20])))
             elif kind == relay.EXITED:
-                raise self._death(int(payload[:4]))
+                raise SandboxEnded(int(payload[:4]))
             elif kind == relay.STARTED:
                 self._has_relay = True
             elif kind == relay.HUNG_UP:
@@ -221,8 +230,8 @@ class Sandbox(ABC):
                 raise BadFrame(f"a frame of unknown kind {kind}")
         return b"".join(received)
 
-    def _death(self, status: int | None) -> BotFailure:
-        """`status` is the bot's exit status, or None if the relay has gone too."""
+    def cause_of_end(self, status: int | None) -> BotFailure:
+        """Work out why the bot ended with the status of a `SandboxEnded`. It may take 1 s."""
         if status in (None, -signal.SIGKILL, 128 + signal.SIGKILL) and self._ran_out_of_memory():
             return self._out_of_memory()
         if status is None:

@@ -15,15 +15,13 @@ from referee.common.errors import PlatformError
 from referee.common.limits import MB, Limits
 from referee.play.bundle.wheels import Packages
 from referee.play.sandbox import daemon
-from referee.play.sandbox.base import Sandbox, bot_environment
+from referee.play.sandbox.base import HostOutOfMemory, Sandbox, bot_environment
 from referee.play.sandbox.container_usage import ContainerUsage
 from referee.play.sandbox.frames import Deframer
 from referee.play.sandbox.launch import Launch
 
 BOT_FOLDER = "/bot"
 SDK_FOLDER = "/opt/arena/sdk"
-# The libraries of the SDK's server. They must not hide those of a bot that has its own server.
-SERVER_FOLDER = "/opt/arena/server"
 PACKAGES_FOLDER = "/opt/arena/packages"
 RELAY = "/opt/arena/relay.py"
 _NOBODY = "65534:65534"
@@ -88,8 +86,7 @@ class PreparedContainer:
             init=False,
             runtime=settings.docker_runtime(),
         )
-        folders = [SDK_FOLDER, *[SERVER_FOLDER] * self.launch.uses_sdk, PACKAGES_FOLDER]
-        paths = {"HOME": "/tmp", "PYTHONPATH": ":".join(folders)}
+        paths = {"HOME": "/tmp", "PYTHONPATH": f"{SDK_FOLDER}:{PACKAGES_FOLDER}"}
         # Without detach, stdin closes when the referee goes, and that ends the relay.
         created = client.create_container(
             self.image,
@@ -147,14 +144,6 @@ class _Container(Sandbox):
     def whereabouts(self) -> str:
         return f"container {self._id[:12]}"
 
-    def pause(self) -> None:
-        with daemon.operation("pause a container") as client:
-            client.pause(self._id)
-
-    def resume(self) -> None:
-        with daemon.operation("resume a container") as client:
-            client.unpause(self._id)
-
     def check_platform(self) -> None:
         with daemon.operation("answer") as client:
             client.ping()
@@ -162,16 +151,24 @@ class _Container(Sandbox):
             raise PlatformError("The connection to Docker was lost.")
 
     def _ran_out_of_memory(self) -> bool:
+        was_killed = self._was_killed_for_memory()
+        has_reached_limit = self._usage.has_reached(self.limits.memory_size)
+        if was_killed and has_reached_limit is False:
+            raise HostOutOfMemory("The machine ran out of memory, and killed a bot.")
+        return was_killed or bool(has_reached_limit)
+
+    def _was_killed_for_memory(self) -> bool:
+        """Whether Linux killed one of its processes, for want of its memory or the machine's."""
         give_up = time.monotonic() + _EVENT_DELAY_SECONDS
-        while self._id not in self._watch.out_of_memory:
+        while not (self._id in self._watch.out_of_memory or self._usage.counts_a_kill()):
             if self._watch.lost.wait(0.02) or time.monotonic() > give_up:
-                return self._usage.was_killed_for_memory(self.limits.memory_size)
+                return False
         return True
 
     def _destroy(self) -> None:
         # The daemon cannot finish with a container whose output is still waiting to be read.
         with suppress(OSError):
-            self._link.shutdown(socket.SHUT_RDWR)
+            self.link.shutdown(socket.SHUT_RDWR)
         with suppress(OSError, ValueError):
             self._attached._response.close()
         daemon.remove(self._id)

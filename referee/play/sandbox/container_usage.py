@@ -84,17 +84,26 @@ class ContainerUsage:
 
     def peak_memory(self) -> int:
         """The peak memory use, or the highest reading if the daemon has no peak (cgroup v2)."""
-        if peak := self._read("", "memory.peak"):
+        if peak := self._read("memory", "memory.max_usage_in_bytes") or self._read(
+            "", "memory.peak"
+        ):
             return int(peak[0])
         self._stats()
         return self._most_memory
 
-    def was_killed_for_memory(self, limit: int) -> bool:
-        memory = self._stats().get("memory_stats", {})
+    def has_reached(self, limit: int) -> bool | None:
+        """Say whether it has ever been at its limit of memory. None if it has gone."""
+        if not (memory := self._stats().get("memory_stats")):
+            return None
         if "max_usage" in memory:
             return bool(memory["max_usage"] >= 0.98 * limit)
-        # Only under cgroup v2 does this count the kills.
+        # Under cgroup v2, this counts the times when it could get no more within its limit.
         return bool(memory.get("failcnt"))
+
+    def counts_a_kill(self) -> bool:
+        """Say whether its cgroup, if that is visible, counts a process killed for memory."""
+        words = self._read("memory", "memory.oom_control") or self._read("", "memory.events")
+        return dict(zip(words[::2], words[1::2], strict=True)).get("oom_kill", "0") != "0"
 
     def _read(self, controller: str, name: str) -> list[str]:
         """Under cgroup v2 there is no folder for the controller."""

@@ -126,7 +126,7 @@ def labels() -> dict[str, str]:
 def sweep() -> None:
     """Remove containers whose referee has died.
 
-    A running one ends by itself when its stdin closes. A paused or unstarted one cannot.
+    A running one ends by itself when its stdin closes. One that was never started cannot.
     """
     with operation("list containers") as client:
         for container in client.containers(all=True, filters={"label": _OWNER}):

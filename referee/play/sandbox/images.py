@@ -34,7 +34,6 @@ from referee.play.sandbox.container import (
     PACKAGES_FOLDER,
     RELAY,
     SDK_FOLDER,
-    SERVER_FOLDER,
     PreparedContainer,
 )
 from referee.play.sandbox.engine_builds import EngineBuild, is_source
@@ -53,7 +52,6 @@ from referee.play.sandbox.layers import (
 DEFAULT_BASE = "python:3.13-slim"
 # What any bot may import.
 _LIBRARIES = (*SDK_NEEDS, "typing-extensions", "charset-normalizer")
-_SERVER_LIBRARIES = ("h2", "hpack", "hyperframe")
 _TARGET_LABEL = "arena99.target"
 _PROBE = (
     "import json, platform, sys;"
@@ -153,9 +151,7 @@ class ContainerProvider:
             each for each in files_in(sdk, f"{SDK_FOLDER}/arena_sdk") if is_source(Path(each[0]))
         )
         content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
-        tag = image_tag(
-            "runtime", inspect_image(base)["Id"], content, *_pins(*_LIBRARIES, *_SERVER_LIBRARIES)
-        )
+        tag = image_tag("runtime", inspect_image(base)["Id"], content, *_pins(*_LIBRARIES))
         if found := inspect_image(tag):
             return tag, _target(found["Config"]["Labels"][_TARGET_LABEL])
 
@@ -165,24 +161,20 @@ class ContainerProvider:
         add_layer(
             tag,
             base,
-            lambda: [
-                *own,
-                *self._libraries(_LIBRARIES, target, SDK_FOLDER),
-                *self._libraries(_SERVER_LIBRARIES, target, SERVER_FOLDER),
-            ],
-            _COMPILE.format(f"{SDK_FOLDER!r}, {SERVER_FOLDER!r}, os.path.dirname(os.__file__)"),
+            lambda: [*own, *self._libraries(target)],
+            _COMPILE.format(f"{SDK_FOLDER!r}, os.path.dirname(os.__file__)"),
             {_TARGET_LABEL: probed},
         )
         return tag, target
 
-    def _libraries(self, names: Sequence[str], target: Target, folder: str) -> Files:
+    def _libraries(self, target: Target) -> Files:
         """Our own copies if they suit the image, which needs no network."""
-        ours = list(map(distribution, names))
+        ours = list(map(distribution, _LIBRARIES))
         if not all(target.suits(package.read_text("WHEEL") or "") for package in ours):
             installer = wheels.Installer(target, MAX_LIMITS.wheels_size, self._notify)
-            return _wheel_files(installer.fetch(_pins(*names)), folder)
+            return _wheel_files(installer.fetch(_pins(*_LIBRARIES)), SDK_FOLDER)
         return [
-            (f"{folder}/{path}", File(path.read_binary()))
+            (f"{SDK_FOLDER}/{path}", File(path.read_binary()))
             for package in ours
             for path in package.files or ()
             if path.suffix != ".pyc" and ".." not in path.parts

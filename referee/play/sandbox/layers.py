@@ -2,13 +2,14 @@
 
 import hashlib
 import io
+import json
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from docker.errors import ImageNotFound
+from docker.errors import APIError, ImageNotFound
 
 from referee.common.errors import PlatformError
 from referee.common.limits import MB
@@ -17,6 +18,7 @@ from referee.play.sandbox import daemon
 
 # Each with its path in the image.
 Files: TypeAlias = Iterable[tuple[str, File]]
+_TAG_LABEL = "arena99.tag"
 
 
 class ScriptFailed(PlatformError):
@@ -52,23 +54,65 @@ def add_layer(
     """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
     if inspect_image(tag):
         return
-    with tempfile.TemporaryFile() as archive, daemon.image_operation("make an image") as client:
-        with tarfile.open(fileobj=archive, mode="w") as tar:
+    labels = {daemon.LABEL: "image", **(labels or {})}
+    with tempfile.TemporaryFile() as layer, daemon.image_operation("make an image") as client:
+        with tarfile.open(fileobj=layer, mode="w") as tar:
             for path, file in files():
-                info = tarfile.TarInfo(path.lstrip("/"))
-                info.size, info.mode = len(file.data), file.mode
-                tar.addfile(info, io.BytesIO(file.data))
-        archive.seek(0)
+                _add_file(tar, path.lstrip("/"), file)
+        if not script and _load(client, tag, parent, layer, labels):
+            return
+        layer.seek(0)
         container = _create(client, parent, script)
         try:
-            client.put_archive(container, "/", archive)
+            client.put_archive(container, "/", layer)
             if script:
                 _run(client, container)
             if not inspect_image(tag):
-                marks = {daemon.LABEL: "image", **(labels or {})}
-                client.commit(container, *tag.split(":"), conf={"Labels": marks})
+                client.commit(container, *tag.split(":"), conf={"Labels": labels})
         finally:
             daemon.remove(container)
+
+
+def _load(
+    client: Any, tag: str, parent: str, layer: io.BufferedRandom, labels: dict[str, str]
+) -> bool:
+    """Send an image of which only the top layer is new, and say whether the daemon took it.
+
+    That is far quicker than a commit, which may compare every file of the parent. Podman and
+    Docker's containerd store refuse an image that lacks its lower layers.
+    """
+    below = client.inspect_image(parent)
+    layer.seek(0)
+    digest = hashlib.file_digest(layer, "sha256").hexdigest()
+    layers = [*below["RootFS"]["Layers"], f"sha256:{digest}"]
+    # The tag among the labels keeps two groups' images of the same files apart.
+    labels = (below["Config"].get("Labels") or {}) | labels | {_TAG_LABEL: tag}
+    config = {
+        "architecture": below["Architecture"],
+        "os": below["Os"],
+        "created": below["Created"],
+        "config": below["Config"] | {"Labels": labels},
+        "rootfs": {"type": "layers", "diff_ids": layers},
+    }
+    names = [f"{number}.tar" for number in range(len(layers))]
+    manifest = [{"Config": "config.json", "RepoTags": [tag], "Layers": names}]
+    with tempfile.TemporaryFile() as image:
+        with tarfile.open(fileobj=image, mode="w") as tar:
+            _add_file(tar, "manifest.json", File(json.dumps(manifest).encode()))
+            _add_file(tar, "config.json", File(json.dumps(config).encode()))
+            layer.seek(0)
+            tar.addfile(tar.gettarinfo(arcname=names[-1], fileobj=layer), layer)
+        image.seek(0)
+        try:
+            return not [line for line in client.load_image(image) if "error" in line]
+        except APIError:
+            return False
+
+
+def _add_file(tar: tarfile.TarFile, path: str, file: File) -> None:
+    info = tarfile.TarInfo(path)
+    info.size, info.mode = len(file.data), file.mode
+    tar.addfile(info, io.BytesIO(file.data))
 
 
 def _create(client: Any, image: str, script: str) -> str:

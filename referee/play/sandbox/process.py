@@ -10,7 +10,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -35,7 +34,6 @@ from referee.play.sandbox.engine_builds import host_engine
 from referee.play.sandbox.launch import Launch, launch_for
 
 T = TypeVar("T")
-_MEMORY_CHECK_SECONDS = 0.25
 
 
 class ProcessProvider:
@@ -110,6 +108,8 @@ class PreparedProcess:
 
 
 class _Process(Sandbox):
+    needs_memory_checks = True
+
     def __init__(self, prepared: PreparedProcess, limits: Limits) -> None:
         self._holds = prepared.hold()
         # A socket's path must be short, and the usual temporary folder of macOS is not.
@@ -144,15 +144,6 @@ class _Process(Sandbox):
         self._peak = 0
         # By thread. Those that have ended stay.
         self._waits: dict[str, float] = {}
-        self._checked_at = time.monotonic()
-
-    def exchange(self, outgoing: bytearray, timeout: float) -> bytes:
-        if not self._known or time.monotonic() > self._checked_at + _MEMORY_CHECK_SECONDS:
-            used = sum(self._each(lambda process: process.memory_info().rss))
-            self._peak, self._checked_at = max(self._peak, used), time.monotonic()
-            if used > self.limits.memory_size:
-                raise self._out_of_memory()
-        return super().exchange(outgoing, timeout)
 
     def cpu_seconds(self) -> float:
         """Add up the CPU time of the bot and the relay, with the children that the relay reaped."""
@@ -175,17 +166,11 @@ class _Process(Sandbox):
         return None
 
     def peak_memory(self) -> int:
-        return max(self._peak, sum(self._each(_peak_memory)))
+        self._peak = max(self._peak, sum(self._each(_peak_memory)))
+        return self._peak
 
     def whereabouts(self) -> str:
         return f"process {', '.join(map(str, sorted(self._each(lambda process: process.pid))))}"
-
-    def pause(self) -> None:
-        # The relay stays awake, to kill the bot if the referee dies.
-        self._each(psutil.Process.suspend)
-
-    def resume(self) -> None:
-        self._each(psutil.Process.resume)
 
     def check_platform(self) -> None:
         """Do nothing, since there is no daemon to lose."""

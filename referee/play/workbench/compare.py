@@ -6,7 +6,7 @@ the other seats in turn. Heads-up there are none, so each plays the field itself
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -80,11 +80,12 @@ def compare(
     field, model = len(setup.participants) - 2, read_luck_model(setup.rules, seats)
     test = FieldComparison(stop_early, seats) if field else Comparison(stop_early, seats)
     bots = [ParticipantReport(name=participant.name) for participant in setup.participants]
-    tables, spec, pool = _tables(seats, field), setup.spec, setup.pool(seats)
-    specs = [_at_table(replace(spec, luck_model=model), table) for table in tables]
+    tables, pool = _tables(seats, field), setup.pool()
+    spec = setup.spec_at(seats=seats, luck_model=model)
+    specs = [_at_table(spec, table) for table in tables]
     each, largest = -(-games // len(tables)), games_per_match(setup.rules, seats)
     matches = (
-        replace(one, first=first, games=size)
+        one._replace(first=first, games=size)
         for first, size in _rounds(each, pool.jobs, largest)
         for one in specs
     )
@@ -93,6 +94,7 @@ def compare(
         while results := list(islice(series, len(tables))):
             for table, result in zip(tables, results, strict=True):
                 for index, bot_result in zip(table.lineup, result.bots, strict=True):
+                    setup.require_started(index, bot_result)
                     bots[index].add(bot_result)
             played, is_known = _feed(test, tables, results, played, stop_early)
             watch(report := _report(test, setup, seats, played * len(tables), bool(model), bots))
@@ -114,13 +116,9 @@ def _tables(seats: int, field: int) -> list[_Table]:
 
 
 def _at_table(spec: MatchSpec, table: _Table) -> MatchSpec:
-    """Each copy of a bot has a sandbox of its own."""
-    lineup = tuple(
-        replace(spec.lineup[index], key=f"{index} {table.lineup[:position].count(index)}")
-        for position, index in enumerate(table.lineup)
-    )
+    lineup = tuple(spec.lineup[index] for index in table.lineup)
     key = deal_key(spec.deal_key, [("table", table.deals)]) if table.deals else spec.deal_key
-    return replace(spec, lineup=lineup, deal_key=key)
+    return spec._replace(lineup=lineup, deal_key=key)
 
 
 def _rounds(games: int, jobs: int, largest: int) -> Iterator[tuple[int, int]]:

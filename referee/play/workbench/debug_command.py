@@ -11,11 +11,10 @@ from arena_sdk._proto import bot_pb2 as pb
 from referee.common.errors import Rejected
 from referee.common.limits import Limits
 from referee.common.text import Notify
-from referee.common.ticks import no_tick
-from referee.play.match.connection import Connection
 from referee.play.match.wire import Answers, read_answers
 from referee.play.replay.replay import Replay
 from referee.play.sandbox.base import BotFailure, PreparedBot
+from referee.play.workbench.blocking_connection import BlockingConnection
 from referee.play.workbench.debug import NoMove
 
 
@@ -40,7 +39,7 @@ class CommandBot:
         self._seat = seat
         self._show = show
         self._pause = pause
-        self._connection: Connection | None = None
+        self._connection: BlockingConnection | None = None
         # How many of the game's events this process of the bot has been told.
         self._sent = 0
         self._note = ""
@@ -70,24 +69,24 @@ class CommandBot:
     def close(self) -> None:
         if self._connection:
             self._show_output(self._connection)
-            self._connection.sandbox.close()
+            self._connection.close()
         self._connection, self._sent = None, 0
 
-    def _start(self) -> Connection:
-        self._connection = connection = Connection(self._prepared.start(self._limits))
+    def _start(self) -> BlockingConnection:
+        self._connection = connection = BlockingConnection(self._prepared, self._limits)
         try:
-            connection.start(self._replay.rules, len(self._replay.seats), no_tick)
+            connection.start(self._replay.rules, len(self._replay.seats))
         except BotFailure as failure:
             raise Rejected(str(failure)) from None
         return connection
 
-    def _ask(self, connection: Connection, engine: Engine) -> Answers:
+    def _ask(self, connection: BlockingConnection, engine: Engine) -> Answers:
         """After a failure the bot is started again, and sent the game from its first deal."""
         seed = self._replay.rng_seeds[self._seat]
         batch = single_turn(engine, self._replay.number, self._seat, seed, self._sent)
         batch.time_left, self._sent = self._limits.clock_time, len(engine.events)
         try:
-            message, _ = connection.ask(pb.Request(batch=batch), no_tick)
+            message = connection.ask(pb.Request(batch=batch))
             answers = read_answers(message, np.array(batch.move_totals), engine.rules.manual_draw)
         except BotFailure:
             self.close()
@@ -95,7 +94,7 @@ class CommandBot:
         self._show_output(connection)
         return answers
 
-    def _show_output(self, connection: Connection) -> None:
+    def _show_output(self, connection: BlockingConnection) -> None:
         if printed := connection.sandbox.log.take_text():
             self._show(printed)
 

@@ -19,7 +19,7 @@ from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.examples import example
 from referee.play.match.deals import make_seed
 from referee.play.match.pool import MatchPool
-from referee.play.match.spec import BotResult, MatchBot, MatchSpec
+from referee.play.match.spec import BotResult, MatchBot, MatchSpec, Table
 from referee.play.sandbox.base import SandboxProvider
 from referee.play.sandbox.engine_builds import EngineBuild, forget_failures, host_engine
 from referee.play.sandbox.providers import open_provider
@@ -80,16 +80,15 @@ def _sandbox(kind: str, notify: Notify) -> Iterator[Finding]:
     forget_failures()
     yield _engine("engine", "This machine", host_engine(notify))
     provider = open_provider(kind, notify)
-    with MatchPool(jobs=1, budget=0) as pool:
-        facts = _survey(provider, pool)
-        yield Finding(name="sandbox", ok=True, detail=f"A bot played a game under {kind}.")
-        offered = provider.prepare(example("random"), _LIMITS).launch.engine
-        yield _engine("bot engine", "A bot", offered._replace(form=facts["engine"]))
-        yield from _judge(facts)
-        memory = _try(provider, pool, _LIMITS, name="memory", memory_mb=_LIMITS.memory_size // MB)
-        yield _verdict("memory", memory, "memory", "Using twice its memory")
-        late = _try(provider, pool, replace(_LIMITS, decision_time=0.2), name="time")
-        yield _verdict("time", late, "timeout", "Thinking without end")
+    facts = _survey(provider)
+    yield Finding(name="sandbox", ok=True, detail=f"A bot played a game under {kind}.")
+    offered = provider.prepare(example("random"), _LIMITS).launch.engine
+    yield _engine("bot engine", "A bot", offered._replace(form=facts["engine"]))
+    yield from _judge(facts)
+    memory = _try(provider, _LIMITS, name="memory", memory_mb=_LIMITS.memory_size // MB)
+    yield _verdict("memory", memory, "memory", "Using twice its memory")
+    late = _try(provider, replace(_LIMITS, decision_time=0.2), name="time")
+    yield _verdict("time", late, "timeout", "Thinking without end")
 
 
 def _engine(name: str, user: str, build: EngineBuild) -> Finding:
@@ -100,11 +99,10 @@ def _engine(name: str, user: str, build: EngineBuild) -> Finding:
     return Finding(name=name, ok=True, detail=detail)
 
 
-def _survey(provider: SandboxProvider, pool: MatchPool) -> dict[str, Any]:
+def _survey(provider: SandboxProvider) -> dict[str, Any]:
     with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.NamedTemporaryFile() as file:
         result = _try(
             provider,
-            pool,
             replace(_LIMITS, cpus=_CPUS),
             name="survey",
             port=listener.getsockname()[1],
@@ -166,7 +164,7 @@ def _verdict(name: str, result: BotResult, due: str, doing: str) -> Finding:
     return Finding(name=name, ok=given == due, detail=detail)
 
 
-def _try(provider: SandboxProvider, pool: MatchPool, limits: Limits, **task: object) -> BotResult:
+def _try(provider: SandboxProvider, limits: Limits, **task: object) -> BotResult:
     source = File(Path(__file__).with_name("doctor_bot.py").read_bytes())
     bundle = Bundle({"bot.py": source, "task.json": File(json.dumps(task).encode())}, "probe")
     group = secrets.token_hex(6)
@@ -174,7 +172,8 @@ def _try(provider: SandboxProvider, pool: MatchPool, limits: Limits, **task: obj
     opponent = provider.prepare(example("random"), limits)
     lineup = (MatchBot("probe", probe), MatchBot("opponent", opponent))
     try:
-        spec = MatchSpec(load_rules("classic"), limits, lineup, make_seed(), 1, 1, keep_warm=False)
-        return pool.play(spec).bots[0]
+        spec = MatchSpec(Table(load_rules("classic"), 2, limits), lineup, make_seed(), 1, 1)
+        with MatchPool(jobs=1, budget=2 * limits.memory_size) as pool:
+            return pool.play(spec).bots[0]
     finally:
         provider.remove_images(group)

@@ -3,16 +3,13 @@
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
 from referee.common.limits import check_games
 from referee.common.text import ProgressCallback
-from referee.play.match.player import BotPlayer
-from referee.play.match.runner import Player, play_among
+from referee.play.match.runner import LocalPlayer, play_among
 from referee.play.match.spec import BotResult, MatchResult, MatchSpec
-from referee.play.match.warm import WarmSandboxes
 from referee.play.ratings.elo import share_interval
 from referee.play.workbench.played_games import PlayedGames
 from referee.play.workbench.series import ParticipantReport, PlaySetup, play_in_shares
@@ -28,8 +25,9 @@ class PlayedBot(ParticipantReport):
     # The 95% interval of its share of wins.
     share_low: float = 0.0
     share_high: float = 1.0
-    cpu_seconds: float = Field(default=0.0, description="All that its clocks were charged.")
-    clock_share: float = Field(default=0.0, description="The most that it used of a match's clock.")
+    cpu_seconds: float = Field(default=0.0, description="All that its clock was charged.")
+    earned_seconds: float = Field(default=0.0, description="What its decisions and games added.")
+    clock_share: float = Field(default=0.0, description="The first as a share of the second.")
     own_cpu_seconds: float | None = Field(default=None, description="In its decisions alone.")
     slowest: Slowest | None = Field(default=None, description="Both are null if it does not say.")
     startup_seconds: float = Field(default=0.0, description="Its longest. No clock counts it.")
@@ -38,7 +36,8 @@ class PlayedBot(ParticipantReport):
         super().add(result)
         usage = result.usage
         self.cpu_seconds += usage.cpu_seconds
-        self.clock_share = max(self.clock_share, usage.clock_share)
+        self.earned_seconds += usage.earned_seconds
+        self.clock_share = self.cpu_seconds / self.earned_seconds if self.earned_seconds else 0.0
         self.startup_seconds = max(self.startup_seconds, usage.startup_seconds)
         if usage.slowest:
             self.own_cpu_seconds = (self.own_cpu_seconds or 0) + usage.own_cpu_seconds
@@ -61,10 +60,10 @@ def play(
     games: int,
     keep: Callable[[PlayedGames], None],
     show: ProgressCallback = lambda done, total: None,
-    human: Callable[[], Player] | None = None,
+    human: Callable[[], LocalPlayer] | None = None,
 ) -> PlayReport:
     check_games(games)
-    spec = replace(setup.spec, measures_usage=True)
+    spec = setup.spec_at(measures_usage=True)
     names = [participant.name for participant in setup.participants]
     reports = [PlayedBot(name=name) for name in names]
     started = finished = time.monotonic()
@@ -76,8 +75,9 @@ def play(
     with closing(results):
         for result in results:
             finished = time.monotonic()
-            for report, bot_result in zip(reports, result.bots, strict=True):
-                report.add(bot_result)
+            for index, bot_result in enumerate(result.bots):
+                setup.require_started(index, bot_result)
+                reports[index].add(bot_result)
             keep(PlayedGames.of(result, setup.rules, names))
     for report in reports:
         report.share_low, report.share_high = (
@@ -95,14 +95,10 @@ def play(
 
 
 def _with_human(
-    setup: PlaySetup, spec: MatchSpec, games: int, human: Callable[[], Player]
+    setup: PlaySetup, spec: MatchSpec, games: int, human: Callable[[], LocalPlayer]
 ) -> Generator[MatchResult, None, None]:
     """One game at a time, in this process."""
-    with closing(WarmSandboxes()) as warm:
-        for number in range(1, games + 1):
-            match, bots = replace(spec, first=number), iter(spec.lineup)
-            players = [
-                BotPlayer(next(bots), match, warm) if participant.bundle else human()
-                for participant in setup.participants
-            ]
-            yield play_among(players, match)
+    for number in range(1, games + 1):
+        bots = iter(spec.lineup)
+        players = [next(bots) if each.bundle else human() for each in setup.participants]
+        yield play_among(players, spec._replace(first=number))

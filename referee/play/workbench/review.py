@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
@@ -48,7 +47,7 @@ def review(
     check_games(games)
     setup.require_bots("review")
     reference = require_models(setup.rules, seats, rules_spec).reference.read_bytes()
-    spec = replace(setup.spec, other_seats=seats - 1, reference=reference)
+    spec = setup.spec_at(seats=seats, reference=reference)
     bot = ParticipantReport(name=setup.participants[0].name)
     others = [REFERENCE, *(f"{REFERENCE}#{copy}" for copy in range(2, seats + 1))]
     names = [bot.name, *(name for name in others if name != bot.name)][:seats]
@@ -56,8 +55,9 @@ def review(
     with closing(play_in_shares(setup, spec, games, show)) as results:
         for result in results:
             bot.add(result.bots[0])
-            if not result.bots[0].started and bot.first_fault:
-                raise Rejected(f"{bot.name} cannot be reviewed. {bot.first_fault.message}")
+            setup.require_started(0, result.bots[0])
+            if reason := result.bots[0].start_error:
+                raise Rejected(f"{bot.name} cannot be reviewed. {reason}")
             keep(played := PlayedGames.of(result, setup.rules, names))
             summary.add(played.replays())
     file = replays or _save(summary.games_shown())

@@ -4,10 +4,10 @@ import math
 import secrets
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,21 +15,19 @@ from arena_sdk import Rules
 from referee.common.errors import InputError, PlatformError, Remedy
 from referee.common.limits import Limits
 from referee.common.text import Notify, ProgressCallback, excerpt
-from referee.common.ticks import no_tick
 from referee.play import cache
-from referee.play.match.connection import Connection
 from referee.play.match.deals import deal_key, make_seed
-from referee.play.match.pool import MatchPool
+from referee.play.match.pool import Block, MatchPool, result_of
 from referee.play.match.sizing import games_per_match
-from referee.play.match.spec import BotResult, MatchBot, MatchProgress, MatchResult, MatchSpec
-from referee.play.sandbox.base import SHARED, BotFailure, PreparedBot, SandboxProvider
+from referee.play.match.spec import BotResult, MatchBot, MatchResult, MatchSpec, Table
+from referee.play.sandbox.base import SHARED, PreparedBot, SandboxProvider
 from referee.play.sandbox.process import ProcessProvider
 from referee.play.workbench import attributes
 from referee.play.workbench.participants import Participant
 
 _LOG_KEPT = 4000
-# Fewer games than this are not worth starting more sandboxes for.
-_MIN_SHARE = 250
+# Each match can have a process of a slow bot to itself. Fewer games are not worth one.
+_MIN_SHARE = 50
 
 
 @dataclass(frozen=True)
@@ -51,8 +49,12 @@ class PlaySetup:
             for position, participant in enumerate(self.participants)
             if participant.bundle
         )
-        key, people = deal_key(make_seed(self.seed)), len(self.participants) - len(lineup)
-        return MatchSpec(self.rules, self.limits, lineup, key, first=1, games=1, other_seats=people)
+        table = Table(self.rules, len(self.participants), self.limits)
+        return MatchSpec(table, lineup, deal_key(make_seed(self.seed)), first=1, games=1)
+
+    def spec_at(self, **changes: Any) -> MatchSpec:
+        """Give `spec`, with these changes to its table."""
+        return self.spec._replace(table=replace(self.spec.table, **changes))
 
     @property
     def has_human(self) -> bool:
@@ -82,18 +84,13 @@ class PlaySetup:
         if participant.attributes:
             launch = prepared.launch.with_attributes(attributes.encode(participant.attributes))
             prepared = replace(prepared, launch=launch)
-        if participant.attributes or participant.kind == "class":
-            self._require_start(prepared)
         return prepared
 
-    def _require_start(self, prepared: PreparedBot) -> None:
+    def require_started(self, index: int, result: BotResult) -> None:
         """Only its own process can tell that an attribute is misspelt. That is no lost game."""
-        with closing(prepared.start(self.limits)) as sandbox:
-            try:
-                Connection(sandbox).start(self.rules, 2, no_tick)
-            except BotFailure as failure:
-                sandbox.check_platform()
-                raise InputError(str(failure)) from None
+        participant = self.participants[index]
+        if result.start_error and (participant.attributes or participant.kind == "class"):
+            raise InputError(result.start_error)
 
     def close(self) -> None:
         """Trim the cache and remove these bots' images, or each edit would leave one behind."""
@@ -101,8 +98,8 @@ class PlaySetup:
         with suppress(PlatformError):
             self.provider.remove_images(self.image_group)
 
-    def pool(self, seats: int) -> MatchPool:
-        return MatchPool.sized(self.provider, self.jobs, self.limits, seats)
+    def pool(self) -> MatchPool:
+        return MatchPool.sized(self.provider, self.jobs)
 
 
 class FirstFault(BaseModel):
@@ -125,8 +122,8 @@ class ParticipantReport(BaseModel):
 
     def add(self, result: BotResult) -> None:
         self.wins += result.wins
-        self.decisions += result.decisions
-        self.seconds += result.seconds
+        self.decisions += result.usage.decisions
+        self.seconds += result.usage.seconds
         self.peak_memory = max(self.peak_memory, result.usage.peak_memory)
         self.log = excerpt(self.log + result.log, lines=_LOG_KEPT, characters=_LOG_KEPT)
         for reason, count in result.fault_counts.items():
@@ -139,11 +136,11 @@ def play_in_shares(
     setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
 ) -> Generator[MatchResult, None, None]:
     """Play games at one table, shared out among the jobs, and yield each match's result."""
-    pool = setup.pool(len(spec.lineup))
+    pool = setup.pool()
     share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
-    size = min(share, games_per_match(setup.rules, len(spec.lineup) + spec.other_seats))
+    size = min(share, games_per_match(setup.rules, spec.table.seats))
     matches = (
-        replace(spec, first=start + 1, games=min(size, games - start))
+        spec._replace(first=start + 1, games=min(size, games - start))
         for start in range(0, games, size)
     )
     return play_series(pool, matches, lambda done: show(done, games))
@@ -155,27 +152,21 @@ def play_series(
     progress: Callable[[float], None] = lambda games: None,
 ) -> Generator[MatchResult, None, None]:
     """Play matches, yield results in order, and close the pool. Close the generator to stop."""
-    pending: deque[tuple[int, Future[MatchResult]]] = deque()
-    # By a match's place in the series.
-    in_play: dict[int, float] = {}
+    pending: deque[Block] = deque()
     finished = 0
-
-    def note(place: int, so_far: MatchProgress) -> None:
-        in_play[place] = so_far.games
 
     def oldest() -> MatchResult:
         nonlocal finished
-        place, future = pending.popleft()
-        while not wait([future], timeout=0.1).done:
-            progress(finished + sum(in_play.copy().values()))
-        in_play.pop(place, None)
-        finished += len(future.result().winners)
-        progress(finished + sum(in_play.copy().values()))
-        return future.result()
+        while not (outcomes := pending[0].take()):
+            progress(finished + sum(sum(block.progress.values()) for block in pending))
+        pending.popleft().close()
+        finished += len((result := result_of(outcomes[0])).winners)
+        progress(finished + sum(sum(block.progress.values()) for block in pending))
+        return result
 
-    with ThreadPoolExecutor(pool.jobs) as threads, pool:
-        for place, match in enumerate(matches):
-            pending.append((place, threads.submit(pool.play, match, partial(note, place))))
+    with pool:
+        for match in matches:
+            pending.append(pool.submit({0: match}))
             if len(pending) > 2 * pool.jobs:
                 yield oldest()
         while pending:

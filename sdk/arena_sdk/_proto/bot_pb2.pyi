@@ -204,7 +204,7 @@ class Effect(_message.Message):
     def __init__(self, rank: _Optional[int] = ..., add: _Optional[_Iterable[int]] = ..., jump: _Optional[bool] = ..., reverse: _Optional[bool] = ..., skip: _Optional[bool] = ..., passes: _Optional[bool] = ...) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ("startup_time", "decision_time", "clock_time", "clock_increment", "waiting_factor", "memory_size", "cpus", "processes", "scratch_size", "crashes", "log_size")
+    __slots__ = ("startup_time", "decision_time", "clock_time", "clock_increment", "waiting_factor", "memory_size", "cpus", "processes", "scratch_size", "crashes", "log_size", "clock_games")
     STARTUP_TIME_FIELD_NUMBER: _ClassVar[int]
     DECISION_TIME_FIELD_NUMBER: _ClassVar[int]
     CLOCK_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -216,6 +216,7 @@ class Limits(_message.Message):
     SCRATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     CRASHES_FIELD_NUMBER: _ClassVar[int]
     LOG_SIZE_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_GAMES_FIELD_NUMBER: _ClassVar[int]
     startup_time: float
     decision_time: float
     clock_time: float
@@ -227,4 +228,5 @@ class Limits(_message.Message):
     scratch_size: int
     crashes: int
     log_size: int
-    def __init__(self, startup_time: _Optional[float] = ..., decision_time: _Optional[float] = ..., clock_time: _Optional[float] = ..., clock_increment: _Optional[float] = ..., waiting_factor: _Optional[float] = ..., memory_size: _Optional[int] = ..., cpus: _Optional[float] = ..., processes: _Optional[int] = ..., scratch_size: _Optional[int] = ..., crashes: _Optional[int] = ..., log_size: _Optional[int] = ...) -> None: ...
+    clock_games: int
+    def __init__(self, startup_time: _Optional[float] = ..., decision_time: _Optional[float] = ..., clock_time: _Optional[float] = ..., clock_increment: _Optional[float] = ..., waiting_factor: _Optional[float] = ..., memory_size: _Optional[int] = ..., cpus: _Optional[float] = ..., processes: _Optional[int] = ..., scratch_size: _Optional[int] = ..., crashes: _Optional[int] = ..., log_size: _Optional[int] = ..., clock_games: _Optional[int] = ...) -> None: ...

@@ -4,16 +4,15 @@ from arena_sdk._proto import bot_pb2 as pb
 
 # Of the time that a decision adds to the clock. The rest pays for the SDK and the protocol.
 _SHARE_OF_INCREMENT = 0.9
-# About the most that a match has. A clock with no increment must last for all of them.
-_DECISIONS_IN_A_MATCH = 100_000
+# More than a seat has in a usual game. With no increment, a game's time must last for all of them.
+_DECISIONS_IN_A_GAME = 100
 # Of the clock's first seconds. A bot that has eaten into these is slowed until it has them back.
 _RESERVE = 0.1
 
 
 def time_for_move(limits: pb.Limits, time_left: float, decisions: int) -> float:
     """Give the CPU seconds for each of a batch's decisions, which `time_left` must cover."""
-    steady = max(
-        _SHARE_OF_INCREMENT * limits.clock_increment, limits.clock_time / _DECISIONS_IN_A_MATCH
-    )
+    per_game = limits.clock_time / limits.clock_games
+    steady = _SHARE_OF_INCREMENT * limits.clock_increment + per_game / _DECISIONS_IN_A_GAME
     affordable = (time_left - _RESERVE * limits.clock_time) / max(decisions, 1)
     return max(min(steady, affordable, limits.decision_time / 2), 0.0)

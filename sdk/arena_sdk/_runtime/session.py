@@ -1,4 +1,4 @@
-"""The bot's side of one match: batches in, `act` called, answers out."""
+"""The bot's side of the protocol: batches in, `act` called, answers out."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _SLICE = 1 / 8
 _DETAILED_FAULTS = 20
 
 
-class MatchSession:
+class Session:
     def __init__(self, cls: type[Bot], start: pb.Start) -> None:
         self._cls = cls
         self._rules = rules_from_wire(start.rules)
@@ -50,9 +50,7 @@ class MatchSession:
         This loop and that of `_read` run for every decision, so they make few calls.
         """
         now, bots = time.monotonic, self._bots
-        self._clock.deadline = now() + batch.time_left
-        decisions = len(batch.games) - batch.move_totals[:].count(0)
-        self._clock.time_for_move = time_for_move(self._limits, batch.time_left, decisions)
+        self._set_clock(batch)
         # A slice is the quickest way from a repeated field to a list.
         games = batch.games[:]
         views = self._read(batch, games)
@@ -95,6 +93,13 @@ class MatchSession:
         if watch:
             answers.timing.CopyFrom(watch.timing())
         return answers
+
+    def _set_clock(self, batch: pb.Batch) -> None:
+        decisions = len(batch.games) - batch.move_totals[:].count(0)
+        # Turns that are left for a later batch earn nothing yet, and `act` may leave all but one.
+        unearned = 0 if self._has_act_many else max(decisions - 1, 0) * self._limits.clock_increment
+        self._clock.deadline = time.monotonic() + batch.time_left - unearned
+        self._clock.time_for_move = time_for_move(self._limits, batch.time_left, decisions)
 
     def _add_notes(self, answers: pb.Answers, games: list[int]) -> None:
         for turn, bot in enumerate(map(self._bots.get, games)):

@@ -1,14 +1,20 @@
 """The parts of the protocol that both sides need."""
 
-import struct
-
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._engine.rules import Effect, Rules
 from arena_sdk._proto import bot_pb2 as pb
 
-GRPC_PATH = "/arena.v1.Bot/Play"
-# Before each gRPC message: whether it is compressed, and its length.
-MESSAGE_PREFIX = struct.Struct(">?I")
+GRPC_SERVICE, GRPC_METHOD = "arena.v1.Bot", "Play"
+# Longer than any limit on a bot. The referee alone judges whether one is late.
+NEVER_MS = 2**30
+GRPC_OPTIONS = [
+    # A fixed window that holds a whole batch needs no pings to measure the link.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 2**20),
+    ("grpc.http2.settings_timeout", NEVER_MS),
+    ("grpc.server_handshake_timeout_ms", NEVER_MS),
+    ("grpc.enable_channelz", 0),
+]
 _SAME = (
     "name", "limit", "lives", "hand_size", "floor_at_zero", "manual_draw", "dealer_slip",
     "betting", "max_plays",

@@ -177,13 +177,13 @@ def test_each_version_keeps_its_own_note_until_it_is_given_another(on_either):
 
     create(on_either)
     first, second = (greedy_copy("ace", remark) for remark in "12")
-    on_either.wait_for_check(on_either.submit("cup", Upload("ace", note=" two\nlines\0"), first))
-    on_either.wait_for_check(on_either.submit("cup", Upload("ace"), second))
-    on_either.wait_for_check(on_either.submit("cup", Upload("ace", note="é" * 500), second))
-    on_either.wait_for_check(on_either.submit("cup", Upload("ace"), second))
+    on_either.wait_for_checks([on_either.submit("cup", Upload("ace", note=" two\nlines\0"), first)])
+    on_either.wait_for_checks([on_either.submit("cup", Upload("ace"), second)])
+    on_either.wait_for_checks([on_either.submit("cup", Upload("ace", note="é" * 500), second)])
+    on_either.wait_for_checks([on_either.submit("cup", Upload("ace"), second)])
     assert notes() == ["two lines\\x00", "é" * 500]
 
     with pytest.raises(InputError, match="may have 500 characters"):
-        on_either.wait_for_check(on_either.submit("cup", Upload("ace", note="é" * 501), second))
-    on_either.wait_for_check(on_either.submit("cup", Upload("ace", note=""), second))
+        on_either.wait_for_checks([on_either.submit("cup", Upload("ace", note="é" * 501), second)])
+    on_either.wait_for_checks([on_either.submit("cup", Upload("ace", note=""), second)])
     assert notes() == ["two lines\\x00", None]

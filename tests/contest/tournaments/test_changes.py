@@ -4,12 +4,12 @@ import subprocess
 from datetime import UTC, datetime
 
 import pytest
+from referee.contest.dispatch.match_job import store_result
 from sqlalchemy import text
 
 from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
 from referee.common.errors import Forbidden, InputError, NeedsConfirmation, NotFound
-from referee.contest.dispatch.match_job import store_result
 from referee.contest.tournaments import changes as tournament_changes
 from referee.contest.tournaments import planning
 from referee.contest.tournaments.options import TournamentChanges

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from referee.play.match.warm import WarmSandboxes
 
 from arena_sdk import load_rules
 from referee.common import settings
@@ -13,7 +14,6 @@ from referee.common.ticks import no_tick
 from referee.play.match.connection import Connection
 from referee.play.match.player import BotPlayer
 from referee.play.match.runner import play_among
-from referee.play.match.warm import WarmSandboxes
 from referee.play.sandbox import container_usage
 from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.process import ProcessProvider

@@ -4,11 +4,11 @@ import time
 from contextlib import closing
 
 import pytest
+from referee.play.match.warm import WarmSandboxes
 
 from referee.play.match.player import BotPlayer
 from referee.play.match.pool import MatchPool
 from referee.play.match.runner import play_among
-from referee.play.match.warm import WarmSandboxes
 from referee.play.sandbox import container_usage
 from referee.play.sandbox.process import ProcessProvider
 from tests.support.bots import bot, play, spec_for

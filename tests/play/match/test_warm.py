@@ -4,12 +4,12 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from referee.play.match.warm import WarmSandboxes
 
 from referee.common.limits import MB
 from referee.play.match.player import BotPlayer
 from referee.play.match.pool import MatchPool
 from referee.play.match.runner import play_among
-from referee.play.match.warm import WarmSandboxes
 from referee.play.sandbox import daemon
 from referee.play.sandbox.process import ProcessProvider
 from tests.support.bots import bot, spec_for

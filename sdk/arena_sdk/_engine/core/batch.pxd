@@ -26,12 +26,12 @@ cdef class GameBatch:
     cdef readonly object lives, hand_sizes, hands, moves, is_over
     cdef list _engines
     cdef Moves _listed
+    cdef int64[::1] _logs
     cdef int64[::1] _count, _turn, _direction, _plays, _forfeits, _stock_size, _winner, _lengths
     cdef int64[:, ::1] _lives, _hand_sizes, _moves
     cdef int64[:, :, ::1] _hands
     cdef byte[::1] _is_over
 
-    cdef int _deal(self, list dealers, int64[::1] logs) except -1
     @cython.locals(slots=int64[::1], filled=Py_ssize_t, place=Py_ssize_t)
     cpdef events(self, games, skipped=*)
     cdef LoggedGame _engine(self, Py_ssize_t game)

@@ -36,20 +36,18 @@ class LoggedGame(Engine):
 
 
 class GameBatch:
-    """Games under one ruleset, which are dealt at once. Each array has a row for each game.
+    """Room for `games` games under one ruleset. Each array has a row for each game.
 
     The arrays are for reading. A method takes `games`, the distinct rows to act on, and its other
     arrays have an element for each of those.
     """
 
-    def __init__(
-        self, rules: Rules, seats: int, chances: Sequence[Chance], dealers: Sequence[int]
-    ) -> None:
+    def __init__(self, rules: Rules, seats: int, games: int) -> None:
         self.rules = rules
         self.seats = seats
-        self._engines = [LoggedGame(rules, seats, chance) for chance in chances]
+        self._engines: list[Any] = [None] * games
+        self._logs = _column(games * _FIRST_LOG_SIZE)[1]
         self._listed = Moves()
-        games = len(self._engines)
         most_moves = rules.hand_size * max([len(set(e.add)) or 1 for e in rules.cards.values()])
         self.count, self._count = _column(games)
         self.turn, self._turn = _column(games)
@@ -68,13 +66,16 @@ class GameBatch:
         self.moves, self._moves = _column(games, most_moves)
         self.is_over: Bools = np.zeros(games, bool)
         self._is_over = cells(self.is_over.view(np.uint8))
-        self._deal(list(dealers), _column(games * _FIRST_LOG_SIZE)[1])
 
-    def _deal(self, dealers: list[int], logs: Any) -> None:
-        for game in range(len(self._engines)):
+    def deal(self, games: Ints, chances: Sequence[Chance], dealers: Sequence[int]) -> None:
+        """Start a new game in each of these rows, in place of any that was there."""
+        rows = _as_ints(games)
+        for index in range(len(rows)):
+            game = rows[index]
+            self._engines[game] = LoggedGame(self.rules, self.seats, chances[index])
             engine, first = self._engine(game), game * _FIRST_LOG_SIZE
-            engine.log_to(logs[first : first + _FIRST_LOG_SIZE])
-            engine.deal(dealers[game])
+            engine.log_to(self._logs[first : first + _FIRST_LOG_SIZE])
+            engine.deal(dealers[index])
             self._describe(game, engine)
 
     def play(self, games: Ints, moves: Ints, forgets: Bools | None = None) -> None:
@@ -105,7 +106,10 @@ class GameBatch:
         return events
 
     def _engine(self, game: int) -> LoggedGame:
-        return self._engines[game]
+        if game < 0 or self._engines[game] is None:
+            raise IndexError(f"No game has been dealt in row {game}.")
+        engine: LoggedGame = self._engines[game]
+        return engine
 
     def _describe(self, game: int, engine: LoggedGame) -> None:
         """Bring a game's row of each array up to date."""
