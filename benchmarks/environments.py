@@ -12,7 +12,9 @@ RELEASE, _RELEASE_COMMIT = "0.2.0", "f06a97862ccb3e15278cba74730f1c918fd4cf6c"
 def last_release() -> Path:
     """Install the last release from this checkout's history, and return its `bin` folder."""
     constraints = f"--constraint={ROOT}/constraints.txt"
-    return environment_with(constraints, f"git+{ROOT.as_uri()}@{_RELEASE_COMMIT}", "pettingzoo")
+    return environment_with(
+        constraints, f"arena99[server,train] @ git+{ROOT.as_uri()}@{_RELEASE_COMMIT}"
+    )
 
 
 def environment_with(*wanted: str) -> Path:

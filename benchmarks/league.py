@@ -5,7 +5,6 @@ Only the command line and the database's file are used, so that one script drive
 
 import hashlib
 import os
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -34,8 +33,8 @@ class Thinker(Bot):
             pass
         return max(view.moves, key=lambda move: move.count)
 """
-# A run that would take over ten minutes is stopped after this long, and the rest is estimated.
-_PART_SECONDS = 120
+# A run that has over ten minutes to go after two such parts is stopped, and the rest is estimated.
+_PART_SECONDS, _TOO_LONG = 90, 600
 _CLASS = 60
 
 
@@ -84,7 +83,9 @@ class ScratchArena:
 
     def fill(self, bots: int, games: int, seats: int = 2, source: str = _GREEDY) -> None:
         """Make the tournament `main`. One bot is checked, and the others are copies of its rows."""
-        self.run("tournament", "create", "main", f"--games={games}", f"--seats={seats}", "--seed=1")
+        self.run("tournament", "create", "main", f"--games={games}", f"--seats={seats}")
+        # With --seed it would be for practice, and take no user's bot.
+        self.sql("UPDATE tournaments SET seed = ?", bytes(32))
         self.run("submit", self.write_bot("bot001", source), "--no-play")
         for id in range(2, bots + 1):
             self._copy_row("bots", id=id, name=f"bot{id:03}", key=f"bot{id:03}")
@@ -122,11 +123,10 @@ def _league(
     arena.fill(bots, games, seats, source)
     started = time.perf_counter()
     with arena.start("run") as command:
-        with suppress(subprocess.TimeoutExpired):
-            command.communicate(timeout=_PART_SECONDS)
-        ((share,),) = arena.sql("SELECT avg(state = 'done') FROM matches")
-        if 0 < share < _PART_SECONDS / 600:
-            seconds = (time.perf_counter() - started) / share
+        early, share = (_share_played_after(arena, command, _PART_SECONDS) for _ in range(2))
+        # By the rate of the second part alone, since the first has most of the starts.
+        if share > early and (left := (1 - share) / (share - early) * _PART_SECONDS) > _TOO_LONG:
+            seconds = time.perf_counter() - started + left
             command.terminate()
             command.communicate()
             return Timed(seconds, share_played=share)
@@ -135,18 +135,28 @@ def _league(
     return Timed(time.perf_counter() - started, arena.checksum())
 
 
+def _share_played_after(arena: ScratchArena, run: subprocess.Popen[str], seconds: float) -> float:
+    with suppress(subprocess.TimeoutExpired):
+        run.wait(seconds)
+    return float(arena.sql("SELECT avg(state = 'done') FROM matches")[0][0])
+
+
 def _resubmission(arena: ScratchArena) -> Timed:
     """The median of three, each from the command's start until its last match is stored."""
-    arena.fill(_CLASS, 10)
-    token = arena.run("users", "add", "ada", "--organiser").split()
+    arena.fill(_CLASS - 1, 10)
+    token = arena.run("users", "add", "ada").split()
     url, author = f"http://127.0.0.1:{free_port()}", {"ARENA_HOME": str(arena.home / "author")}
     with arena.start("serve", "--port", url.rpartition(":")[2]) as server:
         try:
-            next(line for line in server.stdout or () if "Serving on" in line)
-            arena.run("login", url, "--token", max(token, key=len), "--organiser", **author)
+            said: list[str] = []
+            while "Serving on" not in "".join(said):
+                said.append(next(server.stdout or iter(()), ""))
+                if not said[-1]:
+                    raise RuntimeError("".join(said))
+            arena.run("login", url, "--token", max(token, key=len), **author)
             times = []
             for version in range(4):
-                folder = arena.write_bot(f"{version}/bot001", f"{_GREEDY}# {version}\n")
+                folder = arena.write_bot(f"{version}/ace", f"{_GREEDY}# {version}\n")
                 started = time.perf_counter()
                 arena.run("submit", folder, **author)
                 times.append(time.perf_counter() - started)

@@ -52,6 +52,8 @@ def print_play(
 
 
 def _print_usage(bots: Sequence[PlayedBot], limits: Limits) -> None:
+    from referee.play.match.clock import describe_pace
+
     rows = [
         [
             bot.name,
@@ -73,6 +75,13 @@ def _print_usage(bots: Sequence[PlayedBot], limits: Limits) -> None:
     )
     say("Own CPU is a mean decision's. Charged adds its other processes, and the protocol.", "dim")
     for bot in bots:
+        if bot.clock_share > 1 and bot.decisions:
+            pace = describe_pace(bot.cpu_seconds, bot.earned_seconds, bot.decisions)
+            say(
+                f"{bot.name} used {pace}. Its check will refuse it, unless it was warming up or "
+                "thinks less as time_left() falls.",
+                "yellow",
+            )
         if (slow := bot.slowest) and slow.cpu_seconds > limits.decision_time / 10:
             say(f"{bot.name} was slowest in game {slow.game}, at turn {slow.turn}.", "dim")
 

@@ -85,7 +85,10 @@ WORDS = {
     "writing-a-bot.md": [
         "| Start-up | {L.startup_time} s",
         "| One decision | {L.decision_time} s",
-        "| {L.clock_time} s + {L.clock_increment} ms per decision",
+        "| {L.clock_increment} ms per decision + {L.clock_per_game} ms per game, and {L.clock_time} s",
+        "by default {L.clock_games}",
+        "After {play.match.player._HOPELESS_TIMEOUTS} such games",
+        "Up to {play.match.pace.MAX_GAMES} live at once",
         "| {L.waiting_factor} times each",
         "| Memory | {L.memory_size} MB",
         "| CPUs | {L.cpus} |",

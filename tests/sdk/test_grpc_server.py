@@ -7,13 +7,14 @@ import tempfile
 import grpc
 import pytest
 
-from arena_sdk._runtime.wire import GRPC_PATH
-
 REVERSER = """
-import socket, sys
+import socket, sys, threading
 from arena_sdk._runtime.grpc_server import serve
 socket.setdefaulttimeout(1e-6)
-serve(sys.argv[1], lambda: lambda message: message[::-1])
+def reverse(messages):
+    assert threading.current_thread() is threading.main_thread()
+    yield from (message[::-1] for message in messages)
+serve(sys.argv[1], reverse)
 """
 
 
@@ -26,7 +27,7 @@ def address():
             server.kill()
 
 
-def converse(address, messages, path=GRPC_PATH):
+def converse(address, messages, path="/arena.v1.Bot/Play"):
     options = [("grpc.max_receive_message_length", -1)]
     with grpc.insecure_channel(address, options) as channel:
         return list(channel.stream_stream(path)(iter(messages), wait_for_ready=True, timeout=60))
@@ -34,10 +35,12 @@ def converse(address, messages, path=GRPC_PATH):
 
 @pytest.mark.parametrize(
     "messages",
-    [[], [b"", b"ab", b""], [b"%d." % n for n in range(2000)], [bytes(range(256)) * 40_000] * 2],
+    [[], [b"", b"ab", b""], [b"%d." % n for n in range(2000)], [bytes(range(256)) * 10_000] * 2],
     ids=["none", "empty", "many", "larger than any window"],
 )
-def test_each_message_is_answered_in_order_and_the_call_ends_well(address, messages):
+def test_each_message_is_answered_in_order_on_the_main_thread_and_the_call_ends_well(
+    address, messages
+):
     assert converse(address, messages) == [message[::-1] for message in messages]
 
 

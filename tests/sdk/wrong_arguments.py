@@ -101,8 +101,9 @@ def one_game(rules, seats):
 
 
 def many_games(rules, seats):
-    if batch := call(GameBatch, rules, seats, [RandomChance(rng)] * 3, [0, 0, 1]):
+    if batch := call(GameBatch, rules, seats, 3):
         games = np.arange(3)
+        call(batch.deal, games, [RandomChance(rng)] * 3, [0, 0, 1])
         for _ in range(10):
             call(batch.play, games, batch.moves[:, 0], np.zeros(3, bool))
             call(batch.events, games, 1)

@@ -5,21 +5,32 @@ import json
 import random
 import textwrap
 import zipfile
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 from arena_sdk import load_rules
-from referee.common.limits import Limits
+from referee.common.limits import MB, Limits
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.examples import EXAMPLES, example
 from referee.play.match.deals import deal_key, make_seed, rng_seed
 from referee.play.match.pool import MatchPool
 from referee.play.match.seating import seating
-from referee.play.match.spec import MatchBot, MatchSpec
+from referee.play.match.spec import MatchBot, MatchSpec, Table
 from referee.play.replay.record import decode_games
 
 BOTS = Path(__file__).parent.parent / "bots"
+PLENTY = 8192 * MB
 KEY = deal_key(make_seed("tests"))
 GREEDY = (BOTS.parent.parent / "examples/greedy/bot.py").read_text()
+THINK = """
+import time
+
+def think(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+"""
 
 
 def bot(name, doomed_game=None, **data):
@@ -77,17 +88,44 @@ def zip_of(files, **attributes):
 
 
 def spec_for(provider, bundles, games, rules="classic", first=1, **limits):
-    limits = Limits(**limits)
-    lineup = tuple(
-        MatchBot(f"{position} {bundle.digest}", provider.prepare(bundle, limits))
+    table = Table(load_rules(rules), len(bundles), Limits(**limits))
+    return MatchSpec(table, match_bots(provider, bundles), KEY, first, games)
+
+
+def match_bots(provider, bundles):
+    return tuple(
+        MatchBot(f"{position} {bundle.digest}", provider.prepare(bundle, Limits()))
         for position, bundle in enumerate(bundles)
     )
-    return MatchSpec(load_rules(rules), limits, lineup, KEY, first, games)
+
+
+def round_robin(provider, bundles, games, **limits):
+    """The heads-up matches of these bots, by their two indexes. Only (0, 1) is dealt by `KEY`."""
+    bots, table = match_bots(provider, bundles), Table(load_rules(), 2, Limits(**limits))
+    return {
+        (a, b): MatchSpec(table, (bots[a], bots[b]), KEY if b == 1 else b"%d %d" % (a, b), 1, games)
+        for a, b in combinations(range(len(bots)), 2)
+    }
+
+
+def results_of(block, watch=lambda outcomes: None):
+    """Wait for a whole block. The outcomes are by id, in the order in which the matches ended."""
+    outcomes = {}
+    while block.pending:
+        outcomes |= block.take()
+        watch(outcomes)
+    return outcomes
+
+
+def play_block(matches, jobs=2, budget=PLENTY):
+    with MatchPool(jobs, budget) as pool:
+        return results_of(pool.submit(matches))
 
 
 def play(provider, bundles, games, **options):
-    with MatchPool(jobs=1, budget=0) as pool:
-        return pool.play(spec_for(provider, bundles, games, **options))
+    spec = spec_for(provider, bundles, games, **options)
+    with MatchPool(jobs=1, budget=PLENTY) as pool:
+        return pool.play(spec._replace(table=replace(spec.table, measures_usage=True)))
 
 
 def events_by_game(result):

@@ -41,7 +41,7 @@ def orphaned_containers():
 
 def containers_of(pool, host=0):
     machine = daemon.labels()["arena99.owner"].rpartition("/")[0]
-    label = f"arena99.owner={machine}/{pool._hosts[host]._process.pid}"
+    label = f"arena99.owner={machine}/{pool.hosts[host]._process.pid}"
     return daemon.api().containers(all=True, filters={"label": label})
 
 

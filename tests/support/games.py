@@ -8,7 +8,6 @@ from itertools import chain
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
-from referee.contest.dispatch.match_job import store_result
 
 from arena_sdk import Effect, Game, Rules, RulesError, load_rules
 from arena_sdk._engine import Engine, codes
@@ -18,17 +17,18 @@ from referee.common.limits import Limits
 from referee.common.text import name_key
 from referee.contest.core.lookup import find_tournament, rules_of
 from referee.contest.dispatch import rounds
+from referee.contest.dispatch.block_job import pack_result
 from referee.contest.results.export import header_of, stored_replays
 from referee.contest.results.stored_games import lineup_of
-from referee.contest.store import bots, matches, tournaments
+from referee.contest.store import bots, matches, results, tournaments
 from referee.contest.store.tables import WAITING, Bot, Match
 from referee.contest.tournaments import planning
 from referee.contest.tournaments.options import TournamentOptions
 from referee.play.match.deals import Deals, deal_key
-from referee.play.match.games import MatchGames
+from referee.play.match.games import GamesInPlay
 from referee.play.match.runner import play_among
 from referee.play.match.seating import dealer
-from referee.play.match.spec import BotResult, MatchSpec
+from referee.play.match.spec import MatchSpec, Table
 from referee.play.models.catalogue import read_luck_model
 from referee.play.models.luck import load_luck_model
 from referee.play.replay.record import decode_games
@@ -131,30 +131,27 @@ class InProcess:
         """`choose` takes the moves and a key that gives each one's count."""
         self._choose = choose
 
-    def take_turns(self, games, position, tick):
-        waiting = games.waiting(position)
-        games.dequeue(position, len(waiting))
-        waiting = waiting[~games.engine.is_over[waiting]]
+    def take_turns(self, games, number):
+        waiting = games.games_to_play(number)
         rows = games.engine.moves[waiting].tolist()
         moves = [self._choose(filter(None, row), key=codes.value_of) for row in rows]
         games.play(waiting, np.array(moves, int))
 
-    def finish(self):
-        return BotResult()
-
-    def close(self):
-        pass
+    def amend(self, result):
+        """Add to its result whatever a real bot's might have."""
 
 
 class Forfeiting(InProcess):
-    def take_turns(self, games, position, tick):
-        waiting = games.waiting(position)
-        games.dequeue(position, len(waiting))
-        games.forfeit(waiting[~games.engine.is_over[waiting]], "error")
+    def take_turns(self, games, number):
+        games.forfeit(games.games_to_play(number), "error")
 
 
 def match_games(rules, seats, first, games=1):
-    return MatchGames(MatchSpec(rules, Limits(), (), KEY, first, games), seats)
+    """One match, with all its games dealt. A player's number is its position, plus 1."""
+    in_play = GamesInPlay(table := Table(rules, seats, Limits()), games)
+    match = in_play.join(MatchSpec(table, (), KEY, first, games), range(1, seats + 1))
+    in_play.deal([(match, games)])
+    return in_play
 
 
 def plain_game(rules, seats, number):
@@ -163,8 +160,15 @@ def plain_game(rules, seats, number):
 
 
 def play_here(rules, players, games, key=KEY, first=1, model=None):
-    spec = MatchSpec(rules, Limits(), (), key, first, games, luck_model=model)
-    return play_among(players, spec)
+    table = Table(rules, len(players), Limits(), model)
+    result = play_among(players, MatchSpec(table, (), key, first, games))
+    for player, own in zip(players, result.bots, strict=True):
+        player.amend(own)
+    return result
+
+
+def store_result(session, id, result):
+    return results.commit(session, {id: pack_result(result, Limits.log_size)}, Limits.log_size)
 
 
 def shipped_luck_model(rules="classic", seats=2):

@@ -49,10 +49,8 @@ class StyledPlayer(InProcess):
     def __init__(self, style, rng):
         self._style, self._rng, self._has_begun = style, rng, None
 
-    def take_turns(self, games, position, tick):
-        engine, style, waiting = games.engine, self._style, games.waiting(position)
-        games.dequeue(position, len(waiting))
-        waiting = waiting[~engine.is_over[waiting]]
+    def take_turns(self, games, number):
+        engine, style, waiting = games.engine, self._style, games.games_to_play(number)
         if self._has_begun is None:
             self._has_begun = np.zeros(len(engine.turn), bool)
         crashes = ~self._has_begun[waiting] & (self._rng.random(len(waiting)) < style.crashes)

@@ -34,3 +34,12 @@ def finish_check(service, id, refusal=None):
         bundle = service.arena.bundle(submission.digest, submission.name)
         record_check(service.arena, submission, bundle, CheckResult(refusal=refusal))
     return service.show_submission(id)
+
+
+def checks_that_end(service, refusal=None):
+    """A stand-in for `wait_for_checks`, under which every check passes, or is refused."""
+
+    def wait_for_checks(arena, caller, reports, show=None):
+        return [finish_check(service, report.id, refusal) for report in reports]
+
+    return wait_for_checks

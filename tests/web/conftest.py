@@ -26,10 +26,8 @@ LOG = "</pre></script><script>alert(2)</script>"
 
 
 class Printing(InProcess):
-    def finish(self):
-        result = super().finish()
+    def amend(self, result):
         result.log = LOG
-        return result
 
 
 @pytest.fixture(scope="session")

@@ -98,7 +98,7 @@ ARGUMENTS = {
     "status": (),
     "submit": ("cup", Upload("new", note="é"), greedy_copy("new", "new")),
     "verify": ("cup", quietly),
-    "wait_for_check": (SubmissionReport(id=1, tournament="cup", name="ace", state="waiting"),),
+    "wait_for_checks": ([SubmissionReport(id=1, tournament="cup", name="ace", state="waiting")],),
     "withdraw": ("cup", "ace"),
     "work": (1, 5),
 }

@@ -26,13 +26,13 @@ from referee.play.match.window import MAX_LIVE_BOTS
 # Work is reckoned in seconds of one core. A match counts for no more than this, however long it is.
 LONG_MATCH = 10.0
 # For each core: the work of a block, and the work in a lane below which it takes another.
-_BLOCK_SECONDS, _LANE_SECONDS = 6.0, LONG_MATCH
+_BLOCK_SECONDS = _LANE_SECONDS = LONG_MATCH
 # For an owner whose turn it is, a lane takes up to twice that, and this much more.
 _EXTRA_SECONDS = 4 * LONG_MATCH
 # What the platform itself spends on a decision, and on a match.
 _DECISION_COST, _MATCH_COST = 10e-6, 0.002
 # A bot's memory until any is measured, and the share of the budget that is left for starting bots.
-_USUAL_MEMORY, _STARTING_SHARE = 100 * MB, 0.1
+_USUAL_MEMORY, _STARTING_SHARE = 64 * MB, 0.1
 # When the window is full, a block brings in at most this share of it. The other bots stay.
 _PASSING_SHARE = 0.25
 _MAX_JUMPS_DUE = 4

@@ -46,7 +46,7 @@ class Bridge:
     """The link to one sandbox. If that ends or misbehaves, it hangs up and keeps the reason."""
 
     def __init__(self, sandbox: Sandbox) -> None:
-        self.failure: BotFailure | SandboxEnded | None = None
+        self.failure: Exception | None = None
         self._sandbox = sandbox
         self._loop = asyncio.get_running_loop()
         self._budget = _BYTES_PER_REQUEST
@@ -61,6 +61,10 @@ class Bridge:
 
     def expect_answer(self) -> None:
         self._budget = _BYTES_PER_REQUEST
+
+    def fail(self, reason: Exception) -> None:
+        self.failure = self.failure or reason
+        self.close()
 
     def close(self) -> None:
         if self._socket.fileno() < 0:
@@ -95,30 +99,24 @@ class Bridge:
             return
         self._to_bot.write(data)
         if len(self._to_bot.unsent) > _MAX_UNREAD:
-            self._fail(BotFailure("protocol", "The bot keeps sending, and does not read."))
+            self.fail(BotFailure("protocol", "The bot keeps sending, and does not read."))
 
     def _read_bot(self) -> None:
         started = time.thread_time()
         try:
             data = self._sandbox.read()
         except (BotFailure, SandboxEnded) as failure:
-            self._fail(failure)
+            self.fail(failure)
             return
         self._budget -= len(data)
         if self._budget < 0:
-            self._fail(
-                BotFailure("protocol", "The bot sent over the limit of 1 MiB for an answer.")
-            )
+            self.fail(BotFailure("protocol", "The bot sent over the limit of 1 MiB for an answer."))
             return
         if data:
             self._to_grpc.write(data)
         if (seconds := time.thread_time() - started) > _SLOW_READ_SECONDS:
             self._loop.remove_reader(self._sandbox.link)
             self._rest = self._loop.call_later(_REST * seconds, self._listen_to_bot)
-
-    def _fail(self, failure: BotFailure | SandboxEnded) -> None:
-        self.failure = failure
-        self.close()
 
     def _remove_path(self) -> None:
         with suppress(FileNotFoundError):

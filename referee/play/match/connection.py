@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import NamedTuple, NoReturn, Self
 
 from google.protobuf.message import DecodeError
 
@@ -36,6 +36,22 @@ class _Allowed(NamedTuple):
     wait: float
     if_busy: str
     if_late: str
+
+
+class _Call:
+    """A request that waits for its response."""
+
+    def __init__(self, allowed: _Allowed, cpu: CpuSpan) -> None:
+        self.allowed = allowed
+        self.cpu = cpu
+        self.counted_at = time.monotonic()
+        self._waited = 0.0
+
+    def count_wait(self) -> float:
+        """Give the seconds that it has waited so far."""
+        before, self.counted_at = self.counted_at, time.monotonic()
+        self._waited += min(self.counted_at - before, _MAX_GAP)
+        return self._waited
 
 
 def _excused(seconds: float, cpu_wait: float) -> float:
@@ -120,44 +136,49 @@ class Connection:
     async def _call(self, request: pb.Request, allowed: _Allowed) -> tuple[pb.Response, float]:
         """The response, and the seconds that it took."""
         request.sequence = self._sequence = self._sequence + 1
-        exchange = asyncio.ensure_future(self._stream.exchange(request.SerializeToString()))
-        own_cpu = time.thread_time()
+        call, own_cpu = _Call(allowed, CpuSpan(self.meter)), time.thread_time()
+        watching: list[asyncio.Task[None]] = []
+        # Most calls end long before there is anything to watch.
+        timer = asyncio.get_running_loop().call_later(
+            _POLL_SECONDS, lambda: watching.append(asyncio.create_task(self._watch(call)))
+        )
         try:
-            waited = await self._wait_for(exchange, allowed)
-        except BaseException:
-            exchange.cancel()
-            exchange.add_done_callback(lambda done: done.cancelled() or done.exception())
-            raise
+            message = await self._stream.exchange(request.SerializeToString())
+        finally:
+            timer.cancel()
+            for task in watching:
+                task.cancel()
+        waited = call.count_wait()
         own_delay = min(time.thread_time() - own_cpu, _MAX_OWN_DELAY, waited)
-        response = self._parse(exchange.result())
         await self._check_memory()
-        return response, waited - own_delay
+        return self._parse(message), waited - own_delay
 
-    async def _wait_for(self, exchange: asyncio.Future[bytes], allowed: _Allowed) -> float:
-        """Wait until the exchange is done, and say how long that took. Raise if it is late."""
-        span, last = CpuSpan(self.meter), time.monotonic()
-        waited = excused = waits_read_at = 0.0
+    async def _watch(self, call: _Call) -> None:
+        """Break the stream off, with the reason, once the call has gone past a limit."""
+        try:
+            await self._wait_for_limit(call)
+        except Exception as reason:
+            self._stream.break_off(reason)
+
+    async def _wait_for_limit(self, call: _Call) -> NoReturn:
+        allowed, excused, waits_read_at = call.allowed, 0.0, 0.0
         next_cpu_reading, was_late = allowed.cpu, False
         while True:
-            await asyncio.wait([exchange], timeout=_POLL_SECONDS)
-            now = time.monotonic()
-            waited += min(now - last, _MAX_GAP)
-            last = now
-            if exchange.done():
-                return waited
+            waited, now = call.count_wait(), time.monotonic()
             if waited > min(waits_read_at + allowed.wait / _WAIT_READINGS, allowed.wait + excused):
                 excused += _excused(waited - waits_read_at, await self._waits_in_calls.collect())
-                waits_read_at, last = waited, time.monotonic()
+                waits_read_at, call.counted_at = waited, time.monotonic()
                 is_late = waited - excused > allowed.wait
                 # Only the second time, since an answer may have been on its way at the first.
                 if is_late and was_late:
                     raise BotFailure("timeout", allowed.if_late)
                 was_late = is_late
             if waited > next_cpu_reading:
-                if (used := await span.used()) >= allowed.cpu:
+                if (used := await call.cpu.used()) >= allowed.cpu:
                     raise BotFailure("timeout", allowed.if_busy)
                 next_cpu_reading = waited + (time.monotonic() - now) + allowed.cpu - used
             await self._check_memory()
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def _check_memory(self) -> None:
         is_due = time.monotonic() > self._memory_checked_at + _POLL_SECONDS

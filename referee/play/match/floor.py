@@ -26,7 +26,7 @@ from referee.play.match.messages import (
     Ticket,
 )
 from referee.play.match.reference_player import ReferencePlayer
-from referee.play.match.scoring import score
+from referee.play.match.scoring import FinishedGames
 from referee.play.match.seats import Seats
 from referee.play.match.sizing import games_per_match
 from referee.play.match.spec import Table
@@ -34,14 +34,13 @@ from referee.play.match.window import Window
 from referee.play.sandbox.base import HostOutOfMemory
 
 # A table has room for the games of this many of the largest matches.
-_MATCHES_IN_MEMORY = 40
+_MATCHES_IN_MEMORY = 64
 # Steps come no closer together than the first, and no further apart than the second.
 _STEP_SECONDS, _IDLE_SECONDS = 0.01, 0.25
 # Looking over all the matches takes at most this share of the time.
 _SURVEY_SHARE = 0.04
 _STATUS_SECONDS = 0.1
-# Scoring holds up the calls, so it stops for them after this many games.
-_GAMES_SCORED_AT_ONCE = 250
+_GAMES_SCORED_AT_ONCE = 500
 
 
 class Floor:
@@ -57,7 +56,9 @@ class Floor:
         self._references: dict[GamesInPlay, ReferencePlayer] = {}
         # The matches that have begun. An abandoned one has no ticket.
         self._tickets: dict[LiveMatch, Ticket] = {}
-        self._to_score: deque[LiveMatch] = deque()
+        # Those whose games are all over, in order.
+        self._to_score: dict[LiveMatch, None] = {}
+        self._has_ended = asyncio.Event()
         # Both are dealt with between steps, so that nothing changes under one.
         self._messages: deque[NewBlock | Drop | Orders] = deque()
         self._failures: deque[tuple[LiveBot, Exception]] = deque()
@@ -71,7 +72,12 @@ class Floor:
         """Play for ever. When this is cancelled or fails, it removes the sandboxes."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                for work in (self._live.watch, self._play_reference, self._step_for_ever):
+                for work in (
+                    self._live.watch,
+                    self._play_reference,
+                    self._step_for_ever,
+                    self._score_for_ever,
+                ):
                     tasks.create_task(work())
         finally:
             await self._live.close()
@@ -87,9 +93,6 @@ class Floor:
             while self._failures:
                 self._recover(*self._failures.popleft())
             self._survey()
-            while self._to_score:
-                await self._score_some()
-                await asyncio.sleep(0)
             if time.monotonic() > self._status_due:
                 self._send(self._status())
             await asyncio.sleep(max(self._survey_due - time.monotonic(), _STEP_SECONDS))
@@ -146,7 +149,8 @@ class Floor:
             if match.dealt < match.spec.games and not match.is_abandoned:
                 deal(match, self._live.among(match.players))
             elif not count:
-                self._to_score.append(match)
+                self._to_score[match] = None
+                self._has_ended.set()
         for ticket, spec, bots in self._lobby.admit(seats):
             others = [REFERENCE] * (spec.table.seats - len(bots))
             match = bots[0].games.join(spec, [*(bot.number for bot in bots), *others])
@@ -161,24 +165,37 @@ class Floor:
         for games, wanted in deals.items():
             games.deal(wanted)
 
-    async def _score_some(self) -> None:
-        games, matches, size = self._tables[self._to_score[0].spec.table], [], 0
-        while self._to_score and size < _GAMES_SCORED_AT_ONCE:
-            if self._to_score[0] not in games:
-                break
-            matches.append(match := self._to_score.popleft())
-            size += match.spec.games
+    async def _score_for_ever(self) -> NoReturn:
+        while True:
+            await self._has_ended.wait()
+            self._has_ended.clear()
+            while self._to_score:
+                games, matches, size = self._tables[next(iter(self._to_score)).spec.table], [], 0
+                for match in self._to_score:
+                    if size >= _GAMES_SCORED_AT_ONCE or match not in games:
+                        break
+                    matches.append(match)
+                    size += match.spec.games
+                await self._score(games, matches)
+                await asyncio.sleep(0)
+
+    async def _score(self, games: GamesInPlay, matches: Sequence[LiveMatch]) -> None:
         for match in matches:
             for bot in self._live.among(match.players):
                 if games.table.measures_usage and not match.is_abandoned:
                     await bot.measure()
                 bot.leave(match)
-        if finished := [match for match in matches if not match.is_abandoned]:
-            tickets = map(self._tickets.pop, finished)
-            self._report(dict(zip(tickets, score(games, finished), strict=True)))
+        played = [match for match in matches if not match.is_abandoned]
+        tickets = list(map(self._tickets.pop, played))
+        finished = FinishedGames(games, played) if played else None
         for match in matches:
             games.clear_away(match)
+            del self._to_score[match]
         self._has_changed.set()
+        if finished:
+            # NumPy lets the calls go on meanwhile.
+            results = await asyncio.to_thread(finished.score)
+            self._report(dict(zip(tickets, results, strict=True)))
 
     def _report(self, outcomes: Mapping[Ticket, Outcome]) -> None:
         by_block = defaultdict[int, dict[int, Outcome]](dict)

@@ -179,6 +179,9 @@ class GamesInPlay:
         places = np.flatnonzero(self._used(self._due) == player)
         return places[self._since[places // self._seats].argsort(kind="stable")]
 
+    def has_turns(self, player: int) -> bool:
+        return player in self._used(self._due)
+
     def tell(self, places: Ints) -> Turns:
         """Describe these turns, or as many as fit a batch, and count their events as told."""
         engine, (games, seats) = self.engine, np.divmod(places, self._seats)
@@ -212,6 +215,10 @@ class GamesInPlay:
     def knows(self, places: Ints) -> Bools:
         """Say of each place whether its player's process has been told of the game."""
         return self._told[places] > 0
+
+    def count_known(self, player: int) -> int:
+        """Count the unfinished games that the player's process has been told of."""
+        return int(self.knows(np.flatnonzero(self._used(self._player) == player)).sum())
 
     def tell_again(self, player: int) -> None:
         """Forget what a restarted player was told, so each game is told from its first deal."""

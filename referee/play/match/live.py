@@ -141,7 +141,9 @@ class LiveBots:
             self.stop(bot)
 
     async def _measure_memory(self, bot: LiveBot) -> None:
-        if bot.connection and (held := await asyncio.to_thread(bot.connection.sandbox.held_memory)):
+        if bot.connection:
+            sandbox = bot.connection.sandbox
+            held = await asyncio.to_thread(sandbox.held_memory) + sandbox.overhead
             bot.memory = max(held, self.known_needs.get(bot.bot.key, 0))
 
     async def _run(self, bot: LiveBot) -> None:
@@ -152,13 +154,14 @@ class LiveBots:
             bot.is_ready, bot.idle_since = True, time.monotonic()
             while True:
                 self._on_change()
-                if not bot.games.waiting(bot.number).size:
+                if bot.games.has_turns(bot.number):
+                    # The last step may have asked nothing, and so let no other task run.
+                    await asyncio.sleep(0)
+                else:
                     bot.is_called.clear()
                     await bot.is_called.wait()
                 async with (self._slow if bot.pace.is_slow else self._quick).turn(cores):
                     await bot.take_turns()
-                # A step that asked nothing has not let the other tasks run.
-                await asyncio.sleep(0)
         except Exception as error:
             await bot.stop()
             self._on_failure(bot, error)

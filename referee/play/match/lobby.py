@@ -163,4 +163,5 @@ class Lobby:
         return fits
 
     def _has_start_slot(self) -> bool:
-        return sum(bot.is_worth_waiting_for for bot in self._live) <= self._live.cores
+        """Half of a start is spent waiting for Docker."""
+        return sum(bot.is_worth_waiting_for for bot in self._live) < 2 * self._live.cores

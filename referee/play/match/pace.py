@@ -4,26 +4,35 @@ from referee.play.match.wire import MAX_BATCH
 
 # In seconds a decision. A bot that takes longer is slow: the calls to it cost little beside that.
 SLOW_PACE = 0.0002
-# A bot's games in flight. More would save no calls, and each may take memory in the bot.
+# A bot's games in flight. The manual promises that it has no more.
 MAX_GAMES = MAX_BATCH
+# A game's notes stay in the host's memory until its match ends.
+_MAX_GAMES_WITH_NOTES = 256
 # A slow bot has only as many as it can give a turn each in this time, though never fewer than the
 # least. So its matches end one after another, and a kill loses little.
 _ROUND_SECONDS, _MIN_GAMES = 0.1, 12
-# What a call may take, with no decision in it: in CPU time, and by the wall clock in a busy block.
-_CALL_CPU, _CALL_WAIT = 0.001, 0.03
+# The CPU time of a call with no decision in it, and what a new process takes on top of that.
+_CALL_CPU, _FIRST_CPU = 0.0015, 0.04
+# A busy host delays calls too. So a bot is taken to sleep only after a run of late calls.
+# These are the seconds that make a call late, and that the run must last.
+_LATE_CALL, _LATE_IN_A_ROW = 0.05, 1.5
 # The weight that the past keeps at each reading.
 _MEMORY = 0.8
-_DECISIONS_TO_KNOW, _SECONDS_TO_KNOW = 30, 0.1
+_DECISIONS_TO_KNOW = 10
+# Games in flight, for each decision that has been timed.
+_TRUST = 32
 
 
 class Pace:
     def __init__(self) -> None:
         self.seconds = 0.0
-        self.is_known = False
+        self.is_known = self.makes_notes = False
         self._all_decisions = 0
+        self._by_memory: float = _MIN_GAMES
         # Since the last reading.
         self._calls, self._decisions, self._waited = 0, 0, 0.0
-        self._weighted_seconds = self._weighted_decisions = 0.0
+        self._weighted_seconds, self._weighted_decisions = -_FIRST_CPU, 0.0
+        self._late_seconds, self._late_decisions = 0.0, 0
 
     @property
     def is_slow(self) -> bool:
@@ -33,8 +42,20 @@ class Pace:
     def games(self) -> int:
         """How many games the bot should have in flight. It grows as the bot becomes known."""
         by_time = _ROUND_SECONDS / max(self.seconds, 1e-9)
-        by_trust = 8 * self._all_decisions if self.is_known else 0
-        return int(max(min(by_time, by_trust, MAX_GAMES), _MIN_GAMES))
+        by_trust = _TRUST * self._all_decisions if self.is_known else 0
+        most = _MAX_GAMES_WITH_NOTES if self.makes_notes else MAX_GAMES
+        return int(max(min(by_time, by_trust, self._by_memory, most), _MIN_GAMES))
+
+    @property
+    def is_held_back_by_memory(self) -> bool:
+        return self._by_memory < MAX_GAMES and self.games >= int(self._by_memory)
+
+    def add_memory(self, most_games: int, grown: int, spare: int) -> None:
+        """Take in that the bot has grown by so many bytes, with up to `most_games` in flight.
+
+        It may keep much for each game, so it gets only as many more as half of `spare` would hold.
+        """
+        self._by_memory = most_games * (1 + max(spare, 0) / 2 / max(grown, 1))
 
     @property
     def wants_reading(self) -> bool:
@@ -45,15 +66,30 @@ class Pace:
         self._calls += 1
         self._decisions += decisions
         self._waited += seconds
+        if seconds > _LATE_CALL or seconds > self._by_wall_clock * decisions / 2 > 0:
+            self._late_seconds += seconds
+            self._late_decisions += decisions
+        elif decisions:
+            self._late_seconds, self._late_decisions = 0.0, 0
 
     def add_reading(self, cpu_seconds: float) -> None:
         """Take in the batches since the last reading, given the CPU time that they took."""
-        spent = max(
-            cpu_seconds - self._calls * _CALL_CPU, self._waited - self._calls * _CALL_WAIT, 0
-        )
+        if not self._calls:
+            return
+        spent = max(cpu_seconds - self._calls * _CALL_CPU, 0)
         self._weighted_seconds = _MEMORY * self._weighted_seconds + spent
         self._weighted_decisions = _MEMORY * self._weighted_decisions + self._decisions
         self._all_decisions += self._decisions
-        self.seconds = self._weighted_seconds / max(self._weighted_decisions, 1)
-        self.is_known |= self._all_decisions >= _DECISIONS_TO_KNOW or spent > _SECONDS_TO_KNOW
+        by_cpu = self._weighted_seconds / max(self._weighted_decisions, 1)
+        self.seconds = max(by_cpu, self._by_wall_clock, 0)
+        self.is_known |= self.is_slow or (
+            self._all_decisions >= _DECISIONS_TO_KNOW and not self._late_seconds
+        )
         self._calls, self._decisions, self._waited = 0, 0, 0.0
+
+    @property
+    def _by_wall_clock(self) -> float:
+        """The seconds a decision of a bot that sleeps or blocks, and 0 for any other."""
+        if self._late_seconds < _LATE_IN_A_ROW:
+            return 0.0
+        return self._late_seconds / max(self._late_decisions, 1)

@@ -53,6 +53,8 @@ class BotPlayer:
         # Since its last match ended, and the clock's totals at that time.
         self._usage, self._used_before = Usage(), Usage()
         self._batch_size = 1
+        # What its process held when it had started, and the most games that it has had in flight.
+        self._first_memory = self._most_games = 0
         self._search = FaultSearch()
         self._suspicion: _Suspicion | None = None
         self._start_failure: BotFailure | None = None
@@ -108,6 +110,7 @@ class BotPlayer:
         else:
             # Start-up is not on the clock.
             await connection.meter.collect()
+            self._first_memory = await asyncio.to_thread(connection.sandbox.held_memory)
             self._usage.startup_seconds = max(self._usage.startup_seconds, seconds)
             self._failed_starts, self._has_ended_a_match = 0, False
 
@@ -165,12 +168,21 @@ class BotPlayer:
             self.pace.wants_reading and meter.is_stale
         ):
             await self.charge()
+            await self._weigh(connection)
         if clock.has_waited_too_long:
             clock.excuse(await connection.waits_on_clock.collect())
         if self._search.asks_singly:
             self._search = self._search.after_answer()
         if self._suspicion and self._search.state is not State.ISOLATING:
             self._blame_all(self._suspicion)
+
+    async def _weigh(self, connection: Connection) -> None:
+        """Find out how many games the bot has the memory for, while that is what holds it back."""
+        if self.pace.is_held_back_by_memory:
+            self._most_games = max(self._most_games, self.games.count_known(self.number))
+            held = await asyncio.to_thread(connection.sandbox.held_memory)
+            spare = self.games.table.limits.memory_size - held
+            self.pace.add_memory(self._most_games, held - self._first_memory, spare)
 
     async def measure(self) -> None:
         """Bring the usage up to date, for a result that must be exact."""
@@ -186,6 +198,7 @@ class BotPlayer:
         games, rows = self.games, turns.games.tolist()
         numbers, turn_numbers = games.numbers[turns.games], games.turn_numbers(turns.games)
         places = list(zip(numbers.tolist(), turn_numbers.tolist(), strict=True))
+        self.pace.makes_notes |= bool(answers.notes)
         for turn, text in answers.notes.items():
             self.cards[games.match_of(rows[turn])].notes.add(*places[turn], text)
         if timing := answers.timing:

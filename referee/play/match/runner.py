@@ -7,7 +7,7 @@ from typing import Protocol
 
 from referee.play.match.games import GamesInPlay
 from referee.play.match.player import BotPlayer
-from referee.play.match.scoring import score
+from referee.play.match.scoring import FinishedGames
 from referee.play.match.spec import MatchBot, MatchResult, MatchSpec
 
 
@@ -45,4 +45,4 @@ def play_among(players: Sequence[MatchBot | LocalPlayer], spec: MatchSpec) -> Ma
         finally:
             for bot in bots:
                 loop.run_until_complete(bot.stop())
-    return score(games, [match])[0]
+    return FinishedGames(games, [match]).score()[0]

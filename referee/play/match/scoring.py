@@ -11,28 +11,39 @@ from referee.play.models.luck import load_luck_model
 from referee.play.replay.record import encode_games
 
 
-def score(games: GamesInPlay, matches: Sequence[LiveMatch]) -> list[MatchResult]:
-    """Score several matches together, which costs far less than one at a time."""
-    engine, table = games.engine, games.table
-    rows = np.concatenate([match.rows for match in matches])
-    lengths, events, seats = engine.lengths[rows], engine.events(rows), engine.winner[rows]
-    positions, rng_seeds = games.positions[rows], games.rng_seeds[rows]
-    winners = np.where(seats < 0, -1, positions[np.arange(len(rows)), seats])
-    luck = None
-    if table.luck_model:
-        by_seat = load_luck_model(table.luck_model, table.rules, table.seats).luck(events, lengths)
-        luck = np.take_along_axis(by_seat, positions.argsort(axis=1), axis=1)
+class FinishedGames:
+    """A copy of several matches' games, end to end. Scoring them together costs far less."""
 
-    results, event_starts = [], np.append(0, lengths.cumsum())
-    for match, end in zip(matches, accumulate(m.spec.games for m in matches), strict=True):
-        own = slice(end - match.spec.games, end)
-        won = winners[own].tolist()
-        for position, result in enumerate(match.results):
-            result.wins = won.count(position)
-        its_events = events[event_starts[own.start] : event_starts[end]]
-        record = encode_games(
-            match.spec.first, lengths[own], seats[own], positions[own], rng_seeds[own], its_events
-        )
-        its_luck = None if luck is None else luck[own]
-        results.append(MatchResult(tuple(match.results), record, winners[own], its_luck))
-    return results
+    def __init__(self, games: GamesInPlay, matches: Sequence[LiveMatch]) -> None:
+        engine, rows = games.engine, np.concatenate([match.rows for match in matches])
+        self._events, self._lengths = engine.events(rows), engine.lengths[rows]
+        self._table, self._matches = games.table, matches
+        self._winning_seats = engine.winner[rows]
+        self._positions, self._rng_seeds = games.positions[rows], games.rng_seeds[rows]
+
+    def score(self) -> list[MatchResult]:
+        table, seats, positions, luck = self._table, self._winning_seats, self._positions, None
+        winners = np.where(seats < 0, -1, positions[np.arange(len(seats)), seats])
+        if table.luck_model:
+            model = load_luck_model(table.luck_model, table.rules, table.seats)
+            luck = np.take_along_axis(
+                model.luck(self._events, self._lengths), positions.argsort(axis=1), axis=1
+            )
+        results, event_starts = [], np.append(0, self._lengths.cumsum())
+        ends = accumulate(match.spec.games for match in self._matches)
+        for match, end in zip(self._matches, ends, strict=True):
+            own = slice(end - match.spec.games, end)
+            won = winners[own].tolist()
+            for position, result in enumerate(match.results):
+                result.wins = won.count(position)
+            record = encode_games(
+                match.spec.first,
+                self._lengths[own],
+                seats[own],
+                positions[own],
+                self._rng_seeds[own],
+                self._events[event_starts[own.start] : event_starts[end]],
+            )
+            its_luck = None if luck is None else luck[own]
+            results.append(MatchResult(tuple(match.results), record, winners[own], its_luck))
+        return results

@@ -9,9 +9,10 @@ from referee.common.limits import MB
 from referee.play.match.bridge import Bridge
 from referee.play.sandbox.base import BotFailure, Sandbox, SandboxEnded
 
+MAX_RESPONSE = MB
 _OPTIONS = [
     *GRPC_OPTIONS,
-    ("grpc.max_receive_message_length", MB),
+    ("grpc.max_receive_message_length", MAX_RESPONSE),
     # This is also how long a server may take to answer a new connection, and so a bot to start.
     ("grpc.min_reconnect_backoff_ms", NEVER_MS),
     ("grpc.default_authority", "localhost"),
@@ -45,11 +46,15 @@ class Stream:
             pass
         raise await self._cause_of_end()
 
+    def break_off(self, reason: Exception) -> None:
+        """End the stream. The exchange that is under way raises `reason`."""
+        self._bridge.fail(reason)
+
     async def close(self) -> None:
         self._bridge.close()
         await self._channel.close()
 
-    async def _cause_of_end(self) -> BotFailure:
+    async def _cause_of_end(self) -> Exception:
         if isinstance(failure := self._bridge.failure, SandboxEnded):
             return await asyncio.to_thread(self._sandbox.cause_of_end, failure.status)
         if failure:

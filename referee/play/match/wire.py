@@ -81,7 +81,7 @@ def read_answers(answers: pb.Answers, move_totals: Ints, may_forget: bool) -> An
     answered, asked = len(answers.choices), len(move_totals)
     if not answered or answered + answers.deferred != asked:
         raise BotFailure("protocol", f"The bot gave {answered:,} choices for {asked:,} turns.")
-    choices, totals = np.array(answers.choices[:], np.int64), move_totals[:answered]
+    choices, totals = np.array(answers.choices, np.int64), move_totals[:answered]
     faults: dict[int, BotFailure] = {}
     forgets = None
     if answers.forgets:

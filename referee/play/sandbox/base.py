@@ -126,6 +126,8 @@ class Sandbox(ABC):
 
     # Whether its limit of memory holds only if `check_memory` is called now and then.
     needs_memory_checks = False
+    # The bytes that it costs the machine beyond `held_memory`.
+    overhead = 0
 
     def __init__(self, link: socket.socket, limits: Limits, launch: Launch) -> None:
         self.limits = limits
@@ -186,8 +188,8 @@ class Sandbox(ABC):
         """Read from the kernel how long it was ready to run but had no CPU. May take 1 s."""
 
     @abstractmethod
-    def held_memory(self) -> int | None:
-        """Measure from outside the memory that it costs the machine now. None if it has gone."""
+    def held_memory(self) -> int:
+        """Measure from outside the memory that it holds now, without files that are only cached."""
 
     @abstractmethod
     def peak_memory(self) -> int: ...

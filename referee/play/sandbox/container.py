@@ -26,8 +26,6 @@ PACKAGES_FOLDER = "/opt/arena/packages"
 RELAY = "/opt/arena/relay.py"
 _NOBODY = "65534:65534"
 _STDOUT = 1
-# For Docker's own processes, such as the shim, which are outside a container's cgroup.
-_DOCKERS_MEMORY = 16 * MB
 # Docker's OOM event, or the loss of the daemon, may be seen a little after the relay's exit.
 _EVENT_DELAY_SECONDS = 0.5
 _RELAY_ADVICE = (
@@ -107,6 +105,9 @@ class PreparedContainer:
 
 
 class _Container(Sandbox):
+    # Docker's own processes, such as the shim, are outside a container's cgroup.
+    overhead = 16 * MB
+
     def __init__(
         self,
         container: str,
@@ -134,9 +135,8 @@ class _Container(Sandbox):
     def cpu_wait_seconds(self) -> float:
         return self._usage.cpu_wait_seconds()
 
-    def held_memory(self) -> int | None:
-        held = self._usage.memory()
-        return held and held + _DOCKERS_MEMORY
+    def held_memory(self) -> int:
+        return self._usage.memory()
 
     def peak_memory(self) -> int:
         return self._usage.peak_memory()

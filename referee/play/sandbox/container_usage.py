@@ -74,13 +74,12 @@ class ContainerUsage:
         usage = self._stats().get("cpu_stats", {}).get("cpu_usage", {})
         return float(usage.get("total_usage", 0)) / 1e9 or None
 
-    def memory(self) -> int | None:
-        """The memory in use, with /tmp, shared memory and the page cache. None if it has gone."""
-        if used := self._read("memory", "memory.usage_in_bytes") or self._read(
-            "", "memory.current"
-        ):
-            return int(used[0])
-        return int(self._stats().get("memory_stats", {}).get("usage", 0)) or None
+    def memory(self) -> int:
+        """The memory in use, with /tmp and shared memory, and without the page cache."""
+        words = self._read("memory", "memory.stat") or self._read("", "memory.stat")
+        stat = _by_name(words) or self._stats().get("memory_stats", {}).get("stats", {})
+        # The first is cgroup v1's name for the second.
+        return sum(int(stat.get(name, 0)) for name in ("rss", "anon", "shmem"))
 
     def peak_memory(self) -> int:
         """The peak memory use, or the highest reading if the daemon has no peak (cgroup v2)."""
@@ -103,7 +102,7 @@ class ContainerUsage:
     def counts_a_kill(self) -> bool:
         """Say whether its cgroup, if that is visible, counts a process killed for memory."""
         words = self._read("memory", "memory.oom_control") or self._read("", "memory.events")
-        return dict(zip(words[::2], words[1::2], strict=True)).get("oom_kill", "0") != "0"
+        return _by_name(words).get("oom_kill", "0") != "0"
 
     def _read(self, controller: str, name: str) -> list[str]:
         """Under cgroup v2 there is no folder for the controller."""
@@ -125,3 +124,7 @@ class ContainerUsage:
             self._most_memory, memory.get("max_usage", 0), memory.get("usage", 0)
         )
         return stats
+
+
+def _by_name(words: list[str]) -> dict[str, str]:
+    return dict(zip(words[::2], words[1::2], strict=True))

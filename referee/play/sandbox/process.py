@@ -20,7 +20,7 @@ import psutil
 
 from referee.common import settings
 from referee.common.errors import PlatformError
-from referee.common.limits import Limits
+from referee.common.limits import MB, Limits
 from referee.common.text import Notify
 from referee.common.ticks import Tick, no_tick
 from referee.play import cache
@@ -109,6 +109,8 @@ class PreparedProcess:
 
 class _Process(Sandbox):
     needs_memory_checks = True
+    # Its relay.
+    overhead = 12 * MB
 
     def __init__(self, prepared: PreparedProcess, limits: Limits) -> None:
         self._holds = prepared.hold()
@@ -159,11 +161,8 @@ class _Process(Sandbox):
         self._waits |= thread_waits([self._relay.pid, *self._each(lambda process: process.pid)])
         return sum(self._waits.values())
 
-    def held_memory(self) -> int | None:
-        with suppress(psutil.Error):
-            relays = psutil.Process(self._relay.pid).memory_info().rss
-            return relays + sum(self._each(lambda process: process.memory_info().rss))
-        return None
+    def held_memory(self) -> int:
+        return sum(self._each(lambda process: process.memory_info().rss))
 
     def peak_memory(self) -> int:
         self._peak = max(self._peak, sum(self._each(_peak_memory)))

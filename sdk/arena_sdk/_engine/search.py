@@ -202,7 +202,7 @@ def sample_engine(view: View, rng: random.Random) -> tuple[Engine, dict[int, lis
         stock=stock,
         pile=now.pile,
         aside=now.aside + chosen,
-        events=view._history.events[: view._seen],
+        events=list(view._history.events[: view._seen]),
         count=view.count,
         plays=known.plays,
         turn=view.seat,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
-from typing import Any
+from collections.abc import Iterator, MutableSequence, Sequence, Set
+from typing import Any, NamedTuple
 
 from arena_sdk._engine import codes
 from arena_sdk._engine.cards import CARDS, Card, Move, move_from_code
@@ -19,7 +19,7 @@ class SeatHistory:
     def __init__(self, rules: Rules, seat: int) -> None:
         self.rules = rules
         self.seat = seat
-        self.events: list[int] = []
+        self.events: MutableSequence[int] = []
         self._decoded: list[Event] = []
         self._decoded_from = 0
 
@@ -32,23 +32,27 @@ class SeatHistory:
         return tuple(self._decoded)
 
 
+class Tables(NamedTuple):
+    """The parts of many turns' views that a bot may never read. Each is cut out when it does."""
+
+    seats: int
+    # These three have one turn's bytes after another.
+    lives: bytes
+    hand_sizes: bytes
+    hands: bytes
+    directions: Sequence[int]
+    stock_sizes: Sequence[int]
+    # With the end of the last.
+    hand_starts: Sequence[int]
+
+
 class View:
     """What a seat may know at its turn. It never changes.
 
     The arena makes views. In a test, use `arena_sdk.testing.make_view`.
     """
 
-    __slots__ = (
-        "_count",
-        "_direction",
-        "_hand",
-        "_hand_sizes",
-        "_history",
-        "_lives",
-        "_moves",
-        "_seen",
-        "_stock_size",
-    )  # fmt: skip
+    __slots__ = ("_count", "_history", "_moves", "_seen", "_tables", "_turn")
 
     def __init__(
         self,
@@ -63,13 +67,27 @@ class View:
     ) -> None:
         self._history = history
         self._seen = len(history.events)
-        self._hand = hand
         self._count = count
         self._moves = moves
-        self._lives = lives
-        self._hand_sizes = hand_sizes
-        self._direction = direction
-        self._stock_size = stock_size
+        self._tables = Tables(
+            len(lives), lives, hand_sizes, hand, (direction,), (stock_size,), (0, len(hand))
+        )
+        self._turn = 0
+
+    @property
+    def _hand(self) -> bytes:
+        tables, turn = self._tables, self._turn
+        return tables.hands[tables.hand_starts[turn] : tables.hand_starts[turn + 1]]
+
+    @property
+    def _lives(self) -> bytes:
+        seats = self._tables.seats
+        return self._tables.lives[self._turn * seats : (self._turn + 1) * seats]
+
+    @property
+    def _hand_sizes(self) -> bytes:
+        seats = self._tables.seats
+        return self._tables.hand_sizes[self._turn * seats : (self._turn + 1) * seats]
 
     @property
     def seat(self) -> int:
@@ -104,12 +122,12 @@ class View:
     @property
     def direction(self) -> int:
         """The direction of play: 1 towards higher seats, and -1 towards lower ones."""
-        return self._direction
+        return self._tables.directions[self._turn]
 
     @property
     def stock_size(self) -> int:
         """The number of cards left to draw before the next reshuffle."""
-        return self._stock_size
+        return self._tables.stock_sizes[self._turn]
 
     @property
     def history(self) -> tuple[Event, ...]:
@@ -122,7 +140,7 @@ class View:
         return self._history.rules
 
     def _state(self) -> tuple[object, ...]:
-        table = (self._count, self._lives, self._hand_sizes, self._direction, self._stock_size)
+        table = (self._count, self._lives, self._hand_sizes, self.direction, self.stock_size)
         return (self.seat, self._hand, self._moves, table, self.history, self.rules)
 
     def __eq__(self, other: object) -> bool:
@@ -139,14 +157,24 @@ class View:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It leaves out the events that came later."""
-        past = (self.rules, self.seat, self._history.events[: self._seen])
-        table = (self._lives, self._hand_sizes, self._direction, self._stock_size)
+        past = (self.rules, self.seat, list(self._history.events[: self._seen]))
+        table = (self._lives, self._hand_sizes, self.direction, self.stock_size)
         return restore_view, (past, self._hand, self._count, [m._code for m in self._moves], table)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """Load a view that a stored bot's pickle holds attribute by attribute."""
-        for name, value in state[1].items():
-            setattr(self, "_history" if name == "_witness" else name, value)
+        names = (
+            "witness",
+            "hand",
+            "count",
+            "moves",
+            "lives",
+            "hand_sizes",
+            "direction",
+            "stock_size",
+        )
+        View.__init__(self, *(state[1][f"_{name}"] for name in names))
+        self._seen = state[1]["_seen"]
 
     def __repr__(self) -> str:
         return (

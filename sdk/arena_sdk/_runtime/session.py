@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-import struct
 import sys
 import time
+from array import array
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from arena_sdk._bot import Bot, Clock, make_bot, overrides, take_note
 from arena_sdk._engine.cards import Move, move_from_code
-from arena_sdk._engine.view import SeatHistory, View
+from arena_sdk._engine.view import SeatHistory, Tables, View
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.errors import describe_error
 from arena_sdk._runtime.pace import time_for_move
@@ -29,8 +29,7 @@ class Session:
     def __init__(self, cls: type[Bot], start: pb.Start) -> None:
         self._cls = cls
         self._rules = rules_from_wire(start.rules)
-        # Cuts a field that has a byte for each seat in each game.
-        self._by_table = struct.Struct(f"{start.seats}s").iter_unpack
+        self._seats = start.seats
         self._slice = start.limits.decision_time * _SLICE
         self._wants_timing = start.wants_timing
         self._has_act_many = overrides(cls, "act_many")
@@ -110,31 +109,41 @@ class Session:
         for game, seat, seed in zip(
             batch.new_games, batch.new_seats, batch.new_rng_seeds, strict=True
         ):
-            self._histories[game], self._seeds[game] = SeatHistory(self._rules, seat), seed
+            self._histories[game] = history = SeatHistory(self._rules, seat)
+            # Thousands of games may be open, and a list of ints would be five times the size.
+            history.events, self._seeds[game] = array("q"), seed
             self._bots.pop(game, None)
 
-        views = []
-        moves, events = tuple(map(move_from_code, batch.moves[:])), batch.events[:]
-        hands, by_table = batch.hands, self._by_table
-        hand = move = event = 0
-        for history, count, direction, stock_size, (lives,), (sizes,), move_end, event_end in zip(
-            map(self._histories.__getitem__, games),
-            batch.counts[:],
+        histories, seats = list(map(self._histories.__getitem__, games)), self._seats
+        sizes, starts = batch.hand_sizes, range(0, len(games) * seats, seats)
+        held = [
+            sizes[start + history.seat] for start, history in zip(starts, histories, strict=True)
+        ]
+        tables = Tables(
+            seats,
+            batch.lives,
+            sizes,
+            batch.hands,
             batch.directions[:],
             batch.stock_sizes[:],
-            by_table(batch.lives),
-            by_table(batch.hand_sizes),
+            list(accumulate(held, initial=0)),
+        )
+        moves, events = tuple(map(move_from_code, batch.moves[:])), array("q", batch.events[:])
+        # Setting their slots here takes a third of the time that their constructor would.
+        views = list(map(View.__new__, repeat(View, len(games))))
+        move = event = 0
+        for view, turn, history, count, move_end, event_end in zip(
+            views,
+            range(len(games)),
+            histories,
+            batch.counts[:],
             accumulate(batch.move_totals[:]),
             accumulate(batch.event_totals[:]),
             strict=True,
         ):
             history.events += events[event:event_end]
-            held = hands[hand : (hand := hand + sizes[history.seat])]
-            views.append(
-                View(
-                    history, held, count, moves[move:move_end], lives, sizes, direction, stock_size
-                )
-            )
+            view._history, view._seen, view._tables = history, len(history.events), tables
+            view._turn, view._count, view._moves = turn, count, moves[move:move_end]
             move, event = move_end, event_end
         return views
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from referee.common.errors import InputError, PlatformError
-from referee.contest.dispatch.job import HOUSE, Job, Kind, Task
+from referee.contest.dispatch.job import Job, Kind, Task
 from referee.contest.dispatch.retry_policy import JobFailed, Outage, with_retries
 from referee.contest.dispatch.run_job import MAX_LOST_HOLDERS, Ending, run_job
 from referee.contest.store import claims
@@ -165,13 +165,13 @@ def test_a_match_whose_workers_keep_dying_is_set_aside(on_either):
 
     def take(holder, seconds):
         with on_either.arena.database.write() as session:
-            return claims.take(session, Kind.MATCH, 1, holder, seconds)
+            return claims.take(session, Kind.MATCH, [1], holder, seconds).get(1)
 
     assert [take(f"dead {n}", -1) for n in range(MAX_LOST_HOLDERS)] == [0, 1, 2, 3, 4]
     lost_holders = take("alive", 60)
     assert take("another", 60) is None
     with MatchPool(1, 0) as pool:
-        task = Task(Job(Kind.MATCH, 1, (HOUSE, HOUSE)))
+        task = Task(Job(Kind.MATCH, (1,)))
         assert run_job(on_either.arena, pool, task, lost_holders).ending is Ending.SET_ASIDE
     assert "5 workers in a row" in on_either.status().failed[0].error
 

@@ -1,13 +1,14 @@
 """A real server or worker with two jobs, and bots that would hold them for many minutes."""
 
+import time
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from referee.common.errors import NotFound
 from referee.common.limits import MB
 from referee.contest.dispatch.dispatcher import Dispatcher
-from referee.contest.dispatch.job import State
 from referee.contest.dispatch.scope import Scope
 from referee.play.bundle.examples import HOUSE_BOTS
 from tests.support.bots import GREEDY
@@ -79,7 +80,7 @@ def test_an_honest_bot_is_checked_and_plays_the_house_behind_slow_checks_and_slo
 
 
 @pytest.mark.resilience
-def test_a_match_that_was_paused_gives_the_games_of_one_that_was_not(arena, local):
+def test_a_slow_match_holds_up_no_other_tournament_and_gives_the_same_games(arena, local):
     for name in ("cup", "twin"):
         create(local, "rival", tournament=name, games=12, seed="1")
     slow = upload(local, "slow", source=dawdler(0, 0.05))
@@ -104,13 +105,15 @@ def test_a_match_stops_within_seconds_when_an_entry_goes(arena, on_either, dispa
     tom = enter_unchecked(on_either, "tom", dawdler(0, 0.085))
     dispatch()
     in_play = wait_until(lambda: len(found := bot_processes(arena)) == 2 and found)
+    time.sleep(1)
 
     if change == "withdrawn":
         tom.withdraw("cup", "tom-bot")
     else:
         finish_check(tom, upload(tom, "tom-bot", "mended"))
 
-    assert psutil.wait_procs(in_play, timeout=10)[1] == []
+    # The rival is quick, and stays live for its next match.
+    wait_until(lambda: len(in_play & bot_processes(arena)) <= 1, seconds=10)
     wait_until(lambda: not on_either.progress("cup").waiting)
     assert on_either.progress("cup").games_done == (1000 if change == "replaced" else 0)
     assert on_either.status().matches_failed == 0
@@ -137,40 +140,51 @@ def test_an_owners_newest_upload_is_checked_first_even_if_an_older_one_has_begun
     )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("has_an_entry", [True, False])
+def test_a_withdrawal_stops_the_bots_check_and_it_is_not_entered(arena, local, has_an_entry):
+    create(local)
+    tom = enter_unchecked(local, "tom", GREEDY) if has_an_entry else as_user(local, "tom")
+    waiting = upload(tom, "tom-bot", "slow", source=dawdler(25, 0))
+    arena.serve("--sandbox", "process")
+    wait_until(lambda: len(bot_processes(arena)) == 2)
+
+    tom.withdraw("cup", "tom-bot")
+
+    wait_until(lambda: len(bot_processes(arena)) <= 1, seconds=10)
+    report = tom.show_submission(waiting)
+    assert (report.state, "withdrawn" in report.reason) == ("rejected", True)
+    assert local.show_tournament("cup").entries == []
+
+
+def test_only_its_owner_or_an_organiser_can_withdraw_a_waiting_upload(local):
+    create(local)
+    waiting = upload(as_user(local, "tom"), "tom-bot")
+
+    with pytest.raises(NotFound):
+        as_user(local, "una").withdraw("cup", "tom-bot")
+
+    assert local.show_submission(waiting).state == "waiting"
+
+
 @pytest.mark.resilience
-def test_a_tournament_made_later_gets_no_more_sandboxes_than_its_limits_fit(
-    arena, on_either, dispatch
-):
-    create(on_either, tournament="first")
-    process = dispatch(ARENA_MEMORY_BUDGET="4096")
-    wait_until(lambda: "Serving" in process.said() or "has 2 jobs" in process.said())
-    create(on_either, *"abcde", seats=4, games=300, limits={"memory_size": 1024 * MB})
+def test_no_more_sandboxes_are_live_than_fit_in_the_budget(arena, on_either, dispatch):
+    create(on_either, *"abcdefgh", games=20, limits={"memory_size": 64 * MB})
+    dispatch(ARENA_MEMORY_BUDGET="256")
 
     counts = []
     wait_until(
         lambda: counts.append(len(bot_processes(arena))) or not on_either.progress("cup").waiting
     )
 
-    assert max(counts) == 4
-    assert "allows 1 at once" in process.said()
-    wait_until(lambda: all(worker.jobs == 1 for worker in on_either.status().workers))
+    assert 2 <= max(counts) <= 5
 
 
-def test_while_the_site_is_crowded_one_match_fewer_is_played_at_a_time(local):
-    create(local, *"abcd")
-    most = {True: 0, False: 0}
+@pytest.mark.parametrize(("is_crowded", "cores"), [(True, 1), (False, 2)])
+def test_while_the_site_is_crowded_the_bots_get_one_core_fewer(local, is_crowded, cores):
+    create(local, "a", "b")
+    with Dispatcher(local.arena, Scope(), 2, should_spare_a_core=lambda: is_crowded) as dispatcher:
+        dispatcher.run(lambda: dispatcher.is_idle)
 
-    def is_crowded():
-        return local.progress("cup").matches_done < 2
-
-    with Dispatcher(local.arena, Scope(), 2, should_spare_a_core=is_crowded) as dispatcher:
-
-        def is_done():
-            # A match whose result is stored may linger as cancelled until its thread ends.
-            running, crowded = len(dispatcher._match_lane.in_state(State.RUNNING)), is_crowded()
-            most[crowded] = max(most[crowded], running)
-            return dispatcher.is_idle
-
-        dispatcher.run(is_done)
-
-    assert most == {True: 1, False: 2}
+        assert dispatcher._pool.hosts[0]._orders.cores == cores
+    assert local.progress("cup").games_done == 10

@@ -1,169 +1,153 @@
-"""The real scheduler and backlog, on a simulated clock. Each bot takes a set time in a match."""
+"""The real scheduler and backlog, with a simulated host. Each bot takes a set time a decision."""
 
 import itertools
 from collections import Counter
 
 import pytest
 
+from referee.common.limits import MB
 from referee.contest.dispatch.backlog import Backlog
-from referee.contest.dispatch.job import HOUSE, JobBot, Needs, State
-from referee.contest.dispatch.scheduler import Lane, Scheduler
+from referee.contest.dispatch.job import JobBot
+from referee.contest.dispatch.scheduler import HostView, Scheduler
 from referee.contest.store.matches import MatchPlan
 from referee.contest.tournaments.schedule import choose_lineups
+from referee.play.match.messages import BotStatus, Status
 
-STEP = 0.25
-SLEEPER = 600
-ONE_PLACE = Needs(memory=1, cpus=1)
+STEP, CORES, DECISIONS, BOT_MEMORY = 0.5, 2, 30, 50 * MB
+QUICK, THINKER, SLEEPER = 5e-6, 0.001, 0.02
+HOUSE = 1
 
 
 class Simulation:
-    def __init__(self, slots=2, memory=12, slots_are_cores=False):
-        self.now = 0.0
+    """Its host shares the cores equally among its matches, and stops bots as the real one does."""
+
+    def __init__(self, window=250):
+        self.now, self.window = 0.0, window
         self.backlog = Backlog()
-        self.lane = Lane(self, slots, slots_are_cores)
-        self.started = []
-        self.scheduler = Scheduler([self.lane], memory, start=self.started.append)
-        self.bots, self.seconds = {0: HOUSE}, {HOUSE: STEP}
-        self.ids = itertools.count(1)
-        self.left, self.finished, self.cancelled, self.used = {}, [], [], Counter()
-        self.most_running = self.most_memory = 0
+        self.scheduler = Scheduler(self.backlog)
+        self.bots, self.paces = {HOUSE: JobBot("1", None)}, {HOUSE: QUICK}
+        self.ids, self.plans = itertools.count(1), {}
+        self.given, self.live, self.finished, self.blocks = {}, {}, set(), []
+        self.used, self.starts, self.wasted, self.most_given = Counter(), 0, 0.0, 0
 
-    def peek(self, usage, avoid):
-        return self.backlog.peek(usage, avoid, {task.job.id for task in self.lane.tasks})
+    def bot(self, owner, pace=QUICK):
+        id = len(self.bots) + 1
+        self.bots[id], self.paces[id] = JobBot(str(id), owner), pace
+        return id
 
-    def take(self, job):
-        self.backlog.note_started(job)
-        return True
-
-    def bot(self, owner, seconds=1):
-        self.bots[len(self.bots)] = bot = JobBot(str(len(self.bots)), owner)
-        self.seconds[bot] = seconds
-        return len(self.bots) - 1
-
-    def add(self, lineups, needs=ONE_PLACE):
-        plans = {next(self.ids): MatchPlan(tuple(lineup), 1, 1) for lineup in lineups}
-        self.backlog.add(plans, self.bots, needs)
-        self.backlog.jump_next()
+    def add(self, lineups, games=1000):
+        plans = {next(self.ids): MatchPlan(tuple(lineup), 1, games) for lineup in lineups}
+        known = len(self.backlog.bots)
+        self.backlog.add(1, plans, self.bots, DECISIONS)
+        self.scheduler.jump_next(len(self.backlog.bots) - known)
+        self.plans |= plans
         return set(plans)
 
-    def enter(self, owner, seconds=1, matches=4, needs=ONE_PLACE):
+    def enter(self, owner, pace=QUICK, matches=4):
         """A bot with its matches against the house."""
-        return self.add([(0, self.bot(owner, seconds))] * matches, needs)
+        return self.add([(HOUSE, self.bot(owner, pace))] * matches)
 
-    def round_robin(self, size, seconds=1):
-        field = [self.bot(f"student {number}", seconds) for number in range(size)]
-        return self.add([[field[n] for n in lineup] for lineup in choose_lineups(size, 2)])
+    def round_robin(self, size, pace=QUICK, games=12, seats=2):
+        field = [self.bot(f"student {number}", pace) for number in range(size)]
+        return self.add([[field[n] for n in one] for one in choose_lineups(size, seats)], games)
 
     def run(self, seconds):
         for _ in range(int(seconds / STEP)):
             self.step()
 
-    def time_to_finish(self, ids, at_most=50_000):
+    def time_to_finish(self, ids, at_most=20_000):
         started = self.now
-        while not ids.issubset(self.finished):
+        while not ids <= self.finished:
             assert self.now < started + at_most
             self.step()
         return self.now - started
 
     def step(self):
         self.now += STEP
-        self.scheduler.step(self.now)
-        resident = self.lane.in_state(State.RUNNING, State.PAUSED)
-        self.most_memory = max(self.most_memory, sum(task.job.needs.memory for task in resident))
-        self.most_running = max(self.most_running, len(self.lane.in_state(State.RUNNING)))
-        for task in self.lane.in_state(State.CANCELLED):
-            self.cancelled.append(task)
-            self.scheduler.remove(task)
-        for task in self.lane.in_state(State.RUNNING):
-            left = self.left.setdefault(task, {bot: self.seconds[bot] for bot in task.job.bots})
-            bot = max(left, key=left.get)
-            task.waiting_on = (bot,)
-            left[bot] -= STEP
-            self.used[bot.owner] += STEP
-            if max(left.values()) <= 0:
-                self.finished.append(task.job.id)
-                self.scheduler.remove(task)
-                self.backlog.note_ended(task.job.id)
+        self.scheduler.usage.decay(STEP)
+        status = Status({str(bot): BotStatus(self.paces[bot], BOT_MEMORY) for bot in self.live})
+        view = HostView(CORES, self.window * BOT_MEMORY, status, self.given)
+        for id in self.scheduler.surplus(view):
+            self.wasted += (self.given.pop(id) or 0) * self.seconds_a_game(id)
+        if block := self.scheduler.next_block(view, self.given.keys()):
+            self.blocks.append(block)
+            self.given |= dict.fromkeys(block)
+        self.scheduler.observe(status, self.play())
+        self.most_given = max(self.most_given, len(self.given))
+
+    def seconds_a_game(self, id):
+        return DECISIONS * sum(self.paces[bot] + 5e-6 for bot in self.plans[id].lineup)
+
+    def play(self):
+        playing = [id for id in self.given if self.seat(self.plans[id].lineup)]
+        waited = Counter()
+        for id in playing:
+            plan, seconds = self.plans[id], STEP * min(CORES / len(playing), 1)
+            self.given[id] = (self.given[id] or 0) + seconds / self.seconds_a_game(id)
+            slowest = max(plan.lineup, key=self.paces.get)
+            waited[str(slowest)] += seconds
+            self.used[self.bots[slowest].owner] += seconds
+            if self.given[id] >= plan.games:
+                del self.given[id]
+                self.finished.add(id)
+        self.backlog.remove([id for id in playing if id in self.finished])
+        return waited
+
+    def seat(self, lineup):
+        for bot in lineup:
+            if bot not in self.live and len(self.live) >= self.window:
+                wanted = {each for id in self.given for each in self.plans[id].lineup}
+                counts = dict(zip(self.backlog.bots, self.backlog.matches_by_bot(), strict=True))
+                to_come = {each: counts[self.bots[each]] for each in self.live.keys() - wanted}
+                if not to_come:
+                    return False
+                del self.live[min(to_come, key=lambda each: (to_come[each] > 0, -to_come[each]))]
+            self.starts += bot not in self.live
+            self.live[bot] = None
+        return True
 
 
 @pytest.mark.parametrize("owners", [["tom", "tom"], ["tom", "una"], list("abcdefghijklmnop")])
-@pytest.mark.parametrize("memory", [1, 2, 3, 12])
 @pytest.mark.parametrize("head_start", [0, 5, 300])
-def test_a_quick_bot_plays_the_house_within_a_minute_whoever_holds_the_jobs(
-    owners, memory, head_start
-):
-    arena = Simulation(memory=memory)
+def test_a_quick_bot_plays_the_house_within_seconds_whoever_holds_the_cores(owners, head_start):
+    arena = Simulation()
     for owner in owners:
         arena.enter(owner, SLEEPER)
     arena.run(head_start)
 
-    assert arena.time_to_finish(arena.enter("ada")) < 60
-    assert arena.most_running <= 2
-    assert arena.most_memory <= memory
+    assert arena.time_to_finish(arena.enter("ada")) < 20
 
 
 def test_so_do_two_quick_bots_in_a_tournament_with_no_house_bots():
     arena = Simulation()
     tom, una = arena.bot("tom", SLEEPER), arena.bot("una", SLEEPER)
-    arena.add([(tom, una)] * 3)
+    arena.add([(tom, una)] * 30)
     arena.run(100)
     ada, bob = arena.bot("ada"), arena.bot("bob")
     arena.add(itertools.product((tom, una), (ada, bob)))
 
-    assert arena.time_to_finish(arena.add([(ada, bob)])) < 20
+    assert arena.time_to_finish(arena.add([(ada, bob)])) < 10
 
 
-def test_slow_bots_take_turns_of_thirty_seconds():
-    arena = Simulation(slots=1)
-    for owner in ("tom", "una"):
-        arena.enter(owner, SLEEPER, matches=1)
-    arena.run(120)
-
-    running = []
-    for _ in range(200):
-        arena.run(1)
-        running += [task.job.id for task in arena.lane.in_state(State.RUNNING)]
-
-    whole_turns = [len(list(turn)) for _, turn in itertools.groupby(running)][1:-1]
-    assert len(whole_turns) >= 5
-    assert set(whole_turns) <= {30, 31}
-
-
-def test_with_memory_to_spare_a_slow_match_is_paused_and_loses_nothing():
-    arena = Simulation()
-    slow = arena.enter("tom", SLEEPER, matches=2)
-    for _ in range(5):
-        arena.run(60)
-        arena.time_to_finish(arena.enter("ada"))
-    arena.time_to_finish(slow)
-
-    assert (arena.cancelled, arena.used["tom"]) == ([], 2 * SLEEPER)
-
-
-def test_without_it_the_match_with_least_to_lose_is_cancelled_and_the_other_finishes():
-    arena = Simulation(memory=2)
-    oldest = arena.enter("tom", SLEEPER, matches=1)
-    arena.run(100)
-    newer = arena.enter("una", SLEEPER, matches=1)
-    while not oldest.issubset(arena.finished):
-        arena.run(30)
-        arena.enter("ada", matches=1)
-
-    assert {task.job.id for task in arena.cancelled} == newer
-    assert arena.now < SLEEPER + 60
-    arena.time_to_finish(newer)
-
-
-def test_owners_get_equal_time_however_many_bots_they_have_and_however_slow():
+def test_a_slow_owner_gets_a_turn_while_anothers_long_matches_are_in_play():
     arena = Simulation()
     for _ in range(6):
-        arena.enter("many", seconds=2, matches=200)
-    arena.enter("slow", SLEEPER, matches=10)
-    arena.enter("quick", seconds=1, matches=2000)
-    arena.run(1500)
+        arena.enter("tom", SLEEPER, matches=10)
+    arena.run(200)
+    arena.enter("una", SLEEPER, matches=1)
+    arena.run(100)
 
-    shares = [arena.used[owner] for owner in ("many", "slow", "quick")]
-    assert max(shares) < 1.5 * min(shares)
+    assert arena.used["una"] > 20
+
+
+def test_owners_get_similar_time_however_many_bots_they_have():
+    arena = Simulation()
+    for _ in range(6):
+        arena.enter("many", THINKER, matches=30)
+    arena.enter("one", THINKER, matches=180)
+    arena.run(1000)
+
+    assert 0.7 < arena.used["many"] / arena.used["one"] < 1.4
 
 
 def test_an_owner_is_not_charged_for_a_slow_opponent():
@@ -172,58 +156,51 @@ def test_an_owner_is_not_charged_for_a_slow_opponent():
     arena.add([(ada, arena.bot("tom", SLEEPER)), (ada, arena.bot("una", SLEEPER))])
     arena.run(200)
 
-    assert arena.time_to_finish(arena.add([(0, ada)] * 4)) < 20
+    usage = arena.scheduler.usage
+    assert (usage.tier("ada"), usage.tier("tom") > 0) == (0, True)
 
 
 def test_a_newcomer_does_not_wait_for_a_whole_round_robin():
     arena = Simulation()
-    arena.round_robin(60)
+    arena.round_robin(60, games=1000)
     arena.run(60)
     ada = arena.bot("ada")
-    against_house, others = arena.add([(0, ada)] * 4), arena.add([(n, ada) for n in range(1, 61)])
+    against_house = arena.add([(HOUSE, ada)] * 4)
+    arena.add([(other, ada) for other in range(2, 62)])
 
-    assert arena.time_to_finish(against_house) < 10
+    assert arena.time_to_finish(against_house) < 30
+    assert arena.backlog.games_waiting > 1_000_000
+
+
+def test_a_class_of_slow_bots_has_few_matches_in_flight_and_wastes_little():
+    arena = Simulation()
+    matches = arena.round_robin(16, THINKER, games=1000)
     arena.run(20)
-    assert len(others.intersection(arena.finished)) >= 5
+    arena.most_given = 0
+
+    assert (
+        arena.time_to_finish(matches) < 1.05 * len(matches) * arena.seconds_a_game(1) * 1000 / CORES
+    )
+    assert arena.most_given <= 12
+    assert arena.wasted < 20
 
 
-@pytest.mark.parametrize("memory", [2, 4, 12])
-def test_a_class_of_slow_bots_wastes_little_time(memory):
-    arena = Simulation(memory=memory)
-    matches = arena.round_robin(10, seconds=60)
+@pytest.mark.parametrize(("window", "most_starts"), [(250, 120), (60, 260), (30, 440)])
+def test_a_round_robin_takes_few_starts_in_any_window(window, most_starts):
+    arena = Simulation(window)
+    arena.time_to_finish(arena.round_robin(120))
 
-    assert arena.time_to_finish(matches) < 1.05 * len(matches) * 60
+    assert arena.starts <= most_starts
 
 
-@pytest.mark.parametrize("slots", [2, 5])
-def test_each_slot_keeps_to_a_stretch_of_the_schedule_where_its_sandboxes_are_warm(slots):
-    arena = Simulation(slots)
-    matches = arena.round_robin(30, seconds=STEP)
+@pytest.mark.parametrize(("size", "seats", "least"), [(150, 2, 35), (40, 4, 20)])
+def test_in_a_usual_block_each_bot_has_many_matches(size, seats, least):
+    arena = Simulation()
+    matches = arena.round_robin(size, seats=seats)
     arena.time_to_finish(matches)
 
-    steps = {task.job.id: index // slots for index, task in enumerate(arena.started)}
-    jumps = [id for id in matches if steps.get(id - 1) != steps[id] - 1]
-    assert len(jumps) <= 5 * slots
-
-
-def test_large_and_small_matches_share_the_memory_and_neither_starves():
-    arena = Simulation(slots=4, memory=8)
-    small = arena.enter("small", matches=400, needs=Needs(2, 1))
-    arena.run(5)
-
-    assert arena.time_to_finish(arena.enter("large", needs=Needs(8, 1))) < 30
-    arena.time_to_finish(small)
-    assert (arena.most_memory, arena.most_running) == (8, 4)
-
-
-def test_a_match_that_needs_more_than_all_the_memory_is_played_alone():
-    arena = Simulation(memory=2)
-    arena.time_to_finish(arena.enter("ada", needs=Needs(5, 1)))
-    assert arena.most_running == 1
-
-
-@pytest.mark.parametrize(("slots_are_cores", "at_once"), [(True, 2), (False, 8)])
-def test_bots_with_four_cpus_take_four_cores_unless_the_jobs_were_chosen(slots_are_cores, at_once):
-    arena = Simulation(slots=8, slots_are_cores=slots_are_cores)
-    arena.time_to_finish(arena.enter("ada", matches=20, needs=Needs(1, 4)))
-    assert arena.most_running == at_once
+    bots = sum(
+        len({bot for id in block for bot in arena.plans[id].lineup}) for block in arena.blocks
+    )
+    assert len(matches) * seats / bots > least
+    assert sorted(itertools.chain(*arena.blocks)) == sorted(matches)

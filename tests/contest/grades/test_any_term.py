@@ -222,10 +222,10 @@ class Term(RuleBasedStateMachine):
 def test_the_newest_good_upload_is_graded_and_closed_grades_stay(
     tmp_path, monkeypatch, clock, terms
 ):
-    def pass_at_once(arena, caller, sent):
-        return finish_check(LocalService(arena), sent.id)
+    def pass_at_once(arena, caller, reports, show=None):
+        return [finish_check(LocalService(arena), sent.id) for sent in reports]
 
-    monkeypatch.setattr(run_tournament, "wait_for_check", pass_at_once)
+    monkeypatch.setattr(run_tournament, "wait_for_checks", pass_at_once)
     run_state_machine_as_test(
         lambda: Term(tmp_path, clock),
         settings=settings(max_examples=terms, stateful_step_count=30),

@@ -8,7 +8,7 @@ from referee.service.submit_all import submit_all
 from tests.support.bots import GREEDY, write_files, zip_of
 from tests.support.games import create
 from tests.support.rosters import CANVAS, enrol
-from tests.support.uploads import finish_check, upload
+from tests.support.uploads import checks_that_end, finish_check, upload
 
 BOT = {"bot.py": GREEDY}
 GRADESCOPE = """\
@@ -24,9 +24,7 @@ submission_81:
 @pytest.fixture
 def hand_in(local, tmp_path, monkeypatch):
     """Enters a download with these files. Every check passes: the test of a term has real ones."""
-    monkeypatch.setattr(
-        run_tournament, "wait_for_check", lambda _, __, sent: finish_check(local, sent.id)
-    )
+    monkeypatch.setattr(run_tournament, "wait_for_checks", checks_that_end(local))
     create(local)
     enrol(local, CANVAS)
 
@@ -229,11 +227,7 @@ def test_an_older_canvas_download_replaces_no_newer_hand_in(hand_in, local):
 
 def test_a_retry_replaces_no_later_upload(hand_in, local, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(
-            run_tournament,
-            "wait_for_check",
-            lambda _, __, sent: finish_check(local, sent.id, "No."),
-        )
+        patch.setattr(run_tournament, "wait_for_checks", checks_that_end(local, "No."))
         hand_in({"zash/bot.py": GREEDY})
     finish_check(local, upload(local, "ace", "on the site", owner="zash"))
     assert hand_in({"zash/bot.py": GREEDY}, retry=True).rejected[0].repeated

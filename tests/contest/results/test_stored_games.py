@@ -20,7 +20,8 @@ def log_in_every_match(service, faulty=()):
         ids = list(matches.active(session, cup, WAITING, involving=[1]))
         for number, id in enumerate(ids):
             own = results.ParticipantResult(0, {"error": 1} if number in faulty else {}, "hello")
-            results.commit(session, id, [own, results.ParticipantResult(1)], b"")
+            finished = results.FinishedMatch([own, results.ParticipantResult(1)], b"")
+            results.commit(session, {id: finished}, 0)
     return ids
 
 

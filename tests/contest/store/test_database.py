@@ -46,9 +46,8 @@ def test_a_match_commits_whole_or_not_at_all_and_only_once(on_either):
 
     def commit(wins, then=lambda: None):
         with database.write(shared_lock=True) as session:
-            stored = results.commit(
-                session, id, [results.ParticipantResult(w) for w in wins], b"games"
-            )
+            finished = results.FinishedMatch(list(map(results.ParticipantResult, wins)), b"games")
+            stored = bool(results.commit(session, {id: finished}, 0))
             session.flush()
             then()
         return stored

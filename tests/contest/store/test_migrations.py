@@ -14,6 +14,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, create_engine, insert, inspect, select, update
 
+from referee.common.limits import Limits
 from referee.contest.core.arena import Arena
 from referee.contest.store.database import parse_url
 from referee.contest.store.tables import Submission
@@ -142,3 +143,18 @@ def test_uploads_that_were_set_aside_or_superseded_get_those_states(local, home)
     assert [each.state for each in reports] == ["set_aside", "failed", "superseded", "rejected"]
     assert [each.reason for each in reports] == [reason for _, _, reason in stored]
     assert [each.submission for each in local.status().failed_submissions] == [10]
+
+
+@pytest.mark.parametrize(("games", "per_game"), [(12, 10 / 12), (1000, 0.01)])
+def test_a_stored_tournaments_bots_keep_the_ten_seconds_that_each_match_gave(
+    local, home, games, per_game
+):
+    home.mkdir()
+    shutil.copy(RELEASED.parent.with_name("0.2.0") / "arena.db", home)
+    with closing(sqlite3.connect(home / "arena.db")) as old, old:
+        old.execute("UPDATE matches SET games = ?", [games])
+
+    limits = Limits().override(local.show_tournament("main").limits)
+
+    assert (limits.clock_time, limits.clock_increment) == (10, 0.02)
+    assert limits.clock_per_game == pytest.approx(per_game)

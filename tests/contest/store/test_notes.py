@@ -21,7 +21,7 @@ def test_a_version_keeps_whole_games_and_its_newest_matches(on_either, monkeypat
         parts = session.exec(select(MatchParticipant).filter_by(version_id=version))
         ids = sorted(part.match_id for part in parts)
         for id in ids:
-            notes.add(session, id, [packed, b""], 1000)
+            notes.add(session, 1, [(id, version, packed)], 1000)
         oldest, older, newest = (notes.of_match(session, id, [version]) for id in ids)
 
     assert (oldest, 3 < len(newest) < 10, len(packed) <= 1000) == ({}, True, True)

@@ -4,7 +4,6 @@ import subprocess
 from datetime import UTC, datetime
 
 import pytest
-from referee.contest.dispatch.match_job import store_result
 from sqlalchemy import text
 
 from arena_sdk import load_rules
@@ -13,7 +12,7 @@ from referee.common.errors import Forbidden, InputError, NeedsConfirmation, NotF
 from referee.contest.tournaments import changes as tournament_changes
 from referee.contest.tournaments import planning
 from referee.contest.tournaments.options import TournamentChanges
-from tests.support.games import InProcess, create, enter, play_here, play_waiting
+from tests.support.games import InProcess, create, enter, play_here, play_waiting, store_result
 from tests.support.uploads import as_user, finish_check, upload
 
 FAMILY = rules_json(load_rules("family"))

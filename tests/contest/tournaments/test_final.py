@@ -10,7 +10,6 @@ from referee.cli.remedies import explain
 from referee.common.errors import InputError
 from referee.contest.grades.grades_csv import grades_csv
 from referee.contest.tournaments.options import TournamentOptions
-from referee.play.match.spec import BotResult
 from tests.support.games import Forfeiting, InProcess, create, play_out, play_waiting
 from tests.support.uploads import as_user, finish_check, set_aside, upload
 
@@ -77,8 +76,8 @@ def test_grades_are_refused_once_a_student_has_had_two_versions_rated(local, ada
 
 def test_the_grades_count_each_bots_faults(local, ada):
     class Faulty(Forfeiting):
-        def finish(self):
-            return BotResult(fault_counts={"error": 7, "timeout": 3})
+        def amend(self, result):
+            result.fault_counts = {"error": 7, "timeout": 3}
 
     enter(ada)
     local.add_user("bob")

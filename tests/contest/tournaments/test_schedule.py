@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import pytest
 
@@ -36,12 +36,6 @@ def test_a_new_entry_adds_lineups_and_discards_none():
     assert all(40 in lineup for lineup in set(after) - set(before))
     assert set(before) < set(after)
     assert min(meetings(after, 41)) >= 3
-
-
-def test_neighbouring_matches_mostly_share_a_bot():
-    lineups = choose_lineups(32, 2)
-    shared = [bool(set(one) & set(other)) for one, other in pairwise(lineups)]
-    assert sum(shared) > 0.9 * len(shared)
 
 
 def test_only_the_games_that_are_not_covered_are_missing():

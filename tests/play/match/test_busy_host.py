@@ -5,18 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from referee.play.match.warm import WarmSandboxes
 
 from arena_sdk import load_rules
 from referee.common import settings
 from referee.common.limits import Limits
-from referee.common.ticks import no_tick
-from referee.play.match.connection import Connection
-from referee.play.match.player import BotPlayer
 from referee.play.match.runner import play_among
 from referee.play.sandbox import container_usage
 from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.process import ProcessProvider
+from referee.play.workbench.blocking_connection import BlockingConnection
 from tests.support.bots import bot, spec_for
 from tests.support.load import loaded_host
 from tests.support.marks import soak
@@ -33,9 +30,9 @@ def provider(request, docker, monkeypatch, tmp_path):
     return ProcessProvider(print) if request.param == "process" else docker
 
 
-def start(sandbox):
+def start(connection):
     """The seconds that it took, by the wall clock."""
-    return Connection(sandbox).start(load_rules("classic"), 2, no_tick)
+    return connection.start(load_rules("classic"), 2)
 
 
 @each_kind
@@ -44,8 +41,8 @@ def test_a_start_up_that_waits_for_a_cpu_is_in_time(provider):
     prepared = provider.prepare(bot("computes_at_import", seconds=0.7), limits)
 
     def start_under_load():
-        with closing(prepared.start(limits)) as sandbox, loaded_host(5):
-            return start(sandbox)
+        with closing(BlockingConnection(prepared, limits)) as connection, loaded_host(5):
+            return start(connection)
 
     # Now and then Linux gives the bot most of a CPU all the same, and that try shows nothing.
     assert any(start_under_load() > limits.startup_time for _ in range(5))
@@ -57,18 +54,14 @@ def test_a_start_up_that_sleeps_or_computes_for_too_long_is_late(provider, name)
     limits = Limits(startup_time=1)
     prepared = provider.prepare(bot(name, seconds=600), limits)
     is_late = pytest.raises(BotFailure, match="did not start within 1 s")
-    with closing(prepared.start(limits)) as sandbox, loaded_host(2), is_late:
-        start(sandbox)
+    with closing(BlockingConnection(prepared, limits)) as connection, loaded_host(2), is_late:
+        start(connection)
 
 
 def play_under_load(provider, bundle, games, load, **limits):
     spec = spec_for(provider, [bundle, bot("greedy")], games, **limits)
-    with closing(WarmSandboxes()) as warm:
-        players = [BotPlayer(each, spec, warm) for each in spec.lineup]
-        for player in players:
-            player._connect(no_tick)
-        with loaded_host(load):
-            return play_among(players, spec).bots
+    with loaded_host(load):
+        return play_among(spec.lineup, spec).bots
 
 
 @pytest.mark.parametrize("provider", ["cgroup", soak("daemon"), soak("process")], indirect=True)
@@ -76,7 +69,7 @@ def test_no_limit_on_waiting_counts_the_wait_for_a_cpu(provider):
     limits = {"decision_time": 0.1, "clock_time": 1, "waiting_factor": 1, "clock_increment": 0.03}
     thinker, other = play_under_load(provider, bot("thinks", seconds=0.03), 1, 8, **limits)
     assert (thinker.fault_counts, other.fault_counts, thinker.log) == ({}, {}, "")
-    assert thinker.seconds > 1 + 0.03 * thinker.decisions
+    assert thinker.usage.seconds > 1 + 0.03 * thinker.usage.decisions
 
 
 @pytest.mark.parametrize("provider", ["cgroup", soak("daemon"), soak("process")], indirect=True)
@@ -91,8 +84,8 @@ def test_100_slow_imports_at_eight_times_more_load_than_cores_have_no_fault(dock
     prepared = docker.prepare(bot("computes_at_import", seconds=2), limits)
 
     def start_one(_):
-        with closing(prepared.start(limits)) as sandbox:
-            return start(sandbox), os.getloadavg()[0]
+        with closing(BlockingConnection(prepared, limits)) as connection:
+            return start(connection), os.getloadavg()[0]
 
     with ThreadPoolExecutor(9 * settings.cores()) as pool:
         seconds, loads = zip(*pool.map(start_one, range(100)), strict=True)

@@ -1,13 +1,27 @@
 """A bot pays only for its own faults, with the true reason. Each is a real bot in a container."""
 
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
 
+from arena_sdk import load_rules
 from referee.common.limits import MB
+from referee.play.bundle.bundle import Bundle, File
 from referee.play.match.pool import MatchPool
-from tests.support.bots import bot, command_bot, events_by_game, play, spec_for
+from tests.support.bots import (
+    PLENTY,
+    THINK,
+    bot,
+    command_bot,
+    events_by_game,
+    otter,
+    play,
+    play_block,
+    round_robin,
+    spec_for,
+)
 
 pytestmark = pytest.mark.resilience
 
@@ -31,28 +45,72 @@ def limits_for(name):
     return SHORT | {"decision_time": 2} if name == "outgrows_memory" else SHORT
 
 
+def among_honest_bots(docker, first, games, **limits):
+    """A block of four bots. Gives each match's faults, and each game's events."""
+    results = play_block(round_robin(docker, [first, *[bot("greedy")] * 3], games, **limits))
+    faults = {pair: [own.fault_counts for own in result.bots] for pair, result in results.items()}
+    events = {
+        (pair, number): game
+        for pair, result in results.items()
+        for number, game in events_by_game(result).items()
+    }
+    return {pair: counts for pair, counts in faults.items() if any(counts)}, events
+
+
 @pytest.fixture(scope="module")
 def undisturbed(docker):
-    return events_by_game(play(docker, [bot("greedy"), bot("greedy")], 1000))
+    return among_honest_bots(docker, bot("greedy"), 1000)[1]
 
 
 @pytest.mark.parametrize(
     "name", [n if n in ONE_OF_EACH else pytest.param(n, marks=pytest.mark.soak) for n in REASONS]
 )
-def test_a_fault_in_one_game_of_a_thousand_costs_only_that_game(docker, undisturbed, name):
-    result = play(docker, [bot(name, doomed_game=617), bot("greedy")], 1000, **limits_for(name))
+def test_a_fault_in_one_game_of_a_block_costs_only_that_game(docker, undisturbed, name):
+    faults, games = among_honest_bots(docker, bot(name, doomed_game=617), 1000, **limits_for(name))
 
-    assert [share.fault_counts for share in result.bots] == [{REASONS[name]: 1}, {}]
-    games = events_by_game(result)
-    assert [number for number in games if games[number] != undisturbed[number]] == [617]
+    assert faults == {(0, 1): [{REASONS[name]: 1}, {}]}
+    assert [key for key in undisturbed if games[key] != undisturbed[key]] == [((0, 1), 617)]
 
 
 @pytest.mark.parametrize("name", ["raises", "loops", "segfaults"])
-def test_a_fault_in_every_game_still_ends_the_match(docker, name):
-    result = play(docker, [bot(name), bot("greedy")], 200, crashes=1, **limits_for(name))
+def test_a_fault_in_every_game_still_ends_the_block_and_changes_no_other_match(
+    docker, undisturbed, name
+):
+    faults, games = among_honest_bots(docker, bot(name), 100, crashes=1, **limits_for(name))
 
-    assert result.bots[0].fault_counts == {REASONS[name]: 200}
-    assert result.bots[1].wins == 200
+    # A few games are lost to three busts in a row, before the bot is ever asked.
+    lost = [{REASONS[name]: pytest.approx(100, abs=3)}, {}]
+    assert faults == dict.fromkeys([(0, 1), (0, 2), (0, 3)], lost)
+    assert all(game == undisturbed[key] for key, game in games.items() if 0 not in key[0])
+
+
+@pytest.mark.parametrize("trouble", ["os._exit(1)", "think(99)", "think(0.25)"])
+def test_one_opponents_odd_play_costs_a_bot_no_game_against_the_others(docker, trouble):
+    """Only the second bot ever forgets to draw, which the first cannot bear."""
+    touchy = otter(
+        top=f"import os\n{THINK}",
+        act=f"if any(event.type == 'forget' for event in view.history): {trouble}",
+    )
+    odd = otter(act="return view.moves[0].without_draw()")
+    bots = [Bundle({"bot.py": File(source.encode())}, "b") for source in (touchy, odd)]
+    limits = {"decision_time": 0.3, "clock_time": 0.5, "clock_increment": 0.002, "crashes": 2}
+    matches = round_robin(docker, [*bots, bot("greedy"), bot("random")], 30, **limits)
+    table = replace(matches[0, 1].table, rules=load_rules("family"))
+
+    results = play_block({pair: spec._replace(table=table) for pair, spec in matches.items()})
+
+    faults = {pair: sum(result.bots[0].fault_counts.values()) for pair, result in results.items()}
+    assert faults.pop((0, 1)) > 20
+    assert set(faults.values()) == {0}
+
+
+def test_a_bot_that_cannot_start_loses_its_matches_with_few_tries(docker):
+    broken = Bundle({"bot.py": File(b"print('tried')\n1 / 0")}, "broken")
+    matches = round_robin(docker, [broken, bot("greedy")], 2)
+    results = play_block({n: matches[0, 1]._replace(first=1 + 2 * n) for n in range(30)})
+
+    assert [result.bots[0].fault_counts for result in results.values()] == [{"error": 2}] * 30
+    assert 2 <= sum(result.bots[0].log.count("tried") for result in results.values()) <= 8
 
 
 @pytest.mark.soak
@@ -81,7 +139,7 @@ def test_a_crash_that_does_not_come_again_costs_no_game(docker, undisturbed):
     result = play(docker, [bot("crashes_once"), bot("greedy")], 100)
 
     assert "Restarting it" in result.bots[0].log
-    assert events_by_game(result) == {number: undisturbed[number] for number in range(1, 101)}
+    assert events_by_game(result) == {n: undisturbed[(0, 1), n] for n in range(1, 101)}
 
 
 @pytest.mark.parametrize(
@@ -95,12 +153,12 @@ def test_a_crash_that_does_not_come_again_costs_no_game(docker, undisturbed):
 )
 def test_wrong_grpc_is_the_bots_fault_and_leaves_the_referees_memory_flat(docker, way, reason):
     bots = [command_bot("breaks_the_protocol.py", way), bot("greedy")]
-    with MatchPool(jobs=1, budget=0) as pool:
+    with MatchPool(jobs=1, budget=PLENTY) as pool:
         pool.play(spec_for(docker, [bot("greedy"), bot("greedy")], 1))
-        host = psutil.Process(pool._hosts[0]._process.pid)
+        host = psutil.Process(pool.hosts[0]._process.pid)
         sizes = [host.memory_info().rss]
         spec = spec_for(docker, bots, 20, crashes=1, decision_time=0.5, waiting_factor=4)
-        result = pool.play(spec, lambda games: sizes.append(host.memory_info().rss))
+        result = pool.play(spec, lambda: sizes.append(host.memory_info().rss))
         sizes.append(host.memory_info().rss)
 
     assert [share.fault_counts for share in result.bots] == [{reason: 20}, {}]

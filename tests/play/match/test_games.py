@@ -13,6 +13,7 @@ from arena_sdk import Effect, load_rules
 from arena_sdk._engine import FAULT_REASONS, RANKS, codes
 from referee.common.limits import MB
 from referee.play.match.deals import rng_seed
+from referee.play.match.scoring import FinishedGames
 from referee.play.match.seating import seating
 from referee.play.match.wire import build_batch
 from referee.play.replay.record import decode_games
@@ -28,11 +29,11 @@ def check_together_and_apart(rules, seats, first):
     rng, games = random.Random(first), match_games(rules, seats, first, GAMES)
     plain = [plain_game(rules, seats, first + game) for game in range(GAMES)]
     told = np.zeros((GAMES, seats), int)
-    while not games.is_finished:
-        position = rng.choice([each for each in range(seats) if games.waiting(each).size])
-        turns = games.tell(position, rng.randint(1, GAMES))
-        games.dequeue(position, len(turns.games))
-        sent = build_batch(turns).batch
+    while any(games.open_games().values()):
+        position = rng.choice([each for each in range(seats) if games.has_turns(each + 1)])
+        turns = games.tell(games.waiting(position + 1)[: rng.randint(1, GAMES)])
+        games.dismiss(turns.places[turns.move_totals == 0])
+        sent = build_batch(turns, first + turns.games).batch
         expected, played = type(sent)(), []
         for game in turns.games.tolist():
             engine, number = plain[game], first + game
@@ -53,7 +54,8 @@ def check_together_and_apart(rules, seats, first):
         if played:
             games.play(*map(np.array, zip(*played, strict=True)))
 
-    stored = [(list(game.events), game.winner) for game in decode_games(games.encode())]
+    (result,) = FinishedGames(games, list(games.open_games())).score()
+    stored = [(list(game.events), game.winner) for game in decode_games(result.record)]
     assert stored == [(engine.events, engine.winner) for engine in plain]
     assert told.tolist() == [[len(engine.events)] * seats for engine in plain]
 

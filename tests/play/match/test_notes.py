@@ -1,21 +1,20 @@
 """`self.note`, and the time that a bot takes, from real bots to a match's result."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
+from arena_sdk import load_rules
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.stopwatch import Stopwatch
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.match.notes import NoteCollector
-from referee.play.match.pool import MatchPool
 from referee.play.match.wire import read_answers
 from referee.play.replay.decisions import rows_of
 from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.process import ProcessProvider
 from referee.play.workbench.played_games import PlayedGames
-from tests.support.bots import bot, command_bot, otter, spec_for
+from tests.support.bots import bot, command_bot, otter
+from tests.support.bots import play as play_match
 
 IN_BULK = """
 from arena_sdk import Bot
@@ -33,10 +32,8 @@ class InBulk(Bot):
 
 def play(*bots, games):
     bundles = [Bundle({"bot.py": File(b.encode())}, "b") if isinstance(b, str) else b for b in bots]
-    spec = replace(spec_for(ProcessProvider(print), bundles, games), measures_usage=True)
-    with MatchPool(jobs=1, budget=0) as pool:
-        result = pool.play(spec)
-    played = PlayedGames.of(result, spec.rules, [str(n) for n in range(len(bots))])
+    result = play_match(ProcessProvider(print), bundles, games)
+    played = PlayedGames.of(result, load_rules(), [str(n) for n in range(len(bots))])
     return result, [row for replay in played.replays() for row in rows_of(replay)]
 
 
@@ -116,7 +113,7 @@ def test_a_bots_own_cpu_leaves_out_its_start_up_and_its_waiting():
         0.1 <= usage.slowest.cpu_seconds < usage.own_cpu_seconds < usage.slowest.cpu_seconds + 0.04
     )
     assert 0.08 < usage.cpu_seconds < 0.5 <= usage.startup_seconds
-    assert usage.clock_share == usage.cpu_seconds / (10 + 0.02 * result.bots[0].decisions)
+    assert usage.earned_seconds == pytest.approx(0.01 + 0.02 * usage.decisions)
     assert (without_sdk.slowest, without_sdk.startup_seconds > 0) == (None, True)
 
 

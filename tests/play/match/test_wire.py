@@ -13,7 +13,7 @@ from arena_sdk import Bot, Effect, load_rules
 from arena_sdk._engine import RANKS, codes
 from arena_sdk._engine.game import wrap_engine
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._runtime.session import MatchSession
+from arena_sdk._runtime.session import Session
 from arena_sdk._runtime.wire import rules_to_wire
 from referee.common.limits import MB, Limits
 from referee.contest.core.lookup import find_tournament
@@ -22,19 +22,22 @@ from referee.contest.store import tables as store_tables
 from referee.play.match import games as games_module
 from referee.play.match.deals import Deals, deal_key, rng_seed
 from referee.play.match.seating import seating
-from referee.play.match.stream import Stream
-from referee.play.match.wire import build_batch, limits_to_wire, read_answers
+from referee.play.match.wire import GameKeys, build_batch, limits_to_wire, read_answers
 from referee.play.sandbox.base import BotFailure
 from tests.support.bots import command_bot
 from tests.support.games import create, match_games, plain_game, tables
 
 
+def batch_of(turns):
+    return build_batch(turns, turns.serials)
+
+
 def play_opening(games, moves):
     """What seat 0 is sent while the moves are made."""
-    position, sent = seating(games.engine.seats, games.first)[0], []
+    sent = []
     for move in moves:
         if games.engine.turn[0] == 0:
-            sent.append(build_batch(games.tell(position, most=1)).SerializeToString())
+            sent.append(batch_of(games.tell(np.array([0]))).SerializeToString())
         games.play(np.array([0]), np.array([move]))
     return sent
 
@@ -104,15 +107,15 @@ def test_the_view_that_arrives_is_the_seats_own_view(setting, number):
     start = pb.Start(rules=rules_to_wire(rules), seats=seats, limits=limits_to_wire(Limits()))
     games, players = (
         match_games(rules, seats, number, 3),
-        [MatchSession(Watcher, start) for _ in range(seats)],
+        [Session(Watcher, start) for _ in range(seats)],
     )
     plain = [wrap_engine(plain_game(rules, seats, number + game)) for game in range(3)]
     for position in itertools.islice(itertools.cycle(range(seats)), 60):
-        turns, views[:] = games.tell(position, most=3), []
-        games.dequeue(position, len(turns.games))
-        choices = np.array(players[position].answer(build_batch(turns).batch).choices, int)
+        turns, views[:] = games.tell(games.waiting(position + 1)), []
+        games.dismiss(turns.places[turns.move_totals == 0])
+        choices = np.array(players[position].answer(batch_of(turns).batch).choices, int)
         asked = np.flatnonzero(turns.move_totals)
-        games.play(turns.games[asked], turns.chosen(asked, choices[asked]))
+        games.play(turns.games[asked], games.engine.moves[turns.games[asked], choices[asked]])
         for turn, view in zip(asked, views, strict=True):
             game = plain[turns.games[turn]]
             assert view == game.view()
@@ -125,10 +128,10 @@ def test_a_batch_of_long_games_told_afresh_fits_what_a_grpc_server_accepts():
     while not games.engine.is_over.all():
         games.engine.play(rows, games.engine.moves[:, 0])
 
-    turns = games.tell(0, most=1024)
+    turns = games.tell(2 * rows)
 
     assert len(turns.games) > 20
-    assert build_batch(turns).ByteSize() < 2 * MB
+    assert batch_of(turns).ByteSize() < 2 * MB
 
 
 _small = st.lists(st.integers(0, 6), max_size=6)
@@ -152,37 +155,10 @@ def test_any_answers_fit_the_batch_or_are_a_protocol_fault(
         assert {fault.reason for fault in answers.faults.values()} <= {"error", "illegal", "memory"}
 
 
-class Saying:
-    def __init__(self, chunks):
-        self._chunks = iter(chunks)
+def test_two_bots_know_a_game_by_unrelated_keys_and_each_key_is_unique():
+    serials = np.arange(100_000)
+    mine, yours = GameKeys().of(serials), GameKeys().of(serials)
 
-    def exchange(self, outgoing, timeout):
-        return next(self._chunks)
-
-    def flush(self, outgoing):
-        outgoing.clear()
-
-
-_frames = st.builds(
-    lambda kind, flags, stream, body: (
-        len(body).to_bytes(3) + bytes([kind, flags, 0, 0, 0, stream]) + body
-    ),
-    st.integers(0, 10),
-    st.integers(0, 63),
-    st.integers(0, 3),
-    st.binary(max_size=20),
-)
-
-
-@given(st.lists(_frames | st.binary(max_size=30), max_size=8), st.booleans())
-def test_any_bytes_on_the_stream_give_a_message_or_a_protocol_fault(chunks, starts_well):
-    opening = bytes.fromhex("000000040000000000" + "00000101040000000188")
-    chunks = [opening * starts_well, *chunks]
-    stream = Stream(Saying(chunks))
-    stream.send(b"request")
-    try:
-        outcomes = {type(stream.receive(0)) for _ in chunks}
-    except BotFailure as failure:
-        outcomes = {failure.reason}
-
-    assert outcomes <= {bytes, type(None), "protocol"}
+    assert len(set(mine.tolist())) == len(serials)
+    assert 0 <= mine.min() < mine.max() < 2**31
+    assert np.count_nonzero(mine == yours) < 100

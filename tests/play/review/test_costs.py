@@ -17,7 +17,7 @@ from arena_sdk.testing import make_view
 from referee.common.limits import Limits
 from referee.play.match.reference_player import ReferencePlayer
 from referee.play.match.runner import play_among
-from referee.play.match.spec import MatchSpec
+from referee.play.match.spec import MatchSpec, Table
 from referee.play.models.catalogue import require_models
 from referee.play.replay.record import decode_games
 from referee.play.replay.reenact import BrokenReplay, check_rules, reenact
@@ -37,7 +37,9 @@ def against_the_reference(style, games, rules="classic", seats=2):
     network = require_models(rules, seats).reference.read_bytes()
     players = [StyledPlayer(style, np.random.default_rng(1))]
     players += [ReferencePlayer(network)] * (seats - 1)
-    result = play_among(players, MatchSpec(rules, Limits(), (), KEY, 1, games, reference=network))
+    result = play_among(
+        players, MatchSpec(Table(rules, seats, Limits(), reference=network), (), KEY, 1, games)
+    )
     lineup = [("bot", None), *((f"reference{n}", None) for n in range(1, seats))]
     return [Replay.of(game, "play", rules, lineup) for game in decode_games(result.record)]
 

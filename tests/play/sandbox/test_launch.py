@@ -73,4 +73,4 @@ def test_a_zip_with_no_unix_modes_just_runs(docker):
 
     result = play(docker, [bundle, bot("greedy")], 2).bots[0]
 
-    assert (result.started, result.faults) == (True, [])
+    assert (result.start_error, result.faults) == (None, [])

@@ -9,10 +9,13 @@ from types import SimpleNamespace
 import pytest
 
 from referee.common.limits import MB, Limits
+from referee.play.bundle.bundle import Bundle, File
+from referee.play.match.runner import play_among
 from referee.play.sandbox import container_usage, daemon
+from referee.play.sandbox.base import HostOutOfMemory
 from referee.play.sandbox.container_usage import ContainerUsage
 from referee.play.workbench import doctor_bot
-from tests.support.bots import greedy_copy, write_files
+from tests.support.bots import GREEDY, bot, greedy_copy, otter, spec_for, write_files
 from tests.support.command import wait_until
 from tests.support.games import create, enter
 from tests.support.proxy import DaemonProxy, replacing
@@ -125,3 +128,30 @@ def test_the_doctor_counts_only_interfaces_that_are_up(tmp_path, monkeypatch):
     write_files(tmp_path, {"lo/flags": "0x9\n", "tunl0/flags": "0x80\n", "eth0/flags": "0x1003\n"})
 
     assert list(filter(doctor_bot._is_up, ["lo", "tunl0", "eth0"])) == ["lo", "eth0"]
+
+
+def test_a_daemon_that_wants_every_layer_of_an_image_still_gets_a_bots(arena, docker, tmp_path):
+    write_files(tmp_path, {"ace.py": f"{GREEDY}# {secrets.token_hex(4)}"})
+    loads = []
+
+    def without_load(data):
+        loads.extend(re.findall(rb"/images/load", data))
+        return data.replace(b"/images/load", b"/images/nope")
+
+    with DaemonProxy(requests=without_load) as proxy:
+        played = arena.json(
+            "play", "ace.py", "random", "--sandbox", "docker", DOCKER_HOST=proxy.url
+        )
+
+    assert loads
+    assert played["bots"][0]["faults"] == {}
+
+
+def test_a_bot_that_the_machine_kills_for_want_of_memory_is_not_at_fault(docker, monkeypatch):
+    """Its cgroup counts a kill, though it has never been near its own limit."""
+    monkeypatch.setattr(ContainerUsage, "counts_a_kill", lambda usage: True)
+    killed = otter(top="import os", act="os.kill(os.getpid(), 9)")
+    spec = spec_for(docker, [Bundle({"bot.py": File(killed.encode())}, "b"), bot("greedy")], 2)
+
+    with pytest.raises(HostOutOfMemory):
+        play_among(spec.lineup, spec)
