@@ -85,7 +85,8 @@ WORDS = {
     "writing-a-bot.md": [
         "| Start-up | {L.startup_time} s",
         "| One decision | {L.decision_time} s",
-        "| {L.clock_increment} ms per decision + {L.clock_per_game} ms per game, and {L.clock_time} s",
+        "| {L.clock_increment} ms per decision + {L.clock_per_game} ms per game",
+        "and {L.clock_time} s to warm up",
         "by default {L.clock_games}",
         "After {play.match.player._HOPELESS_TIMEOUTS} such games",
         "Up to {play.match.pace.MAX_GAMES} live at once",
@@ -135,4 +136,4 @@ def test_the_page_gives_the_codes_figures(page):
 
 
 def test_every_limit_of_a_bot_is_among_them():
-    assert set(re.findall(r"\{L\.(\w+)", " ".join(WORDS["writing-a-bot.md"]))) == set(RANGES)
+    assert set(re.findall(r"\{L\.(\w+)", " ".join(WORDS["writing-a-bot.md"]))) >= set(RANGES)

@@ -9,12 +9,12 @@ import pytest
 
 REVERSER = """
 import socket, sys, threading
-from arena_sdk._runtime.grpc_server import serve
+from arena_sdk._runtime.grpc_server import Server
 socket.setdefaulttimeout(1e-6)
 def reverse(messages):
     assert threading.current_thread() is threading.main_thread()
     yield from (message[::-1] for message in messages)
-serve(sys.argv[1], reverse)
+Server().serve(sys.argv[1], reverse)
 """
 
 

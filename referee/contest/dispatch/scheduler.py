@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from referee.common.limits import MB
 from referee.contest.dispatch.backlog import NOBODY, Backlog, Positions
-from referee.contest.dispatch.tiling import grow_block
+from referee.contest.dispatch.tiling import Room, grow_block
 from referee.contest.dispatch.usage import Usage
 from referee.play.match.messages import Status
 from referee.play.match.pace import SLOW_PACE
@@ -27,8 +27,9 @@ from referee.play.match.window import MAX_LIVE_BOTS
 LONG_MATCH = 10.0
 # For each core: the work of a block, and the work in a lane below which it takes another.
 _BLOCK_SECONDS = _LANE_SECONDS = LONG_MATCH
-# For an owner whose turn it is, a lane takes up to twice that, and this much more.
-_EXTRA_SECONDS = 4 * LONG_MATCH
+# For an owner whose turn it is, a full lane still takes a small block. That goes on up to twice its
+# usual work, and this much more.
+_SMALL_BLOCK_SECONDS, _EXTRA_SECONDS = 5.0, 4 * LONG_MATCH
 # What the platform itself spends on a decision, and on a match.
 _DECISION_COST, _MATCH_COST = 10e-6, 0.002
 # A bot's memory until any is measured, and the share of the budget that is left for starting bots.
@@ -90,7 +91,8 @@ class Scheduler:
         for is_slow in (False, True) if paces.max() > SLOW_PACE else (False,):
             in_lane = load.is_slow == is_slow
             seconds = load.seconds.sum(where=in_lane)
-            heaviest = tiers[backlog.lineups[:, load.positions[in_lane]]].max(initial=0)
+            # Quick matches end soon, so only behind slow ones could an owner wait long for a turn.
+            heaviest = tiers[backlog.lineups[:, load.positions[in_lane & is_slow]]].max(initial=0)
             has_room, is_jump = seconds < _LANE_SECONDS * host.cores, self._jumps_due > 0
             if seconds >= _most_seconds(host) or not (has_room or is_jump or heaviest):
                 continue
@@ -102,7 +104,10 @@ class Scheduler:
                 continue
             tier = tiers[backlog.lineups[:, free]].max(axis=0)
             if has_room or is_jump or tier.min() < heaviest:
-                return self._block_among(free[tier == tier.min()], host, load)
+                best = free[tier == tier.min()]
+                wanted = _BLOCK_SECONDS * host.cores if has_room else _SMALL_BLOCK_SECONDS
+                if block := self._block_among(best, host, load, wanted, may_wait=in_lane.any()):
+                    return block
         self._jumps_due = 0
         return []
 
@@ -122,10 +127,17 @@ class Scheduler:
                 ids += self._backlog.ids[load.positions[going]].tolist()
         return ids
 
-    def _block_among(self, free: Positions, host: HostView, load: _Load) -> list[int]:
+    def _block_among(
+        self, free: Positions, host: HostView, load: _Load, wanted: float, *, may_wait: np.bool_
+    ) -> list[int]:
+        """Choose about `wanted` seconds of work among the free matches.
+
+        With `may_wait`, there is no block until the host has the memory for a good one.
+        """
         backlog = self._backlog
-        is_live = np.array([bot.key in host.status.bots for bot in backlog.bots])
-        is_live[backlog.lineups[:, load.positions]] = is_live[NOBODY] = True
+        is_busy = np.zeros(len(backlog.bots), bool)
+        is_busy[backlog.lineups[:, load.positions]] = is_busy[NOBODY] = True
+        is_live = is_busy | np.array([bot.key in host.status.bots for bot in backlog.bots])
         seconds = self._seconds(free)
         first = int(np.count_nonzero(~is_live[backlog.lineups[:, free]], axis=0).argmin())
         # Starting a bot costs little beside a long match.
@@ -139,11 +151,14 @@ class Scheduler:
             first_bots = np.union1d(first_bots, self._house_bots(free))
 
         window = _window(host)
-        may_start = window - int(np.count_nonzero(is_live & (backlog.matches_by_bot() > 0)))
+        passing, places = int(_PASSING_SHARE * window), window - int(is_busy[1:].sum())
+        if may_wait and not is_jump and places < passing and not is_busy[first_bots].all():
+            return []
+        starts = window - int(np.count_nonzero(is_live & (backlog.matches_by_bot() > 0)))
         if is_jump or not is_live[first_bots].all():
-            may_start = max(may_start, int(_PASSING_SHARE * window))
-        lineups, wanted = backlog.lineups[:, free], _BLOCK_SECONDS * host.cores
-        chosen = grow_block(lineups, seconds, first_bots, is_live, may_start, wanted)
+            starts = max(starts, passing)
+        lineups, room = backlog.lineups[:, free], Room(is_busy, is_live, places, starts)
+        chosen = grow_block(lineups, seconds, first_bots, room, wanted)
         self._blocks += 1
         self._last_served |= dict.fromkeys(np.unique(lineups[:, chosen]).tolist(), self._blocks)
         return list(map(int, backlog.ids[free[chosen]]))

@@ -1,6 +1,7 @@
 """Cutting a block from the waiting matches: many among few bots, so that the calls are large."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,24 +14,45 @@ _GROWTH = 0.35
 _PULL = 8.0
 
 
+class Room(NamedTuple):
+    """How many more bots a block may take in, and which are at hand. The arrays go by bot."""
+
+    # Those that are in a match on the host cost nothing. The other live ones take a place each.
+    is_busy: NDArray[np.bool_]
+    is_live: NDArray[np.bool_]
+    places: int
+    # Of those places, how many may go to bots that must be started.
+    starts: int
+
+    def take(self, bots: NDArray[np.intp]) -> "Room":
+        places, starts = (
+            int(np.count_nonzero(~kind[bots])) for kind in (self.is_busy, self.is_live)
+        )
+        return self._replace(places=self.places - places, starts=self.starts - starts)
+
+    def fitting(self, bots: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Leave out those of these bots that there is no room for, after the ones before them."""
+        bots = bots[self.is_live[bots] | (np.cumsum(~self.is_live[bots]) <= self.starts)]
+        return bots[self.is_busy[bots] | (np.cumsum(~self.is_busy[bots]) <= self.places)]
+
+
 def grow_block(
     lineups: NDArray[np.intp],
     seconds: NDArray[np.float64],
     first_bots: NDArray[np.intp],
-    is_live: NDArray[np.bool_],
-    may_start: int,
+    room: Room,
     wanted_seconds: float,
 ) -> NDArray[np.intp]:
     """Choose matches that take about `wanted_seconds`, and give their columns in playing order.
 
     `lineups` has a column for each match. From `first_bots`, the set of bots grows by those that
-    have most matches with it, of which at most `may_start` are not live.
+    have most matches with it. On a tie, a live bot goes first, and then one that is nearly done.
     """
-    never = len(is_live)
+    never = len(room.is_live)
     # By bot: when it joined the set.
-    rank = np.full(len(is_live), never)
+    rank = np.full(never, never)
     rank[first_bots] = rank[NOBODY] = 0
-    may_start -= int(np.count_nonzero(~is_live[first_bots]))
+    room, matches = room.take(first_bots), np.bincount(lineups.ravel(), minlength=never)
     is_bot = lineups != NOBODY
     while True:
         is_member = rank[lineups] < never
@@ -40,13 +62,14 @@ def grow_block(
         members = np.count_nonzero(is_member & is_bot, axis=0)
         pull = np.broadcast_to(_PULL**members * (members > 0), lineups.shape)
         scores = np.bincount(lineups.ravel(), pull.ravel(), len(rank)) * (rank == never)
-        best = np.lexsort((~is_live, -scores))[: np.count_nonzero(scores)]
-        best = best[is_live[best] | (np.cumsum(~is_live[best]) <= may_start)]
+        best = room.fitting(
+            np.lexsort((matches, ~room.is_live, -scores))[: np.count_nonzero(scores)]
+        )
         size = np.count_nonzero(rank < never)
         if not (best := best[: math.ceil(_GROWTH * size)]).size:
             break
         rank[best] = size + np.arange(len(best)) - 1
-        may_start -= int(np.count_nonzero(~is_live[best]))
+        room = room.take(best)
     inside = np.flatnonzero(is_inside)
     inside = inside[rank[lineups[:, inside]].max(axis=0).argsort(kind="stable")]
     chosen: NDArray[np.intp] = inside[

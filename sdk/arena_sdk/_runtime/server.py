@@ -54,8 +54,9 @@ def main(entry: str, *packages: str) -> None:
     if packages:
         _put_first(packages)
     before = set(sys.modules)
-    from arena_sdk._runtime.grpc_server import serve
+    from arena_sdk._runtime.grpc_server import Server
 
+    server = Server()
     # The bot may have modules of its own with the names of those that gRPC uses, such as queue.py.
     own = {name.removesuffix(".py") for name in os.listdir()}
     for name in sys.modules.keys() - before:
@@ -72,7 +73,7 @@ def main(entry: str, *packages: str) -> None:
     # A batch makes thousands of short-lived objects, and what is loaded by now will stay.
     gc.freeze()
     gc.set_threshold(20_000)
-    serve(address, partial(play, bot))
+    server.serve(address, partial(play, bot))
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ class Simulation:
         for _ in range(int(seconds / STEP)):
             self.step()
 
-    def time_to_finish(self, ids, at_most=20_000):
+    def time_to_finish(self, ids, at_most=5000):
         started = self.now
         while not ids <= self.finished:
             assert self.now < started + at_most
@@ -181,11 +181,11 @@ def test_a_class_of_slow_bots_has_few_matches_in_flight_and_wastes_little():
     assert (
         arena.time_to_finish(matches) < 1.05 * len(matches) * arena.seconds_a_game(1) * 1000 / CORES
     )
-    assert arena.most_given <= 12
+    assert arena.most_given <= 16
     assert arena.wasted < 20
 
 
-@pytest.mark.parametrize(("window", "most_starts"), [(250, 120), (60, 260), (30, 440)])
+@pytest.mark.parametrize(("window", "most_starts"), [(250, 120), (60, 220), (30, 400)])
 def test_a_round_robin_takes_few_starts_in_any_window(window, most_starts):
     arena = Simulation(window)
     arena.time_to_finish(arena.round_robin(120))

@@ -7,7 +7,7 @@ from referee.common.limits import Limits
 from referee.contest.integrity.reference_play import ReferenceSample
 from referee.play.match.reference_player import ReferencePlayer
 from referee.play.match.runner import play_among
-from referee.play.match.spec import MatchSpec
+from referee.play.match.spec import MatchSpec, Table
 from referee.play.models.catalogue import require_models
 from referee.play.replay.record import decode_games
 from referee.play.replay.replay import Replay
@@ -86,7 +86,9 @@ def test_a_bot_that_asks_the_reference_player_is_found_and_a_good_bot_is_not():
         ReferencePlayer(network),
         StyledPlayer(Style(jumps_with=3), np.random.default_rng(0)),
     ]
-    result = play_among(players, MatchSpec(rules, Limits(), (), KEY, 1, 40, reference=network))
+    result = play_among(
+        players, MatchSpec(Table(rules, 2, Limits(), reference=network), (), KEY, 1, 40)
+    )
     reference, lineup = ReferenceSample(["thief", "good"]), [("thief", 1), ("good", 1)]
 
     reference.add([Replay.of(game, 1, rules, lineup) for game in decode_games(result.record)])

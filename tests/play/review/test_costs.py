@@ -122,7 +122,7 @@ def test_a_cost_does_not_change_when_only_hidden_cards_do(rules, seats):
 def test_the_cost_is_near_the_shortfall_in_wins(style, rules, seats):
     replays = against_the_reference(style, 2000, rules, seats)
     won = np.mean([replay.seats[replay.winner] == "bot" for replay in replays])
-    review = review_of(replays[:400])
+    review = review_of(replays[:1000])
 
     assert review.cost == pytest.approx(1 / seats - won, abs=0.05)
     assert style != Style() or review.cost_error <= 0.01
