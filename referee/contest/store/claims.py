@@ -28,7 +28,7 @@ def take(
         where=is_mine | (col(Claim.expires) < now),
     )
     claimed = upsert.returning(col(Claim.job_id), col(Claim.lost_holders))
-    return dict(session.connection().execute(claimed, rows).tuples().all())
+    return dict(session.connection().execute(claimed, rows).all())
 
 
 def renew(session: Session, held: Mapping[Any, Collection[int]], holder: str, seconds: int) -> None:

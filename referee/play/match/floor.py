@@ -137,6 +137,7 @@ class Floor:
         started, open_games = time.thread_time(), dict[LiveMatch, int]()
         for games in self._tables.values():
             open_games |= games.open_games()
+        self._live.notice_stalls()
         seats = Seats(self._live, open_games)
         deals = defaultdict[GamesInPlay, list[tuple[LiveMatch, int]]](list)
 
@@ -147,7 +148,11 @@ class Floor:
 
         for match, count in open_games.items():
             if match.dealt < match.spec.games and not match.is_abandoned:
-                deal(match, self._live.among(match.players))
+                if seats.is_jammed(bots := self._live.among(match.players)):
+                    # It will get other processes.
+                    self._begin_again([match])
+                else:
+                    deal(match, bots)
             elif not count:
                 self._to_score[match] = None
                 self._has_ended.set()
@@ -265,9 +270,12 @@ class Floor:
 
     def _give_way(self, bot: LiveBot) -> None:
         """Stop a bot for its memory. Its matches begin again later, with the same deals."""
-        for ticket, match in self._abandon(bot.cards).items():
-            self._lobby.add(ticket.block, {ticket.id: match.spec}, bot.games)
+        self._begin_again(bot.cards)
         self._live.stop(bot)
+
+    def _begin_again(self, matches: Iterable[LiveMatch]) -> None:
+        for ticket, match in self._abandon(matches).items():
+            self._lobby.add(ticket.block, {ticket.id: match.spec}, self._tables[match.spec.table])
 
     def _status(self) -> Status:
         started = time.monotonic()

@@ -44,6 +44,8 @@ class LiveBot(BotPlayer):
         self.is_called = asyncio.Event()
         self.started_at = self.idle_since = time.monotonic()
         self.idle_cpu = 0.0
+        # When its step began, while it is taking one.
+        self.busy_since = math.inf
         # Until it is measured, it counts at its limit.
         self.memory = games.table.limits.memory_size
         # How much of the time that it was waited for has been reported.
@@ -112,7 +114,15 @@ class LiveBots:
             if not self._copies[bot.identity]:
                 del self._copies[bot.identity]
             bot.games.dismiss_player(bot.number)
-            self._tasks[bot].cancel()
+            # The task of one that has failed is done already.
+            if task := self._tasks.get(bot):
+                task.cancel()
+
+    def notice_stalls(self) -> None:
+        """Take it into a bot's pace if it is long over one step, without waiting for the end."""
+        now = time.monotonic()
+        for bot in self._bots.values():
+            bot.pace.add_stall(now - bot.busy_since)
 
     async def close(self) -> None:
         """Stop all the bots, and wait until their sandboxes have gone."""
@@ -161,7 +171,9 @@ class LiveBots:
                     bot.is_called.clear()
                     await bot.is_called.wait()
                 async with (self._slow if bot.pace.is_slow else self._quick).turn(cores):
+                    bot.busy_since = time.monotonic()
                     await bot.take_turns()
+                    bot.busy_since = math.inf
         except Exception as error:
             await bot.stop()
             self._on_failure(bot, error)

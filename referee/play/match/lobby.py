@@ -105,11 +105,11 @@ class Lobby:
                 bots = [bot for bot in chosen if bot]
                 missing = [one for one, bot in zip(spec.lineup, chosen, strict=True) if not bot]
                 if not missing and all(bot.is_ready for bot in bots):
-                    if seats.room_at(bots) > 0:
+                    if seats.room_at(bots) > 0 and not seats.is_jammed(bots):
                         self.remove(Ticket(number, id))
                         yield Seated(Ticket(number, id), spec, bots)
-                    elif slow := seats.wanted_twice(bots):
-                        self._try_to_start([slow.bot], block.games)
+                    elif crowded := seats.wanted_twice(bots):
+                        self._try_to_start([crowded.bot], block.games)
                     else:
                         full.update(bot.identity for bot in bots if seats.is_full(bot))
                 elif missing and may_start:

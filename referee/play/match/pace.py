@@ -1,5 +1,6 @@
 """How long a bot takes over a decision, and so how many games it should have in flight."""
 
+from referee.common.limits import Limits
 from referee.play.match.wire import MAX_BATCH
 
 # In seconds a decision. A bot that takes longer is slow: the calls to it cost little beside that.
@@ -12,19 +13,23 @@ _MAX_GAMES_WITH_NOTES = 256
 # least. So its matches end one after another, and a kill loses little.
 _ROUND_SECONDS, _MIN_GAMES = 0.1, 12
 # The CPU time of a call with no decision in it, and what a new process takes on top of that.
-_CALL_CPU, _FIRST_CPU = 0.0015, 0.04
+_CALL_CPU, _FIRST_CPU = 0.0015, 0.01
 # A busy host delays calls too. So a bot is taken to sleep only after a run of late calls.
 # These are the seconds that make a call late, and that the run must last.
 _LATE_CALL, _LATE_IN_A_ROW = 0.05, 1.5
+# What a bot counts at while one step lasts that long.
+_STALLED_PACE = 0.02
 # The weight that the past keeps at each reading.
 _MEMORY = 0.8
-_DECISIONS_TO_KNOW = 10
-# Games in flight, for each decision that has been timed.
+_DECISIONS_TO_KNOW = 20
+# A quick bot's games in flight, for each decision that has been timed. A slow one gets one.
 _TRUST = 32
 
 
 class Pace:
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        # Games that begin together may all want their time together, before they have earned it.
+        self._round_seconds = min(_ROUND_SECONDS, limits.clock_time / 100)
         self.seconds = 0.0
         self.is_known = self.makes_notes = False
         self._all_decisions = 0
@@ -41,8 +46,8 @@ class Pace:
     @property
     def games(self) -> int:
         """How many games the bot should have in flight. It grows as the bot becomes known."""
-        by_time = _ROUND_SECONDS / max(self.seconds, 1e-9)
-        by_trust = _TRUST * self._all_decisions if self.is_known else 0
+        by_time = self._round_seconds / max(self.seconds, 1e-9)
+        by_trust = (1 if self.is_slow else _TRUST) * self._all_decisions if self.is_known else 0
         most = _MAX_GAMES_WITH_NOTES if self.makes_notes else MAX_GAMES
         return int(max(min(by_time, by_trust, self._by_memory, most), _MIN_GAMES))
 
@@ -71,6 +76,11 @@ class Pace:
             self._late_decisions += decisions
         elif decisions:
             self._late_seconds, self._late_decisions = 0.0, 0
+
+    def add_stall(self, seconds: float) -> None:
+        """Take in that the bot has been so long over a step that has not ended."""
+        if seconds > _LATE_IN_A_ROW:
+            self.seconds, self.is_known = max(self.seconds, _STALLED_PACE), True
 
     def add_reading(self, cpu_seconds: float) -> None:
         """Take in the batches since the last reading, given the CPU time that they took."""

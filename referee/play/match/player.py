@@ -42,7 +42,7 @@ class BotPlayer:
         self.bot = bot
         self.games = games
         self.cards: dict[LiveMatch, Scorecard] = {}
-        self.pace = Pace()
+        self.pace = Pace(games.table.limits)
         self.connection: Connection | None = None
         table = games.table
         self.clock = Clock(table.limits, seconds_per_game(table.rules, table.seats, table.limits))

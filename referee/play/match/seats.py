@@ -8,6 +8,8 @@ from referee.play.match.live import Identity, LiveBot, LiveBots, identity_of
 from referee.play.match.pace import MAX_GAMES, SLOW_PACE
 from referee.play.match.spec import MatchSpec
 
+_JAMMED = 0.9 * MAX_GAMES
+
 
 class Seats:
     """The room that the live bots have at one moment.
@@ -40,9 +42,12 @@ class Seats:
         return {bot.identity for bot in self._live if self.is_full(bot)}
 
     def is_full(self, bot: LiveBot) -> bool:
-        if self._room(bot) > 0 or len(self._live.copies(bot.identity)) > 1:
-            return False
-        return not (bot.pace.is_slow and self._has_idle_core)
+        is_alone = len(self._live.copies(bot.identity)) == 1
+        return is_alone and self._room(bot) <= 0 and not self._wants_another(bot)
+
+    def is_jammed(self, bots: Sequence[LiveBot]) -> bool:
+        """Whether slower opponents hold up nearly all the games of a bot that sets the pace here."""
+        return any(self._open[bot] - self._paced[bot] > _JAMMED for bot in _pace_setters(bots))
 
     def choose(self, spec: MatchSpec, games: GamesInPlay) -> list[LiveBot | None]:
         """Choose a process for each position of a lineup. None means that one must be started.
@@ -57,11 +62,16 @@ class Seats:
         return chosen
 
     def wanted_twice(self, bots: Sequence[LiveBot]) -> LiveBot | None:
-        """Find the bot that holds these up, if a further process of it could use an idle core."""
-        slowest, live = max(bots, key=lambda bot: bot.pace.seconds), self._live
-        if not slowest.pace.is_slow or len(live.copies(slowest.identity)) >= live.cores:
-            return None
-        return slowest if self._room(slowest) <= 0 and self._has_idle_core else None
+        """Find one of these bots that has no room, and should get a further process."""
+        cramped = (bot for bot in bots if self._room(bot) <= 0 or self.is_jammed([bot]))
+        return next(filter(self._wants_another, cramped), None)
+
+    def _wants_another(self, bot: LiveBot) -> bool:
+        """Whether slower opponents hold up most of its games, or it could use an idle core."""
+        if self._open[bot] - self._paced[bot] > MAX_GAMES // 2:
+            return True
+        is_few = len(self._live.copies(bot.identity)) < self._live.cores
+        return bot.pace.is_slow and is_few and self._has_idle_core
 
     @property
     def _has_idle_core(self) -> bool:
@@ -70,11 +80,12 @@ class Seats:
         return self._thinking + starting < 2 * self._live.cores
 
     def _room(self, bot: LiveBot) -> int:
-        return self._games_each.get(bot, bot.pace.games) - self._paced[bot]
+        by_pace = self._games_each.get(bot, bot.pace.games) - self._paced[bot]
+        return min(by_pace, MAX_GAMES - self._open[bot])
 
 
 def _pace_setters(bots: Sequence[LiveBot]) -> Sequence[LiveBot]:
     slowest = max([bot.pace.seconds for bot in bots], default=0)
     if slowest <= SLOW_PACE:
         return bots
-    return [bot for bot in bots if 2 * bot.pace.seconds >= slowest or not bot.pace.is_known]
+    return [bot for bot in bots if 2 * bot.pace.seconds >= slowest]

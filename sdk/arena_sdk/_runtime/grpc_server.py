@@ -10,6 +10,9 @@ import grpc
 
 from arena_sdk._runtime.wire import GRPC_METHOD, GRPC_OPTIONS, GRPC_SERVICE
 
+# It turns the requests of one stream into its responses.
+Play = Callable[[Iterator[bytes]], Iterator[bytes]]
+
 
 class _CallingThread(ThreadPoolExecutor):
     """A pool that starts no thread. Its work is done by whichever thread calls `work`."""
@@ -32,22 +35,24 @@ class Server:
     """Making one imports all that it needs, so the bot's own modules may then hide any of those."""
 
     def __init__(self) -> None:
+        self._play: Play = iter
+        self._context = contextvars.Context()
         self._this_thread = _CallingThread()
-        self._server = grpc.server(self._this_thread, options=GRPC_OPTIONS)
-
-    def serve(self, address: str, play: Callable[[Iterator[bytes]], Iterator[bytes]]) -> NoReturn:
-        """Answer `Play` streams for ever, one at a time. `play` turns requests into responses."""
-        # gRPC would give each call empty context variables, and lose decimal's settings, say.
-        context = contextvars.copy_context()
-
-        def answer(requests: Iterator[bytes], _: object) -> Iterator[bytes]:
-            responses = play(requests)
-            while (response := context.run(next, responses, None)) is not None:
-                yield response
-
-        method: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(answer)
+        method: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
+            self._answer
+        )
         service = grpc.method_handlers_generic_handler(GRPC_SERVICE, {GRPC_METHOD: method})
-        self._server.add_generic_rpc_handlers([service])
+        self._server = grpc.server(self._this_thread, [service], options=GRPC_OPTIONS)
+
+    def serve(self, address: str, play: Play) -> NoReturn:
+        """Answer `Play` streams for ever, one at a time."""
+        # gRPC would give each call empty context variables, and so lose decimal's settings, say.
+        self._play, self._context = play, contextvars.copy_context()
         self._server.add_insecure_port(address)
         self._server.start()
         self._this_thread.work()
+
+    def _answer(self, requests: Iterator[bytes], _: object) -> Iterator[bytes]:
+        responses = self._play(requests)
+        while (response := self._context.run(next, responses, None)) is not None:
+            yield response

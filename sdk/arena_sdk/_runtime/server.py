@@ -51,17 +51,17 @@ def main(entry: str, *packages: str) -> None:
     attributes = ""
     if ATTRIBUTES_FLAG in packages:
         packages, attributes = packages[:-2], packages[-1]
-    if packages:
-        _put_first(packages)
     before = set(sys.modules)
     from arena_sdk._runtime.grpc_server import Server
 
     server = Server()
-    # The bot may have modules of its own with the names of those that gRPC uses, such as queue.py.
-    own = {name.removesuffix(".py") for name in os.listdir()}
+    # The bot may have its own modules or versions of those that gRPC uses, such as a queue.py.
+    own = {name.removesuffix(".py") for folder in (".", *packages) for name in os.listdir(folder)}
     for name in sys.modules.keys() - before:
         if name.partition(".")[0] in own:
             del sys.modules[name]
+    if packages:
+        _put_first(packages)
     address = os.environ["ARENA_BOT_ADDRESS"]
     bot: type[Bot] | LoadError
     try:

@@ -43,7 +43,7 @@ def class_results(chances, games, rng):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("measured_in", "classes"), [(300, 20), soak(24_000, 400)])
+@pytest.mark.parametrize(("measured_in", "classes"), [(1200, 20), soak(24_000, 400)])
 def test_at_most_one_honest_class_in_twenty_has_a_finding(measured_in, classes):
     chances, rng = real_chances(measured_in), np.random.default_rng(0)
     for games in (50, 200, 1000, 10_000) if classes > 20 else (1000,):

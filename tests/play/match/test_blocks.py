@@ -92,14 +92,15 @@ def test_a_bot_that_sits_twice_at_a_table_has_a_process_for_each_seat():
         {"act": "think(0.018)"},
         {"act": "time.sleep(9)"},
         {"bottom": "time.sleep(25)"},
+        {"act": "asked.append(0); time.sleep(1.5 * (len(asked) > 3000))", "bottom": "asked = []"},
     ],
-    ids=["sleeps", "thinks", "stalls", "starts late"],
+    ids=["sleeps", "thinks", "stalls", "starts late", "turns slow"],
 )
 def test_slow_bots_delay_only_their_own_games(slow):
     bots = [*[written(top=THINK, **slow)] * 3, *map(bot, FIELD[:3])]
     quick = {(3, 4), (3, 5), (4, 5)}
     with MatchPool(1, PLENTY) as pool:
-        block, ended = pool.submit(round_robin(PROCESS, bots, 300)), {}
+        block, ended = pool.submit(round_robin(PROCESS, bots, 600)), {}
         wait_until(lambda: ended.update(block.take()) or ended.keys() >= quick, seconds=40)
 
     assert ended.keys() == quick
@@ -120,7 +121,7 @@ def test_a_dropped_match_ends_for_its_bots_and_the_others_go_on():
     matches = round_robin(PROCESS, [bot("tells_its_age"), sleeper, bot("greedy")], 12)
     with MatchPool(1, PLENTY) as pool:
         block = pool.submit({pair: matches[pair] for pair in [(0, 1), (0, 2)]})
-        wait_until(lambda: block.progress.get((0, 1)))
+        wait_until(lambda: block.progress.get((0, 1), 0) > 5)
         block.drop([(0, 1)])
 
         assert list(results_of(block)) == [(0, 2)]
@@ -163,7 +164,10 @@ def test_a_sandbox_that_died_while_idle_costs_the_next_match_nothing(docker):
         for container in containers_of(pool):
             daemon.remove(container["Id"])
 
-        assert ages_in(pool, docker, "greedy", first=3) == ["1", "2"]
+        result = pool.play(spec_for(docker, [bot("tells_its_age"), bot("greedy")], 2, first=3))
+
+    assert [own.faults for own in result.bots] == [[], []]
+    assert result.bots[0].log.split()[-2:] == ["1", "2"]
 
 
 def test_memory_counts_as_it_is_used_with_files_in_tmp(docker):

@@ -107,10 +107,10 @@ WORKS = {
         """)
     },
     "modules named as the server's are": {
-        "h2.py": "OURS = 1",
+        "ssl.py": "OURS = 1",
         "csv.py": "OURS = 1",
         "queue.py": "OURS = 1",
-        "bot.py": otter("from h2 import OURS\nfrom csv import OURS\nfrom queue import OURS"),
+        "bot.py": otter("from ssl import OURS\nfrom csv import OURS\nfrom queue import OURS"),
     },
     "a module with a standard name, imported relatively": {
         "logging.py": "import logging\nLOG = logging.getLogger('otter')",
