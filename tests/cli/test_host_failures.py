@@ -43,7 +43,7 @@ def start_and_get_going(arena, local, **env):
 
 @pytest.mark.parametrize(
     ("kills", "bots", "games"),
-    [(2, "abcde", 300), pytest.param(20, "abcdefghijklmno", 600, marks=pytest.mark.soak)],
+    [(2, "abcde", 1000), pytest.param(20, "abcdefghijklmno", 1000, marks=pytest.mark.soak)],
 )
 def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
@@ -84,7 +84,7 @@ def test_ctrl_c_stops_within_seconds_and_keeps_the_finished_matches(arena, local
 
 
 def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local):
-    undisturbed = twin_tournaments(local, "abcdef", 400)
+    undisturbed = twin_tournaments(local, "abcdefg", 1000)
     with DaemonProxy() as proxy:
         run = start_and_get_going(arena, local, DOCKER_HOST=proxy.url)
         proxy.cut()

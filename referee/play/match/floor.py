@@ -148,11 +148,11 @@ class Floor:
 
         for match, count in open_games.items():
             if match.dealt < match.spec.games and not match.is_abandoned:
-                if seats.is_jammed(bots := self._live.among(match.players)):
+                if seats.is_jammed(players := self._live.among(match.players)):
                     # It will get other processes.
                     self._begin_again([match])
                 else:
-                    deal(match, bots)
+                    deal(match, players)
             elif not count:
                 self._to_score[match] = None
                 self._has_ended.set()

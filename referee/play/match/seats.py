@@ -46,7 +46,7 @@ class Seats:
         return is_alone and self._room(bot) <= 0 and not self._wants_another(bot)
 
     def is_jammed(self, bots: Sequence[LiveBot]) -> bool:
-        """Whether slower opponents hold up nearly all the games of a bot that sets the pace here."""
+        """Whether slower opponents hold up nearly all the games of a bot that sets their pace."""
         return any(self._open[bot] - self._paced[bot] > _JAMMED for bot in _pace_setters(bots))
 
     def choose(self, spec: MatchSpec, games: GamesInPlay) -> list[LiveBot | None]:

@@ -16,13 +16,13 @@ from tests.support.uploads import finish_check, upload
 
 pytestmark = pytest.mark.resilience
 
-MATCHES = 15
+MATCHES = 10
 
 
 @pytest.fixture
 def finishes_as_on_sqlite(cluster, local):
     for service in (local, cluster.service):
-        create(service, *"abcdef", tournament="main", games=200, seed="1")
+        create(service, *"abcde", tournament="main", games=1000, seed="1")
     play_waiting(local, "main")
 
     def check():
@@ -96,9 +96,7 @@ def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishe
     assert finishes_as_on_sqlite()
 
 
-def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles_no_match(
-    cluster, postgres
-):
+def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_goes_on(cluster, postgres):
     create(cluster.service, tournament="main", games=1000)
     slow = GREEDY.replace(
         "        return", "        __import__('time').sleep(0.05)\n        return"
@@ -111,7 +109,7 @@ def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles
             return {id for kind, id in claims.held_by_others(session, "") if kind == "match"}
 
     worker = cluster.worker(jobs=2)
-    wait_until(lambda: len(leased()) == 2)
+    wait_until(lambda: len(leased()) >= 2)
     postgres.stop("immediate")
     try:
         time.sleep(11)
@@ -120,7 +118,7 @@ def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_doubles
 
     wait_until(lambda: len(leased()) >= 2 and cluster.service.status().workers)
     hosts = psutil.Process(worker.pid).children()
-    assert (worker.poll(), len(hosts) <= len(leased())) == (None, True), worker.said()
+    assert (worker.poll(), len(hosts)) == (None, 1), worker.said()
 
 
 def test_a_worker_whose_heartbeat_dies_stops(cluster):

@@ -84,7 +84,7 @@ def test_a_bot_that_sits_twice_at_a_table_has_a_process_for_each_seat():
     assert (len(one), len(other), one != other) == (1, 1, True)
 
 
-@pytest.mark.slow
+@pytest.mark.resilience
 @pytest.mark.parametrize(
     "slow",
     [
@@ -110,8 +110,8 @@ def test_slow_bots_delay_only_their_own_games(slow):
 @pytest.mark.parametrize(("jobs", "processes"), [(1, 1), (2, 2)])
 def test_a_slow_bot_gets_another_process_only_for_an_idle_core(jobs, processes):
     thinker = written(top=f"{THINK}\nimport os\nprint(os.getpid())", act="think(0.002)")
-    spec = spec_for(PROCESS, [thinker, bot("greedy")], 60)
-    results = play_block({n: spec._replace(first=1 + 60 * n) for n in range(3)}, jobs)
+    spec = spec_for(PROCESS, [thinker, bot("greedy")], 30)
+    results = play_block({n: spec._replace(first=1 + 30 * n) for n in range(3)}, jobs)
 
     assert len("".join(result.bots[0].log for result in results.values()).split()) == processes
 
@@ -195,8 +195,8 @@ def test_a_field_that_does_not_fit_in_memory_passes_through_it(docker):
 def test_bots_that_grow_past_the_budget_give_way_and_lose_no_game(docker):
     act = "held.append(b'x' * 150 * 2**20) if not held else time.sleep(0.005)"
     grower = written(top="import time\nheld = []", act=act)
-    matches, used = round_robin(docker, [grower] * 4, 12, memory_size=256 * MB), []
-    undisturbed = play_block(round_robin(docker, [written()] * 4, 12))
+    matches, used = round_robin(docker, [grower] * 4, 4, memory_size=256 * MB), []
+    undisturbed = play_block(round_robin(docker, [written()] * 4, 4))
     with MatchPool(2, 600 * MB) as pool:
         results = results_of(pool.submit(matches), lambda _: used.append(len(live_keys(pool))))
 

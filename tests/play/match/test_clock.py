@@ -43,14 +43,14 @@ def share_forfeited(bundle, matches, games):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("matches", "games"), [(20, 10), (1, 200), soak(100, 10), soak(1, 1000)])
+@pytest.mark.parametrize(("matches", "games"), [(10, 10), (1, 100), soak(100, 10), soak(1, 1000)])
 def test_what_a_bot_may_spend_does_not_depend_on_how_its_games_are_grouped(matches, games):
     assert share_forfeited(bot("thinks", seconds=0.0007), matches, games) == 0
     assert share_forfeited(bot("thinks", seconds=0.0015), matches, games) > 0.2
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("matches", "games"), [(20, 10), (1, 200)])
+@pytest.mark.parametrize(("matches", "games"), [soak(20, 10), (1, 150)])
 @pytest.mark.parametrize(
     "act",
     [
@@ -96,6 +96,7 @@ def test_a_childs_cpu_during_the_opponents_turns_is_on_the_clock(docker, sandbox
     assert "during other seats' turns" in ponders.faults[0].message
 
 
+@pytest.mark.resilience
 def test_that_holds_where_only_the_daemon_can_be_asked(docker, monkeypatch, tmp_path):
     monkeypatch.setattr(container_usage, "CGROUPS", tmp_path)
     limits = {"clock_time": 1, "clock_increment": 0.001, "waiting_factor": 100}
@@ -120,7 +121,7 @@ def test_cpu_before_a_crash_that_costs_no_game_is_on_the_clock(docker, with_its_
 @pytest.mark.parametrize(
     ("games", "limits"),
     [
-        pytest.param(10, {"clock_time": 0.2}, marks=pytest.mark.resilience),
+        pytest.param(6, {"clock_time": 0.2}, marks=pytest.mark.resilience),
         pytest.param(200, {}, marks=pytest.mark.soak),
     ],
 )

@@ -79,28 +79,28 @@ def test_a_relay_that_dies_before_any_bot_runs_is_an_outage_and_no_bots_fault(ar
     assert (local.progress("main").waiting, local.progress("main").matches_failed) == (1, 0)
 
 
-def test_a_commit_may_take_longer_than_other_calls(docker, monkeypatch):
-    commits = []
+def test_making_an_image_may_take_longer_than_other_calls(docker, monkeypatch):
+    loads = []
 
-    def slow_commit(data):
-        if b"/commit?" in data:
-            commits.append(time.sleep(4))
+    def slow_load(data):
+        if b"/images/load" in data:
+            loads.append(time.sleep(4))
         return data
 
     monkeypatch.setattr(daemon, "_ANSWER_SECONDS", 3)
     # A new thread gets a new client.
-    with DaemonProxy(requests=slow_commit) as proxy, ThreadPoolExecutor(1) as thread:
+    with DaemonProxy(requests=slow_load) as proxy, ThreadPoolExecutor(1) as thread:
         monkeypatch.setenv("DOCKER_HOST", proxy.url)
         bundle = greedy_copy("new", secrets.token_hex())
         image = thread.submit(docker.prepare, bundle, Limits()).result().image
 
-    assert (len(commits), daemon.api().inspect_image(image)["RepoTags"]) == (1, [image])
+    assert (len(loads), daemon.api().inspect_image(image)["RepoTags"]) == (1, [image])
 
 
 def test_under_cgroup_v2_usage_is_read_from_its_files(tmp_path, monkeypatch):
     monkeypatch.setattr(container_usage, "CGROUPS", tmp_path)
     files = {"cpu.stat": "usage_usec 2500000\nuser_usec 1\n", "memory.peak": "12345\n"}
-    files["memory.current"] = "678\n"
+    files["memory.stat"] = "anon 600\nfile 9000\nshmem 78\n"
     write_files(tmp_path / "system.slice/docker-abc.scope", files)
 
     usage = ContainerUsage("abc", print)
@@ -113,14 +113,15 @@ def test_under_cgroup_v2_the_daemon_gives_no_peak_and_counts_kills(monkeypatch):
 
     def stats(*_, **__):
         usage, kills = next(readings)
-        return {"memory_stats": {"usage": usage * MB, "limit": 100 * MB, "failcnt": kills}}
+        parts = {"anon": usage * MB // 2, "file": usage * MB // 2}
+        return {"memory_stats": {"usage": usage * MB, "failcnt": kills, "stats": parts}}
 
     monkeypatch.setattr(daemon, "api", lambda: SimpleNamespace(stats=stats))
     usage = ContainerUsage("abc", print)
 
     assert [usage.peak_memory(), usage.peak_memory()] == [90 * MB, 90 * MB]
-    assert [usage.was_killed_for_memory(100 * MB) for _ in range(2)] == [False, True]
-    assert usage.memory() == 40 * MB
+    assert [usage.has_reached(100 * MB) for _ in range(2)] == [False, True]
+    assert usage.memory() == 20 * MB
 
 
 def test_the_doctor_counts_only_interfaces_that_are_up(tmp_path, monkeypatch):
