@@ -15,18 +15,18 @@ from benchmarks import (
     fairness,
     integrity,
     largest_field,
+    league,
     luck_cost,
     precision,
     queue_cost,
     review_cost,
-    throughput,
     training,
 )
 from referee.common import settings
 from referee.play.sandbox import daemon
 
 PARTS = {
-    "matches": throughput.measure,
+    "league": league.measure,
     "luck": luck_cost.measure,
     "precision": precision.measure,
     "review": review_cost.measure,

@@ -39,6 +39,8 @@ class Cost(NamedTuple):
     seconds: float
     # The most that the command and its child processes held together. Bots are not among them.
     memory: int
+    # How far the machine's available memory fell, which does count the bots and Docker.
+    machine_memory: int
 
 
 @contextmanager
@@ -85,6 +87,7 @@ def decisions_stored(arena: Arena, tournament: Tournament) -> int:
 
 def run(*arguments: str) -> Cost:
     started, peak = time.perf_counter(), 0
+    available = least_available = psutil.virtual_memory().available
     with psutil.Popen(
         [ARENA, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as command:
@@ -93,12 +96,13 @@ def run(*arguments: str) -> Cost:
                 _, errors = command.communicate(timeout=0.5)
                 break
             except subprocess.TimeoutExpired:
+                least_available = min(least_available, psutil.virtual_memory().available)
                 with suppress(psutil.Error):
                     family = [command, *command.children(recursive=True)]
                     peak = max(peak, sum(process.memory_info().rss for process in family))
     if command.returncode:
         raise RuntimeError(errors.decode())
-    return Cost(time.perf_counter() - started, peak)
+    return Cost(time.perf_counter() - started, peak, available - least_available)
 
 
 def median_of(times: int, measure: Callable[[], float]) -> float:

@@ -1,15 +1,17 @@
-"""Sixty mixed bots ranked to ±10 Elo in containers, by wins and with luck taken out."""
+"""A class of 200 mixed bots, ranked to ±10 Elo in containers."""
 
 import random
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.harness import Row, decisions_stored, run, scratch_arena, tournament_of
+from referee.common.limits import MB
 from referee.contest.tournaments.options import TournamentOptions
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.examples import example
 from referee.service.local import LocalService
 
-_BOTS, _PRECISION = 60, 10
+_BOTS, _PRECISION = 200, 10
 _EXAMPLES = ("random", "greedy", "hoarder", "counter")
 _STYLED = """
 from arena_sdk import Bot
@@ -25,21 +27,25 @@ class Styled(Bot):
 
 
 def measure() -> Iterator[Row]:
-    for scoring in ("luck", "wins"):
-        with scratch_arena() as arena:
-            options = TournamentOptions("main", scoring=scoring, seed="1")
-            tournament = tournament_of(arena, options, _mixed_bots())
-            seconds = run("run", f"--precision={_PRECISION}").seconds
-            standings = LocalService(arena).standings("main")
-            progress, decisions = standings.progress, decisions_stored(arena, tournament)
-        yield Row(
-            f"{_BOTS} mixed bots to ±{_PRECISION} Elo, by {scoring}",
-            f"{progress.games_done:,} games, {progress.matches_done:,} matches, "
-            f"{decisions:,} decisions, {seconds:.0f} s",
-        )
-        best, *_, worst = standings.bots
-        reached = standings.precision.describe() if standings.precision else []
-        yield Row(f"  from {worst.elo:.0f} to {best.elo:.0f} Elo", " ".join(reached))
+    with scratch_arena() as arena:
+        tournament = tournament_of(arena, TournamentOptions("main", seed="1"), _mixed_bots())
+        cost = run("run", f"--precision={_PRECISION}")
+        standings = LocalService(arena).standings("main")
+        progress, decisions = standings.progress, decisions_stored(arena, tournament)
+        size = Path(arena.database.location).stat().st_size
+    yield Row(
+        f"{_BOTS} mixed bots to ±{_PRECISION} Elo",
+        f"{cost.seconds:.0f} s, {progress.games_done:,} games, {progress.matches_done:,} matches, "
+        f"{decisions:,} decisions",
+    )
+    yield Row(
+        "  memory",
+        f"{cost.machine_memory / MB:,.0f} MB of the machine's, {cost.memory / MB:,.0f} MB of it "
+        f"the referee's; {size / progress.games_done:.0f} bytes stored a game",
+    )
+    best, *_, worst = standings.bots
+    reached = standings.precision.describe() if standings.precision else []
+    yield Row(f"  from {worst.elo:.0f} to {best.elo:.0f} Elo", " ".join(reached))
 
 
 def _mixed_bots() -> list[Bundle]:

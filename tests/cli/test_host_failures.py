@@ -8,9 +8,10 @@ import time
 import psutil
 import pytest
 
-from tests.support.bots import GREEDY, write_files
+from referee.play.bundle.bundle import Bundle, File
+from tests.support.bots import GREEDY, otter, write_files
 from tests.support.command import orphaned_containers, wait_until
-from tests.support.games import create, games_of, play_waiting
+from tests.support.games import create, enter, games_of, play_waiting
 from tests.support.proxy import DaemonProxy
 
 # These leave containers behind for a moment, which another test that looks for some would see.
@@ -23,7 +24,7 @@ def arena(arena, docker):
     return arena
 
 
-def twin_tournaments(local, bots="abcde", games=250):
+def twin_tournaments(local, bots="abcde", games=1000):
     """`main` is left to play. Returns the games of an undisturbed twin."""
     for name in ("main", "twin"):
         create(local, *bots, tournament=name, games=games, seed="1")
@@ -43,12 +44,14 @@ def start_and_get_going(arena, local, **env):
 
 @pytest.mark.parametrize(
     ("kills", "bots", "games"),
-    [(2, "abcde", 1000), pytest.param(20, "abcdefghijklmno", 1000, marks=pytest.mark.soak)],
+    [(2, "abcd", 1000), pytest.param(20, "abcdefghijklmnopqrst", 1000, marks=pytest.mark.soak)],
 )
 def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
 ):
     undisturbed, rng = twin_tournaments(local, bots, games), random.Random(1)
+    crashes = otter(top="import os", act="if self.rng.random() < 0.00005: os._exit(1)")
+    enter(local, "z", tournament="main", bundle=Bundle({"bot.py": File(crashes.encode())}, "z"))
     for kill in range(kills):
         # Some come while it starts, and the others while it plays and stores.
         run = start_and_get_going(arena, local) if kill % 3 else arena.start("run")
@@ -58,7 +61,10 @@ def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
         wait_until(lambda: not arena.processes())
     print(f"{done(local)} matches were done after {kills} kills")
     arena("run")
-    assert games_of(local, "main") == undisturbed
+    assert [game for game in games_of(local, "main") if "z" not in game[0]] == undisturbed
+    standings = local.standings("main").bots
+    assert {bot.games for bot in standings} == {len(bots) * games}
+    assert [bot.name for bot in standings if bot.faults] == ["z"]
     assert (arena.processes(), orphaned_containers()) == (set(), [])
 
 
@@ -84,7 +90,7 @@ def test_ctrl_c_stops_within_seconds_and_keeps_the_finished_matches(arena, local
 
 
 def test_a_lost_daemon_is_retried_and_then_reported_with_no_forfeit(arena, local):
-    undisturbed = twin_tournaments(local, "abcdefg", 1000)
+    undisturbed = twin_tournaments(local, "abcdef", 1000)
     with DaemonProxy() as proxy:
         run = start_and_get_going(arena, local, DOCKER_HOST=proxy.url)
         proxy.cut()

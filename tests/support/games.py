@@ -183,15 +183,15 @@ def some_replays(rules="classic", seats=2, games=3):
     return [Replay.of(game, 1, rules, lineup) for game in decode_games(result.record)]
 
 
-def enter(service, *names, tournament="cup", remark="", owner_id=None):
-    """Enter copies of greedy, with no check."""
+def enter(service, *names, tournament="cup", remark="", owner_id=None, bundle=None):
+    """Enter copies of greedy, or of `bundle`, with no check."""
     with service.arena.database.write() as session:
         found = find_tournament(session, tournament)
         for name in names:
             bot = bots.find_by_name(session, name) or Bot(
                 name=name, key=name_key(name), owner_id=owner_id
             )
-            version = bots.add_version(session, bot, greedy_copy(name, remark), ())
+            version = bots.add_version(session, bot, bundle or greedy_copy(name, remark), ())
             tournaments.enter(session, found, version)
 
 

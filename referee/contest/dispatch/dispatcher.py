@@ -46,13 +46,15 @@ class Dispatcher:
         jobs: int | None,
         heartbeat: float = DEFAULT_HEARTBEAT,
         should_spare_a_core: Callable[[], bool] = lambda: False,
+        few_bots: bool = False,
     ) -> None:
         check_jobs(jobs)
         self.jobs = jobs or settings.cores()
         self._arena = arena
         self._scope = scope
         self._should_spare_a_core = should_spare_a_core
-        self._pool = MatchPool(self.jobs, min(map(memory_budget, arena.providers.in_use())))
+        budget = min(map(memory_budget, arena.providers.in_use()))
+        self._pool = MatchPool(self.jobs, budget, few_bots=few_bots)
         self._claims = open_claims(arena.database, heartbeat)
         self._checks, self._matches = CheckQueue(scope), MatchQueue(scope)
         self._threads: dict[Task, threading.Thread] = {}
@@ -198,7 +200,7 @@ class Dispatcher:
             if task.host is host:
                 progress = task.block.progress if task.block else {}
                 given |= {id: progress.get(id) for id in task.ids}
-        return HostView(host.cores, host.memory, host.status, given)
+        return HostView(host.cores, host.memory, host.status, given, host.cores / self.jobs)
 
     def _tasks(self, kind: Kind) -> list[Task]:
         return [task for task in self._threads if task.job.kind is kind]

@@ -255,7 +255,8 @@ def _play_here(
         ]
     # So that any warning names all of them, before the first one runs.
     arena.provider_for(entries)
-    with Dispatcher(arena, scope, jobs) as dispatcher:
+    is_one_lineup = len(entries) == tournament.seats and limits_of(tournament).cpus <= 1
+    with Dispatcher(arena, scope, jobs, few_bots=is_one_lineup) as dispatcher:
         _announce(arena, tournament, wanted, dispatcher.jobs)
         try:
             _run_until_idle(dispatcher, show)

@@ -30,6 +30,8 @@ _BLOCK_SECONDS = _LANE_SECONDS = LONG_MATCH
 # For an owner whose turn it is, a full lane still takes a small block. That goes on up to twice its
 # usual work, and this much more.
 _SMALL_BLOCK_SECONDS, _EXTRA_SECONDS = 5.0, 4 * LONG_MATCH
+# Less work than this is not worth starting bots on another host for.
+_LEAST_BLOCK_SECONDS = 2.0
 # What the platform itself spends on a decision, and on a match.
 _DECISION_COST, _MATCH_COST = 10e-6, 0.002
 # A bot's memory until any is measured, and the share of the budget that is left for starting bots.
@@ -48,6 +50,8 @@ class HostView:
     status: Status
     # By id, each match that it has been given: its games that are done, or None before it begins.
     matches: Mapping[int, float | None]
+    # Of the cores of all the hosts.
+    share: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -139,6 +143,10 @@ class Scheduler:
         is_busy[backlog.lineups[:, load.positions]] = is_busy[NOBODY] = True
         is_live = is_busy | np.array([bot.key in host.status.bots for bot in backlog.bots])
         seconds = self._seconds(free)
+        if host.share < 1:
+            # Leave the other hosts their part.
+            everything = self._seconds(np.flatnonzero(backlog.is_waiting)).sum()
+            wanted = min(wanted, max(0.99 * host.share * everything, _LEAST_BLOCK_SECONDS))
         first = int(np.count_nonzero(~is_live[backlog.lineups[:, free]], axis=0).argmin())
         # Starting a bot costs little beside a long match.
         if is_jump := self._jumps_due > 0 or seconds[first] >= LONG_MATCH:

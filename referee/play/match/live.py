@@ -16,8 +16,6 @@ from referee.play.match.spec import MatchBot
 
 # How long a call may keep its core. The SDK ends a batch after a quarter of a second by default.
 _QUICK_PATIENCE, _SLOW_PATIENCE = 0.05, 1.0
-# Quick calls are mostly on their way, or wait for the referee, so more of them fit than cores.
-_QUICK_CALLS_PER_CORE = 2
 # A bot that has not started by then is waited for no longer, and lets another start.
 _START_PATIENCE = 5.0
 # A bot with no match is stopped once it has used this much CPU time.
@@ -91,7 +89,8 @@ class LiveBots:
 
     def set_cores(self, cores: int) -> None:
         self.cores = cores
-        self._quick.resize(_QUICK_CALLS_PER_CORE * cores)
+        # Quick calls are mostly on their way, or wait for the referee, so more fit than cores.
+        self._quick.resize(2 * cores - 1)
         self._slow.resize(cores)
 
     def call(self, numbers: Iterable[int]) -> None:

@@ -19,6 +19,7 @@ _CALL_CPU, _FIRST_CPU = 0.0015, 0.01
 _LATE_CALL, _LATE_IN_A_ROW = 0.05, 1.5
 # What a bot counts at while one step lasts that long.
 _STALLED_PACE = 0.02
+_READING_SECONDS = 0.25
 # The weight that the past keeps at each reading.
 _MEMORY = 0.8
 _DECISIONS_TO_KNOW = 20
@@ -65,7 +66,7 @@ class Pace:
     @property
     def wants_reading(self) -> bool:
         """Whether its decisions have doubled since the last reading, or taken a while."""
-        return self._decisions > self._all_decisions or self._waited > _ROUND_SECONDS
+        return self._decisions > self._all_decisions or self._waited > _READING_SECONDS
 
     def add_batch(self, seconds: float, decisions: int) -> None:
         self._calls += 1

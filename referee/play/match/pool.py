@@ -22,7 +22,7 @@ from referee.common.errors import PlatformError
 from referee.common.limits import check_range
 from referee.common.ticks import Tick, no_tick
 from referee.play.match.messages import Drop, Ended, NewBlock, Orders, Outcome, Status
-from referee.play.match.spec import MatchResult, MatchSpec
+from referee.play.match.spec import MatchResult, MatchSpec, Table
 from referee.play.sandbox.base import SandboxProvider
 
 MAX_JOBS = 256
@@ -58,7 +58,8 @@ class Block:
 
     def __init__(self, host: Host, number: int, ids: Collection[int]) -> None:
         self.number = number
-        self.pending = set(ids)
+        # The ids whose outcomes have not been taken, and how many of them the host still has.
+        self.pending, self.unfinished = set(ids), len(ids)
         self.ended: queue.SimpleQueue[Mapping[int, Outcome] | Exception] = queue.SimpleQueue()
         self._host = host
 
@@ -110,7 +111,8 @@ class Host:
 
     @property
     def matches(self) -> int:
-        return sum(len(block.pending) for block in list(self._blocks.values()))
+        """How many of its blocks' matches have not ended."""
+        return sum(block.unfinished for block in list(self._blocks.values()))
 
     def start(self) -> None:
         with self._sending:
@@ -203,23 +205,31 @@ class Host:
             return
         for number, outcomes in message.outcomes.items():
             if block := self._blocks.get(number):
+                block.unfinished -= len(outcomes)
                 block.ended.put(outcomes)
 
 
 class MatchPool:
-    """The match hosts of one command. They share `jobs` cores, and `budget` bytes for sandboxes."""
+    """The match hosts of one command. They share `jobs` cores, and `budget` bytes for sandboxes.
 
-    def __init__(self, jobs: int, budget: int) -> None:
+    A league's jobs share hosts, and so the bots' processes. But `few_bots` would mostly wait for
+    each other there, so then each job has a host, with its own processes of them.
+    """
+
+    def __init__(self, jobs: int, budget: int, *, few_bots: bool = False) -> None:
         self.jobs = jobs
-        count = math.ceil(jobs / _JOBS_PER_HOST)
+        count = jobs if few_bots else math.ceil(jobs / _JOBS_PER_HOST)
         shares = [len(range(index, jobs, count)) for index in range(count)]
         self.hosts = [Host(cores, budget * cores // jobs) for cores in shares]
 
     @classmethod
-    def sized(cls, provider: SandboxProvider, jobs: int | None) -> Self:
-        """Make a pool of `jobs` jobs or, by default, of one for each core."""
+    def for_one_table(cls, provider: SandboxProvider, jobs: int | None, table: Table) -> Self:
+        """Make a pool for a few bots, of `jobs` jobs or as many as cores and memory allow."""
         check_jobs(jobs)
-        return cls(jobs or settings.cores(), memory_budget(provider))
+        budget, limits = memory_budget(provider), table.limits
+        by_cores = settings.cores() // math.ceil(limits.cpus)
+        fitting = max(min(by_cores, budget // (table.seats * limits.memory_size)), 1)
+        return cls(jobs or fitting, budget, few_bots=True)
 
     def submit(self, matches: Mapping[int, MatchSpec]) -> Block:
         """Give a block to the host that has least to do."""

@@ -80,8 +80,8 @@ def compare(
     field, model = len(setup.participants) - 2, read_luck_model(setup.rules, seats)
     test = FieldComparison(stop_early, seats) if field else Comparison(stop_early, seats)
     bots = [ParticipantReport(name=participant.name) for participant in setup.participants]
-    tables, pool = _tables(seats, field), setup.pool()
     spec = setup.spec_at(seats=seats, luck_model=model)
+    tables, pool = _tables(seats, field), setup.pool(spec.table)
     specs = [_at_table(spec, table) for table in tables]
     each, largest = -(-games // len(tables)), games_per_match(setup.rules, seats)
     matches = (

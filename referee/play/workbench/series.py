@@ -26,8 +26,8 @@ from referee.play.workbench import attributes
 from referee.play.workbench.participants import Participant
 
 _LOG_KEPT = 4000
-# Each match can have a process of a slow bot to itself. Fewer games are not worth one.
-_MIN_SHARE = 50
+# Fewer games than this are not worth starting more sandboxes for.
+_MIN_SHARE = 250
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ class PlaySetup:
         with suppress(PlatformError):
             self.provider.remove_images(self.image_group)
 
-    def pool(self) -> MatchPool:
-        return MatchPool.sized(self.provider, self.jobs)
+    def pool(self, table: Table) -> MatchPool:
+        return MatchPool.for_one_table(self.provider, self.jobs, table)
 
 
 class FirstFault(BaseModel):
@@ -136,7 +136,7 @@ def play_in_shares(
     setup: PlaySetup, spec: MatchSpec, games: int, show: ProgressCallback
 ) -> Generator[MatchResult, None, None]:
     """Play games at one table, shared out among the jobs, and yield each match's result."""
-    pool = setup.pool()
+    pool = setup.pool(spec.table)
     share = max(math.ceil(games / pool.jobs), _MIN_SHARE)
     size = min(share, games_per_match(setup.rules, spec.table.seats))
     matches = (

@@ -14,7 +14,7 @@ from referee.play.sandbox import container_usage
 from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.process import ProcessProvider
 from referee.play.workbench.blocking_connection import BlockingConnection
-from tests.support.bots import bot, spec_for
+from tests.support.bots import bot, play_block, round_robin, spec_for
 from tests.support.load import loaded_host
 from tests.support.marks import soak
 
@@ -92,3 +92,14 @@ def test_100_slow_imports_at_eight_times_more_load_than_cores_have_no_fault(dock
     print(f"They took {min(seconds):.1f} to {max(seconds):.1f} s, at a load of {max(loads):.0f}.")
     assert max(loads) >= 8 * settings.cores()
     assert sorted(seconds)[50] > 2 * limits.startup_time
+
+
+def test_in_a_block_on_a_busy_host_only_the_faulty_bot_loses_anything(docker):
+    bots = [bot("loops", doomed_game=3), bot("thinks", seconds=0.001), bot("greedy"), bot("random")]
+    matches = round_robin(docker, bots, 6, decision_time=0.3, clock_time=0.5, clock_increment=0.002)
+    with loaded_host(2):
+        results = play_block(matches)
+
+    faults = {pair: [own.fault_counts for own in result.bots] for pair, result in results.items()}
+    assert faults.pop((0, 1)) == [{"timeout": 1}, {}]
+    assert list(faults.values()) == [[{}, {}]] * 5
