@@ -43,6 +43,7 @@ class HumanPlayer:
         self._say(f"The count is {turn.counts[0]}. You hold {hand}. Lives: {lives}.", "bold")
         move = self._ask(list(map(move_from_code, turn.moves.tolist())), rules.manual_draw)
         games.play(turn.games, np.array([move_code(move)]), np.array([not move.draws]))
+        games.match_of(0).results[number - 1].usage.decisions += 1
 
     def _ask(self, moves: list[Move], may_forget: bool) -> Move:
         while True:

@@ -102,7 +102,7 @@ def docker_runtime() -> str | None:
 
 
 def memory_budget() -> int | None:
-    """The bytes of memory that all sandboxes, busy or warm, may use together, if that is set."""
+    """The bytes of memory that all sandboxes may use together, if that is set."""
     return _megabytes("ARENA_MEMORY_BUDGET")
 
 

@@ -11,7 +11,7 @@ _INTERVAL_SECONDS = 15
 
 
 class PeriodicCleanup:
-    """A thread that tidies up at intervals, since a warm sandbox keeps its image for a while."""
+    """A thread that tidies up at intervals, since an idle bot still uses its image."""
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena

@@ -16,7 +16,6 @@ from referee.play.match.games import GamesInPlay, LiveMatch
 from referee.play.match.live import REFERENCE, LiveBot, LiveBots
 from referee.play.match.lobby import Lobby
 from referee.play.match.messages import (
-    BotStatus,
     Drop,
     Ended,
     NewBlock,
@@ -279,13 +278,6 @@ class Floor:
 
     def _status(self) -> Status:
         started = time.monotonic()
-        bots, waited = dict[str, BotStatus](), defaultdict[str, float](float)
-        for bot in self._live:
-            key, pace = bot.bot.key, bot.pace.seconds if bot.pace.is_known else None
-            if key not in bots:
-                bots[key] = BotStatus(pace, bot.memory if bot.is_ready else None)
-            waited[key] += bot.clock.waited - bot.reported_wait
-            bot.reported_wait = bot.clock.waited
         progress = defaultdict[int, dict[int, float]](dict)
         for games in self._tables.values():
             for match, done in games.progress().items():
@@ -293,4 +285,6 @@ class Floor:
                     progress[ticket.block][ticket.id] = done
         took = time.monotonic() - started
         self._status_due = started + max(_STATUS_SECONDS, took / _SURVEY_SHARE)
-        return Status(bots, dict(progress), self._window.budget, dict(waited))
+        return Status(
+            self._live.statuses(), dict(progress), self._window.budget, self._live.take_waits()
+        )

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from referee.common.errors import PlatformError
 from referee.play.match.games import GamesInPlay, LiveMatch
 from referee.play.match.gate import Gate
+from referee.play.match.messages import BotStatus
 from referee.play.match.player import BotPlayer
 from referee.play.match.spec import MatchBot
 
@@ -20,7 +21,8 @@ _QUICK_PATIENCE, _SLOW_PATIENCE = 0.05, 1.0
 _START_PATIENCE = 5.0
 # A bot with no match is stopped once it has used this much CPU time.
 _MAX_IDLE_CPU = 1.0
-_WATCH_SECONDS, _WATCH_SHARE = 1.0, 0.05
+# Between two looks at all the bots: the least and the most seconds, and the share spent looking.
+_MIN_REST, _MAX_REST, _WATCH_SHARE = 1.0, 5.0, 0.05
 # The reference player's number, at every table.
 REFERENCE = 1
 
@@ -117,8 +119,26 @@ class LiveBots:
             if task := self._tasks.get(bot):
                 task.cancel()
 
+    def statuses(self) -> dict[str, BotStatus]:
+        """By key. Of a bot with several processes, the oldest is described."""
+        return {
+            bot.bot.key: BotStatus(
+                bot.pace.seconds if bot.pace.is_known else None,
+                bot.memory if bot.is_ready else None,
+            )
+            for bot in reversed(self._bots.values())
+        }
+
+    def take_waits(self) -> dict[str, float]:
+        """By key: the seconds for which each bot was waited for, since this was last called."""
+        waited = defaultdict[str, float](float)
+        for bot in self._bots.values():
+            waited[bot.bot.key] += bot.clock.waited - bot.reported_wait
+            bot.reported_wait = bot.clock.waited
+        return dict(waited)
+
     def notice_stalls(self) -> None:
-        """Take it into a bot's pace if it is long over one step, without waiting for the end."""
+        """Count a bot as slow as soon as one of its steps drags on, and not only when that ends."""
         now = time.monotonic()
         for bot in self._bots.values():
             bot.pace.add_stall(now - bot.busy_since)
@@ -136,7 +156,8 @@ class LiveBots:
             for bot in self:
                 if bot.is_ready and bot.number in self._bots:
                     await self._look_at(bot)
-            await asyncio.sleep(max(_WATCH_SECONDS, (time.monotonic() - started) / _WATCH_SHARE))
+            rest = (time.monotonic() - started) / _WATCH_SHARE
+            await asyncio.sleep(min(max(rest, _MIN_REST), _MAX_REST))
 
     async def _look_at(self, bot: LiveBot) -> None:
         try:

@@ -15,6 +15,8 @@ from referee.play.match.window import Window
 
 # After this long with no memory for its quick bots, a block is starved.
 _STARVED_SECONDS = 10.0
+# It is starved again after this long, if the memory that was freed for it was not enough.
+_STARVED_AGAIN_SECONDS = 1.0
 
 
 class Seated(NamedTuple):
@@ -79,11 +81,11 @@ class Lobby:
         ]
 
     def take_starvation(self) -> bool:
-        """Say whether a block has long had no memory for its quick bots. It is soon due again."""
+        """Say whether a block has long had no memory for its quick bots."""
         long_ago = time.monotonic() - _STARVED_SECONDS
         starved = [b for b in self._blocks.values() if (b.starved_since or long_ago) < long_ago]
         for block in starved:
-            block.starved_since = time.monotonic() - 0.9 * _STARVED_SECONDS
+            block.starved_since = long_ago + _STARVED_AGAIN_SECONDS
         return bool(starved)
 
     def admit(self, seats: Seats) -> Iterator[Seated]:

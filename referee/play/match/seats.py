@@ -8,6 +8,7 @@ from referee.play.match.live import Identity, LiveBot, LiveBots, identity_of
 from referee.play.match.pace import MAX_GAMES, SLOW_PACE
 from referee.play.match.spec import MatchSpec
 
+# Of the games that a bot may have in flight.
 _JAMMED = 0.9 * MAX_GAMES
 
 
