@@ -12,9 +12,9 @@ RELEASE, _RELEASE_COMMIT = "0.2.0", "f06a97862ccb3e15278cba74730f1c918fd4cf6c"
 def last_release() -> Path:
     """Install the last release from this checkout's history, and return its `bin` folder."""
     constraints = f"--constraint={ROOT}/constraints.txt"
-    return environment_with(
-        constraints, f"arena99[server,train] @ git+{ROOT.as_uri()}@{_RELEASE_COMMIT}"
-    )
+    # An older pip takes extras only with an address that names a host.
+    source = f"git+{ROOT.as_uri().replace('//', '//localhost', 1)}@{_RELEASE_COMMIT}"
+    return environment_with(constraints, f"arena99[server,train] @ {source}")
 
 
 def environment_with(*wanted: str) -> Path:

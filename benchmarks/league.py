@@ -208,10 +208,11 @@ WORK: dict[str, Callable[[ScratchArena], Timed]] = {
 
 
 def measure() -> Iterator[Row]:
+    release = last_release()
     for name, work in WORK.items():
         with scratch_arena(Path(sys.executable).parent) as arena:
             ours = work(arena)
-        with scratch_arena(last_release()) as arena:
+        with scratch_arena(release) as arena:
             theirs = work(arena)
         result = f"{ours.seconds:.1f} s, {theirs.seconds / ours.seconds:.2f}× as quick as {RELEASE}"
         if theirs.share_played < 1:
