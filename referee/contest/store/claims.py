@@ -12,6 +12,8 @@ from referee.contest.store.workers import database_time
 
 # A claim stays after it expires, to count its lost holders, until its job is surely forgotten.
 _KEPT_SECONDS = 86_400
+# A statement may have 65,535 parameters.
+_IDS_AT_ONCE = 20_000
 
 
 def take(
@@ -35,8 +37,9 @@ def renew(session: Session, held: Mapping[Any, Collection[int]], holder: str, se
     """Renew the holder's leases on these ids, which are given by kind."""
     now, connection = database_time(session), session.connection()
     for kind, job_ids in held.items():
-        if job_ids:
-            own = _own(kind, job_ids, holder)
+        ids = sorted(job_ids)
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            own = _own(kind, ids[start : start + _IDS_AT_ONCE], holder)
             connection.execute(update(Claim).where(own).values(expires=now + seconds))
     connection.execute(delete(Claim).where(col(Claim.expires) < now - _KEPT_SECONDS))
 

@@ -19,7 +19,7 @@ from typing import Self
 
 from referee.common import settings
 from referee.common.errors import PlatformError
-from referee.common.limits import check_range
+from referee.common.limits import Limits, check_range
 from referee.common.ticks import Tick, no_tick
 from referee.play.match.messages import Drop, Ended, NewBlock, Orders, Outcome, Status
 from referee.play.match.spec import MatchResult, MatchSpec, Table
@@ -28,6 +28,8 @@ from referee.play.sandbox.base import SandboxProvider
 MAX_JOBS = 256
 # One host keeps about this many cores busy with bots that hardly think.
 _JOBS_PER_HOST = 4
+# A host always plays one match, so more hosts than this allows would go over the budget.
+_LEAST_HOST_MEMORY = 2 * Limits.memory_size
 _SHUTDOWN_SECONDS = 60
 _TICK_SECONDS = 0.1
 _HOST_ENVIRONMENT = {
@@ -219,6 +221,7 @@ class MatchPool:
     def __init__(self, jobs: int, budget: int, *, few_bots: bool = False) -> None:
         self.jobs = jobs
         count = jobs if few_bots else math.ceil(jobs / _JOBS_PER_HOST)
+        count = min(count, max(budget // _LEAST_HOST_MEMORY, 1))
         shares = [len(range(index, jobs, count)) for index in range(count)]
         self.hosts = [Host(cores, budget * cores // jobs) for cores in shares]
 

@@ -242,3 +242,14 @@ def test_a_bot_may_take_over_two_minutes_to_start_and_then_be_idle_as_long(docke
         second = pool.play(spec._replace(first=3)).bots[0]
 
     assert (first.faults, second.faults, second.usage.startup_seconds) == ([], [], 0)
+
+
+@pytest.mark.parametrize(
+    ("jobs", "budget", "few_bots", "cores"),
+    [(10, PLENTY, False, [4, 3, 3]), (3, PLENTY, True, [1, 1, 1]), (8, 1500 * MB, True, [8])],
+)
+def test_the_jobs_are_shared_among_no_more_hosts_than_have_memory(jobs, budget, few_bots, cores):
+    pool = MatchPool(jobs, budget, few_bots=few_bots)
+
+    assert [host.cores for host in pool.hosts] == cores
+    assert sum(host.memory for host in pool.hosts) <= budget
