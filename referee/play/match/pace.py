@@ -32,7 +32,7 @@ class Pace:
         # Games that begin together may all want their time together, before they have earned it.
         self._round_seconds = min(_ROUND_SECONDS, limits.clock_time / 100)
         self.seconds = 0.0
-        self.is_known = self.makes_notes = False
+        self.makes_notes = self._has_answered_promptly = False
         self._all_decisions = 0
         self._by_memory: float = _MIN_GAMES
         # Since the last reading.
@@ -43,6 +43,10 @@ class Pace:
     @property
     def is_slow(self) -> bool:
         return self.seconds > SLOW_PACE
+
+    @property
+    def is_known(self) -> bool:
+        return self.is_slow or self._has_answered_promptly
 
     @property
     def games(self) -> int:
@@ -81,7 +85,7 @@ class Pace:
     def add_stall(self, seconds: float) -> None:
         """Take in that the bot has been so long over a step that has not ended."""
         if seconds > _LATE_IN_A_ROW:
-            self.seconds, self.is_known = max(self.seconds, _STALLED_PACE), True
+            self.seconds = max(self.seconds, _STALLED_PACE)
 
     def add_reading(self, cpu_seconds: float) -> None:
         """Take in the batches since the last reading, given the CPU time that they took."""
@@ -93,9 +97,8 @@ class Pace:
         self._all_decisions += self._decisions
         by_cpu = self._weighted_seconds / max(self._weighted_decisions, 1)
         self.seconds = max(by_cpu, self._by_wall_clock, 0)
-        self.is_known |= self.is_slow or (
-            self._all_decisions >= _DECISIONS_TO_KNOW and not self._late_seconds
-        )
+        if self._all_decisions >= _DECISIONS_TO_KNOW and not self._late_seconds:
+            self._has_answered_promptly = True
         self._calls, self._decisions, self._waited = 0, 0, 0.0
 
     @property

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -105,6 +106,7 @@ def test_a_match_stops_within_seconds_when_an_entry_goes(arena, on_either, dispa
     tom = enter_unchecked(on_either, "tom", dawdler(0, 0.085))
     dispatch()
     in_play = wait_until(lambda: len(found := bot_processes(arena)) == 2 and found)
+    toms = [each for each in in_play if "sleep" in Path(each.cwd(), "bot.py").read_text()]
     time.sleep(1)
 
     if change == "withdrawn":
@@ -112,8 +114,7 @@ def test_a_match_stops_within_seconds_when_an_entry_goes(arena, on_either, dispa
     else:
         finish_check(tom, upload(tom, "tom-bot", "mended"))
 
-    # The rival is quick, and stays live for its next match.
-    wait_until(lambda: len(in_play & bot_processes(arena)) <= 1, seconds=10)
+    assert (len(toms), psutil.wait_procs(toms, timeout=10)[1]) == (1, [])
     wait_until(lambda: not on_either.progress("cup").waiting)
     assert on_either.progress("cup").games_done == (1000 if change == "replaced" else 0)
     assert on_either.status().matches_failed == 0
