@@ -50,7 +50,8 @@ def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
 ):
     undisturbed, rng = twin_tournaments(local, bots, games), random.Random(1)
-    crashes = otter(top="import os", act="if self.rng.random() < 0.00005: os._exit(1)")
+    is_doomed = "vars(self).setdefault('roll', self.rng.random()) < 0.001"
+    crashes = otter(top="import os", act=f"if {is_doomed}: os._exit(1)")
     enter(local, "z", tournament="main", bundle=Bundle({"bot.py": File(crashes.encode())}, "z"))
     for kill in range(kills):
         # Some come while it starts, and the others while it plays and stores.

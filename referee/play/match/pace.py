@@ -1,6 +1,6 @@
 """How long a bot takes over a decision, and so how many games it should have in flight."""
 
-from referee.common.limits import Limits
+from referee.common.limits import MB, Limits
 from referee.play.match.wire import MAX_BATCH
 
 # In seconds a decision. A bot that takes longer is slow: the calls to it cost little beside that.
@@ -20,6 +20,8 @@ _LATE_CALL, _LATE_IN_A_ROW = 0.05, 1.5
 # What a bot counts at while one step lasts that long.
 _STALLED_PACE = 0.02
 _READING_SECONDS = 0.25
+# Linux updates a container's count of memory in steps, so it may be short by this much.
+_MEMORY_ERROR = 2 * MB
 # The weight that the past keeps at each reading.
 _MEMORY = 0.8
 _DECISIONS_TO_KNOW = 20
@@ -33,7 +35,7 @@ class Pace:
         self._round_seconds = min(_ROUND_SECONDS, limits.clock_time / 100)
         self.seconds = 0.0
         self.makes_notes = self._has_answered_promptly = False
-        self._all_decisions = 0
+        self._all_decisions = self._games_weighed = 0
         self._by_memory: float = _MIN_GAMES
         # Since the last reading.
         self._calls, self._decisions, self._waited = 0, 0, 0.0
@@ -57,15 +59,19 @@ class Pace:
         return int(max(min(by_time, by_trust, self._by_memory, most), _MIN_GAMES))
 
     @property
-    def is_held_back_by_memory(self) -> bool:
-        return self._by_memory < MAX_GAMES and self.games >= int(self._by_memory)
+    def wants_weighing(self) -> bool:
+        """Whether memory holds the bot back, or was last measured with too few games to tell."""
+        if self._by_memory >= MAX_GAMES:
+            return False
+        return self._games_weighed < _MIN_GAMES // 2 or self.games >= int(self._by_memory)
 
     def add_memory(self, most_games: int, grown: int, spare: int) -> None:
         """Take in that the bot has grown by so many bytes, with up to `most_games` in flight.
 
         It may keep much for each game, so it gets only as many more as half of `spare` would hold.
         """
-        self._by_memory = most_games * (1 + max(spare, 0) / 2 / max(grown, 1))
+        self._by_memory = most_games * (1 + max(spare, 0) / 2 / (max(grown, 0) + _MEMORY_ERROR))
+        self._games_weighed = most_games
 
     @property
     def wants_reading(self) -> bool:

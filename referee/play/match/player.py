@@ -21,6 +21,8 @@ from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.relay import HeadAndTail
 
 _GROWTH = 8
+# The share of its memory that a bot is let grow to by more games. The rest is for its files.
+_USABLE_MEMORY = 0.7
 # A bot that runs out of time this often, with no game played to its end between, cannot keep up.
 _HOPELESS_TIMEOUTS = 30
 
@@ -177,11 +179,11 @@ class BotPlayer:
             self._blame_all(self._suspicion)
 
     async def _weigh(self, connection: Connection) -> None:
-        """Find out how many games the bot has the memory for, while that is what holds it back."""
-        if self.pace.is_held_back_by_memory:
+        """Find out how many games the bot has the memory for, while that is in doubt."""
+        if self.pace.wants_weighing:
             self._most_games = max(self._most_games, self.games.count_known(self.number))
             held = await asyncio.to_thread(connection.sandbox.held_memory)
-            spare = self.games.table.limits.memory_size - held
+            spare = int(_USABLE_MEMORY * self.games.table.limits.memory_size) - held
             self.pace.add_memory(self._most_games, held - self._first_memory, spare)
 
     async def measure(self) -> None:
