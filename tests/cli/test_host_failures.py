@@ -44,7 +44,12 @@ def start_and_get_going(arena, local, **env):
 
 @pytest.mark.parametrize(
     ("kills", "bots", "games"),
-    [(2, "abcd", 1000), pytest.param(20, "abcdefghijklmnopqrst", 1000, marks=pytest.mark.soak)],
+    [
+        (2, "abcd", 1000),
+        pytest.param(
+            20, "abcdefghijklmnopqrst", 1000, marks=[pytest.mark.soak, pytest.mark.timeout(1200)]
+        ),
+    ],
 )
 def test_kill_9_at_random_moments_loses_doubles_and_leaves_nothing(
     arena, local, kills, bots, games
