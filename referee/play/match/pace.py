@@ -17,13 +17,15 @@ _CALL_CPU, _FIRST_CPU = 0.0015, 0.01
 # A busy host delays calls too. So a bot is taken to sleep only after a run of late calls.
 # These are the seconds that make a call late, and that the run must last.
 _LATE_CALL, _LATE_IN_A_ROW = 0.05, 1.5
-# What a bot counts at while one step lasts that long.
+# The seconds a decision that a bot counts at, while one call or restart lasts as long as that run.
 _STALLED_PACE = 0.02
+# A bot's CPU time is read again after its calls have taken this long.
 _READING_SECONDS = 0.25
 # Linux updates a container's count of memory in steps, so it may be short by this much.
 _MEMORY_ERROR = 2 * MB
 # The weight that the past keeps at each reading.
-_MEMORY = 0.8
+_WEIGHT_OF_THE_PAST = 0.8
+# After this many prompt decisions, a bot is trusted to be quick.
 _DECISIONS_TO_KNOW = 20
 # A quick bot's games in flight, for each decision that has been timed. A slow one gets one.
 _TRUST = 32
@@ -98,8 +100,8 @@ class Pace:
         if not self._calls:
             return
         spent = max(cpu_seconds - self._calls * _CALL_CPU, 0)
-        self._weighted_seconds = _MEMORY * self._weighted_seconds + spent
-        self._weighted_decisions = _MEMORY * self._weighted_decisions + self._decisions
+        self._weighted_seconds = _WEIGHT_OF_THE_PAST * self._weighted_seconds + spent
+        self._weighted_decisions = _WEIGHT_OF_THE_PAST * self._weighted_decisions + self._decisions
         self._all_decisions += self._decisions
         by_cpu = self._weighted_seconds / max(self._weighted_decisions, 1)
         self.seconds = max(by_cpu, self._by_wall_clock, 0)

@@ -21,7 +21,7 @@ from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.relay import HeadAndTail
 
 _GROWTH = 8
-# The share of its memory that a bot is let grow to by more games. The rest is for its files.
+# A bot gets no more games once it holds this share of its memory. Its files need the rest.
 _USABLE_MEMORY = 0.7
 # A bot that runs out of time this often, with no game played to its end between, cannot keep up.
 _HOPELESS_TIMEOUTS = 30

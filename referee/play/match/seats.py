@@ -8,7 +8,7 @@ from referee.play.match.live import Identity, LiveBot, LiveBots, identity_of
 from referee.play.match.pace import MAX_GAMES, SLOW_PACE
 from referee.play.match.spec import MatchSpec
 
-# Of the games that a bot may have in flight.
+# A bot is jammed when more than this many of its games wait on slower opponents.
 _JAMMED = 0.9 * MAX_GAMES
 
 
