@@ -1,6 +1,7 @@
 """How long a bot takes over a decision, and so how many games it should have in flight."""
 
-from referee.common.limits import MB, Limits
+from referee.common.limits import Limits
+from referee.play.match.headroom import MIN_GAMES, Headroom
 from referee.play.match.wire import MAX_BATCH
 
 # In seconds a decision. A bot that takes longer is slow: the calls to it cost little beside that.
@@ -9,9 +10,9 @@ SLOW_PACE = 0.0002
 MAX_GAMES = MAX_BATCH
 # A game's notes stay in the host's memory until its match ends.
 _MAX_GAMES_WITH_NOTES = 256
-# A slow bot has only as many as it can give a turn each in this time, though never fewer than the
-# least. So its matches end one after another, and a kill loses little.
-_ROUND_SECONDS, _MIN_GAMES = 0.1, 12
+# A slow bot has only as many as it can give a turn each in this time. So its matches end one
+# after another, and a kill loses little.
+_ROUND_SECONDS = 0.1
 # The CPU time of a call with no decision in it, and what a new process takes on top of that.
 _CALL_CPU, _FIRST_CPU = 0.0015, 0.01
 # A busy host delays calls too. So a bot is taken to sleep only after a run of late calls.
@@ -21,8 +22,6 @@ _LATE_CALL, _LATE_IN_A_ROW = 0.05, 1.5
 _STALLED_PACE = 0.02
 # A bot's CPU time is read again after its calls have taken this long.
 _READING_SECONDS = 0.25
-# Linux updates a container's count of memory in steps, so it may be short by this much.
-_MEMORY_ERROR = 2 * MB
 # The weight that the past keeps at each reading.
 _WEIGHT_OF_THE_PAST = 0.8
 # After this many prompt decisions, a bot is trusted to be quick.
@@ -37,8 +36,8 @@ class Pace:
         self._round_seconds = min(_ROUND_SECONDS, limits.clock_time / 100)
         self.seconds = 0.0
         self.makes_notes = self._has_answered_promptly = False
-        self._all_decisions = self._games_weighed = 0
-        self._by_memory: float = _MIN_GAMES
+        self._all_decisions = 0
+        self.headroom = Headroom()
         # Since the last reading.
         self._calls, self._decisions, self._waited = 0, 0, 0.0
         self._weighted_seconds, self._weighted_decisions = -_FIRST_CPU, 0.0
@@ -58,22 +57,14 @@ class Pace:
         by_time = self._round_seconds / max(self.seconds, 1e-9)
         by_trust = (1 if self.is_slow else _TRUST) * self._all_decisions if self.is_known else 0
         most = _MAX_GAMES_WITH_NOTES if self.makes_notes else MAX_GAMES
-        return int(max(min(by_time, by_trust, self._by_memory, most), _MIN_GAMES))
+        return int(max(min(by_time, by_trust, self.headroom.games, most), MIN_GAMES))
 
     @property
     def wants_weighing(self) -> bool:
         """Whether memory holds the bot back, or was last measured with too few games to tell."""
-        if self._by_memory >= MAX_GAMES:
+        if self.headroom.games >= MAX_GAMES:
             return False
-        return self._games_weighed < _MIN_GAMES // 2 or self.games >= int(self._by_memory)
-
-    def add_memory(self, most_games: int, grown: int, spare: int) -> None:
-        """Take in that the bot has grown by so many bytes, with up to `most_games` in flight.
-
-        It may keep much for each game, so it gets only as many more as half of `spare` would hold.
-        """
-        self._by_memory = most_games * (1 + max(spare, 0) / 2 / (max(grown, 0) + _MEMORY_ERROR))
-        self._games_weighed = most_games
+        return self.headroom.is_rough or self.games >= int(self.headroom.games)
 
     @property
     def wants_reading(self) -> bool:

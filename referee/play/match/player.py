@@ -12,6 +12,7 @@ from referee.play.match.clock import Clock
 from referee.play.match.connection import Connection
 from referee.play.match.fault_search import FaultSearch, State
 from referee.play.match.games import GamesInPlay, LiveMatch, Turns
+from referee.play.match.headroom import Headroom
 from referee.play.match.pace import Pace
 from referee.play.match.scorecard import Scorecard, forfeit
 from referee.play.match.sizing import seconds_per_game
@@ -21,8 +22,6 @@ from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.relay import HeadAndTail
 
 _GROWTH = 8
-# A bot gets no more games once it holds this share of its memory. Its files need the rest.
-_USABLE_MEMORY = 0.7
 # A bot that runs out of time this often, with no game played to its end between, cannot keep up.
 _HOPELESS_TIMEOUTS = 30
 
@@ -183,8 +182,10 @@ class BotPlayer:
         if self.pace.wants_weighing:
             self._most_games = max(self._most_games, self.games.count_known(self.number))
             held = await asyncio.to_thread(connection.sandbox.held_memory)
-            spare = int(_USABLE_MEMORY * self.games.table.limits.memory_size) - held
-            self.pace.add_memory(self._most_games, held - self._first_memory, spare)
+            limit = self.games.table.limits.memory_size
+            self.pace.headroom = Headroom.measured(
+                self._most_games, at_start=self._first_memory, now=held, limit=limit
+            )
 
     async def measure(self) -> None:
         """Bring the usage up to date, for a result that must be exact."""

@@ -195,14 +195,15 @@ def test_a_field_that_does_not_fit_in_memory_passes_through_it(docker):
 def test_bots_that_grow_past_the_budget_give_way_and_lose_no_game(docker):
     act = "held.append(b'x' * 150 * 2**20) if not held else time.sleep(0.005)"
     grower = written(top="import time\nheld = []", act=act)
-    matches, used = round_robin(docker, [grower] * 4, 4, memory_size=256 * MB), []
-    undisturbed = play_block(round_robin(docker, [written()] * 4, 4))
+    matches, used = round_robin(docker, [grower] * 4, 12, memory_size=256 * MB), []
+    undisturbed = play_block(round_robin(docker, [written()] * 4, 12))
     with MatchPool(2, 600 * MB) as pool:
         results = results_of(pool.submit(matches), lambda _: used.append(len(live_keys(pool))))
 
     assert results.keys() == undisturbed.keys()
     assert all(results[pair].record == undisturbed[pair].record for pair in results)
-    assert (max(used), used[-1] < 4) == (4, True)
+    # One that gave way starts again small, so all four may be live again by the end.
+    assert min(used[used.index(4) : -1]) < 4
 
 
 @pytest.mark.resilience
