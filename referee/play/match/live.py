@@ -120,7 +120,7 @@ class LiveBots:
                 task.cancel()
 
     def statuses(self) -> dict[str, BotStatus]:
-        """By key. Of a bot with several processes, the oldest is described."""
+        """Describe each live bot, by its key."""
         return {
             bot.bot.key: BotStatus(
                 bot.pace.seconds if bot.pace.is_known else None,

@@ -42,7 +42,7 @@ class Orders:
 
 
 class BotStatus(NamedTuple):
-    """The processes of one key, together."""
+    """What is known of a live bot. If it has several processes, this is of the oldest."""
 
     # Seconds a decision, or None until that is known.
     pace: float | None

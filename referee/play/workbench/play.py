@@ -27,7 +27,7 @@ class PlayedBot(ParticipantReport):
     share_high: float = 1.0
     cpu_seconds: float = Field(default=0.0, description="All that its clock was charged.")
     earned_seconds: float = Field(default=0.0, description="What its decisions and games added.")
-    clock_share: float = Field(default=0.0, description="The first as a share of the second.")
+    clock_share: float = Field(default=0.0, description="cpu_seconds divided by earned_seconds.")
     own_cpu_seconds: float | None = Field(default=None, description="In its decisions alone.")
     slowest: Slowest | None = Field(default=None, description="Both are null if it does not say.")
     startup_seconds: float = Field(default=0.0, description="Its longest. No clock counts it.")
