@@ -162,12 +162,13 @@ class Floor:
             for bot in bots:
                 bot.join(match)
             deal(match, bots)
-        self._tidy()
         self._survey_due = time.monotonic() + min(
             (time.thread_time() - started) / _SURVEY_SHARE, _IDLE_SECONDS
         )
         for games, wanted in deals.items():
             games.deal(wanted)
+        # Last, since it abandons matches. A game dealt after that would wait for a stopped bot.
+        self._tidy()
 
     async def _score_for_ever(self) -> NoReturn:
         while True:
