@@ -162,13 +162,14 @@ class Floor:
             for bot in bots:
                 bot.join(match)
             deal(match, bots)
-        self._survey_due = time.monotonic() + min(
-            (time.thread_time() - started) / _SURVEY_SHARE, _IDLE_SECONDS
-        )
+        dealing_started = time.thread_time()
         for games, wanted in deals.items():
             games.deal(wanted)
+        dealing = time.thread_time() - dealing_started
         # Last, since it abandons matches. A game dealt after that would wait for a stopped bot.
         self._tidy()
+        looking = time.thread_time() - started - dealing
+        self._survey_due = time.monotonic() + min(looking / _SURVEY_SHARE - dealing, _IDLE_SECONDS)
 
     async def _score_for_ever(self) -> NoReturn:
         while True:
