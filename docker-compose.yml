@@ -41,8 +41,10 @@ services:
     restart: unless-stopped
     shm_size: 256mb
     networks: [database]
-    volumes: [database:/var/lib/postgresql/data, secrets:/secrets:ro]
+    volumes: [database:/database, secrets:/secrets:ro]
     environment:
+      # The image's own place for its data depends on its version.
+      PGDATA: /database
       POSTGRES_USER: arena
       POSTGRES_PASSWORD_FILE: /secrets/password
     depends_on:

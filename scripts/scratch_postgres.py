@@ -58,12 +58,13 @@ class ScratchPostgres:
     def stop(self, mode: str = "fast") -> None:
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
-    def new_database(self) -> str:
-        """Its URL."""
+    def new_database(self, encoding: str = "UTF8") -> str:
+        """Make a database, and return its URL."""
         server = f"postgresql://arena:{self.password}@127.0.0.1:{self._port}"
         name = f"arena_{secrets.token_hex(6)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            options = f"ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0"
+            connection.execute(f"CREATE DATABASE {name} {'' if encoding == 'UTF8' else options}")
         return f"{server}/{name}"
 
     def _run(self, program: str, *arguments: str) -> None:

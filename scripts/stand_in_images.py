@@ -18,7 +18,7 @@ from referee.play.sandbox import daemon, local_base
 _ROOT = Path(__file__).parent.parent
 _START_POSTGRES = b"""
 import os, shutil, subprocess
-data, user = "/var/lib/postgresql/data", os.environ["POSTGRES_USER"]
+data, user = os.environ["PGDATA"], os.environ["POSTGRES_USER"]
 shutil.chown(data, "nobody")
 os.chmod(data, 0o700)
 os.setgid(65534), os.setuid(65534)

@@ -21,6 +21,7 @@ WORDS = {
     Remedy.LIST_TOURNAMENTS: "To see what there is: arena tournament list",
     Remedy.LIST_USERS: "To see who is a user: arena users list",
     Remedy.LOG_OUT: "To work on this machine alone: arena logout",
+    Remedy.MOVE_ARENA: "Then copy this arena into it: arena move NEW_URL --from OLD_URL",
     Remedy.MOVE_DEADLINE: "For a later deadline: arena tournament extend {tournament} TIME",
     Remedy.NEW_BOT: "To start one: arena new {path}",
     Remedy.PLAY_FINAL: "For grades to hand out: arena final -t {tournament}",

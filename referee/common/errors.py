@@ -25,6 +25,7 @@ class Remedy(StrEnum):
     LIST_TOURNAMENTS = auto()
     LIST_USERS = auto()
     LOG_OUT = auto()
+    MOVE_ARENA = auto()
     MOVE_DEADLINE = auto()
     NEW_BOT = auto()
     PLAY_FINAL = auto()

@@ -16,7 +16,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, mak
 from sqlmodel import Session
 
 from referee.common import settings
-from referee.common.errors import InputError, PlatformError
+from referee.common.errors import InputError, PlatformError, Remedy
 from referee.common.limits import MB
 from referee.common.locks import file_lock
 from referee.common.text import Notify, install_extra
@@ -31,9 +31,12 @@ _WRITE_LOCK = 9999
 # A frozen process must not hold up the others for longer than this.
 _SHARED_LOCK_SECONDS, _EXCLUSIVE_LOCK_SECONDS = 15, 60
 _INSUFFICIENT_PRIVILEGE = "42501"
-# The keepalives end a connection whose server has silently gone, in half a minute.
 _POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    # Behind PgBouncer, the next transaction may get a connection that lacks a prepared statement.
+    "prepare_threshold": None,
     "connect_timeout": 10,
+    # These end a connection whose server has silently gone, in half a minute.
     "keepalives_idle": 10,
     "keepalives_interval": 5,
     "keepalives_count": 4,
@@ -88,6 +91,10 @@ class Database:
         if not self.is_postgres:
             event.listen(self._engine, "connect", _set_up_sqlite)
         self._is_current = False
+        self._encoding = "UTF8"
+        if self.is_postgres:
+            with self._connection() as connection:
+                self._encoding = connection.exec_driver_sql("SHOW server_encoding").scalar_one()
         # So that a database that cannot be used is reported at once.
         self.exists()
 
@@ -132,6 +139,7 @@ class Database:
 
         On PostgreSQL, short writes that each touch only their own rows may share the lock.
         """
+        self._require_utf8()
         self._create_or_migrate()
         try:
             with self._locked(shared_lock) as session:
@@ -161,6 +169,16 @@ class Database:
         is_in_use = self._engine.pool.checkedout()  # type: ignore[attr-defined]
         self._checkpoint(_CLOSING_SECONDS if is_in_use else 0)
         self._engine.dispose()
+
+    def _require_utf8(self) -> None:
+        """Names and bots' logs may hold any character, and a write must not fail on one."""
+        if self._encoding != "UTF8":
+            raise InputError(
+                f"The database at {self.location} is in {self._encoding}, which cannot hold every "
+                "name or log, so nothing is written to it. Make one in UTF-8: "
+                "CREATE DATABASE arena ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0",
+                *([Remedy.MOVE_ARENA] if self._is_current else []),
+            )
 
     def _checkpoint(self, wait_seconds: int) -> None:
         """Move SQLite's write-ahead log into the main file, and empty it."""
