@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import NamedTuple
 
 import httpx
@@ -18,7 +19,7 @@ from referee.contest.store import matches, results
 from referee.contest.store.tables import Bot, Match, Tournament
 from referee.contest.submissions.reports import Upload
 from referee.contest.tournaments import planning
-from referee.play.match.pool import MatchPool
+from referee.play.tasks.executor import LocalExecutor
 from referee.service.local import LocalService
 
 BOTS, GAMES = 200, 200
@@ -109,8 +110,8 @@ def _fill(arena: Arena) -> None:
     """One match is played. The others get a copy of its games and luck."""
     tournament = field_of(arena, BOTS, GAMES)
     planning.plan(arena, tournament.id)
-    with MatchPool(jobs=1, budget=0) as pool:
-        run_job(arena, pool, Task(Job(Kind.MATCH, (1,)), pool.hosts[0]))
+    with closing(LocalExecutor(arena.stock, 1, arena.notify)) as executor:
+        run_job(arena, Task(Job(Kind.MATCH, (1,)), executor.hosts[0]))
     with arena.database.read() as session:
         played = results.record(session, 1), session.get_one(Match, 1).luck_sums
     store_scores(arena, tournament, [played])

@@ -51,9 +51,11 @@ def scratch_arena(url: str | None = None) -> Iterator[Arena]:
         os.environ |= {"ARENA_HOME": home} | ({"ARENA_DATABASE_URL": url} if url else {})
         arena = Arena(url)
         # As after a submission, the image exists before anything is timed.
-        arena.providers.default().prepare(example("greedy"), Limits(), group=arena.image_group)
+        arena.providers.default().prepare(
+            example("greedy"), Limits(), group=arena.stock.image_group
+        )
         yield arena
-        arena.providers.default().remove_images(arena.image_group)
+        arena.providers.default().remove_images(arena.stock.image_group)
         arena.database.close()
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from referee.cli.output import notify, warn
+from referee.cluster.extra import require_cluster_extra
+from referee.common.addresses import Address
 from referee.common.errors import NotFound
 from referee.common.text import Notify, name_key
 from referee.play.replay.files import find_replay
@@ -58,6 +60,18 @@ def local(isolation: Isolation, notify: Notify = notify) -> LocalService:
     if login := saved_login():
         notify(f"This works on this machine's arena, and not on {login.url}.")
     return LocalService.open(isolation, notify)
+
+
+def cluster_address(text: str | None, jobs: int | None) -> Address | None:
+    """Check --cluster-address and --jobs together. With an address, all can be left to workers."""
+    from referee.play.match.pool import check_jobs
+
+    if text is None or jobs != 0:
+        check_jobs(jobs)
+    if text is None:
+        return None
+    require_cluster_extra()
+    return Address.parse(text, "cluster_address")
 
 
 workbench = Workbench(lambda: nullcontext(service()), is_organisers_machine, notify, warn)

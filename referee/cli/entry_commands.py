@@ -9,7 +9,16 @@ import typer
 from typer import Argument, Option
 
 from referee.cli import context, output, progress, show_games, show_standings, show_submission
-from referee.cli.options import BotName, Jobs, Json, Precision, Sandbox, TournamentName, group
+from referee.cli.options import (
+    BotName,
+    ClusterAddress,
+    Jobs,
+    Json,
+    Precision,
+    Sandbox,
+    TournamentName,
+    group,
+)
 from referee.common import settings
 from referee.common.addresses import is_exposed
 from referee.common.errors import Forbidden, InputError, PlatformError, Rejected
@@ -122,6 +131,7 @@ def run(
     here: Annotated[
         bool, Option("--here", help="On PostgreSQL: play in this process, without workers.")
     ] = False,
+    cluster_address: ClusterAddress = None,
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     sandbox: Sandbox = None,
     as_json: Json = False,
@@ -130,13 +140,12 @@ def run(
 
     The tournament keeps a --precision, also for later entries, until --games is given alone.
     """
-    from referee.play.match.pool import check_jobs
     from referee.play.sandbox.providers import isolation_for
 
-    check_jobs(jobs)
+    address = context.cluster_address(cluster_address, jobs)
     arena = (
         context.local(isolation_for(sandbox, obeys_flag=True))
-        if here
+        if here or address
         else context.organiser_service(sandbox, jobs, obeys_flag=True)
     )
     if precision is not None:
@@ -144,7 +153,12 @@ def run(
         show_standings.print_forecast(arena.standings(tournament), chosen)
     with progress.progress_bar(progress.MATCHES_STOPPED) as show:
         report = arena.play_all(
-            tournament, games if precision is None else None, show, jobs=jobs, here=here
+            tournament,
+            games if precision is None else None,
+            show,
+            jobs=jobs,
+            here=here,
+            cluster_address=address,
         )
     if not report.matches:
         output.notify("There is nothing to play.")

@@ -12,6 +12,7 @@ from typer.main import get_command
 
 from referee.cli import (
     author_commands,
+    cluster_commands,
     course_commands,
     entry_commands,
     model_commands,
@@ -41,6 +42,7 @@ for _commands in (
 app.add_typer(tournament_commands.app, name="tournament")
 app.add_typer(user_commands.app, name="users")
 app.add_typer(model_commands.app, name="model")
+app.add_typer(cluster_commands.app, name="cluster")
 
 
 def _show_version(wanted: bool) -> None:

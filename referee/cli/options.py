@@ -49,6 +49,13 @@ Sandbox = Annotated[
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="J", help="Cores for the bots. By default, all.")
 ]
+ClusterAddress = Annotated[
+    str | None,
+    Option(
+        metavar="HOST:PORT",
+        help="Take workers from other machines here. With --jobs 0, only they run bots.",
+    ),
+]
 RulesSpec = Annotated[
     str | None,
     Option(

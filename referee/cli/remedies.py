@@ -18,6 +18,7 @@ WORDS = {
     Remedy.INSTALL_SERVERS_VERSION: "To get the server's version: pip install {wheel}",
     Remedy.LIST_BOTS: "To see what there is: arena standings",
     Remedy.LIST_GAMES: "To see what there is: arena games",
+    Remedy.LIST_INVITATIONS: "To see what there is: arena cluster list",
     Remedy.LIST_TOURNAMENTS: "To see what there is: arena tournament list",
     Remedy.LIST_USERS: "To see who is a user: arena users list",
     Remedy.LOG_OUT: "To work on this machine alone: arena logout",
@@ -40,6 +41,7 @@ WORDS = {
     ),
     Remedy.SKIP_DOCKER: "For bots that you trust, --sandbox process runs them with no isolation.",
     Remedy.TAKE_PROVISIONAL: "For these as they stand, add --provisional.",
+    Remedy.TAKE_WORKERS: "First: arena serve --cluster-address HOST:PORT",
 }
 
 

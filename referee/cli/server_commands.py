@@ -2,21 +2,29 @@
 
 import importlib.util
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from referee.cli import context, output, show_setup
-from referee.cli.options import Jobs, Json, Precision, Sandbox, TournamentName, group
+from referee.cli.options import (
+    ClusterAddress,
+    Jobs,
+    Json,
+    Precision,
+    Sandbox,
+    TournamentName,
+    group,
+)
+from referee.cli.server_log import start_log
+from referee.cluster.extra import require_cluster_extra
 from referee.common import settings
 from referee.common.errors import InputError
-from referee.common.limits import DEFAULT_HEARTBEAT, DEFAULT_SUBMISSIONS_PER_HOUR, MB
+from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR, MB
 from referee.common.settings import DEFAULT_TOURNAMENT
-from referee.common.text import install_extra, plural
-
-if TYPE_CHECKING:
-    from referee.service.local import LocalService
+from referee.common.text import Notify, install_extra, plural
+from referee.play.sandbox.providers import Isolation, Providers
 
 app = group()
 
@@ -49,42 +57,51 @@ def serve(
         str, Option("--tournament", "-t", metavar="NAME", help="The one that --precision is for.")
     ] = DEFAULT_TOURNAMENT,
     jobs: Jobs = None,
+    cluster_address: ClusterAddress = None,
     sandbox: Sandbox = None,
     allow_unenforced: AllowUnenforced = False,
 ) -> None:
-    """Serve the site and its API. On SQLite, also check submissions and play matches."""
+    """Serve the site and its API, and give workers their tasks. On SQLite, also run bots."""
     if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
         raise InputError(f"The site needs an extra: {install_extra('server')}")
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
     public_url = settings.public_url()
-    service = _open_for_serving(sandbox, allow_unenforced)
+    address = context.cluster_address(cluster_address, jobs)
+    notify = start_log()
+    service = context.local(_isolation(sandbox, allow_unenforced, notify), notify)
     if precision is not None:
         service.set_precision(tournament, precision, cap=None)
     site = Site(service, submissions_per_hour, install_from, public_url)
-    run_server(site, host, port, jobs)
+    run_server(site, host, port, jobs, address)
 
 
 @app.command()
 def worker(
     jobs: Jobs = None,
-    heartbeat: Annotated[
-        float,
-        Option(
-            metavar="SECONDS", min=0.2, max=60, help="Four missed, and its matches go to others."
-        ),
-    ] = DEFAULT_HEARTBEAT,
+    join: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="From `arena cluster invite`. It needs no database then."),
+    ] = None,
     sandbox: Sandbox = None,
     allow_unenforced: AllowUnenforced = False,
 ) -> None:
-    """Check submissions and play matches from the queue in PostgreSQL."""
-    if not (settings.database_url() or "").lower().startswith("postgres"):
+    """Check submissions and play matches, for an arena in PostgreSQL or for a join file's."""
+    if not join and not (settings.database_url() or "").lower().startswith("postgres"):
         raise InputError(
-            "A worker needs ARENA_DATABASE_URL to name a PostgreSQL database. "
-            "On SQLite, `arena run` and `arena serve` play the matches."
+            "A worker needs --join FILE, or ARENA_DATABASE_URL to name a PostgreSQL database.\n"
+            "An organiser makes the file with: arena cluster invite NAME --output FILE"
         )
-    _open_for_serving(sandbox, allow_unenforced).work(jobs, heartbeat)
+    notify = start_log()
+    isolation = _isolation(sandbox, allow_unenforced, notify)
+    if join:
+        require_cluster_extra()
+        from referee.cluster.worker import work_by_invitation
+
+        work_by_invitation(join, Providers(isolation, notify), jobs, notify)
+    else:
+        context.local(isolation, notify).work(jobs)
 
 
 @app.command()
@@ -172,16 +189,12 @@ def clean() -> None:
         print(f"Removed {plural(images, 'image')}.")
 
 
-def _open_for_serving(sandbox: str | None, allow_unenforced: bool) -> "LocalService":
-    """Start the log, and open the arena. Servers run others' code, so they ignore ARENA_SANDBOX."""
-    from referee.cli.server_log import start_log
-    from referee.play.sandbox.providers import Isolation
-
-    notify = start_log()
+def _isolation(sandbox: str | None, allow_unenforced: bool, notify: Notify) -> Isolation:
+    """Choose a server's or a worker's. They run others' code, so they ignore ARENA_SANDBOX."""
     if sandbox == "process":
         notify("Submitted code will run with no isolation, and can do all that you can.")
-        return context.local(Isolation.NONE, notify)
+        return Isolation.NONE
     if settings.sandbox() == "process" and not sandbox:
         notify("ARENA_SANDBOX is ignored here. To do without containers, give --sandbox process.")
     is_allowed = allow_unenforced or settings.allows_unenforced()
-    return context.local(Isolation.UNENFORCED if is_allowed else Isolation.STRICT, notify)
+    return Isolation.UNENFORCED if is_allowed else Isolation.STRICT

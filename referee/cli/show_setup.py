@@ -87,10 +87,10 @@ def warn_of_shown_owners(report: TournamentReport, listing: Tournaments) -> None
 
 
 def print_status(status: Status) -> None:
-    if status.database == "sqlite":
-        say("On SQLite there are no workers: `arena run` and `arena serve` play the matches.")
-    elif status.workers:
+    if status.workers:
         print_table(["Worker", ">Jobs"], [(worker.name, worker.jobs) for worker in status.workers])
+    elif not status.needs_workers:
+        say("No worker has joined. `arena run` and `arena serve` play the matches.")
     else:
         say("No worker is alive. To start one: arena worker", "red")
     matches = plural(status.matches_waiting, "match", "matches")

@@ -21,3 +21,15 @@ def save_traceback(error: BaseException) -> str:
         path.write_text("".join(traceback.format_exception(error)), errors="replace")
         return f"Please report it, with {path}."
     return "Please report it."
+
+
+class Bug(Exception):
+    """A bug whose traceback was saved where it happened. It can be sent to another machine."""
+
+    def __init__(self, description: str, advice: str) -> None:
+        super().__init__(description, advice)
+        self.description, self.advice = description, advice
+
+    @classmethod
+    def of(cls, error: Exception) -> "Bug":
+        return error if isinstance(error, Bug) else cls(describe_bug(error), save_traceback(error))

@@ -22,6 +22,7 @@ class Remedy(StrEnum):
     INSTALL_SERVERS_VERSION = auto()
     LIST_BOTS = auto()
     LIST_GAMES = auto()
+    LIST_INVITATIONS = auto()
     LIST_TOURNAMENTS = auto()
     LIST_USERS = auto()
     LOG_OUT = auto()
@@ -42,6 +43,7 @@ class Remedy(StrEnum):
     SHORTEN_EXTENSION = auto()
     SKIP_DOCKER = auto()
     TAKE_PROVISIONAL = auto()
+    TAKE_WORKERS = auto()
 
 
 class ArenaError(Exception):
@@ -132,3 +134,11 @@ class PlatformError(ArenaError):
     """A failure of Docker, the database, the disk or the network. It is never a bot's fault."""
 
     http_status = 503
+
+
+class Outage(PlatformError):
+    """A failure of the platform that any job would meet, so the job that met it is not to blame."""
+
+
+class MachineFault(Outage):
+    """An outage of one machine that runs bots. Other machines can still do its jobs."""

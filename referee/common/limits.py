@@ -16,7 +16,6 @@ MIN_PRECISION, MAX_PRECISION = 0.1, 1000
 # Of the rows that a command lists.
 DEFAULT_RECORD_ROWS, DEFAULT_LISTED_GAMES, DEFAULT_LISTED_LOGS, MAX_LIMIT = 5000, 50, 10, 100_000
 DEFAULT_SUBMISSIONS_PER_HOUR = 20
-DEFAULT_HEARTBEAT = 5.0
 # Of a request that is no upload. The largest roster fits, in base64 and with its tokens.
 MAX_REQUEST_SIZE = 20 * MB
 

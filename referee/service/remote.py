@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from arena_sdk import load_rules
+from referee.common.addresses import Address
 from referee.common.errors import Forbidden, PlatformError, Remedy
 from referee.common.text import (
     MAX_NAME,
@@ -175,6 +176,7 @@ class RemoteService(Service):
         *,
         jobs: int | None = None,
         here: bool = False,
+        cluster_address: Address | None = None,
     ) -> RunReport:
         started = time.monotonic()
         before = self.run(tournament, games)
@@ -209,7 +211,7 @@ class RemoteService(Service):
 
     def _mention_idle_server(self) -> None:
         status = next(self._api.poll(self.status))
-        if status.database == "postgresql" and not status.workers:
+        if status.needs_workers and not status.workers:
             self._notify("No worker is alive just now. Tell the organiser if this takes long.")
 
 

@@ -30,6 +30,7 @@ from referee.web import (
     roster_forms,
     tournament_forms,
     user_forms,
+    worker_forms,
 )
 from referee.web.address import came_by_tls
 from referee.web.error_pages import error_page
@@ -40,7 +41,7 @@ ROUTERS = [
     module.router
     for module in (
         pages, bot_pages, entry_pages, guide_pages, login_pages, presenter,
-        console_pages, roster_forms, user_forms, tournament_forms, final_pages,
+        console_pages, roster_forms, user_forms, tournament_forms, final_pages, worker_forms,
         api,
     )
 ]  # fmt: skip

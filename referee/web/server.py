@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 
 import uvicorn
 
+from referee.common.addresses import Address
 from referee.common.errors import PlatformError
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.web.app import create_app
@@ -14,11 +15,14 @@ from referee.web.render import load_templates
 from referee.web.site import Site
 
 
-def serve(site: Site, host: str, port: int, jobs: int | None) -> None:
+def serve(
+    site: Site, host: str, port: int, jobs: int | None, cluster_address: Address | None
+) -> None:
     """Serve the site and run its background work, until SIGTERM or Ctrl-C."""
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        stack.enter_context(site.service.in_background(jobs, site.page_queue.is_crowded))
+        is_crowded = site.page_queue.is_crowded
+        stack.enter_context(site.service.in_background(jobs, is_crowded, cluster_address))
         if not site.service.outlines():
             site.service.open_tournament(DEFAULT_TOURNAMENT)
         stack.enter_context(site.service.ratings_kept_fresh())

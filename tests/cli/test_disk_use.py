@@ -30,7 +30,8 @@ def images(**filters):
 
 def digests_with_images(local):
     return {
-        tag.split("-")[2] for tag in images(reference=f"arena99-bot:{local.arena.image_group}*")
+        tag.split("-")[2]
+        for tag in images(reference=f"arena99-bot:{local.arena.stock.image_group}*")
     }
 
 
@@ -54,7 +55,7 @@ def test_only_entered_versions_keep_their_images_and_rejected_bots_keep_no_wheel
 
     submit(f"import cards\n{GREEDY}", "cards")
     (with_wheels,) = images(
-        reference=f"arena99-bot:{local.arena.image_group}*", label=PACKAGES_LABEL
+        reference=f"arena99-bot:{local.arena.stock.image_group}*", label=PACKAGES_LABEL
     )
     layer = daemon.api().inspect_image(with_wheels)["Config"]["Labels"][PACKAGES_LABEL]
     submit("def (", "cards\ndice", status=1)

@@ -18,13 +18,14 @@ FLAG_OR_COMMAND = re.compile(
 )
 # What is meant for a shell: the options of other programs, and commands that replay a game.
 FOR_A_SHELL = {
-    "contest/dispatch/run_tournament.py",
+    "contest/dispatch/watching.py",
+    "contest/dispatch/worker.py",
     "contest/results/stored_games.py",
-    "contest/submissions/check.py",
     "contest/submissions/reports.py",
     "play/bundle/index.py",
     "play/bundle/requirements.py",
     "play/review/summary.py",
+    "play/tasks/check.py",
 }
 
 

@@ -106,7 +106,7 @@ WORDS = {
         "up to {common.text.MAX_NAME} characters",
         "may list {play.bundle.layout.MAX_ENTRIES} files",
         "{play.bundle.pack._MAX_ZIP_NAME_CHARACTERS} characters in their paths",
-        "plays {contest.submissions.check.GAMES} games against",
+        "plays {play.tasks.check.GAMES} games against",
         "up to {play.bundle.requirements.MAX_REQUIREMENTS} packages",
         "packages in {play.bundle.dependencies._MAX_BYTES} MB",
         "up to {_engine.rollouts.MAX_SAMPLES} samples",

@@ -16,7 +16,13 @@ from arena_sdk import env, learning, testing, vector
 from arena_sdk._proto import bot_pb2
 from referee.cli.main import app
 from referee.contest.core.reports import Actions
-from referee.contest.dispatch.reports import Retried, RunReport, Status
+from referee.contest.dispatch.reports import (
+    InvitationReport,
+    Invitations,
+    Retried,
+    RunReport,
+    Status,
+)
 from referee.contest.grades.reports import Grades
 from referee.contest.hand_ins.reports import HandIns
 from referee.contest.integrity.reports import Integrity
@@ -42,6 +48,8 @@ RECORDED = Path(__file__).with_name("surface.txt")
 # The reports that each command merges into its JSON. For `export`, into its first line.
 PRINTS = {
     "actions": [Actions],
+    "cluster list": [Invitations],
+    "cluster revoke": [InvitationReport],
     "compare": [CompareReport],
     "debug": [DebugReport],
     "demo": [Standings],

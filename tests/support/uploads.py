@@ -2,10 +2,10 @@
 
 from referee.contest.store.tables import Submission, now
 from referee.contest.submissions import outcomes
-from referee.contest.submissions.check import CheckResult
 from referee.contest.submissions.processing import record_check
 from referee.contest.submissions.reports import Upload
 from referee.play.bundle.bundle import Bundle, File
+from referee.play.tasks.messages import CheckResult
 from tests.support.bots import GREEDY
 
 
@@ -31,8 +31,7 @@ def finish_check(service, id, refusal=None):
     with service.arena.database.read() as session:
         submission = session.get_one(Submission, id)
     if submission.state == "waiting":
-        bundle = service.arena.bundle(submission.digest, submission.name)
-        record_check(service.arena, submission, bundle, CheckResult(refusal=refusal))
+        record_check(service.arena, submission, CheckResult(refusal=refusal))
     return service.show_submission(id)
 
 

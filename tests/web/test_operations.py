@@ -57,8 +57,10 @@ ARGUMENTS = {
     "import_roster": (roster_file("name\nŁucja", token_hashes={"Łucja": "0" * 64}),),
     "in_background": (1, lambda: False),
     "integrity": ("cup",),
+    "invite_worker": ("lab/1",),
     "list_actions": ("cup", 3),
     "list_games": ("cup", GameFilter("ace", lost=True, limit=2)),
+    "list_invitations": (),
     "list_submissions": ("cup",),
     "list_tournaments": (),
     "list_users": ("cup",),
@@ -84,6 +86,7 @@ ARGUMENTS = {
     "reveal_tournament": ("closed",),
     "review": ("cup", "ace", 2),
     "revoke_token": ("bob",),
+    "revoke_worker": ("nobody",),
     "reissue_token": ("bob",),
     "roll_back": ("cup", "ace@1"),
     "run": ("cup", 50),
@@ -100,7 +103,7 @@ ARGUMENTS = {
     "verify": ("cup", quietly),
     "wait_for_checks": ([SubmissionReport(id=1, tournament="cup", name="ace", state="waiting")],),
     "withdraw": ("cup", "ace"),
-    "work": (1, 5),
+    "work": (1,),
 }
 CALLERS = (None, "bob", "ada", "boss")
 # What each of the callers gets. None is that they are let in.
@@ -120,7 +123,7 @@ def attempt(site, local, home, clock, monkeypatch, tmp_path):
     for module in ("app", "upload"):
         monkeypatch.setattr(f"referee.web.{module}.time", clock)
     local.edit_tournament("cup", TournamentChanges(bots_per_user=2))
-    same_code = local.arena.bundle(local.show_bot("cup", "ace").versions[0].digest, "ace")
+    same_code = local.arena.stock.bundle(local.show_bot("cup", "ace").versions[0].digest, "ace")
     ada = local.for_token(site.tokens["ada"])
     assert ada.submit("cup", Upload("ace"), same_code).state == "unchanged"
     create(local, tournament="other")

@@ -46,7 +46,7 @@ def every_page(page, site, local, log_in):
     play_waiting(local, "final")
     bob, code = (
         site.visitor("bob"),
-        local.arena.bundle(local.show_bot("cup", markup).versions[0].digest, ""),
+        local.arena.stock.bundle(local.show_bot("cup", markup).versions[0].digest, ""),
     )
     bob.post(
         httpx.URL("/api/v1/tournaments/cup/submissions", params={"name": markup, "note": markup}),

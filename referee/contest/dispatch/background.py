@@ -1,4 +1,4 @@
-"""What a server on SQLite does between requests: check uploads and play matches."""
+"""A dispatcher in a thread of its own, beside a server, a worker or a command that watches."""
 
 import signal
 import threading
@@ -6,33 +6,48 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from referee.common.addresses import Address
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.dispatch.crew import Crew
 from referee.contest.dispatch.dispatcher import Dispatcher
-from referee.contest.dispatch.retry_policy import Outage, try_sandbox
+from referee.contest.dispatch.election import Rank
 from referee.contest.dispatch.scope import Scope
+from referee.play.tasks.health import try_sandbox
 
 
 @operation(who=Role.LOCAL)
 @contextmanager
 def in_background(
-    arena: Arena, caller: Caller, jobs: int | None, is_crowded: Callable[[], bool]
+    arena: Arena,
+    caller: Caller,
+    jobs: int | None,
+    is_crowded: Callable[[], bool],
+    cluster_address: Address | None = None,
 ) -> Iterator[None]:
-    """Check uploads and play matches while the block lasts. On PostgreSQL, workers do this.
+    """Have uploads checked and matches played while the block lasts, as a server does.
 
-    It waits out every outage, so that the site stays up. While the site `is_crowded`, the bots
-    think on one core fewer.
+    On PostgreSQL only workers run bots. On SQLite this machine does, and while the site
+    `is_crowded`, they think on one core fewer.
     """
     if arena.database.is_postgres:
+        crew = Crew(arena, 0, Rank.SERVER, cluster_address)
+    else:
+        if jobs != 0:
+            try_sandbox(arena.providers)
+        crew = Crew(arena, jobs, address=cluster_address, should_spare_a_core=is_crowded)
+    with dispatching(arena, crew):
         yield
-        return
-    try_sandbox(arena)
+
+
+@contextmanager
+def dispatching(arena: Arena, crew: Crew) -> Iterator[None]:
+    """Do every job of the arena while the block lasts, and wait out every outage."""
     stop = threading.Event()
-    dispatcher = Dispatcher(arena, Scope(), jobs, should_spare_a_core=is_crowded)
-    with dispatcher, ThreadPoolExecutor(1) as thread:
-        running = thread.submit(dispatcher.run, stop.is_set, waits_out=(Outage,))
-        running.add_done_callback(_stop_server_on_failure)
+    with Dispatcher(arena, Scope(), crew) as dispatcher, ThreadPoolExecutor(1) as thread:
+        running = thread.submit(dispatcher.run, stop.is_set, waits_out_outages=True)
+        running.add_done_callback(_stop_process_on_failure)
         arena.wake_dispatcher = dispatcher.wake
         try:
             yield
@@ -41,7 +56,7 @@ def in_background(
             running.result()
 
 
-def _stop_server_on_failure(running: Future[None]) -> None:
+def _stop_process_on_failure(running: Future[None]) -> None:
     """A server whose dispatcher has died would take uploads and never check them."""
     if running.exception():
         signal.raise_signal(signal.SIGTERM)

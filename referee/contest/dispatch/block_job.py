@@ -1,14 +1,14 @@
-"""Play a block of scheduled matches, and store each: once, however often this runs."""
+"""Have a block of scheduled matches played, and store each: once, however often this runs."""
 
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict
 
-from referee.common.errors import PlatformError, Rejected
+from referee.common.errors import PlatformError
 from referee.common.text import plural
 from referee.contest.core.arena import Arena
-from referee.contest.core.engine_form import in_tournaments_form
 from referee.contest.core.lookup import limits_of, rules_of
 from referee.contest.dispatch.job import Task, entry_key
 from referee.contest.results.rating_history import record_if_finished
@@ -16,23 +16,25 @@ from referee.contest.store import bots, matches, notes, results, tournaments
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Match, Tournament
 from referee.play.match.deals import deal_key
-from referee.play.match.spec import MatchBot, MatchResult, MatchSpec, Table
+from referee.play.match.spec import MatchResult, Table
 from referee.play.ratings.luck import luck_sums
-from referee.play.sandbox.base import SandboxProvider
+from referee.play.tasks.messages import BlockOrder, MatchOrder
+from referee.play.tasks.stock import StoredBot, TournamentRef
 
 # Results that come within this time of each other are stored in one transaction.
 _STORE_SECONDS = 0.25
+# With many workers, blocks would otherwise take all the connections, and leave the site none.
+_STORING = threading.Lock()
 
 
 class BlockJob:
-    """A failure that concerns only some matches is raised when all the others have been stored."""
-
     def __init__(self, arena: Arena, task: Task) -> None:
         self._arena = arena
         self._task = task
         self._settled: set[int] = set()
         # Kept across retries, so that a failure to store them does not cost the games.
         self._unstored: dict[int, MatchResult] = {}
+        # A bug that kept one result from being stored. It is raised when the others have been.
         self._failure: Exception | None = None
         self._tournament_id = self._log_size = 0
 
@@ -46,8 +48,8 @@ class BlockJob:
     def run(self) -> None:
         self._failure = None
         self._store()
-        if specs := self._specs():
-            self._play(specs)
+        if order := self._order():
+            self._play(order)
         if self._tournament_id:
             record_if_finished(self._arena, self._tournament_id)
         if self._failure:
@@ -64,8 +66,8 @@ class BlockJob:
         self._settled |= ids
         self._task.settled.extend(ids)
 
-    def _specs(self) -> dict[int, MatchSpec]:
-        """Of the matches that still wait, and whose bots could be prepared."""
+    def _order(self) -> BlockOrder | None:
+        """Describe the matches that still wait, if there are any."""
         left = self._left() - self._unstored.keys()
         with self._arena.database.read() as session:
             if plans := matches.waiting_among(session, left):
@@ -76,52 +78,44 @@ class BlockJob:
                 model = tournaments.luck_model(session, tournament)
         if not plans or tournament.deleted:
             self._settle(left)
-            return {}
+            return None
         self._settle(left - plans.keys())
         table = Table(rules_of(tournament), tournament.seats, limits_of(tournament), model)
         self._tournament_id, self._log_size = tournament.id, table.limits.log_size
-        specs, ready = {}, dict[tuple[SandboxProvider, int], MatchBot | None]()
+        keys = {id: entry_key(tournament.id, id) for id in versions}
+        ordered = {}
         for id in filter(plans.__contains__, self._task.job.ids):
-            lineup = [versions[version_id] for version_id in plans[id].lineup]
-            provider = self._arena.provider_for(lineup)
-            for version in lineup:
-                if (provider, version.id) not in ready:
-                    ready[provider, version.id] = self._prepare(provider, tournament, version)
-            seated = tuple(filter(None, (ready[provider, version.id] for version in lineup)))
-            if len(seated) == len(lineup):
-                key = deal_key(tournament.seed, [(each.name, each.number) for each in lineup])
-                specs[id] = MatchSpec(table, seated, key, plans[id].first, plans[id].games)
-        return specs
+            plan = plans[id]
+            players = [(versions[each].name, versions[each].number) for each in plan.lineup]
+            lineup = tuple(keys[each] for each in plan.lineup)
+            deals = deal_key(tournament.seed, players)
+            ordered[id] = MatchOrder(lineup, deals, plan.first, plan.games)
+        assert self._task.host
+        return BlockOrder(
+            TournamentRef(tournament.id, tournament.name, tournament.engine_form),
+            table,
+            {keys[id]: _stored_bot(version) for id, version in versions.items()},
+            ordered,
+            self._task.host.index,
+            self._task.job.matches_to_come,
+        )
 
-    def _prepare(
-        self, provider: SandboxProvider, tournament: Tournament, version: BotVersion
-    ) -> MatchBot | None:
-        try:
-            prepared = self._arena.prepare(provider, version, self._task.tick)
-        except (PlatformError, Rejected, OSError) as error:
-            self._failure = self._failure or error
-            return None
-        # No house bot searches, so the form makes no difference to one.
-        if not version.house:
-            prepared = in_tournaments_form(self._arena, tournament, prepared)
-        return MatchBot(entry_key(tournament.id, version.id), prepared)
-
-    def _play(self, specs: Mapping[int, MatchSpec]) -> None:
-        task, stored_at = self._task, 0.0
+    def _play(self, order: BlockOrder) -> None:
+        task, pending, stored_at = self._task, set(order.matches), 0.0
         assert task.host
-        with closing(task.host.submit(specs)) as task.block:
-            while task.block.pending:
+        with closing(task.host.executor.start(order)) as running:
+            while not running.is_over:
                 task.tick()
-                task.block.drop(task.block.pending - task.ids)
-                for id, outcome in task.block.take().items():
-                    if isinstance(outcome, Exception):
-                        self._failure = self._failure or outcome
-                    else:
-                        self._unstored[id] = outcome
+                if unwanted := pending - task.ids:
+                    running.drop(unwanted)
+                played = running.take()
+                pending -= unwanted | played.keys()
+                self._unstored |= played
                 if self._unstored and time.monotonic() > stored_at + _STORE_SECONDS:
                     self._store()
                     stored_at = time.monotonic()
         self._store()
+        running.outcome()
 
     def _store(self) -> None:
         try:
@@ -142,9 +136,14 @@ class BlockJob:
     def _store_together(self, played: Mapping[int, MatchResult]) -> None:
         if played:
             packed = {id: pack_result(result, self._log_size) for id, result in played.items()}
-            with self._arena.database.write(shared_lock=True) as session:
+            with _STORING, self._arena.database.write(shared_lock=True) as session:
                 results.commit(session, packed, self._log_size)
             self._settle(set(played))
+
+
+def _stored_bot(version: BotVersion) -> StoredBot:
+    pins = tuple(version.pins.split())
+    return StoredBot(version.name, version.owner, version.digest, pins, version.house)
 
 
 def pack_result(result: MatchResult, log_size: int) -> results.FinishedMatch:

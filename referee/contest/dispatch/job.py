@@ -3,12 +3,14 @@
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from referee.common.text import name_key
-from referee.play.match.pool import Block, Cancelled, Host
+from referee.play.match.pool import Cancelled
+from referee.play.tasks.executor import HostState
 
 # A user's id. A bot that no user owns counts as an owner itself, by its name.
 Owner: TypeAlias = int | str
@@ -45,19 +47,23 @@ class Job:
     ids: tuple[int, ...]
     # Only a check has one.
     owner: Owner | None = None
+    # Only a block has them. By the key of each bot: how many of its matches wait.
+    matches_to_come: Mapping[str, int] = field(default_factory=dict)
 
 
 class Task:
     """An attempt at a job. The dispatcher says what is still wanted, and its thread obeys."""
 
-    def __init__(self, job: Job, host: Host | None = None) -> None:
+    def __init__(self, job: Job, host: HostState | None = None, lost_workers: int = 0) -> None:
         self.job = job
+        # Where it is done. A plan has none.
+        self.host = host
+        # How many workers have vanished while they had this job.
+        self.lost_workers = lost_workers
         self.started = time.monotonic()
         # Those of the job's ids that are neither done nor taken back. Only the dispatcher sets it.
         self.ids = frozenset(job.ids)
-        # For a block: where it is played, its matches there, and the ids that need no more play.
-        self.host = host
-        self.block: Block | None = None
+        # For a block: the ids that need no more play.
         self.settled: deque[int] = deque()
         self._cancelled = threading.Event()
 

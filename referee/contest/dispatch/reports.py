@@ -1,5 +1,6 @@
 """Runs, workers and the queue, as public JSON: add fields, and never change one."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -38,6 +39,7 @@ class FailedSubmission(BaseModel):
 
 class Status(BaseModel):
     database: Literal["sqlite", "postgresql"]
+    needs_workers: bool = Field(description="Whether nothing is played unless a worker is alive.")
     workers: list[WorkerReport]
     submissions_waiting: int
     matches_waiting: int
@@ -50,3 +52,13 @@ class Status(BaseModel):
 
 class Retried(BaseModel):
     retried: int = Field(description="How many matches and submissions were queued again.")
+
+
+class InvitationReport(BaseModel):
+    name: str
+    created: datetime
+
+
+class Invitations(BaseModel):
+    address: str | None = Field(description="Where workers from other machines were last taken.")
+    invitations: list[InvitationReport]

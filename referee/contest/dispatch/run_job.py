@@ -1,23 +1,26 @@
 """The one function that runs a job, whatever its kind and whichever command has it."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import Protocol
 
-from referee.common.bugs import describe_bug, save_traceback
+from referee.common.bugs import Bug, describe_bug, save_traceback
+from referee.common.errors import Outage
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.block_job import BlockJob
 from referee.contest.dispatch.job import Kind, Task
-from referee.contest.dispatch.retry_policy import JobFailed, Outage, with_retries
+from referee.contest.dispatch.losses import MAX_LOST_WORKERS
+from referee.contest.dispatch.retry_policy import JobFailed, with_retries
 from referee.contest.submissions import outcomes
 from referee.contest.submissions.processing import process_submission
 from referee.play.bundle.index import IndexFailed
-from referee.play.match.pool import Cancelled, MatchPool
-
-MAX_LOST_HOLDERS = 5
+from referee.play.match.pool import Cancelled
+from referee.play.tasks.executor import WorkerLost
+from referee.play.tasks.messages import CheckOrder, CheckResult
 
 
 class Ending(Enum):
@@ -26,7 +29,8 @@ class Ending(Enum):
     SET_ASIDE = auto()
     # It cannot be done, and that cannot be stored either. It still waits, but must be left alone.
     STUCK = auto()
-    # After these two it still waits, and can be tried again.
+    # After these three it still waits, and can be tried again.
+    WORKER_LOST = auto()
     OUTAGE = auto()
     CANCELLED = auto()
 
@@ -47,15 +51,17 @@ class _Work(Protocol):
     def set_aside(self, reason: str) -> None: ...
 
 
-def run_job(arena: Arena, pool: MatchPool, task: Task, lost_holders: int = 0) -> Outcome:
-    """Run a job, never raising. `lost_holders` counts the processes that died holding it."""
-    work = _WORK[task.job.kind](arena, pool, task)
+def run_job(arena: Arena, task: Task) -> Outcome:
+    """Run a job, and say how it ended. This never raises."""
+    work = _WORK[task.job.kind](arena, task)
     try:
-        if not (failure := _attempt(arena, work, task, lost_holders)):
+        if not (failure := _attempt(arena, work, task)):
             return Outcome(Ending.DONE)
         reason, advice = failure
-        with_retries(arena, partial(work.set_aside, reason), task.sleep)
+        with_retries(partial(work.set_aside, reason), arena.notify, task.sleep)
         return Outcome(Ending.SET_ASIDE, f"{work.name} was set aside: {reason} {advice}".strip())
+    except WorkerLost:
+        return Outcome(Ending.WORKER_LOST)
     except Cancelled:
         return Outcome(Ending.CANCELLED)
     except Outage as outage:
@@ -66,38 +72,49 @@ def run_job(arena: Arena, pool: MatchPool, task: Task, lost_holders: int = 0) ->
         )
 
 
-def _attempt(arena: Arena, work: _Work, task: Task, lost_holders: int) -> tuple[str, str] | None:
+def _attempt(arena: Arena, work: _Work, task: Task) -> tuple[str, str] | None:
     """If the job cannot be done: the reason to store, and advice for whoever runs this process."""
-    if lost_holders >= MAX_LOST_HOLDERS:
-        return f"{lost_holders} workers in a row stopped while they had it.", ""
     try:
-        with_retries(arena, work.run, task.sleep)
+        with_retries(work.run, arena.notify, task.sleep)
     except (Cancelled, Outage):
         raise
+    except WorkerLost:
+        if task.lost_workers + 1 < MAX_LOST_WORKERS:
+            raise
+        return f"{MAX_LOST_WORKERS} workers in a row stopped while they had it.", ""
     except JobFailed as error:
         return str(error), ""
+    except Bug as bug:
+        assert task.host
+        return bug.description, f"{bug.advice} That is on {task.host.executor.name}."
     except Exception as error:
         return describe_bug(error), save_traceback(error)
     return None
 
 
 class _CheckJob:
-    def __init__(self, arena: Arena, pool: MatchPool, task: Task) -> None:
+    def __init__(self, arena: Arena, task: Task) -> None:
         self.name = f"Submission {task.job.ids[0]}"
         self._arena = arena
-        self._pool = pool
         self._task = task
         self._has_index_failed = False
 
     def run(self) -> None:
-        task = self._task
         try:
-            process_submission(
-                self._arena, task.job.ids[0], partial(self._pool.play, tick=task.tick), task.tick
-            )
+            process_submission(self._arena, self._task.job.ids[0], self._check)
         except IndexFailed:
             self._has_index_failed = True
             raise
+
+    def _check(self, order: CheckOrder) -> CheckResult:
+        assert self._task.host
+        with closing(self._task.host.executor.start(order)) as running:
+            while not running.is_over:
+                self._task.tick()
+                running.take()
+        result = running.outcome()
+        assert result
+        return result
 
     def set_aside(self, reason: str) -> None:
         with self._arena.database.write() as session:
@@ -107,7 +124,7 @@ class _CheckJob:
 
 
 class _PlanJob:
-    def __init__(self, arena: Arena, pool: MatchPool, task: Task) -> None:
+    def __init__(self, arena: Arena, task: Task) -> None:
         self.name = f"The plan of tournament {task.job.ids[0]}"
         self._arena = arena
         self._task = task
@@ -119,8 +136,8 @@ class _PlanJob:
         """Do nothing, since the dispatcher tries again when the tournament next changes."""
 
 
-_WORK: dict[Kind, Callable[[Arena, MatchPool, Task], _Work]] = {
+_WORK: dict[Kind, Callable[[Arena, Task], _Work]] = {
     Kind.CHECK: _CheckJob,
-    Kind.MATCH: lambda arena, pool, task: BlockJob(arena, task),
+    Kind.MATCH: BlockJob,
     Kind.PLAN: _PlanJob,
 }

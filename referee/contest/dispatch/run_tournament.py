@@ -3,9 +3,12 @@
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from sqlmodel import Session
 
+from referee.common import settings
+from referee.common.addresses import Address
 from referee.common.errors import ArenaError, InputError, PlatformError, Remedy
 from referee.common.limits import check_games
 from referee.common.text import ProgressCallback, duration, plural, some_names
@@ -16,11 +19,15 @@ from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry, find_tournament, limits_of, rules_of
 from referee.contest.core.operations import operation
 from referee.contest.dispatch import rounds
+from referee.contest.dispatch.background import dispatching
+from referee.contest.dispatch.crew import Crew
 from referee.contest.dispatch.dispatcher import Dispatcher
+from referee.contest.dispatch.election import Rank
+from referee.contest.dispatch.hub_notice import live_workers
 from referee.contest.dispatch.reports import Retried, RunReport
 from referee.contest.dispatch.scope import OneEntry, OnlyChecks, Scope, SomeSubmissions
-from referee.contest.store import matches, submissions, tournaments, workers
-from referee.contest.store.database import DatabaseFailed
+from referee.contest.dispatch.watching import watch_workers
+from referee.contest.store import matches, submissions, tournaments
 from referee.contest.store.matches import MatchPlan
 from referee.contest.store.tables import DONE, Tournament
 from referee.contest.submissions import outcomes, uploads
@@ -31,16 +38,19 @@ from referee.contest.upload_state import UploadState
 from referee.play.match.sizing import whole_clock_seconds
 
 _LONG_RUN_GAMES = 10_000
-_POLL_SECONDS = 0.5
-# While it only watches the workers, a command waits this long for a lost database.
-_WATCH_TIMEOUT_SECONDS = 60
+
+
+class _Setup(NamedTuple):
+    """Where a command has its matches played."""
+
+    here: bool
+    jobs: int | None = None
+    cluster_address: Address | None = None
 
 
 def has_workers(arena: Arena) -> bool:
-    if not arena.database.may_have_workers():
-        return False
-    with arena.database.read() as session:
-        return bool(workers.alive(session))
+    """Say whether a command can leave its jobs to workers. On SQLite it always does its own."""
+    return arena.database.is_postgres and bool(live_workers(arena))
 
 
 @operation("POST", "/tournaments/{tournament}/run", who=Role.ORGANISER, status=202)
@@ -119,9 +129,9 @@ def check_uploads(arena: Arena, caller: Caller, tournament: str) -> None:
 
 def _check(arena: Arena, scope: Scope, by_workers: bool, tick: Tick = no_tick) -> None:
     if by_workers:
-        _watch_workers(arena, scope, lambda done, total: tick())
+        watch_workers(arena, scope, lambda done, total: tick())
     else:
-        with Dispatcher(arena, scope, jobs=None) as dispatcher:
+        with Dispatcher(arena, scope, Crew(arena, jobs=None)) as dispatcher:
             _run_until_idle(dispatcher, lambda done, total: tick())
 
 
@@ -173,15 +183,17 @@ def play_all(
     *,
     jobs: int | None = None,
     here: bool = False,
+    cluster_address: Address | None = None,
 ) -> RunReport:
     """Raise the games per lineup to `games`, check what waits, and play all that is missing.
 
     `jobs` is how many cores the bots think on. With `here`, they are not left to the workers.
+    Workers on other machines can join at `cluster_address`.
     """
     _queue_run(arena, caller, tournament, games)
     found = lifecycle.open_tournament(arena, caller, tournament)
     here = here or not arena.database.is_postgres
-    return _play(arena, found, Scope(found.id), jobs, here, show)
+    return _play(arena, found, Scope(found.id), _Setup(here, jobs, cluster_address), show)
 
 
 @operation(who=Role.LOCAL)
@@ -195,15 +207,14 @@ def play_matches(
         entry = current_entry(session, found, bot) if bot else None
         house = frozenset(e.id for e in tournaments.entries(session, found) if e.house)
     scope = OneEntry(found.id, version_id=entry.id if entry else None, house_ids=house)
-    _play(arena, found, scope, None, not has_workers(arena), show)
+    _play(arena, found, scope, _Setup(here=not has_workers(arena)), show)
 
 
 def _play(
     arena: Arena,
     tournament: Tournament,
     scope: Scope,
-    jobs: int | None,
-    here: bool,
+    setup: _Setup,
     show: ProgressCallback,
 ) -> RunReport:
     started = time.monotonic()
@@ -211,13 +222,12 @@ def _play(
     with arena.database.read() as session:
         wanted, newest_id = scope.matches(session, tournament), matches.newest_id(session)
         has_work = wanted or scope.submissions(session)
-    if has_work and here:
-        _play_here(arena, tournament, scope, wanted, jobs, show)
+    if has_work and setup.here:
+        _play_here(arena, tournament, scope, wanted, setup, show)
     elif has_work:
-        with arena.database.read() as session:
-            worker_jobs = sum(worker.jobs for worker in workers.alive(session))
-        _announce(arena, tournament, wanted, worker_jobs or 1)
-        _watch_workers(arena, scope, show)
+        _announce(arena, tournament, wanted, sum(each.jobs for each in live_workers(arena)) or 1)
+        with dispatching(arena, Crew(arena, 0, Rank.RUN, setup.cluster_address)):
+            watch_workers(arena, scope, show)
     with arena.database.read() as session:
         tournament = session.get_one(Tournament, tournament.id)
         wanted |= matches.active(session, tournament, DONE, after=newest_id)
@@ -245,7 +255,7 @@ def _play_here(
     tournament: Tournament,
     scope: Scope,
     wanted: Mapping[int, MatchPlan],
-    jobs: int | None,
+    setup: _Setup,
     show: ProgressCallback,
 ) -> None:
     with arena.database.read() as session:
@@ -253,11 +263,13 @@ def _play_here(
         entries = [
             entry for entry in tournaments.entries(session, tournament) if entry.id in playing
         ]
-    # So that any warning names all of them, before the first one runs.
-    arena.provider_for(entries)
+    if setup.jobs != 0:
+        # So that any warning names all of them, before the first one runs.
+        arena.providers.choose({entry.name: entry.owner for entry in entries})
     is_one_lineup = len(entries) == tournament.seats and limits_of(tournament).cpus <= 1
-    with Dispatcher(arena, scope, jobs, few_bots=is_one_lineup) as dispatcher:
-        _announce(arena, tournament, wanted, dispatcher.jobs)
+    crew = Crew(arena, setup.jobs, address=setup.cluster_address, few_bots=is_one_lineup)
+    with Dispatcher(arena, scope, crew) as dispatcher:
+        _announce(arena, tournament, wanted, setup.jobs or settings.cores())
         try:
             _run_until_idle(dispatcher, show)
         except PlatformError as error:
@@ -277,38 +289,6 @@ def _run_until_idle(dispatcher: Dispatcher, show: ProgressCallback) -> None:
     dispatcher.run(is_done)
     if dispatcher.is_stuck:
         raise PlatformError("Some jobs could be neither done nor set aside.")
-
-
-def _watch_workers(arena: Arena, scope: Scope, show: ProgressCallback) -> None:
-    total, had_workers, last_answer = 0, True, time.monotonic()
-    while True:
-        try:
-            has_work, games_left, has_workers_now = _work_left(arena, scope)
-        except DatabaseFailed:
-            if time.monotonic() > last_answer + _WATCH_TIMEOUT_SECONDS:
-                raise
-        else:
-            total, last_answer = max(total, games_left), time.monotonic()
-            show(total - games_left, total)
-            if not has_work:
-                return
-            if had_workers and not has_workers_now:
-                arena.notify(
-                    "No worker is alive. The jobs are queued, and wait for `arena worker`. "
-                    "To do them in this process: arena run --here"
-                )
-            had_workers = has_workers_now
-        time.sleep(_POLL_SECONDS)
-
-
-def _work_left(arena: Arena, scope: Scope) -> tuple[bool, int, bool]:
-    """Whether any job waits, how many games do, and whether any worker is alive."""
-    with arena.database.read() as session:
-        served = scope.tournaments(session)
-        games = sum(m.games for each in served for m in scope.matches(session, each).values())
-        needs_plan = any(rounds.needs_plan(session, each) for each in served)
-        has_work = games or needs_plan or scope.submissions(session)
-        return bool(has_work), games, bool(workers.alive(session))
 
 
 def _announce(

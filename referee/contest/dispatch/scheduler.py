@@ -76,11 +76,11 @@ class Scheduler:
         self._blocks = self._jumps_due = 0
         self._rng = random.Random(0)
 
-    def observe(self, status: Status, waited: Mapping[str, float]) -> None:
+    def observe(self, status: Status) -> None:
         """Learn the bots' paces, and charge each owner for the time that their own bots took."""
         self._paces |= {key: bot.pace for key, bot in status.bots.items() if bot.pace is not None}
         for key, owner in self._backlog.bots:
-            if owner is not None and (seconds := waited.get(key)):
+            if owner is not None and (seconds := status.waited.get(key)):
                 self.usage.add(owner, seconds)
 
     def jump_next(self, blocks: int = 1) -> None:

@@ -5,6 +5,7 @@ from sqlmodel import Session
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.dispatch.hub_notice import live_hub
 from referee.contest.dispatch.reports import (
     MAX_FAILED,
     FailedMatch,
@@ -13,7 +14,7 @@ from referee.contest.dispatch.reports import (
     WorkerReport,
 )
 from referee.contest.results.stored_games import lineup_of
-from referee.contest.store import matches, submissions, tournaments, workers
+from referee.contest.store import matches, submissions, tournaments
 from referee.contest.submissions import outcomes
 from referee.contest.tournaments import planning
 from referee.contest.upload_state import UploadState
@@ -22,11 +23,10 @@ from referee.contest.upload_state import UploadState
 @operation("GET", "/status", who=Role.ANYONE)
 def status(arena: Arena, caller: Caller) -> Status:
     """Show the workers, the queue, and the jobs that were set aside."""
-    may_have_workers = arena.database.may_have_workers()
+    hub = live_hub(arena)
     with arena.database.read() as session:
         all_tournaments = tournaments.list_all(session)
         progress = [planning.progress(session, tournament) for tournament in all_tournaments]
-        alive = workers.alive(session) if may_have_workers else ()
         failed = [
             FailedMatch(
                 tournament=tournament.name,
@@ -39,12 +39,13 @@ def status(arena: Arena, caller: Caller) -> Status:
         ]
         return Status(
             database="postgresql" if arena.database.is_postgres else "sqlite",
+            needs_workers=not hub.notice.runs_bots if hub else arena.database.is_postgres,
             # A worker is named after its machine, which is not for everyone to know.
             workers=[
                 WorkerReport(
                     name=worker.name if caller.organiser else f"worker {n}", jobs=worker.jobs
                 )
-                for n, worker in enumerate(alive, start=1)
+                for n, worker in enumerate(hub.workers if hub else (), start=1)
             ],
             submissions_waiting=len(submissions.waiting(session)),
             matches_waiting=sum(each.waiting for each in progress),

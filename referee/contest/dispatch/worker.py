@@ -1,53 +1,45 @@
-"""`arena worker`: a dispatcher that lists itself in the database for as long as it lives."""
+"""`arena worker` with a database's URL. It finds the hub there, or stands in for one."""
 
-import os
-import socket
 from contextlib import suppress
 
-from sqlmodel import Session
-
-from referee.common import settings
+from referee.cluster.extra import require_cluster_extra
 from referee.common.errors import PlatformError
-from referee.common.text import plural
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
-from referee.contest.dispatch.dispatcher import Dispatcher
-from referee.contest.dispatch.heartbeat import Heartbeat, lease_seconds
-from referee.contest.dispatch.retry_policy import DatabaseOutage, try_sandbox
-from referee.contest.dispatch.scope import Scope
-from referee.contest.store import workers
+from referee.contest.dispatch.background import dispatching
+from referee.contest.dispatch.crew import Crew
+from referee.contest.dispatch.election import Rank
+from referee.contest.dispatch.hub_notice import FoundHub, find_hub
 
 
 @operation(who=Role.LOCAL)
-def work(arena: Arena, caller: Caller, jobs: int | None, heartbeat: float) -> None:
-    """Do jobs from the queue until SIGTERM or Ctrl-C.
+def work(arena: Arena, caller: Caller, jobs: int | None) -> None:
+    """Do the hub's tasks until SIGTERM or Ctrl-C, or until this machine cannot run bots."""
+    require_cluster_extra()
+    from referee.cluster.membership import Destination
+    from referee.cluster.worker import Worker
 
-    It waits out a loss of the database. If its own machine fails, it raises `Outage`, and leaves
-    its jobs to other workers.
-    """
-    try_sandbox(arena)
-    name = f"{socket.gethostname()}-{os.getpid()}"
+    hub: FoundHub | None = None
 
-    def report_in(session: Session) -> None:
-        workers.mark_alive(session, name, dispatcher.jobs, lease_seconds(heartbeat))
-        # A container's health check looks at how old this is.
-        (settings.cache() / "worker-alive").touch()
+    def find() -> Destination | None:
+        nonlocal hub
+        # While the database is down, the hub stays where it was.
+        with suppress(PlatformError):
+            hub = find_hub(arena)
+        return Destination(hub.address, hub.identity.certificate, hub.identity) if hub else None
 
-    def is_done() -> bool:
-        beating.check()
-        return False
+    def explain(error: OSError) -> str:
+        assert hub
+        if hub.is_on_this_machine or hub.notice.address:
+            return (
+                f"Waiting for the hub at {hub.address}: {error.strerror or 'It does not answer'}."
+            )
+        return (
+            f"The hub is on {hub.notice.hostname}, and takes only workers on that machine. Start "
+            "`arena serve` or `arena run` with --cluster-address HOST:PORT. Waiting for that."
+        )
 
-    with suppress(KeyboardInterrupt), Dispatcher(arena, Scope(), jobs, heartbeat) as dispatcher:
-        with arena.database.write(shared_lock=True) as session:
-            report_in(session)
-        size = plural(dispatcher.jobs, "job")
-        beating = Heartbeat(arena.database, heartbeat, report_in)
-        try:
-            arena.notify(f"Worker {name} has {size}, for {arena.database.location}.")
-            dispatcher.run(is_done, waits_out=(DatabaseOutage,))
-        finally:
-            beating.stop()
-            with suppress(PlatformError), arena.database.write(shared_lock=True) as session:
-                workers.mark_gone(session, name)
-    arena.notify("Stopped. Its unfinished matches go to other workers.")
+    worker = Worker(arena.providers, jobs, arena.notify)
+    with dispatching(arena, Crew(arena, 0, Rank.WORKER)):
+        worker.work(find, explain)

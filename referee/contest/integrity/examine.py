@@ -33,7 +33,7 @@ def integrity(arena: Arena, caller: Caller, tournament: str) -> Integrity:
         ids = {entry.id for entry in entries}
         played = [m for m in results.played(session, found) if ids.issuperset(m.lineup)]
     codes = [
-        code.read_code(arena.bundle(e.digest, e.name), e.name, _author(e))
+        code.read_code(arena.stock.bundle(e.digest, e.name), e.name, _author(e))
         for e in entries
         if not e.house
     ]

@@ -22,9 +22,9 @@ from sqlalchemy import (
 from referee.common import settings
 from referee.common.errors import PlatformError
 from referee.contest.store import schema
-from referee.contest.store.tables import Claim, Worker
+from referee.contest.store.tables import HubNotice
 
-_NOT_COPIED = (Worker.__tablename__, Claim.__tablename__, "alembic_version")
+_NOT_COPIED = (HubNotice.__tablename__, "alembic_version")
 
 
 def write_backup(source: Connection, path: Path) -> None:

@@ -75,22 +75,27 @@ def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
     return load_versions(session, _BY_ID, {"ids": list(ids)})
 
 
-def add_version(
-    session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str], sent: int | None = None
+def add_version(session: Session, bot: Bot, bundle: Bundle, pins: Sequence[str]) -> BotVersion:
+    """Store a bundle, unless it is stored already, and give the bot's version with that content."""
+    if not _has_archive(session, bundle.digest):
+        add_archive(session, bundle.digest, bundle.to_zip())
+    return version_of_archive(session, bot, bundle.digest, pins)
+
+
+def version_of_archive(
+    session: Session, bot: Bot, digest: str, pins: Sequence[str], sent: int | None = None
 ) -> BotVersion:
-    """Find the bot's version with this content, or store a new one if there is none.
+    """Find the bot's version with this stored content, or add a new one if there is none.
 
     `sent` is when its upload arrived, if it came from one.
     """
     session.add(bot)
     session.flush()
     own = Version.bot_id == bot.id
-    version = session.exec(select(Version).where(own, Version.digest == bundle.digest)).first()
+    version = session.exec(select(Version).where(own, Version.digest == digest)).first()
     if version is None:
-        if not _has_archive(session, bundle.digest):
-            add_archive(session, bundle.digest, bundle.to_zip())
         number = (session.exec(select(func.max(Version.number)).where(own)).one() or 0) + 1
-        version = Version(bot_id=bot.id, number=number, digest=bundle.digest, pins=" ".join(pins))
+        version = Version(bot_id=bot.id, number=number, digest=digest, pins=" ".join(pins))
         version.created = sent or version.created
         session.add(version)
         session.flush()

@@ -16,7 +16,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, mak
 from sqlmodel import Session
 
 from referee.common import settings
-from referee.common.errors import InputError, PlatformError, Remedy
+from referee.common.errors import InputError, Outage, PlatformError, Remedy
 from referee.common.limits import MB
 from referee.common.locks import file_lock
 from referee.common.text import Notify, install_extra
@@ -45,7 +45,7 @@ _POSTGRES_OPTIONS = {
 _EXAMPLE = "postgresql://user:password@host/database or sqlite:///path"
 
 
-class DatabaseFailed(PlatformError):
+class DatabaseFailed(Outage):
     """A failure to reach, read or write the database."""
 
 
@@ -122,10 +122,6 @@ class Database:
                 self._keep_private()
                 self._create_or_migrate()
         return self._is_current
-
-    def may_have_workers(self) -> bool:
-        """Say whether workers are possible: only on PostgreSQL, once it has its tables."""
-        return self.is_postgres and self.exists()
 
     @contextmanager
     def read(self) -> Iterator[Session]:

@@ -286,21 +286,39 @@ class Action(SQLModel, table=True):
     text: str
 
 
-class Worker(SQLModel, table=True):
-    __tablename__ = "workers"
-    name: str = Field(primary_key=True)
-    jobs: int
-    # By the database's clock, so that the machines' clocks need not agree.
-    alive_until: int = Field(sa_type=BigInteger)
+class Cluster(SQLModel, table=True):
+    """The arena's own identity towards workers. It has one row, made when that is first needed."""
+
+    __tablename__ = "cluster"
+    id: int = _id()
+    certificate: str
+    private_key: str
+    # Where workers from other machines were last taken. New join files name it.
+    address: str | None = None
 
 
-class Claim(SQLModel, table=True):
-    """A job that a process has taken, on PostgreSQL. On SQLite, a file lock serves instead."""
+class Invitation(SQLModel, table=True):
+    """A join file that has not been revoked. Its private key is only in the file."""
 
-    __tablename__ = "claims"
-    kind: str = Field(primary_key=True)
-    job_id: int = Field(primary_key=True)
-    holder: str
-    expires: int = Field(sa_type=BigInteger)
-    # How many holders in a row let it expire, as they do when they die.
-    lost_holders: int = 0
+    __tablename__ = "invitations"
+    key: str = Field(primary_key=True)
+    name: str
+    certificate: str
+    created: int = _now()
+
+
+class HubNotice(SQLModel, table=True):
+    """Where the process is that workers connect to. It has at most one row."""
+
+    __tablename__ = "hub"
+    # A new one for each hub.
+    token: str = Field(primary_key=True)
+    # A `referee.contest.dispatch.election.Rank`.
+    rank: int
+    hostname: str
+    local_port: int
+    # None if it takes no workers from other machines.
+    address: str | None = None
+    # Whether its own machine runs bots too.
+    runs_bots: bool
+    workers_json: str = "[]"

@@ -11,9 +11,9 @@ from referee.contest.store import bots, submissions
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Rating, Submission, Tournament, now
 from referee.contest.submissions import entries
-from referee.contest.submissions.check import CheckResult
 from referee.contest.submissions.reports import SubmissionReport
 from referee.contest.upload_state import UploadState
+from referee.play.tasks.messages import CheckResult
 
 MAX_REASON = 2000
 _MIN_RETRY_SECONDS, _MAX_RETRY_SECONDS = 20, 900

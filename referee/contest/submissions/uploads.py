@@ -107,6 +107,15 @@ def abandon_upload(arena: Arena, caller: Caller, permit: Permit, reason: str) ->
         outcomes.fail(session, permit.submission_id, reason)
 
 
+def queue_due(arena: Arena) -> None:
+    """Queue again the uploads that were set aside until now."""
+    with arena.database.read() as session:
+        if not submissions.due_for_retry(session, now()):
+            return
+    with arena.database.write() as session:
+        outcomes.queue_again(submissions.due_for_retry(session, now()))
+
+
 def fail_cut_off(arena: Arena) -> None:
     """End the uploads that were still coming in when a server stopped."""
 

@@ -13,7 +13,7 @@ class Cluster:
         arena.env["ARENA_DATABASE_URL"] = url
 
     def worker(self, sandbox="process", jobs=1):
-        worker = self.command.start("worker", "--sandbox", sandbox, "-j", jobs, "--heartbeat", 1)
+        worker = self.command.start("worker", "--sandbox", sandbox, "-j", jobs)
         wait_until(lambda: f"has {jobs} job" in worker.said() or worker.poll() is not None)
         assert worker.poll() is None, worker.said()
         return worker

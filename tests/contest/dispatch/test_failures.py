@@ -1,19 +1,13 @@
 """One retry policy: `run`, `serve` and `worker` each make the same of a job that cannot be done."""
 
+import re
 import signal
-from contextlib import nullcontext
 
 import pytest
 from sqlalchemy import text
 
-from referee.common.errors import InputError, PlatformError
-from referee.contest.dispatch.job import Job, Kind, Task
-from referee.contest.dispatch.retry_policy import JobFailed, Outage, with_retries
-from referee.contest.dispatch.run_job import MAX_LOST_HOLDERS, Ending, run_job
-from referee.contest.store import claims
-from referee.contest.store.database import DatabaseFailed
+from referee.common.errors import InputError
 from referee.contest.tournaments import planning
-from referee.play.match.pool import MatchPool
 from tests.support.command import wait_until
 from tests.support.games import create, enter
 from tests.support.proxy import DaemonProxy
@@ -136,65 +130,22 @@ def test_without_a_sandbox_nothing_is_set_aside(arena, local, docker):
     assert (local.show_submission(id).state, local.progress("cup").waiting) == ("waiting", 3)
 
 
-@pytest.mark.parametrize(
-    ("errors", "raised"),
-    [
-        ([PlatformError, OSError], None),
-        ([PlatformError, OSError, PlatformError], JobFailed),
-        ([DatabaseFailed] * 3, Outage),
-        ([DatabaseFailed, DatabaseFailed, PlatformError, PlatformError], None),
-        ([KeyError], KeyError),
-    ],
-)
-def test_only_failures_on_a_working_platform_count_against_a_job(local, errors, raised):
-    left = list(errors)
-
-    def attempt():
-        if left:
-            raise left.pop(0)("It failed.")
-
-    with pytest.raises(raised) if raised else nullcontext():
-        with_retries(local.arena, attempt, lambda seconds: None)
-    assert left == []
-
-
-@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
-def test_a_match_whose_workers_keep_dying_is_set_aside(on_either):
-    create(on_either, "a", "b")
-    planning.plan(on_either.arena, on_either.open_tournament("cup").id)
-
-    def take(holder, seconds):
-        with on_either.arena.database.write() as session:
-            return claims.take(session, Kind.MATCH, [1], holder, seconds).get(1)
-
-    assert [take(f"dead {n}", -1) for n in range(MAX_LOST_HOLDERS)] == [0, 1, 2, 3, 4]
-    lost_holders = take("alive", 60)
-    assert take("another", 60) is None
-    with MatchPool(1, 0) as pool:
-        task = Task(Job(Kind.MATCH, (1,)))
-        assert run_job(on_either.arena, pool, task, lost_holders).ending is Ending.SET_ASIDE
-    assert "5 workers in a row" in on_either.status().failed[0].error
-
-
 @pytest.mark.xdist_group("orphans")
 @pytest.mark.parametrize(("driver", "database_url"), DRIVERS[2:], indirect=["database_url"])
-def test_a_server_waits_out_a_lost_daemon_and_a_worker_hands_its_jobs_back(
+def test_a_server_or_a_worker_waits_for_a_lost_daemon_and_goes_on(
     arena, on_either, docker, driver, database_url
 ):
     create(on_either, "a")
     with DaemonProxy() as proxy:
         process = start(arena, driver, database_url, "docker", DOCKER_HOST=proxy.url)
-        wait_until(lambda: "Serving" in process.said() or "Worker" in process.said())
+        wait_until(lambda: re.search("Serving on|Worker .* has . job", process.said()))
         proxy.is_up = False
         proxy.cut()
         enter(on_either, "b")
 
-        if driver == "serve":
-            wait_until(lambda: "Waiting for it" in process.said())
-            proxy.is_up = True
-        else:
-            assert process.wait(60) == 1
-            process = start(arena, driver, database_url)
+        wait_until(lambda: "Waiting for it" in process.said())
+        wait_until(lambda: not on_either.status().workers)
+        proxy.is_up = True
         drain(on_either)
         process.terminate()
         assert process.wait(30) == 0

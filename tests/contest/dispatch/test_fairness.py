@@ -9,6 +9,7 @@ import pytest
 
 from referee.common.errors import NotFound
 from referee.common.limits import MB
+from referee.contest.dispatch.crew import Crew
 from referee.contest.dispatch.dispatcher import Dispatcher
 from referee.contest.dispatch.scope import Scope
 from referee.play.bundle.examples import HOUSE_BOTS
@@ -184,8 +185,9 @@ def test_no_more_sandboxes_are_live_than_fit_in_the_budget(arena, on_either, dis
 @pytest.mark.parametrize(("is_crowded", "cores"), [(True, 1), (False, 2)])
 def test_while_the_site_is_crowded_the_bots_get_one_core_fewer(local, is_crowded, cores):
     create(local, "a", "b")
-    with Dispatcher(local.arena, Scope(), 2, should_spare_a_core=lambda: is_crowded) as dispatcher:
+    crew = Crew(local.arena, 2, should_spare_a_core=lambda: is_crowded)
+    with Dispatcher(local.arena, Scope(), crew) as dispatcher:
         dispatcher.run(lambda: dispatcher.is_idle)
 
-        assert dispatcher._pool.hosts[0]._orders.cores == cores
+        assert crew._local._machine.pool.hosts[0]._orders.cores == cores
     assert local.progress("cup").games_done == 10

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -72,7 +73,7 @@ class Simulation:
         if block := self.scheduler.next_block(view, self.given.keys()):
             self.blocks.append(block)
             self.given |= dict.fromkeys(block)
-        self.scheduler.observe(status, self.play())
+        self.scheduler.observe(replace(status, waited=self.play()))
         self.most_given = max(self.most_given, len(self.given))
 
     def seconds_a_game(self, id):

@@ -1,18 +1,16 @@
 """Real workers on a real PostgreSQL give the games and standings that SQLite gives."""
 
 import signal
-import time
 
 import psutil
 import pytest
 from sqlalchemy import text
 
-from referee.contest.store import bots, claims
+from referee.contest.store import bots
 from referee.contest.tournaments import planning
 from tests.support.bots import GREEDY, write_files
 from tests.support.command import wait_until
 from tests.support.games import create, games_of, play_waiting
-from tests.support.uploads import finish_check, upload
 
 pytestmark = pytest.mark.resilience
 
@@ -94,40 +92,6 @@ def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishe
     assert (cluster.service.status().workers, psutil.wait_procs(family, 5)[1]) == ([], [])
     cluster.worker()
     assert finishes_as_on_sqlite()
-
-
-def test_after_an_outage_longer_than_its_leases_a_worker_beats_again_and_goes_on(cluster, postgres):
-    create(cluster.service, tournament="main", games=1000)
-    slow = GREEDY.replace(
-        "        return", "        __import__('time').sleep(0.05)\n        return"
-    )
-    for name in "abc":
-        finish_check(cluster.service, upload(cluster.service, name, name, "main", slow))
-
-    def leased():
-        with cluster.service.arena.database.read() as session:
-            return {id for kind, id in claims.held_by_others(session, "") if kind == "match"}
-
-    worker = cluster.worker(jobs=2)
-    wait_until(lambda: len(leased()) >= 2)
-    postgres.stop("immediate")
-    try:
-        time.sleep(11)
-    finally:
-        postgres.start()
-
-    wait_until(lambda: len(leased()) >= 2 and cluster.service.status().workers)
-    hosts = psutil.Process(worker.pid).children()
-    assert (worker.poll(), len(hosts)) == (None, 1), worker.said()
-
-
-def test_a_worker_whose_heartbeat_dies_stops(cluster):
-    worker = cluster.worker()
-    with cluster.service.arena.database.write() as session:
-        session.execute(text("ALTER TABLE workers ADD CHECK (jobs < 0) NOT VALID"))
-
-    assert worker.wait(30) == 1
-    assert "has a bug: IntegrityError" in worker.said()
 
 
 def test_a_check_in_a_workers_container_does_not_wait_behind_a_round_robin(

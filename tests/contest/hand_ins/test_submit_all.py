@@ -37,7 +37,9 @@ def hand_in(local, tmp_path, monkeypatch):
 
 
 def files_of(service, bot):
-    return sorted(service.arena.bundle(service.show_bot("cup", bot).versions[-1].digest, bot).files)
+    return sorted(
+        service.arena.stock.bundle(service.show_bot("cup", bot).versions[-1].digest, bot).files
+    )
 
 
 @pytest.mark.parametrize("as_zip", [False, True])
@@ -203,7 +205,7 @@ def test_sources_are_written_a_folder_each_and_overwrite_nothing(hand_in, local,
 
 def entered_code(service):
     (entry,) = service.show_tournament("cup").entries
-    return service.arena.bundle(entry.digest, entry.name).files["bot.py"].data.decode()
+    return service.arena.stock.bundle(entry.digest, entry.name).files["bot.py"].data.decode()
 
 
 @pytest.mark.parametrize("name", ["zash/bot.py", "ashzoe_501_{}_bot.py"])

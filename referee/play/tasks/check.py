@@ -2,24 +2,21 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TypeAlias
 
 from arena_sdk import load_rules
 from referee.common.errors import Rejected
 from referee.common.text import excerpt
 from referee.common.ticks import Tick
-from referee.contest.core.arena import Arena
-from referee.contest.core.engine_form import in_tournaments_form
-from referee.contest.core.lookup import limits_of, rules_of
-from referee.contest.store.tables import Tournament
 from referee.play import cache
-from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.examples import example
 from referee.play.match.clock import describe_pace
 from referee.play.match.deals import deal_key, make_seed
-from referee.play.match.spec import BotResult, MatchBot, MatchResult, MatchSpec, Table, Usage
+from referee.play.match.spec import BotResult, MatchBot, MatchResult, MatchSpec, Usage
 from referee.play.sandbox.base import PreparedBot, SandboxProvider
+from referee.play.tasks.messages import CheckOrder, CheckResult
+from referee.play.tasks.stock import BotStock
 
 Play: TypeAlias = Callable[[MatchSpec], MatchResult]
 
@@ -31,32 +28,22 @@ _IDLE_SECONDS = 2.0
 _PACE_TRIES = 3
 
 
-@dataclass(frozen=True)
-class CheckResult:
-    pins: tuple[str, ...] = ()
-    refusal: str | None = None
-    log: str = ""
-    reproduce: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def check_upload(
-    arena: Arena, tournament: Tournament, bundle: Bundle, owner: str | None, play: Play, tick: Tick
-) -> CheckResult:
-    provider = arena.providers.choose({bundle.name: owner})
+def check_upload(order: CheckOrder, stock: BotStock, play: Play, tick: Tick) -> CheckResult:
+    bundle = stock.bundle(order.upload.digest, order.upload.name)
+    provider = stock.providers.choose({bundle.name: order.upload.owner})
     try:
-        prepared = provider.prepare(bundle, limits_of(tournament), None, tick, arena.image_group)
+        prepared = provider.prepare(bundle, order.table.limits, None, tick, stock.image_group)
     except Rejected as error:
         return CheckResult(refusal=_with_warnings(str(error), bundle.warnings))
-    prepared = in_tournaments_form(arena, tournament, prepared)
+    prepared = stock.in_tournaments_form(order.tournament, prepared)
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
-    result = _play(_spec(provider, tournament, prepared, seed), play)
+    result = _play(_spec(order, provider, prepared, seed), play)
     if not result.faults and _keeps_pace(result.usage):
         return CheckResult(prepared.packages.pins, warnings=bundle.warnings)
     cache.remove(prepared.packages.fetched)
     if result.faults:
-        return _refuse(tournament, result, seed, bundle.warnings)
+        return _refuse(order, result, seed, bundle.warnings)
     return CheckResult(refusal=_with_warnings(_too_slow(result.usage), bundle.warnings))
 
 
@@ -90,28 +77,26 @@ def _too_slow(usage: Usage) -> str:
 
 
 def _spec(
-    provider: SandboxProvider, tournament: Tournament, prepared: PreparedBot, seed: str
+    order: CheckOrder, provider: SandboxProvider, prepared: PreparedBot, seed: str
 ) -> MatchSpec:
-    limits = replace(limits_of(tournament), crashes=0)
-    table = Table(rules_of(tournament), tournament.seats, limits, measures_usage=True)
+    limits = replace(order.table.limits, crashes=0)
+    table = replace(order.table, limits=limits, measures_usage=True)
     bot = MatchBot(f"upload {secrets.token_hex(8)}", prepared, _IDLE_SECONDS)
     opponent = MatchBot("random", provider.prepare(example("random"), limits))
-    lineup = (bot, *[opponent] * (tournament.seats - 1))
-    games = min(GAMES, tournament.games_per_match)
+    lineup = (bot, *[opponent] * (order.table.seats - 1))
+    games = min(GAMES, order.games_per_match)
     return MatchSpec(table, lineup, deal_key(make_seed(seed)), first=1, games=games)
 
 
-def _refuse(
-    tournament: Tournament, result: BotResult, seed: str, warnings: list[str]
-) -> CheckResult:
+def _refuse(order: CheckOrder, result: BotResult, seed: str, warnings: list[str]) -> CheckResult:
     fault, log = result.faults[0], excerpt(result.log.strip("\n"))
     message = _with_warnings(fault.message, warnings)
     if result.start_error:
         return CheckResult(refusal=message, log=log)
     summary, newline, detail = message.partition("\n")
-    reproduce = ["random"] * (tournament.seats - 1) + ["--seed", seed, "--games", str(fault.game)]
-    if rules_of(tournament) != load_rules("classic"):
-        reproduce += ["--tournament", tournament.name]
+    reproduce = ["random"] * (order.table.seats - 1) + ["--seed", seed, "--games", str(fault.game)]
+    if order.table.rules != load_rules("classic"):
+        reproduce += ["--tournament", order.tournament.name]
     refusal = f"{summary.rstrip('.')} in game {fault.game}.{newline}{detail}"
     return CheckResult(refusal=refusal, log=log, reproduce=reproduce)
 

@@ -1,0 +1,54 @@
+"""The file with which a worker joins: where the hub is, and how each knows the other."""
+
+import json
+import ssl
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from referee.cluster.tls import Identity, dialling_context
+from referee.common.addresses import Address
+from referee.common.errors import InputError
+from referee.common.text import clean_name
+
+MAX_SIZE_KB = 64
+
+
+class JoinFile(BaseModel):
+    """What `arena worker --join` reads. It is a secret, and cannot be shown again."""
+
+    format: Literal[1] = 1
+    name: str
+    address: str = Field(description="The hub's HOST:PORT.")
+    hub_certificate: str
+    certificate: str
+    key: str = Field(repr=False)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.certificate, self.key)
+
+    def to_text(self) -> str:
+        return json.dumps(self.model_dump(), indent=2) + "\n"
+
+
+def read_join_file(path: Path) -> JoinFile:
+    """Read and check a join file. No error repeats its content."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(1024 * MAX_SIZE_KB + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", field="join") from None
+    if len(data) > 1024 * MAX_SIZE_KB:
+        raise InputError(f"{path} is over {MAX_SIZE_KB} KB, so it is no join file.", field="join")
+    try:
+        found = JoinFile.model_validate(json.loads(data))
+        dialling_context(found.identity, found.hub_certificate)
+    except (ValueError, TypeError, RecursionError, ssl.SSLError):
+        raise InputError(
+            f"{path} is not a join file, or it was damaged on its way. Copy it again.", field="join"
+        ) from None
+    Address.parse(found.address, "join")
+    clean_name(found.name, "worker")
+    return found

@@ -1,0 +1,175 @@
+"""Which one process is the hub, that the workers connect to and get their tasks from.
+
+It is the server, if there is one. Otherwise `arena run` or one of the workers stands in. The hub
+keeps a notice in the database, and steps down when another process has replaced that.
+"""
+
+from __future__ import annotations
+
+import json
+import secrets
+import socket
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from enum import IntEnum, auto
+from typing import TYPE_CHECKING
+
+from referee.cluster.extra import require_cluster_extra
+from referee.common.addresses import Address
+from referee.common.errors import PlatformError
+from referee.contest.core.arena import Arena
+from referee.contest.dispatch.hub_notice import FoundHub, find_hub, own_identity
+from referee.contest.store import cluster
+from referee.contest.store.tables import HubNotice
+
+if TYPE_CHECKING:
+    from referee.cluster.hub import Hub
+
+_POLL_SECONDS = 0.25
+_KNOCK_EVERY_SECONDS = 1.0
+# A hub that does not answer for this long is frozen.
+_KNOCK_SECONDS = 15
+_JOIN_SECONDS = 5.0
+
+
+class Rank(IntEnum):
+    """Who gives way to whom, from the lowest up."""
+
+    WORKER = auto()
+    RUN = auto()
+    SERVER = auto()
+    # A server or a run that takes workers from other machines.
+    HAS_ADDRESS = auto()
+
+
+class Election:
+    """A thread that makes this process the hub whenever it should be, until it is closed."""
+
+    def __init__(
+        self, arena: Arena, rank: Rank, address: Address | None, *, runs_bots: bool
+    ) -> None:
+        require_cluster_extra()
+        self._arena = arena
+        self._rank = rank
+        self._address = address
+        self._runs_bots = runs_bots
+        self._identity = own_identity(arena)
+        self._hub: Hub | None = None
+        self._token = self._listed_workers = ""
+        self._next_knock = 0.0
+        self._bug: Exception | None = None
+        self._is_closed = False
+        self._woken = threading.Event()
+        found = find_hub(arena)
+        self._first_token = found and found.notice.token
+        # A server cannot tell whether a notice from another machine is out of date.
+        if rank >= Rank.SERVER or self._may_replace(found):
+            self._take_over(found, insist=rank >= Rank.SERVER)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def hub(self) -> Hub | None:
+        """Give the hub, if this process is it. Raise whatever ended the thread."""
+        if self._bug:
+            raise self._bug
+        return self._hub
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._woken.set()
+        self._thread.join(_JOIN_SECONDS)
+
+    def _run(self) -> None:
+        try:
+            while not self._is_closed:
+                self._woken.clear()
+                # The dispatcher reports an outage. The workers stay connected through it.
+                with suppress(PlatformError, OSError):
+                    self._step()
+                self._woken.wait(_POLL_SECONDS)
+            self._step_down()
+        except Exception as error:
+            self._bug = error
+
+    def _step(self) -> None:
+        found = find_hub(self._arena)
+        if self._hub and not (found and found.notice.token == self._token):
+            self._step_down()
+        if self._hub:
+            self._keep_up_to_date(self._hub)
+        elif self._may_replace(found) and not self._is_closed:
+            self._take_over(found, insist=False)
+
+    def _may_replace(self, found: FoundHub | None) -> bool:
+        if not found:
+            return True
+        if found.notice.rank < self._rank:
+            if self._rank >= Rank.SERVER:
+                return True
+            # A run leaves alone the worker that was the hub already, and so its games in play.
+            if found.is_on_this_machine and found.notice.token != self._first_token:
+                return True
+        if time.monotonic() < self._next_knock:
+            return False
+        self._next_knock = time.monotonic() + _KNOCK_EVERY_SECONDS
+        return found.is_known_dead(_KNOCK_SECONDS)
+
+    def _take_over(self, found: FoundHub | None, *, insist: bool) -> None:
+        """Start a hub. Unless it may `insist`, give up if another process was quicker."""
+        from referee.cluster.hub import Hub
+
+        arena, token = self._arena, secrets.token_hex(16)
+        hub = Hub(self._identity, arena, arena.stock.image_group, arena.notify, self._woken.set)
+        try:
+            with arena.database.read() as session:
+                hub.trust(cluster.invited_certificates(session))
+            address = self._address and str(hub.listen_at(self._address))
+            notice = HubNotice(
+                token=token,
+                rank=self._rank,
+                hostname=socket.gethostname(),
+                local_port=hub.local_port,
+                address=address,
+                runs_bots=self._runs_bots,
+            )
+            if self._post(notice, found, insist=insist):
+                self._hub, self._token, self._listed_workers = hub, token, notice.workers_json
+                if address:
+                    arena.notify(f"Taking workers at {address}.")
+        finally:
+            if not self._hub:
+                hub.shut_down()
+
+    def _post(self, notice: HubNotice, found: FoundHub | None, *, insist: bool) -> bool:
+        with self._arena.database.write() as session:
+            current = cluster.hub(session)
+            if not insist and (current and current.token) != (found and found.notice.token):
+                return False
+            cluster.replace_hub(session, notice)
+            if notice.address and (own := cluster.find(session)):
+                own.address = notice.address
+        return True
+
+    def _keep_up_to_date(self, hub: Hub) -> None:
+        with self._arena.database.read() as session:
+            hub.trust(cluster.invited_certificates(session))
+        workers = hub.workers
+        # Several workers may have joined with one file.
+        sharing = Counter(each.name for each in workers)
+        named = [
+            (each.label if sharing[each.name] > 1 else each.name, each.jobs) for each in workers
+        ]
+        listed = json.dumps([{"name": name, "jobs": jobs} for name, jobs in sorted(named)])
+        if listed != self._listed_workers:
+            with self._arena.database.write(shared_lock=True) as session:
+                cluster.set_workers(session, self._token, listed)
+            self._listed_workers = listed
+
+    def _step_down(self) -> None:
+        hub, self._hub = self._hub, None
+        if hub:
+            hub.shut_down()
+            with suppress(PlatformError), self._arena.database.write() as session:
+                cluster.remove_hub(session, self._token)
