@@ -18,9 +18,9 @@ from benchmarks import (
     league,
     luck_cost,
     precision,
-    queue_cost,
     review_cost,
     training,
+    workers,
 )
 from referee.common import settings
 from referee.play.sandbox import daemon
@@ -37,7 +37,8 @@ PARTS = {
     "integrity": integrity.measure,
     "fairness": fairness.measure,
     "largest": largest_field.measure,
-    "queue": queue_cost.measure,
+    "worker": workers.measure_overhead,
+    "hub": workers.measure_feeding,
 }
 
 

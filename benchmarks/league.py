@@ -22,7 +22,7 @@ from referee.play.sandbox import daemon
 from scripts.scratch_postgres import free_port
 
 _GREEDY = (ROOT / "examples/greedy/bot.py").read_text()
-_THINKER = """
+THINKER = """
 import time
 from arena_sdk import Bot
 
@@ -198,7 +198,7 @@ WORK: dict[str, Callable[[ScratchArena], Timed]] = {
     "12 bots at 3 seats, 12 games a lineup": partial(_league, bots=12, games=12, seats=3),
     "12 bots at 4 seats, 12 games a lineup": partial(_league, bots=12, games=12, seats=4),
     "30 bots that think 1 ms, 10 games a lineup": partial(
-        _league, bots=30, games=10, source=_THINKER
+        _league, bots=30, games=10, source=THINKER
     ),
     f"A resubmission into a warm field of {_CLASS}": _resubmission,
     f"submit-all --no-play of {_CLASS}": _hand_ins,

@@ -21,8 +21,9 @@ from referee.play.ratings.luck import luck_sums
 from referee.play.tasks.messages import BlockOrder, MatchOrder
 from referee.play.tasks.stock import StoredBot, TournamentRef
 
-# Results that come within this time of each other are stored in one transaction.
-_STORE_SECONDS = 0.25
+# Results that come within the first of these times of each other are stored in one transaction.
+# While many blocks queue to store, each waits longer, to spend only a share of its time on that.
+_STORE_SECONDS, _SLOWEST_STORE_SECONDS, _STORING_SHARE = 0.25, 2.0, 0.02
 # With many workers, blocks would otherwise take all the connections, and leave the site none.
 _STORING = threading.Lock()
 
@@ -101,7 +102,7 @@ class BlockJob:
         )
 
     def _play(self, order: BlockOrder) -> None:
-        task, pending, stored_at = self._task, set(order.matches), 0.0
+        task, pending, next_store = self._task, set(order.matches), 0.0
         assert task.host
         with closing(task.host.executor.start(order)) as running:
             while not running.is_over:
@@ -111,9 +112,10 @@ class BlockJob:
                 played = running.take()
                 pending -= unwanted | played.keys()
                 self._unstored |= played
-                if self._unstored and time.monotonic() > stored_at + _STORE_SECONDS:
+                if self._unstored and (started := time.monotonic()) > next_store:
                     self._store()
-                    stored_at = time.monotonic()
+                    pause = max((time.monotonic() - started) / _STORING_SHARE, _STORE_SECONDS)
+                    next_store = time.monotonic() + min(pause, _SLOWEST_STORE_SECONDS)
         self._store()
         running.outcome()
 

@@ -33,8 +33,8 @@ _STEP_SECONDS = 0.1
 _POLL_SECONDS = 0.5
 _OUTAGE_POLL_SECONDS = 2.0
 _CUT_OFF_POLL_SECONDS = 15
-# Choosing blocks takes at most this share of the time, however many matches wait.
-_CHOOSING_SHARE = 0.05
+# Choosing blocks takes this share of the time at most, unless machines would wait too long for it.
+_CHOOSING_SHARE, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
 # A thread that is planning cannot be interrupted, and is left behind.
 _JOIN_SECONDS = 5.0
 
@@ -130,11 +130,12 @@ class Dispatcher:
         self._charge_owners(executors)
         executors = self._set_apart_suspects(executors)
         self._start_checks(executors)
-        if (started := time.monotonic()) >= self._next_choice:
+        if time.monotonic() >= self._next_choice:
             own_cpu, all_jobs = time.thread_time(), sum(each.jobs for each in executors)
             for host in (host for each in executors for host in each.hosts):
                 self._feed(host, all_jobs)
-            self._next_choice = started + (time.thread_time() - own_cpu) / _CHOOSING_SHARE
+            pause = (time.thread_time() - own_cpu) * (1 / _CHOOSING_SHARE - 1)
+            self._next_choice = time.monotonic() + min(pause, _LONGEST_PAUSE_SECONDS)
 
     def _poll(self, session: Session) -> None:
         served = self._scope.tournaments(session)

@@ -29,7 +29,7 @@ from referee.play.tasks.messages import (
 )
 from referee.play.tasks.stock import BotStock
 
-_STATUS_SECONDS = 0.1
+STATUS_SECONDS = 0.1
 _CLEAN_UP_SECONDS = 15
 # A thread that is making an image cannot be interrupted, and is left behind.
 _JOIN_SECONDS = 5.0
@@ -132,7 +132,7 @@ class Machine:
 
     def _report_statuses(self) -> None:
         reported = [host.status for host in self.pool.hosts]
-        while not self._closed.wait(_STATUS_SECONDS):
+        while not self._closed.wait(STATUS_SECONDS):
             for index, host in enumerate(self.pool.hosts):
                 if (status := host.status) is not reported[index]:
                     reported[index] = status
