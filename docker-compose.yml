@@ -58,7 +58,17 @@ services:
 
   site:
     <<: *arena
-    command: [arena, serve, --host=0.0.0.0, "--install-from=${ARENA_INSTALL_FROM:-}"]
+    command:
+      - arena
+      - serve
+      - --host=0.0.0.0
+      - --cluster-address=hub:8786
+      - --install-from=${ARENA_INSTALL_FROM:-}
+    networks:
+      default:
+      # So workers are taken only on the internal network.
+      database:
+        aliases: [hub]
     ports: ["${ARENA_BIND:-127.0.0.1}:${ARENA_PORT:-8099}:8099"]
     volumes: [secrets:/secrets:ro, backups:/tmp/arena/backups]
     cap_drop: [ALL]
@@ -73,6 +83,9 @@ services:
   worker:
     <<: *arena
     command: arena worker --jobs=${ARENA_WORKER_JOBS:-2} ${ARENA_WORKER_FLAGS:-}
+    depends_on:
+      site:
+        condition: service_healthy
     # Whoever has the Docker socket is root on the host already.
     user: "0"
     volumes:

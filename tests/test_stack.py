@@ -77,7 +77,7 @@ def test_an_author_enters_through_the_stack_and_a_restart_loses_nothing(compose,
 
     token = compose("exec", "-T", "site", "arena", "users", "add", "ada").strip()
     arena("login", compose.url, "--token", token)
-    assert len(arena.json("status")["workers"]) == 3
+    wait_until(lambda: len(arena.json("status")["workers"]) == 3)
     with Visitor(compose.url) as visitor:
         wheel = re.search(r"pip install (http\S+?)<", visitor.get("/t/main/enter").text)[1]
         assert b"referee/bundled/docs/site.md" in visitor.get(wheel).content
@@ -95,6 +95,10 @@ def test_an_author_enters_through_the_stack_and_a_restart_loses_nothing(compose,
     assert "bob" in compose("exec", "-T", "site", "arena", "standings").split()
     backups = ["exec", "-T", "--workdir=/tmp/arena/backups", "site", "python", "-c"]
     compose(*backups, "open('kept', 'w')")
+
+    compose("restart", "site", "database")
+    compose("up", "--detach", "--wait", "--scale", "worker=3")
+    wait_until(lambda: len(arena.json("status")["workers"]) == 3)
 
     compose("down")
     compose("up", "--detach", "--wait")

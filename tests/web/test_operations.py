@@ -11,6 +11,7 @@ from random import Random
 import pytest
 from pydantic import BaseModel
 
+from referee.cluster.tls import new_identity
 from referee.common.errors import ArenaError, Forbidden, Unauthenticated
 from referee.common.limits import Limits
 from referee.contest.core.access import Role
@@ -22,6 +23,7 @@ from referee.contest.tournaments.options import TournamentChanges, TournamentOpt
 from referee.service.login import Login
 from referee.service.remote import RemoteService
 from tests.support.bots import GREEDY, greedy_copy
+from tests.support.cluster import set_address
 from tests.support.games import create
 from tests.support.rosters import roster_file
 from tests.support.uploads import set_aside, upload
@@ -57,7 +59,7 @@ ARGUMENTS = {
     "import_roster": (roster_file("name\nŁucja", token_hashes={"Łucja": "0" * 64}),),
     "in_background": (1, lambda: False),
     "integrity": ("cup",),
-    "invite_worker": ("lab/1",),
+    "invite_worker": ("lab 2",),
     "list_actions": ("cup", 3),
     "list_games": ("cup", GameFilter("ace", lost=True, limit=2)),
     "list_invitations": (),
@@ -86,7 +88,7 @@ ARGUMENTS = {
     "reveal_tournament": ("closed",),
     "review": ("cup", "ace", 2),
     "revoke_token": ("bob",),
-    "revoke_worker": ("nobody",),
+    "revoke_worker": ("lab é?",),
     "reissue_token": ("bob",),
     "roll_back": ("cup", "ace@1"),
     "run": ("cup", 50),
@@ -130,6 +132,10 @@ def attempt(site, local, home, clock, monkeypatch, tmp_path):
     set_aside(local, upload(ada, "ace", "new", tournament="other"))
     create(local, tournament="closed", hidden=True)
     local.close_tournament("closed")
+    set_address(local)
+    local.invite_worker("lab é?")
+    identity = new_identity()
+    monkeypatch.setattr("referee.contest.dispatch.invitations.new_identity", lambda: identity)
 
     with (
         closing(sqlite3.connect(home / "arena.db")) as live,

@@ -1,4 +1,4 @@
-"""Real workers on a real PostgreSQL give the games and standings that SQLite gives."""
+"""Workers with the database's URL and no server. One of them is the hub, unless a run is."""
 
 import signal
 
@@ -8,90 +8,102 @@ from sqlalchemy import text
 
 from referee.contest.store import bots
 from referee.contest.tournaments import planning
+from scripts.scratch_postgres import free_port
 from tests.support.bots import GREEDY, write_files
+from tests.support.cluster import League, bots_of, joined
 from tests.support.command import wait_until
-from tests.support.games import create, games_of, play_waiting
+from tests.support.games import create
+from tests.support.pgbouncer import through_pgbouncer
 
 pytestmark = pytest.mark.resilience
 
-MATCHES = 10
+
+@pytest.fixture
+def league(cluster, tmp_path):
+    league = League(cluster.service, tmp_path, bots="abcd", games=200)
+    league.begin()
+    return league
 
 
 @pytest.fixture
-def finishes_as_on_sqlite(cluster, local):
-    for service in (local, cluster.service):
-        create(service, *"abcde", tournament="main", games=1000, seed="1")
-    play_waiting(local, "main")
-
-    def check():
-        wait_until(lambda: cluster.done() == MATCHES, seconds=90)
-        assert games_of(cluster.service, "main") == games_of(local, "main")
-        assert cluster.service.standings("main") == local.standings("main")
-        return True
-
-    return check
+def busy_worker(cluster, league):
+    worker = cluster.worker()
+    wait_until(lambda: bots_of(worker))
+    return worker
 
 
-@pytest.mark.parametrize("workers", [pytest.param(1, marks=pytest.mark.soak), 3])
-def test_run_queues_the_matches_and_waits_for_workers(cluster, finishes_as_on_sqlite, workers):
-    run = cluster.command.start("run")
-    wait_until(lambda: "No worker is alive" in run.said())
-    assert cluster.service.status().matches_waiting == MATCHES
-    for _ in range(workers):
-        cluster.worker()
-    assert run.wait(90) == 0
-    assert finishes_as_on_sqlite()
-    assert len(cluster.command.json("status")["workers"]) == workers
+def test_run_waits_for_workers_through_pgbouncer_and_they_go_on_without_it(cluster, league):
+    with through_pgbouncer(cluster.command.env["ARENA_DATABASE_URL"]) as url:
+        cluster.command.env["ARENA_DATABASE_URL"] = url
+        run = cluster.command.start("run")
+        wait_until(lambda: "No worker is alive" in run.said())
+        assert cluster.service.status().matches_waiting == 6
+        workers = [*map(joined, [cluster.start_worker() for _ in range(3)])]
+        league.finish()
+        assert run.wait(30) == 0
+
+        wait_until(lambda: len(cluster.command.json("status")["workers"]) == 3)
+        create(cluster.service, "a", "b", tournament="later")
+        wait_until(lambda: cluster.service.progress("later").matches_done)
+        assert "Trying again" not in "".join(each.said() for each in [run, *workers])
 
 
-def test_a_killed_workers_match_is_played_by_another(cluster, finishes_as_on_sqlite):
-    cluster.busy_worker().kill()
-    assert cluster.done() < MATCHES
-    cluster.worker()
-    assert finishes_as_on_sqlite()
-    # If it was killed between two matches, they may all be played before it is missed.
-    wait_until(lambda: len(cluster.service.status().workers) == 1, seconds=20)
-
-
-def test_a_worker_that_wakes_after_its_match_went_to_another_doubles_nothing(
-    cluster, finishes_as_on_sqlite
-):
-    frozen = cluster.busy_worker()
-    frozen.send_signal(signal.SIGSTOP)
+def test_when_the_worker_that_is_the_hub_is_killed_another_takes_over(cluster, league, busy_worker):
     heir = cluster.worker()
-    assert finishes_as_on_sqlite()
+    busy_worker.kill()
+    league.finish()
+    assert [name.rpartition("-")[2] for name in cluster.workers()] == [str(heir.pid)]
+
     heir.kill()
-    frozen.send_signal(signal.SIGCONT)
+    heir.wait()
+    assert cluster.workers() == []
+
+
+def test_a_frozen_hub_is_replaced_and_doubles_nothing_when_it_wakes(cluster, league, busy_worker):
+    busy_worker.send_signal(signal.SIGSTOP)
+    heir = cluster.start_worker()
+    league.finish()
+    heir.kill()
+    busy_worker.send_signal(signal.SIGCONT)
 
     create(cluster.service, "a", "b", tournament="later")
     wait_until(lambda: cluster.service.progress("later").matches_done)
-    assert finishes_as_on_sqlite()
+    league.finish()
 
 
-@pytest.mark.parametrize("mode", ["fast", "immediate"])
-def test_a_worker_rides_out_a_restart_of_the_database(
-    cluster, finishes_as_on_sqlite, postgres, mode
-):
-    worker = cluster.busy_worker()
-    postgres.stop(mode)
-    try:
-        wait_until(lambda: "Waiting for it" in worker.said())
-    finally:
-        postgres.start()
-    assert finishes_as_on_sqlite()
-    assert postgres.password not in worker.said()
-    assert "Traceback" not in worker.said()
+def test_a_server_takes_the_workers_over_and_hands_them_back(cluster, league, busy_worker):
+    server = cluster.command.serve()
+    wait_until(lambda: "has joined" in server.said())
+    server.terminate()
+    assert server.wait(15) == 0
+    league.finish()
+    assert "Traceback" not in server.said() + busy_worker.said()
 
 
-def test_sigterm_ends_a_worker_cleanly_and_hands_its_match_back(cluster, finishes_as_on_sqlite):
-    worker = cluster.busy_worker()
-    family = psutil.Process(worker.pid).children(recursive=True)
-    worker.terminate()
-    assert worker.wait(15) == 0
-    assert "Traceback" not in worker.said()
-    assert (cluster.service.status().workers, psutil.wait_procs(family, 5)[1]) == ([], [])
+def test_sigterm_ends_a_worker_cleanly_and_hands_its_matches_back(cluster, league, busy_worker):
+    family = psutil.Process(busy_worker.pid).children(recursive=True)
+    busy_worker.terminate()
+    assert busy_worker.wait(15) == 0
+    assert "Traceback" not in busy_worker.said()
+    assert "has left" in busy_worker.said()
+    assert (cluster.workers(), psutil.wait_procs(family, 5)[1]) == ([], [])
     cluster.worker()
-    assert finishes_as_on_sqlite()
+    league.finish()
+
+
+def test_a_worker_on_another_machine_says_what_the_server_needs_and_joins_once_it_has(cluster):
+    server = cluster.command.serve()
+    with cluster.service.arena.database.write() as session:
+        elsewhere = "UPDATE hub SET hostname = 'another-machine', local_port = :port"
+        session.execute(text(elsewhere), {"port": free_port()})
+
+    worker = cluster.start_worker()
+
+    wait_until(lambda: "--cluster-address HOST:PORT" in worker.said())
+    assert "another-machine" in worker.said()
+    server.kill()
+    cluster.server()
+    joined(worker)
 
 
 def test_a_check_in_a_workers_container_does_not_wait_behind_a_round_robin(
