@@ -63,15 +63,19 @@ class DaskExecutor(Executor):
         watcher = asyncio.current_task()
         assert watcher
         self._watchers.add(watcher)
-        key = f"arena-{secrets.token_hex(16)}"
-        future = self._hub.client.submit(do_task, task, order, key=key, workers=[self._address])
         try:
-            # A task reports its own outcome. Fetching a result would mean dialling the worker.
-            if error := await future.exception():
-                self.note(Finished(task, Bug.of(error)))
+            key, only_here = f"arena-{secrets.token_hex(16)}", [self._address]
+            future = self._hub.client.submit(do_task, task, order, key=key, workers=only_here)
+            try:
+                # A task reports its own outcome. Fetching a result would mean dialling the worker.
+                if error := await future.exception():
+                    raise error
+            finally:
+                future.release()
+        except Exception as error:
+            self.note(Finished(task, Bug.of(error)))
         finally:
             self._watchers.remove(watcher)
-            future.release()
 
     def _send(self, message: dict[str, Any]) -> None:
         if self in self._hub.workers:
@@ -142,9 +146,10 @@ class Hub(SchedulerPlugin):
     def trust(self, invited: frozenset[str]) -> None:
         """Let in these certificates besides the arena's own, and cut off any other."""
         if invited != self._invited:
-            self._invited, trusted = invited, [self._identity.certificate, *invited]
-            self._context = listening_context(self._identity, trusted)
+            trusted = [self._identity.certificate, *invited]
             event_loop().call_soon_threadsafe(self.scheduler.trust_only, trusted)
+            self._context = listening_context(self._identity, trusted)
+            self._invited = invited
 
     def shut_down(self) -> None:
         in_loop(self._stop()).result()

@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field
 from referee.cluster.tls import Identity, dialling_context
 from referee.common.addresses import Address
 from referee.common.errors import InputError
+from referee.common.limits import KB
 from referee.common.text import clean_name
 
-MAX_SIZE_KB = 64
+MAX_SIZE = 64 * KB
 
 
 class JoinFile(BaseModel):
@@ -37,11 +38,13 @@ def read_join_file(path: Path) -> JoinFile:
     """Read and check a join file. No error repeats its content."""
     try:
         with path.open("rb") as file:
-            data = file.read(1024 * MAX_SIZE_KB + 1)
+            data = file.read(MAX_SIZE + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", field="join") from None
-    if len(data) > 1024 * MAX_SIZE_KB:
-        raise InputError(f"{path} is over {MAX_SIZE_KB} KB, so it is no join file.", field="join")
+    if len(data) > MAX_SIZE:
+        raise InputError(
+            f"{path} is over {MAX_SIZE // KB} KB, so it is no join file.", field="join"
+        )
     try:
         found = JoinFile.model_validate(json.loads(data))
         dialling_context(found.identity, found.hub_certificate)

@@ -1,5 +1,6 @@
 """What to do with an exception that nothing expected."""
 
+import platform
 import traceback
 from contextlib import suppress
 
@@ -32,4 +33,6 @@ class Bug(Exception):
 
     @classmethod
     def of(cls, error: Exception) -> "Bug":
-        return error if isinstance(error, Bug) else cls(describe_bug(error), save_traceback(error))
+        if isinstance(error, Bug):
+            return error
+        return cls(describe_bug(error), f"On {platform.node()}: {save_traceback(error)}")

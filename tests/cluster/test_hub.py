@@ -13,6 +13,7 @@ from referee.cluster.hub import Hub
 from referee.cluster.membership import Destination, Membership
 from referee.cluster.tls import dialling_context, knock, new_identity
 from referee.common.addresses import LOOPBACK, Address
+from referee.common.bugs import Bug
 from referee.common.errors import PlatformError
 from referee.play.match.pool import Cancelled
 from referee.play.tasks.executor import WorkerLost
@@ -136,3 +137,9 @@ def test_a_worker_gets_a_bots_files_from_the_hub_or_the_reason_why_not(member):
     assert member.archive("0123456789" * 3) == b"0123456789" * 3 * 10**6
     with pytest.raises(PlatformError, match="It is missing"):
         member.archive("gone")
+
+
+def test_a_task_that_fails_inside_dask_ends_as_a_bug(hub, member):
+    member._worker.machine.do = None
+    with pytest.raises(Bug, match="TypeError"):
+        outcome_of(hub.workers[0].start("an order"))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from referee.cluster.join_file import MAX_SIZE_KB, JoinFile, read_join_file
+from referee.cluster.join_file import MAX_SIZE, JoinFile, read_join_file
 from referee.cluster.tls import new_identity
 from referee.common.errors import InputError
 
@@ -37,7 +37,7 @@ def test_a_file_that_an_editor_has_saved_again_is_read(tmp_path, encoding):
         (changed(hub_certificate=""), "damaged"),
         (changed(address="arena.example.org"), "HOST:PORT"),
         (changed(name="a\x1b[2J"), "name cannot hold"),
-        (" " * (1024 * MAX_SIZE_KB + 1), "over 64 KB"),
+        (" " * (MAX_SIZE + 1), "over 64 KB"),
     ],
     ids=lambda each: each[:15] if len(each) < 20 else "",
 )

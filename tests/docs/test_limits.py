@@ -75,6 +75,14 @@ WORDS = {
         "may have {_rulefile.MAX_FILE_BYTES} KB",
     ],
     "sandbox.md": ["under {contest.store.database._RESERVED_SPACE} MB"],
+    "scaling.md": [
+        "up to {contest.dispatch.invitations.MAX_INVITATIONS}.",
+        "after {cluster.hub.SILENCE_SECONDS} to",
+        "within {cluster.worker.REPAIR_SECONDS} s",
+        "After {contest.dispatch.losses.SUSPECT_AFTER} workers",
+        "After {contest.dispatch.losses.MAX_LOST_WORKERS}, it is set aside",
+        "A join file may have {cluster.join_file.MAX_SIZE} KB",
+    ],
     "site.md": [
         "of up to {web.upload.MAX_EDITED} MB",
         "first {contest.results.reports.HEAD_TO_HEAD} bots",

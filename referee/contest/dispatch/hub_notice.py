@@ -19,10 +19,7 @@ class FoundHub:
     notice: HubNotice
     # The arena's own. Whoever has the database may use it.
     identity: Identity
-
-    @property
-    def is_on_this_machine(self) -> bool:
-        return self.notice.hostname == socket.gethostname()
+    is_on_this_machine: bool
 
     @property
     def address(self) -> Address:
@@ -51,7 +48,11 @@ def find_hub(arena: Arena) -> FoundHub | None:
     with arena.database.read() as session:
         notice = cluster.hub(session)
         own = notice and cluster.find(session)
-    return FoundHub(notice, Identity(own.certificate, own.private_key)) if notice and own else None
+    if not notice or not own:
+        return None
+    # SQLite has only one machine, even if that has been renamed.
+    is_here = notice.hostname == socket.gethostname() or not arena.database.is_postgres
+    return FoundHub(notice, Identity(own.certificate, own.private_key), is_here)
 
 
 def live_hub(arena: Arena) -> FoundHub | None:

@@ -85,8 +85,7 @@ def _attempt(arena: Arena, work: _Work, task: Task) -> tuple[str, str] | None:
     except JobFailed as error:
         return str(error), ""
     except Bug as bug:
-        assert task.host
-        return bug.description, f"{bug.advice} That is on {task.host.executor.name}."
+        return bug.description, bug.advice
     except Exception as error:
         return describe_bug(error), save_traceback(error)
     return None
