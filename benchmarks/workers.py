@@ -9,12 +9,14 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+import httpx
 import psutil
 
 from arena_sdk import load_rules
 from benchmarks.environments import ROOT
-from benchmarks.harness import ARENA, Row
+from benchmarks.harness import ARENA, Row, load
 from benchmarks.league import THINKER, ScratchArena, scratch_arena
 from benchmarks.stand_in_workers import JOBS
 from referee.common.limits import Limits
@@ -23,12 +25,20 @@ from referee.play.match.pool import MatchPool
 from referee.play.match.spec import MatchBot, MatchResult, MatchSpec, Table
 from referee.play.models.catalogue import read_luck_model
 from referee.play.sandbox.providers import open_provider
+from scripts.scratch_postgres import free_port
 
 _PROGRAMS = Path(ARENA).parent
 _CLASS, _GAMES = 200, 12
 # What 12 games take if the bots think 1 ms a decision.
 _MATCH_SECONDS = 1.0
 _SETTLE_SECONDS, _WINDOW_SECONDS = 10, 20
+
+
+class _Fed(NamedTuple):
+    matches_per_second: float
+    # What the server uses, and how long its page of standings takes meanwhile.
+    cores: float
+    page_seconds: float
 
 
 def measure_overhead() -> Iterator[Row]:
@@ -62,15 +72,16 @@ def _thinking_league(by_worker: bool) -> tuple[float, str]:
 
 def measure_feeding() -> Iterator[Row]:
     recorded = _record_a_match()
-    for workers in (1, 10, 30, 60, 100):
-        rate, cores = _feed(recorded, workers, _MATCH_SECONDS)
-        busy = rate / (workers * JOBS / _MATCH_SECONDS)
+    sizes = [(workers, _MATCH_SECONDS, 1) for workers in (1, 10, 30, 60, 100)]
+    # The last offers more than any server takes, to find its limit.
+    for workers, match_seconds, matches_each in [*sizes, (100, _MATCH_SECONDS / 20, 8)]:
+        fed = _feed(recorded, workers, match_seconds, matches_each)
+        busy = fed.matches_per_second * match_seconds / (workers * JOBS)
         yield Row(
-            f"{workers} stand-ins of {JOBS} jobs, {_MATCH_SECONDS:g} s a match",
-            f"{busy:.0%} busy, {rate:,.0f} matches a second, on {cores:.2f} of the server's cores",
+            f"{workers} stand-ins of {JOBS} jobs, {match_seconds:g} s a match",
+            f"{busy:.0%} busy, {fed.matches_per_second:,.0f} matches a second, {fed.cores:.2f} of "
+            f"the server's cores, standings in {1000 * fed.page_seconds:.0f} ms",
         )
-    rate, cores = _feed(recorded, 100, _MATCH_SECONDS / 20, matches_each=8)
-    yield Row("The same, at 0.05 s a match", f"{rate:,.0f} matches a second, on {cores:.2f} cores")
 
 
 def _record_a_match() -> MatchResult:
@@ -82,10 +93,7 @@ def _record_a_match() -> MatchResult:
         return pool.play(MatchSpec(table, lineup, bytes(32), 1, _GAMES))
 
 
-def _feed(
-    recorded: MatchResult, workers: int, match_seconds: float, matches_each: int = 1
-) -> tuple[float, float]:
-    """Measure the matches that are stored a second, and the cores that the server uses for it."""
+def _feed(recorded: MatchResult, workers: int, match_seconds: float, matches_each: int) -> _Fed:
     with scratch_arena(_PROGRAMS) as arena:
         arena.fill(_CLASS, _GAMES * matches_each)
         arena.sql("UPDATE tournaments SET games_per_match = ?", _GAMES)
@@ -94,8 +102,10 @@ def _feed(
         (arena.home / "match").write_bytes(pickle.dumps(recorded))
         arguments = arena.home / "join.json", arena.home / "match", workers, match_seconds
         command = [sys.executable, "-m", "benchmarks.stand_in_workers", *map(str, arguments)]
+        port, pages = free_port(), []
         with (
-            _hub(arena) as server,
+            _hub(arena, port) as server,
+            httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as site,
             _running(
                 subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True), "Joined"
             ),
@@ -108,9 +118,10 @@ def _feed(
             # The end of a league, when work runs short, is not what is measured.
             while last[0] < first[0] + _WINDOW_SECONDS and last[1] < enough:
                 time.sleep(1)
+                pages.append(load(site, "/t/main"))
                 last = _sample(arena, server)
     seconds, matches, cpu = (now - then for now, then in zip(last, first, strict=True))
-    return matches / seconds, cpu / seconds
+    return _Fed(matches / seconds, cpu / seconds, statistics.median(pages))
 
 
 def _sample(arena: ScratchArena, server: subprocess.Popen[str]) -> tuple[float, int, float]:
@@ -132,9 +143,9 @@ def _release(arena: ScratchArena) -> float:
 
 
 @contextmanager
-def _hub(arena: ScratchArena) -> Iterator[subprocess.Popen[str]]:
+def _hub(arena: ScratchArena, port: int = 0) -> Iterator[subprocess.Popen[str]]:
     """Run a server that leaves all bots to workers, and write join.json for them."""
-    server = arena.start("serve", "--port=0", "--cluster-address=127.0.0.1:0", "--jobs=0")
+    server = arena.start("serve", f"--port={port}", "--cluster-address=127.0.0.1:0", "--jobs=0")
     with _running(server, "Serving"):
         arena.run("cluster", "invite", "bench", "--output=join.json")
         yield server

@@ -80,6 +80,7 @@ WORDS = {
         "after {cluster.hub.SILENCE_SECONDS} to",
         "within {cluster.worker.REPAIR_SECONDS} s",
         "After {contest.dispatch.losses.SUSPECT_AFTER} workers",
+        "lost one for {contest.dispatch.losses.CALM_SECONDS} s",
         "After {contest.dispatch.losses.MAX_LOST_WORKERS}, it is set aside",
         "A join file may have {cluster.join_file.MAX_SIZE} KB",
     ],

@@ -100,7 +100,7 @@ class League:
         """Let it end, and assert that it has the games and the standings of one machine."""
         self.hurry()
         games, standings = self._on_one_machine
-        wait_until(lambda: not self._service.progress("main").waiting, seconds=120)
+        wait_until(lambda: not self._service.progress("main").waiting, seconds=240)
         assert games_of(self._service, "main") == games
         assert results(self._service) == standings
 

@@ -184,7 +184,7 @@ class Dispatcher:
             self._checks.usage.add(task.job.owner, elapsed)
 
     def _set_apart_suspects(self, executors: Sequence[Executor]) -> list[Executor]:
-        """Give each suspect a machine to itself, on up to half of them. Return the others."""
+        """Give each suspect a machine to itself, on about half of them at most. Return the others."""
         placed = self._placement
         others = [
             executor
@@ -200,6 +200,8 @@ class Dispatcher:
         return others
 
     def _next_suspect(self) -> Job | None:
+        if not self._losses.is_calm:
+            return None
         for kind, suspects in self._losses.suspects.items():
             if free := suspects and suspects.keys() - self._claims.taken(kind):
                 return suspects[min(free)]

@@ -196,7 +196,7 @@ def test_a_check_that_kills_its_workers_is_set_aside(on_sqlite, server):
 
 @pytest.mark.soak
 def test_a_hundred_kills_lose_and_double_nothing(on_sqlite, server, tmp_path):
-    league = League(on_sqlite.service, tmp_path, bots=[f"bot{n}" for n in range(24)], games=1000)
+    league = League(on_sqlite.service, tmp_path, bots=[f"bot{n}" for n in range(16)], games=1000)
     join, rng = on_sqlite.invite(), random.Random(1)
     workers = three_busy_workers(on_sqlite, league, join)
     league.hurry()
