@@ -20,7 +20,8 @@ from referee.play.tasks.stock import BotStock, NoCompiledEngine
 
 # After this it exits. A new container may be the only way to reach a restarted Docker daemon.
 REPAIR_SECONDS = 30
-_POLL_SECONDS = 0.25
+# How often it tries to join, and how often it then checks that the hub has not changed.
+_RETRY_SECONDS, _POLL_SECONDS = 0.25, 1.0
 _KNOCK_SECONDS = 5
 # A hub takes a moment to learn of a new invitation.
 _REFUSAL_SECONDS = 3
@@ -46,7 +47,7 @@ class Worker:
             while True:
                 if destination := find():
                     self._try(destination, lambda: find() == destination, explain)
-                time.sleep(_POLL_SECONDS)
+                time.sleep(_RETRY_SECONDS)
         self._notify("Stopped. Its unfinished jobs go to other workers.")
 
     def _try(

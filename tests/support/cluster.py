@@ -8,6 +8,7 @@ from functools import cached_property
 import psutil
 
 from referee.contest.core.arena import Arena
+from referee.contest.core.lookup import find_tournament
 from referee.contest.dispatch.hub_notice import own_identity
 from referee.contest.store import cluster
 from referee.play.bundle.bundle import Bundle, File
@@ -81,15 +82,19 @@ def set_address(service, address="arena.example.org:8786"):
 class League:
     """The tournament `main`. Its bots play as greedy does, but take minutes until `finish`."""
 
-    def __init__(self, service, folder, bots="abcdef", games=400):
+    # What each decision does until then.
+    delay = "time.sleep(0.01)"
+
+    def __init__(self, service, folder, bots="abcdef", games=400, games_per_match=1000):
         self._service, self._bots, self._games = service, bots, games
+        self._games_per_match = games_per_match
         self._folder = folder
         self._hurry = folder / "hurry"
 
     def begin(self):
-        dawdle = f"os.path.exists({str(self._hurry)!r}) or time.sleep(0.01)\n        return "
+        dawdle = f"os.path.exists({str(self._hurry)!r}) or {self.delay}\n        return "
         source = "import os, time\n" + GREEDY.replace("return ", dawdle)
-        create(self._service, tournament="main", games=self._games, seed="1")
+        self._create(self._service)
         bundle = Bundle({"bot.py": File(source.encode())}, "slow")
         enter(self._service, *self._bots, tournament="main", bundle=bundle)
 
@@ -104,11 +109,17 @@ class League:
         assert games_of(self._service, "main") == games
         assert results(self._service) == standings
 
+    def _create(self, service):
+        create(service, tournament="main", games=self._games, seed="1")
+        with service.arena.database.write() as session:
+            find_tournament(session, "main").games_per_match = self._games_per_match
+
     @cached_property
     def _on_one_machine(self):
         alone = LocalService(Arena(f"sqlite:///{self._folder}/alone.db", Isolation.NONE))
         with closing(alone.arena.database):
-            create(alone, *self._bots, tournament="main", games=self._games, seed="1")
+            self._create(alone)
+            enter(alone, *self._bots, tournament="main")
             play_waiting(alone, "main")
             return games_of(alone, "main"), results(alone)
 

@@ -66,6 +66,7 @@ class BlockJob:
     def _settle(self, ids: set[int]) -> None:
         self._settled |= ids
         self._task.settled.extend(ids)
+        self._task.has_settled_any |= bool(ids)
 
     def _order(self) -> BlockOrder | None:
         """Describe the matches that still wait, if there are any."""

@@ -10,7 +10,6 @@ import json
 import secrets
 import socket
 import threading
-import time
 from collections import Counter
 from contextlib import suppress
 from enum import IntEnum, auto
@@ -27,8 +26,8 @@ from referee.contest.store.tables import HubNotice
 if TYPE_CHECKING:
     from referee.cluster.hub import Hub
 
-_POLL_SECONDS = 0.25
-_KNOCK_EVERY_SECONDS = 1.0
+# How often the hub looks at the database, and how often each of the others does.
+_HUB_POLL_SECONDS, _STANDBY_POLL_SECONDS = 0.25, 1.0
 # A hub that does not answer for this long is frozen.
 _KNOCK_SECONDS = 15
 _JOIN_SECONDS = 5.0
@@ -58,7 +57,6 @@ class Election:
         self._identity = own_identity(arena)
         self._hub: Hub | None = None
         self._token = self._listed_workers = ""
-        self._next_knock = 0.0
         self._bug: Exception | None = None
         self._is_closed = False
         self._woken = threading.Event()
@@ -88,7 +86,7 @@ class Election:
                 # The dispatcher reports an outage. The workers stay connected through it.
                 with suppress(PlatformError, OSError):
                     self._step()
-                self._woken.wait(_POLL_SECONDS)
+                self._woken.wait(_HUB_POLL_SECONDS if self._hub else _STANDBY_POLL_SECONDS)
             self._step_down()
         except Exception as error:
             self._bug = error
@@ -111,9 +109,6 @@ class Election:
             # A run leaves alone the worker that was the hub already, and so its games in play.
             if found.is_on_this_machine and found.notice.token != self._first_token:
                 return True
-        if time.monotonic() < self._next_knock:
-            return False
-        self._next_knock = time.monotonic() + _KNOCK_EVERY_SECONDS
         return found.is_known_dead(_KNOCK_SECONDS)
 
     def _take_over(self, found: FoundHub | None, *, insist: bool) -> None:

@@ -58,13 +58,14 @@ class Task:
         self.job = job
         # Where it is done. A plan has none.
         self.host = host
-        # How many workers have vanished while they had this job.
+        # For a job that is suspected of killing workers: how many have vanished with it.
         self.lost_workers = lost_workers
         self.started = time.monotonic()
         # Those of the job's ids that are neither done nor taken back. Only the dispatcher sets it.
         self.ids = frozenset(job.ids)
         # For a block: the ids that need no more play.
         self.settled: deque[int] = deque()
+        self.has_settled_any = False
         self._cancelled = threading.Event()
 
     def cancel(self) -> None:

@@ -46,6 +46,10 @@ class HostState:
     size: HostSize
     status: Status = field(default_factory=Status)
 
+    def games_in_play(self) -> dict[int, float]:
+        """By id: the games done, of each match that has begun."""
+        return {id: done for block in self.status.progress.values() for id, done in block.items()}
+
 
 class RunningTask:
     """A task that an executor has been given. Closing it cancels it, unless it is over."""

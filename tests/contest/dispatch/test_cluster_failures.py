@@ -196,12 +196,13 @@ def test_a_check_that_kills_its_workers_is_set_aside(on_sqlite, server):
 
 @pytest.mark.soak
 def test_a_hundred_kills_lose_and_double_nothing(on_sqlite, server, tmp_path):
-    league = League(on_sqlite.service, tmp_path, bots=[f"bot{n}" for n in range(16)], games=1000)
+    league = League(on_sqlite.service, tmp_path, bots="abcde", games=1000, games_per_match=2)
+    # Bots that think have few games in flight, so matches are being stored all the time.
+    league.delay = "sum(range(40_000))"
     join, rng = on_sqlite.invite(), random.Random(1)
     workers = three_busy_workers(on_sqlite, league, join)
-    league.hurry()
     for kill in range(100):
-        time.sleep(rng.uniform(0, 1.5))
+        time.sleep(rng.uniform(0, 2.5))
         if kill % 10 == 9:
             server.kill()
             server.wait()
@@ -211,5 +212,5 @@ def test_a_hundred_kills_lose_and_double_nothing(on_sqlite, server, tmp_path):
             workers.append(on_sqlite.worker(join=join))
     progress = on_sqlite.service.progress("main")
     print(f"{progress.matches_done} of {progress.matches} matches were done after 100 kills")
-    assert 0 < progress.matches_done < progress.matches
+    assert 100 < progress.matches_done < progress.matches
     league.finish()
