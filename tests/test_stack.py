@@ -97,7 +97,7 @@ def test_an_author_enters_through_the_stack_and_a_restart_loses_nothing(compose,
     compose(*backups, "open('kept', 'w')")
 
     compose("restart", "site", "database")
-    compose("up", "--detach", "--wait", "--no-build", "--no-recreate", "--scale", "worker=3")
+    compose("up", "--detach", "--wait", "--scale", "worker=3")
     wait_until(lambda: len(arena.json("status")["workers"]) == 3)
 
     compose("down")
