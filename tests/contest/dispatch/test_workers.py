@@ -59,6 +59,7 @@ def test_when_the_worker_that_is_the_hub_is_killed_another_takes_over(cluster, l
     assert cluster.workers() == []
 
 
+@pytest.mark.soak
 def test_a_frozen_hub_is_replaced_and_doubles_nothing_when_it_wakes(cluster, league, busy_worker):
     busy_worker.send_signal(signal.SIGSTOP)
     heir = cluster.start_worker()
