@@ -115,7 +115,9 @@ def test_cpu_before_a_crash_that_costs_no_game_is_on_the_clock(docker, with_its_
     result = play(docker, [cheat, bot("greedy")], 8, **limits).bots[0]
 
     assert result.fault_counts["timeout"] >= 6
-    assert result.usage.cpu_seconds > 0.45 * result.log.count("Restarting it") > 1.2
+    # How many crashes the log shows depends on the speed of the host.
+    assert (crashes := result.log.count("Restarting it"))
+    assert result.usage.cpu_seconds > max(0.45 * crashes, limits["clock_time"])
 
 
 @pytest.mark.parametrize(
