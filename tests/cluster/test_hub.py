@@ -72,6 +72,20 @@ def test_only_its_own_and_the_invited_certificates_are_let_in(hub):
         knock(hub.address, dialling_context(STRANGER, OWN.certificate), 5)
 
 
+def test_a_hub_that_listens_everywhere_has_its_workers_dial_the_hosts_name(hub, monkeypatch):
+    listen = hub.scheduler.listen
+
+    def listen_on_loopback(url, **options):
+        return listen(url.replace("0.0.0.0", LOOPBACK), **options)
+
+    monkeypatch.setattr(hub.scheduler, "listen", listen_on_loopback)
+
+    host, port = hub.listen_at(Address("0.0.0.0", 0))
+
+    assert host == socket.gethostname()
+    knock(Address(LOOPBACK, port), dialling_context(INVITED, OWN.certificate), 5)
+
+
 def test_a_caller_with_no_certificate_or_no_tls_is_told_nothing(hub):
     context = ssl.create_default_context(cadata=OWN.certificate)
     context.check_hostname = False

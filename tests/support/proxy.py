@@ -1,4 +1,4 @@
-"""A way to the Docker daemon that a test can cut, or make behave like another machine's."""
+"""Ways to the Docker daemon and to a hub, that a test can cut or tamper with."""
 
 import os
 import socket
@@ -13,16 +13,18 @@ def replacing(old, new):
     return lambda data: data.replace(old, new.ljust(len(old)))
 
 
-class DaemonProxy:
-    """`requests` and `responses` may rewrite each chunk that passes."""
+class Proxy:
+    """`requests` and `responses` may rewrite each chunk that passes.
 
-    def __init__(self, requests=bytes, responses=bytes):
-        self._rewrite = requests, responses
+    While `is_flowing` is clear, nothing passes and neither end is told, as when a cable is pulled.
+    """
+
+    def __init__(self, listener, target, requests=bytes, responses=bytes):
         self.is_up = True
-        self._daemon = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
-        self._folder = tempfile.TemporaryDirectory()
-        self.url = f"unix://{self._folder.name}/docker.sock"
-        self._listener = socket.create_server(self.url[7:], family=socket.AF_UNIX)
+        self.is_flowing = threading.Event()
+        self.is_flowing.set()
+        self._listener, self._target = listener, target
+        self._rewrite = requests, responses
         self._links = []
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -34,7 +36,6 @@ class DaemonProxy:
         self.cut()
         for link in self._links:
             link.close()
-        self._folder.cleanup()
 
     def cut(self):
         for link in self._links[:]:
@@ -47,16 +48,33 @@ class DaemonProxy:
                 if not self.is_up:
                     client.close()
                     continue
-                daemon = socket.socket(socket.AF_UNIX)
-                daemon.connect(self._daemon)
-                self._links += client, daemon
+                server = socket.socket(self._listener.family)
+                server.connect(self._target)
+                self._links += client, server
                 requests, responses = self._rewrite
-                for ends in ((client, daemon, requests), (daemon, client, responses)):
+                for ends in ((client, server, requests), (server, client, responses)):
                     threading.Thread(target=self._copy, args=ends, daemon=True).start()
 
     def _copy(self, source, target, rewrite):
         with suppress(OSError):
             while data := source.recv(65536):
+                self.is_flowing.wait()
                 target.sendall(rewrite(data))
+        self.is_flowing.wait()
         with suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
+
+
+class DaemonProxy(Proxy):
+    def __init__(self, requests=bytes, responses=bytes):
+        daemon = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
+        self._folder = tempfile.TemporaryDirectory()
+        path = f"{self._folder.name}/docker.sock"
+        self.url = f"unix://{path}"
+        super().__init__(
+            socket.create_server(path, family=socket.AF_UNIX), daemon, requests, responses
+        )
+
+    def __exit__(self, *_):
+        super().__exit__()
+        self._folder.cleanup()

@@ -1,19 +1,22 @@
 """A server with three workers gives the games of one machine, whatever fails meanwhile."""
 
+import json
 import random
 import signal
+import socket
 import time
 
 import psutil
 import pytest
 
+from referee.common.addresses import LOOPBACK, Address
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.sandbox import daemon
 from tests.support.bots import GREEDY
 from tests.support.cluster import League, bots_of, joined
 from tests.support.command import orphaned_containers, wait_until
 from tests.support.games import create, enter
-from tests.support.proxy import DaemonProxy
+from tests.support.proxy import DaemonProxy, Proxy
 from tests.support.uploads import as_user, upload
 
 pytestmark = pytest.mark.resilience
@@ -66,6 +69,26 @@ def test_a_worker_is_killed_and_another_is_frozen(on_sqlite, server, league):
     frozen.send_signal(signal.SIGCONT)
     wait_until(lambda: len(on_sqlite.workers()) == 2)
     league.finish()
+
+
+@pytest.mark.soak
+def test_a_workers_network_is_cut(on_sqlite, server, league):
+    listener, join = socket.create_server((LOOPBACK, 0)), on_sqlite.invite("far")
+    detour = {"address": str(Address(*listener.getsockname()))}
+    join.write_text(json.dumps(json.loads(join.read_text()) | detour))
+    with Proxy(listener, Address.parse(on_sqlite.address)) as network:
+        far = on_sqlite.worker(join=join)
+        on_sqlite.worker(join=on_sqlite.invite("near"))
+        league.begin()
+        wait_until(lambda: bots_of(far))
+        network.is_flowing.clear()
+
+        league.finish()
+
+        assert on_sqlite.workers() == ["near"]
+        network.is_flowing.set()
+        wait_until(lambda: on_sqlite.workers() == ["far", "near"])
+        league.finish()
 
 
 @pytest.mark.parametrize(

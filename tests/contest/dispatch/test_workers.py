@@ -49,7 +49,11 @@ def test_run_waits_for_workers_through_pgbouncer_and_they_go_on_without_it(clust
 
 
 def test_when_the_worker_that_is_the_hub_is_killed_another_takes_over(cluster, league, busy_worker):
-    heir = cluster.worker()
+    heir = cluster.worker(PGAPPNAME="heir")
+    with cluster.service.arena.database.read() as session:
+        names = session.scalars(text("SELECT application_name FROM pg_stat_activity")).all()
+    assert names.count("heir") in (1, 2)
+
     busy_worker.kill()
     league.finish()
     assert [name.rpartition("-")[2] for name in cluster.workers()] == [str(heir.pid)]
