@@ -36,7 +36,8 @@ class DaskExecutor(Executor):
     """A worker. Each task is a Dask task that only this worker may run."""
 
     def __init__(self, hub: "Hub", address: str, about: dict[str, Any]) -> None:
-        super().__init__(about["name"], [HostSize(*size) for size in about["sizes"]])
+        super().__init__([HostSize(*size) for size in about["sizes"]])
+        self.name: str = about["name"]
         # An invitation's name does not say which machine this is.
         process = about["process"]
         self.label: str = self.name if self.name == process else f"{self.name} ({process})"

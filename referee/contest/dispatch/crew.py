@@ -8,6 +8,7 @@ from referee.common.addresses import Address
 from referee.common.errors import MachineFault
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch.election import Election, Rank
+from referee.play.match.pool import check_jobs
 from referee.play.tasks.executor import Executor, LocalExecutor
 from referee.play.tasks.health import find_fault
 
@@ -15,9 +16,10 @@ _REPAIR_POLL_SECONDS = 2.0
 
 
 class Crew:
-    """`jobs` is how many of this machine's cores the bots think on: None for all, and 0 for none.
+    """`jobs` is how many of this machine's cores the bots think on, or None for all.
 
     With a `rank` or an `address`, this process stands for election as the hub of the workers.
+    Only then may `jobs` be 0.
     """
 
     def __init__(
@@ -38,7 +40,8 @@ class Crew:
         self._is_broken = False
         self._closed = threading.Event()
         with ExitStack() as stack:
-            if jobs != 0:
+            if jobs != 0 or not self.rank:
+                check_jobs(jobs)
                 self._local = LocalExecutor(arena.stock, jobs, arena.notify, few_bots=few_bots)
                 stack.callback(self._local.close)
             if self.rank:
@@ -61,9 +64,12 @@ class Crew:
         hub = self._election and self._election.hub()
         found: list[Executor] = [*hub.workers] if hub else []
         if self._local and not self._is_broken:
-            self._local.spare_a_core(self._should_spare_a_core())
             found.append(self._local)
         return found
+
+    def spare_a_core_if_wanted(self) -> None:
+        if self._local and not self._is_broken:
+            self._local.spare_a_core(self._should_spare_a_core())
 
     def do_without_this_machine(self, fault: MachineFault) -> None:
         """Give this machine no more tasks until it works again."""

@@ -115,6 +115,7 @@ class Dispatcher:
             for id in self._unplanned.keys() - self._attempts.claims.taken(Kind.PLAN):
                 self._attempts.start(Job(Kind.PLAN, (id,)))
             self._next_poll = time.monotonic() + _POLL_SECONDS
+        self._crew.spare_a_core_if_wanted()
         self._assigner.assign(self._crew.executors())
 
     def _poll(self, session: Session) -> None:

@@ -6,7 +6,6 @@ keeps a notice in the database, and steps down when another process has replaced
 
 from __future__ import annotations
 
-import json
 import secrets
 import socket
 import threading
@@ -19,7 +18,8 @@ from referee.cluster.extra import require_cluster_extra
 from referee.common.addresses import Address
 from referee.common.errors import PlatformError
 from referee.contest.core.arena import Arena
-from referee.contest.dispatch.hub_notice import FoundHub, find_hub, own_identity
+from referee.contest.dispatch.hub_notice import WORKER_LIST, FoundHub, find_hub, own_identity
+from referee.contest.dispatch.reports import WorkerReport
 from referee.contest.store import cluster
 from referee.contest.store.tables import HubNotice
 
@@ -54,13 +54,13 @@ class Election:
         self._rank = rank
         self._address = address
         self._runs_bots = runs_bots
-        self._identity = own_identity(arena)
         self._hub: Hub | None = None
-        self._token = self._listed_workers = ""
+        self._token = ""
         self._bug: Exception | None = None
         self._is_closed = False
         self._woken = threading.Event()
         found = find_hub(arena)
+        self._identity = found.identity if found else own_identity(arena)
         self._first_token = found and found.notice.token
         # A server cannot tell whether a notice from another machine is out of date.
         if rank >= Rank.SERVER or self._may_replace(found):
@@ -87,17 +87,14 @@ class Election:
                 with suppress(PlatformError, OSError):
                     self._step()
                 self._woken.wait(_HUB_POLL_SECONDS if self._hub else _STANDBY_POLL_SECONDS)
-            self._step_down()
+            self._resign()
         except Exception as error:
             self._bug = error
 
     def _step(self) -> None:
-        found = find_hub(self._arena)
-        if self._hub and not (found and found.notice.token == self._token):
-            self._step_down()
         if self._hub:
-            self._keep_up_to_date(self._hub)
-        elif self._may_replace(found) and not self._is_closed:
+            self._carry_on(self._hub)
+        elif self._may_replace(found := find_hub(self._arena)) and not self._is_closed:
             self._take_over(found, insist=False)
 
     def _may_replace(self, found: FoundHub | None) -> bool:
@@ -130,7 +127,7 @@ class Election:
                 runs_bots=self._runs_bots,
             )
             if self._post(notice, found, insist=insist):
-                self._hub, self._token, self._listed_workers = hub, token, notice.workers_json
+                self._hub, self._token = hub, token
                 if address:
                     arena.notify(f"Taking workers at {address}.")
         finally:
@@ -147,24 +144,37 @@ class Election:
                 own.address = notice.address
         return True
 
-    def _keep_up_to_date(self, hub: Hub) -> None:
+    def _carry_on(self, hub: Hub) -> None:
+        """Keep the hub and its notice up to date, or step down if the notice has been replaced."""
         with self._arena.database.read() as session:
-            hub.trust(cluster.invited_certificates(session))
-        workers = hub.workers
-        # Several workers may have joined with one file.
-        sharing = Counter(each.name for each in workers)
-        named = [
-            (each.label if sharing[each.name] > 1 else each.name, each.jobs) for each in workers
-        ]
-        listed = json.dumps([{"name": name, "jobs": jobs} for name, jobs in sorted(named)])
-        if listed != self._listed_workers:
+            notice, invited = cluster.hub(session), cluster.invited_certificates(session)
+        if not notice or notice.token != self._token:
+            self._step_down()
+            return
+        hub.trust(invited)
+        if (listed := _workers_json(hub)) != notice.workers_json:
             with self._arena.database.write(shared_lock=True) as session:
                 cluster.set_workers(session, self._token, listed)
-            self._listed_workers = listed
+
+    def _resign(self) -> None:
+        # The notice goes first, since the process may end before the hub has shut down.
+        if self._hub:
+            with suppress(PlatformError), self._arena.database.write() as session:
+                cluster.remove_hub(session, self._token)
+            self._step_down()
 
     def _step_down(self) -> None:
         hub, self._hub = self._hub, None
         if hub:
             hub.shut_down()
-            with suppress(PlatformError), self._arena.database.write() as session:
-                cluster.remove_hub(session, self._token)
+
+
+def _workers_json(hub: Hub) -> str:
+    workers = hub.workers
+    # Several workers may have joined with one file.
+    sharing = Counter(each.name for each in workers)
+    reports = [
+        WorkerReport(name=each.label if sharing[each.name] > 1 else each.name, jobs=each.jobs)
+        for each in workers
+    ]
+    return WORKER_LIST.dump_json(sorted(reports, key=lambda each: each.name)).decode()

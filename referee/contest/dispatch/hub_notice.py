@@ -1,8 +1,9 @@
 """Finding the hub and its workers, from the notice that the hub keeps in the database."""
 
-import json
 import socket
 from dataclasses import dataclass
+
+from pydantic import TypeAdapter
 
 from referee.cluster.tls import Identity, dialling_context, knock, new_identity
 from referee.common.addresses import LOOPBACK, Address
@@ -11,6 +12,8 @@ from referee.contest.dispatch.reports import WorkerReport
 from referee.contest.store import cluster
 from referee.contest.store.tables import Cluster, HubNotice
 
+# The form of a notice's `workers_json`.
+WORKER_LIST = TypeAdapter(list[WorkerReport])
 _KNOCK_SECONDS = 3
 
 
@@ -29,7 +32,7 @@ class FoundHub:
 
     @property
     def workers(self) -> list[WorkerReport]:
-        return [WorkerReport(**each) for each in json.loads(self.notice.workers_json)]
+        return WORKER_LIST.validate_json(self.notice.workers_json)
 
     def is_known_dead(self, timeout: float = _KNOCK_SECONDS) -> bool:
         """Try the hub if it is on this machine. From another, a firewall would look the same."""
@@ -52,7 +55,7 @@ def find_hub(arena: Arena) -> FoundHub | None:
         return None
     # SQLite has only one machine, even if that has been renamed.
     is_here = notice.hostname == socket.gethostname() or not arena.database.is_postgres
-    return FoundHub(notice, Identity(own.certificate, own.private_key), is_here)
+    return FoundHub(notice, _identity_of(own), is_here)
 
 
 def live_hub(arena: Arena) -> FoundHub | None:
@@ -68,9 +71,12 @@ def live_workers(arena: Arena) -> list[WorkerReport]:
 def own_identity(arena: Arena) -> Identity:
     """Read the arena's identity towards workers, and make it first if there is none."""
     with arena.database.write() as session:
-        own = cluster.find(session)
-        if not own:
+        if not (own := cluster.find(session)):
             made = new_identity()
             own = Cluster(certificate=made.certificate, private_key=made.key)
             session.add(own)
+    return _identity_of(own)
+
+
+def _identity_of(own: Cluster) -> Identity:
     return Identity(own.certificate, own.private_key)

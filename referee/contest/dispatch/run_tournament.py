@@ -225,7 +225,7 @@ def _play(
     if has_work and setup.here:
         _play_here(arena, tournament, scope, wanted, setup, show)
     elif has_work:
-        _announce(arena, tournament, wanted, sum(each.jobs for each in live_workers(arena)) or 1)
+        _announce(arena, tournament, wanted, sum(each.jobs for each in live_workers(arena)))
         with dispatching(arena, Crew(arena, 0, Rank.RUN, setup.cluster_address)):
             watch_workers(arena, scope, show)
     with arena.database.read() as session:
@@ -269,7 +269,7 @@ def _play_here(
     is_one_lineup = len(entries) == tournament.seats and limits_of(tournament).cpus <= 1
     crew = Crew(arena, setup.jobs, address=setup.cluster_address, few_bots=is_one_lineup)
     with Dispatcher(arena, scope, crew) as dispatcher:
-        _announce(arena, tournament, wanted, setup.jobs or settings.cores())
+        _announce(arena, tournament, wanted, settings.cores() if setup.jobs is None else setup.jobs)
         try:
             _run_until_idle(dispatcher, show)
         except PlatformError as error:
@@ -294,11 +294,12 @@ def _run_until_idle(dispatcher: Dispatcher, show: ProgressCallback) -> None:
 def _announce(
     arena: Arena, tournament: Tournament, wanted: Mapping[int, MatchPlan], jobs: int
 ) -> None:
+    """Say what is to be played. `jobs` is 0 if no machine is there to play it yet."""
     if not wanted:
         return
     games = sum(match.games for match in wanted.values())
     text = f"Playing {plural(len(wanted), 'match', 'matches')}, {plural(games, 'game')}."
-    if games >= _LONG_RUN_GAMES:
+    if jobs and games >= _LONG_RUN_GAMES:
         rules, limits = rules_of(tournament), limits_of(tournament)
         seconds = whole_clock_seconds(rules, tournament.seats, limits, games)
         text += (

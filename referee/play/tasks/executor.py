@@ -94,8 +94,7 @@ class RunningTask:
 class Executor(ABC):
     """It is thread-safe."""
 
-    def __init__(self, name: str, sizes: Sequence[HostSize]) -> None:
-        self.name = name
+    def __init__(self, sizes: Sequence[HostSize]) -> None:
         self.hosts = [HostState(self, index, size) for index, size in enumerate(sizes)]
         self.jobs = sum(size.cores for size in sizes)
         self._numbers = itertools.count()
@@ -151,7 +150,7 @@ class LocalExecutor(Executor):
         self, stock: BotStock, jobs: int | None, notify: Notify, *, few_bots: bool = False
     ) -> None:
         self._machine = Machine(stock, jobs, self.note, notify, few_bots=few_bots)
-        super().__init__("this machine", self._machine.sizes)
+        super().__init__(self._machine.sizes)
         self._machine.start()
 
     def spare_a_core(self, should_spare: bool) -> None:

@@ -13,6 +13,7 @@ from referee.cluster.tls import new_identity
 from referee.common.errors import InputError
 from referee.common.release import VERSION
 from referee.contest.dispatch import invitations
+from referee.contest.dispatch.hub_notice import find_hub
 from referee.contest.store.tables import Tournament
 from referee.play.tasks.executor import Executor
 from tests.support.bots import GREEDY, write_files
@@ -79,7 +80,7 @@ def test_an_organiser_invites_a_worker_that_checks_and_plays_until_it_is_revoked
 
 @pytest.mark.slow
 def test_a_run_takes_workers_too(arena, on_sqlite, tmp_path):
-    league = League(on_sqlite.service, tmp_path, bots="abc", games=100)
+    league = League(on_sqlite.service, tmp_path, bots="abc", games=4000)
     league.begin()
     run = arena.start("run", "--cluster-address", on_sqlite.address, "--jobs", 0)
     wait_until(lambda: f"Taking workers at {on_sqlite.address}" in run.said())
@@ -89,6 +90,14 @@ def test_a_run_takes_workers_too(arena, on_sqlite, tmp_path):
     wait_until(lambda: bots_of(worker))
     league.finish()
     assert (run.wait(15), worker.poll()) == (0, None)
+    assert "12,000 games.\n" in run.said(), "With no worker yet, it cannot say how long that takes."
+    assert find_hub(on_sqlite.service.arena) is None
+
+
+def test_no_jobs_and_no_way_to_take_workers_is_refused(local):
+    create(local, "a", "b", tournament="main")
+    with pytest.raises(InputError, match="must be"):
+        local.play_all("main", None, print, jobs=0)
 
 
 @pytest.mark.slow
