@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from referee.cli.output import notify, warn
-from referee.cluster.extra import require_cluster_extra
 from referee.common.addresses import Address
 from referee.common.errors import NotFound
+from referee.common.extras import require_extra
 from referee.common.text import Notify, name_key
 from referee.play.replay.files import find_replay
 from referee.play.replay.replay import Replay
@@ -70,7 +70,7 @@ def cluster_address(text: str | None, jobs: int | None) -> Address | None:
         check_jobs(jobs)
     if text is None:
         return None
-    require_cluster_extra()
+    require_extra("cluster")
     return Address.parse(text, "cluster_address")
 
 

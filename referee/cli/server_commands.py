@@ -1,6 +1,5 @@
 """Commands for whoever runs the machines."""
 
-import importlib.util
 from pathlib import Path
 from typing import Annotated
 
@@ -18,12 +17,12 @@ from referee.cli.options import (
     group,
 )
 from referee.cli.server_log import start_log
-from referee.cluster.extra import require_cluster_extra
 from referee.common import settings
 from referee.common.errors import InputError
+from referee.common.extras import require_extra
 from referee.common.limits import DEFAULT_SUBMISSIONS_PER_HOUR, MB
 from referee.common.settings import DEFAULT_TOURNAMENT
-from referee.common.text import Notify, install_extra, plural
+from referee.common.text import Notify, plural
 from referee.play.sandbox.providers import Isolation, Providers
 
 app = group()
@@ -62,8 +61,7 @@ def serve(
     allow_unenforced: AllowUnenforced = False,
 ) -> None:
     """Serve the site and its API, and give workers their tasks. On SQLite, also run bots."""
-    if not all(map(importlib.util.find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
-        raise InputError(f"The site needs an extra: {install_extra('server')}")
+    require_extra("server")
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
@@ -96,7 +94,7 @@ def worker(
     notify = start_log()
     isolation = _isolation(sandbox, allow_unenforced, notify)
     if join:
-        require_cluster_extra()
+        require_extra("cluster")
         from referee.cluster.worker import work_by_invitation
 
         work_by_invitation(join, Providers(isolation, notify), jobs, notify)

@@ -1,8 +1,6 @@
 """Names and untrusted text."""
 
 import re
-import shlex
-import sys
 import time
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -99,11 +97,6 @@ def name_key(name: str) -> str:
 def spreadsheet_safe(text: str) -> str:
     """Escape a CSV cell against formula injection, whichever separator the reader uses."""
     return re.sub(r"(^|[;,\t])(\s*[=+\-@])", r"\1'\2", text)
-
-
-def install_extra(extra: str) -> str:
-    """Give the command to install an extra with this pip. Others would seek arena99 on an index."""
-    return shlex.join([sys.executable, "-m", "pip", "install", f"arena99[{extra}]"])
 
 
 def plural(number: int, noun: str, nouns: str | None = None) -> str:

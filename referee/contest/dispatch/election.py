@@ -14,9 +14,9 @@ from contextlib import suppress
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING
 
-from referee.cluster.extra import require_cluster_extra
 from referee.common.addresses import Address
 from referee.common.errors import PlatformError
+from referee.common.extras import require_extra
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch.hub_notice import WORKER_LIST, FoundHub, find_hub, own_identity
 from referee.contest.dispatch.reports import WorkerReport
@@ -49,7 +49,7 @@ class Election:
     def __init__(
         self, arena: Arena, rank: Rank, address: Address | None, *, runs_bots: bool
     ) -> None:
-        require_cluster_extra()
+        require_extra("cluster")
         self._arena = arena
         self._rank = rank
         self._address = address

@@ -1,9 +1,9 @@
 """Making and revoking the files with which workers join."""
 
-from referee.cluster.extra import require_cluster_extra
 from referee.cluster.join_file import JoinFile
 from referee.cluster.tls import new_identity
 from referee.common.errors import InputError, NotFound, Remedy
+from referee.common.extras import require_extra
 from referee.common.text import clean_name, name_key
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
@@ -29,7 +29,7 @@ def invite_worker(arena: Arena, caller: Caller, name: str) -> JoinFile:
             "address in it.",
             Remedy.TAKE_WORKERS,
         )
-    require_cluster_extra()
+    require_extra("cluster")
     identity = new_identity()
     with arena.database.write() as session:
         if taken := session.get(Invitation, name_key(name)):

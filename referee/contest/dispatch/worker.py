@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from referee.cluster.extra import require_cluster_extra
 from referee.common.errors import PlatformError
+from referee.common.extras import require_extra
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
@@ -16,7 +16,7 @@ from referee.contest.dispatch.hub_notice import FoundHub, find_hub
 @operation(who=Role.LOCAL)
 def work(arena: Arena, caller: Caller, jobs: int | None) -> None:
     """Do the hub's tasks until SIGTERM or Ctrl-C, or until this machine cannot run bots."""
-    require_cluster_extra()
+    require_extra("cluster")
     from referee.cluster.membership import Destination
     from referee.cluster.worker import Worker
 

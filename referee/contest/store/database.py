@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import importlib.util
 import os
 import shutil
 import sqlite3
@@ -17,9 +16,10 @@ from sqlmodel import Session
 
 from referee.common import settings
 from referee.common.errors import InputError, Outage, PlatformError, Remedy
+from referee.common.extras import require_extra
 from referee.common.limits import MB
 from referee.common.locks import file_lock
-from referee.common.text import Notify, install_extra
+from referee.common.text import Notify
 from referee.contest.store import schema
 
 _BUSY_SECONDS = 120
@@ -64,8 +64,7 @@ def parse_url(text: str | None) -> URL:
         raise InputError(f"The database's URL must look like {_EXAMPLE}.")
     if "@" in f"{url.host}{url.database}":
         raise InputError("The database's URL has an @ too many. In a password, write it as %40.")
-    if not importlib.util.find_spec("psycopg"):
-        raise InputError(f"PostgreSQL needs an extra: {install_extra('postgres')}")
+    require_extra("postgres")
     return url.set(drivername="postgresql+psycopg")
 
 
