@@ -12,6 +12,7 @@ from typer import Option
 
 from referee.cli.options import Precision, RulesSpec, ScoringKind
 from referee.common.errors import InputError
+from referee.common.input_files import read_up_to
 from referee.common.limits import DEFAULT_GAMES, MB, RANGES, Limits, Range
 from referee.common.text import MAX_DESCRIPTION, clean_description, clean_title
 
@@ -105,16 +106,11 @@ def _settings(
 def _read_description(path: Path) -> str:
     from arena_sdk._text import NotText, decode_text
 
+    data = read_up_to(path, MB + 1)
+    if len(data) > MB:
+        raise InputError(f"A description may have {MAX_DESCRIPTION:,} characters: {path} has more.")
     try:
-        with path.open("rb") as file:
-            data = file.read(MB + 1)
-        if len(data) > MB:
-            raise InputError(
-                f"A description may have {MAX_DESCRIPTION:,} characters: {path} has more."
-            )
         return clean_description(decode_text(data))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except NotText as error:
         raise InputError(f"{path} {error}") from None
 

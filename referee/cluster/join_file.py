@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from referee.cluster.tls import Identity, dialling_context
 from referee.common.addresses import Address
 from referee.common.errors import InputError
+from referee.common.input_files import read_up_to
 from referee.common.limits import KB
 from referee.common.text import clean_name
 
@@ -36,11 +37,7 @@ class JoinFile(BaseModel):
 
 def read_join_file(path: Path) -> JoinFile:
     """Read and check a join file. No error repeats its content."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SIZE + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", field="join") from None
+    data = read_up_to(path, MAX_SIZE + 1, field="join")
     if len(data) > MAX_SIZE:
         raise InputError(
             f"{path} is over {MAX_SIZE // KB} KB, so it is no join file.", field="join"

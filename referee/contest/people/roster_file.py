@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from referee.common.errors import InputError
+from referee.common.input_files import read_up_to
 from referee.common.limits import MB
 
 MAX_SIZE = 10 * MB
@@ -33,11 +34,7 @@ class RosterFile(BaseModel):
 
 
 def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SIZE + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    data = read_up_to(path, MAX_SIZE + 1)
     check_size(data, str(path))
     return data
 
