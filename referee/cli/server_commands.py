@@ -16,7 +16,6 @@ from referee.cli.options import (
     TournamentName,
     group,
 )
-from referee.cli.server_log import start_log
 from referee.common import settings
 from referee.common.errors import InputError
 from referee.common.extras import require_extra
@@ -62,6 +61,7 @@ def serve(
 ) -> None:
     """Serve the site and its API, and give workers their tasks. On SQLite, also run bots."""
     require_extra("server")
+    from referee.cli.server_log import start_log
     from referee.web.server import serve as run_server
     from referee.web.site import Site
 
@@ -86,6 +86,8 @@ def worker(
     allow_unenforced: AllowUnenforced = False,
 ) -> None:
     """Check submissions and play matches, for an arena in PostgreSQL or for a join file's."""
+    from referee.cli.server_log import start_log
+
     if not join and not (settings.database_url() or "").lower().startswith("postgres"):
         raise InputError(
             "A worker needs --join FILE, or ARENA_DATABASE_URL to name a PostgreSQL database.\n"
@@ -188,7 +190,10 @@ def clean() -> None:
 
 
 def _isolation(sandbox: str | None, allow_unenforced: bool, notify: Notify) -> Isolation:
-    """Choose a server's or a worker's. They run others' code, so they ignore ARENA_SANDBOX."""
+    """Choose how a server or a worker isolates bots.
+
+    They run other people's code, so they ignore ARENA_SANDBOX.
+    """
     if sandbox == "process":
         notify("Submitted code will run with no isolation, and can do all that you can.")
         return Isolation.NONE

@@ -92,6 +92,10 @@ class Worker:
             self._notify("The connection to the hub has ended.")
 
 
+def describe_wait(address: Address, error: OSError) -> str:
+    return f"Waiting for the hub at {address}: {error.strerror or 'It does not answer'}."
+
+
 def _wait_for_repair(stock: BotStock) -> None:
     give_up = time.monotonic() + REPAIR_SECONDS
     while fault := find_fault(stock):
@@ -113,7 +117,7 @@ def work_by_invitation(path: Path, providers: Providers, jobs: int | None, notif
             raise Refused(f"What answers at {address} is not the arena that made {path}.")
         if getattr(error, "reason", None) != "TLSV1_ALERT_UNKNOWN_CA":
             refused_since = None
-            return f"Waiting for the hub at {address}: {error.strerror or 'It does not answer'}."
+            return describe_wait(address, error)
         refused_since = refused_since or time.monotonic()
         if time.monotonic() > refused_since + _REFUSAL_SECONDS:
             raise Refused(

@@ -32,10 +32,8 @@ def serve(
         config = uvicorn.Config(
             create_app(site), log_config=None, server_header=False, timeout_graceful_shutdown=5
         )
-        address = f"[{host}]" if ":" in host else host
-        logging.getLogger(__name__).info(
-            "Serving on http://%s:%d", address, listener.getsockname()[1]
-        )
+        address = Address(host, listener.getsockname()[1])
+        logging.getLogger(__name__).info("Serving on http://%s", address)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

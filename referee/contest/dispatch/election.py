@@ -94,7 +94,9 @@ class Election:
     def _step(self) -> None:
         if self._hub:
             self._carry_on(self._hub)
-        elif self._may_replace(found := find_hub(self._arena)) and not self._is_closed:
+            return
+        found = find_hub(self._arena)
+        if self._may_replace(found) and not self._is_closed:
             self._take_over(found, insist=False)
 
     def _may_replace(self, found: FoundHub | None) -> bool:

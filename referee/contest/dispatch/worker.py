@@ -18,7 +18,7 @@ def work(arena: Arena, caller: Caller, jobs: int | None) -> None:
     """Do the hub's tasks until SIGTERM or Ctrl-C, or until this machine cannot run bots."""
     require_extra("cluster")
     from referee.cluster.membership import Destination
-    from referee.cluster.worker import Worker
+    from referee.cluster.worker import Worker, describe_wait
 
     hub: FoundHub | None = None
 
@@ -32,9 +32,7 @@ def work(arena: Arena, caller: Caller, jobs: int | None) -> None:
     def explain(error: OSError) -> str:
         assert hub
         if hub.is_on_this_machine or hub.notice.address:
-            return (
-                f"Waiting for the hub at {hub.address}: {error.strerror or 'It does not answer'}."
-            )
+            return describe_wait(hub.address, error)
         return (
             f"The hub is on {hub.notice.hostname}, and takes only workers on that machine. Start "
             "`arena serve` or `arena run` with --cluster-address HOST:PORT. Waiting for that."

@@ -301,6 +301,7 @@ class Invitation(SQLModel, table=True):
     """A join file that has not been revoked. Its private key is only in the file."""
 
     __tablename__ = "invitations"
+    # The name, in the form in which names are compared.
     key: str = Field(primary_key=True)
     name: str
     certificate: str
