@@ -79,9 +79,9 @@ WORDS = {
         "up to {contest.dispatch.invitations.MAX_INVITATIONS}.",
         "after {cluster.hub.SILENCE_SECONDS} to",
         "within {cluster.worker.REPAIR_SECONDS} s",
-        "After {contest.dispatch.losses.SUSPECT_AFTER} workers",
-        "lost one for {contest.dispatch.losses.CALM_SECONDS} s",
-        "After {contest.dispatch.losses.MAX_LOST_WORKERS}, it is set aside",
+        "At a count of {contest.dispatch.losses.SUSPECT_AFTER}, the match",
+        "lost a worker for {contest.dispatch.losses.CALM_SECONDS} s",
+        "At {contest.dispatch.losses.MAX_LOST_WORKERS}, it is set aside",
         "A join file may have {cluster.join_file.MAX_SIZE} KB",
     ],
     "site.md": [

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from referee.contest.dispatch.attempts import Attempts
 from referee.contest.dispatch.job import Job, Kind, Task
 from referee.contest.dispatch.losses import SUSPECT_AFTER, Losses
 from referee.contest.dispatch.queues import CheckQueue, MatchQueue
+from referee.contest.dispatch.running import RunningTasks
 from referee.contest.dispatch.scheduler import HostView
 from referee.play.tasks.executor import Executor, HostState
 
@@ -16,11 +16,11 @@ _CHOOSING_SHARE, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
 
 class Assigner:
     def __init__(
-        self, checks: CheckQueue, matches: MatchQueue, losses: Losses, attempts: Attempts
+        self, checks: CheckQueue, matches: MatchQueue, losses: Losses, running: RunningTasks
     ) -> None:
         self._checks, self._matches = checks, matches
         self._losses = losses
-        self._attempts = attempts
+        self._running = running
         self._next_choice = 0.0
         self._last_charge = time.monotonic()
 
@@ -47,12 +47,12 @@ class Assigner:
         for executor in executors:
             for status in executor.take_statuses():
                 scheduler.observe(status)
-        for task in self._attempts.of_kind(Kind.CHECK):
+        for task in self._running.of_kind(Kind.CHECK):
             self._checks.usage.add(task.job.owner, elapsed)
 
     def _set_apart_suspects(self, executors: Sequence[Executor]) -> list[Executor]:
         """Give each suspect a machine to itself, on up to about half. Return the other machines."""
-        tasks_on = self._attempts.on
+        tasks_on = self._running.on
         others = [
             executor
             for executor in executors
@@ -63,37 +63,37 @@ class Assigner:
             emptiest = min(others, key=lambda executor: len(tasks_on(executor)))
             others.remove(emptiest)
             if not tasks_on(emptiest):
-                self._attempts.start(job, emptiest.hosts[0], self._losses.count(job))
+                self._running.start(job, emptiest.hosts[0], self._losses.count(job))
         return others
 
     def _next_suspect(self) -> Job | None:
         if not self._losses.is_calm:
             return None
         for kind, suspects in self._losses.suspects.items():
-            if suspects and (free := suspects.keys() - self._attempts.claims.taken(kind)):
+            if suspects and (free := suspects.keys() - self._running.claims.taken(kind)):
                 return suspects[min(free)]
         return None
 
     def _unavailable(self, kind: Kind) -> set[int]:
-        return self._attempts.claims.taken(kind).union(self._losses.suspects[kind])
+        return self._running.claims.taken(kind).union(self._losses.suspects[kind])
 
     def _start_checks(self, executors: Sequence[Executor]) -> None:
         """Start as many as there is room for, each on the machine that has fewest for its size."""
 
         def checks_on(executor: Executor) -> list[Task]:
-            return [task for task in self._attempts.on(executor) if task.job.kind is Kind.CHECK]
+            return [task for task in self._running.on(executor) if task.job.kind is Kind.CHECK]
 
         while executors:
             executor = min(executors, key=lambda each: len(checks_on(each)) / each.jobs)
             taken = self._unavailable(Kind.CHECK)
             if not (job := self._checks.next_check(checks_on(executor), executor.jobs, taken)):
                 return
-            self._attempts.start(job, executor.hosts[0])
+            self._running.start(job, executor.hosts[0])
 
     def _feed(self, host: HostState, all_jobs: int) -> None:
         """Take back what a host has too much of, or give it a block if it has room."""
         backlog, scheduler = self._matches.backlog, self._matches.scheduler
-        tasks = self._attempts.on(host.executor)
+        tasks = self._running.on(host.executor)
         blocks = [task for task in tasks if task.job.kind is Kind.MATCH and task.host is host]
         progress = host.games_in_play()
         given = {id: progress.get(id) for task in blocks for id in task.ids}
@@ -101,8 +101,8 @@ class Assigner:
         view = HostView(cores, memory, host.status, given, cores / all_jobs)
         if surplus := set(scheduler.surplus(view)):
             for task in blocks:
-                self._attempts.take_back(task, surplus)
+                self._running.take_back(task, surplus)
         elif ids := scheduler.next_block(view, self._unavailable(Kind.MATCH)):
             counts = zip(backlog.bots, backlog.matches_by_bot().tolist(), strict=True)
             to_come = {bot.key: count for bot, count in counts if count}
-            self._attempts.start(Job(Kind.MATCH, tuple(ids), matches_to_come=to_come), host)
+            self._running.start(Job(Kind.MATCH, tuple(ids), matches_to_come=to_come), host)

@@ -16,8 +16,9 @@ _REPAIR_POLL_SECONDS = 2.0
 
 
 class Crew:
-    """`jobs` is how many of this machine's cores the bots think on, or None for all.
+    """The machines that one dispatcher can use: its own, and any workers.
 
+    `jobs` is how many of this machine's cores the bots think on, or None for all.
     With a `rank` or an `address`, this process stands for election as the hub of the workers.
     Only then may `jobs` be 0.
     """

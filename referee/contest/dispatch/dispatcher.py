@@ -12,7 +12,6 @@ from referee.common.errors import MachineFault, Outage, PlatformError
 from referee.contest.core.arena import Arena
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.assigner import Assigner
-from referee.contest.dispatch.attempts import Attempts
 from referee.contest.dispatch.claims import Claims
 from referee.contest.dispatch.crew import Crew
 from referee.contest.dispatch.election import Rank
@@ -21,6 +20,7 @@ from referee.contest.dispatch.losses import Losses
 from referee.contest.dispatch.queues import CheckQueue, MatchQueue
 from referee.contest.dispatch.retry_policy import with_retries
 from referee.contest.dispatch.run_job import Ending, Outcome, run_job
+from referee.contest.dispatch.running import RunningTasks
 from referee.contest.dispatch.scope import Scope
 from referee.contest.store import matches
 from referee.contest.store.tables import Tournament
@@ -47,8 +47,8 @@ class Dispatcher:
         claims = Claims(arena.database, locks=crew.rank is not Rank.WORKER)
         self._checks, self._matches = CheckQueue(scope), MatchQueue(scope)
         self._losses = Losses()
-        self._attempts = Attempts(claims, self._work)
-        self._assigner = Assigner(self._checks, self._matches, self._losses, self._attempts)
+        self._running = RunningTasks(claims, self._work)
+        self._assigner = Assigner(self._checks, self._matches, self._losses, self._running)
         # None only wakes the loop.
         self._ended: queue.SimpleQueue[tuple[Task, Outcome] | None] = queue.SimpleQueue()
         self._next_poll = 0.0
@@ -63,7 +63,7 @@ class Dispatcher:
     @property
     def is_idle(self) -> bool:
         """Whether everything in scope is done or set aside."""
-        has_work = self._attempts or self._unplanned or self._checks.ids
+        has_work = self._running or self._unplanned or self._checks.ids
         return bool(self._next_poll) and not has_work and not self._matches.backlog.games_waiting
 
     @property
@@ -74,7 +74,7 @@ class Dispatcher:
     def progress(self) -> tuple[float, int]:
         """Count the games played so far, and the total with those that still wait."""
         in_play = 0.0
-        for task in self._attempts.of_kind(Kind.MATCH):
+        for task in self._running.of_kind(Kind.MATCH):
             done = task.host.games_in_play() if task.host else {}
             in_play += sum(done[id] for id in done.keys() & task.ids)
         return self._games_done + in_play, self._games_done + self._matches.backlog.games_waiting
@@ -99,28 +99,28 @@ class Dispatcher:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._attempts.cancel_all()
+        self._running.cancel_all()
         self._crew.close()
-        self._attempts.close()
+        self._running.close()
         if self._crew.plays_here and not failure:
             self._arena.stock.clean_up()
 
     def _step(self) -> None:
-        for task in self._attempts.of_kind(Kind.MATCH):
+        for task in self._running.of_kind(Kind.MATCH):
             self._note_settled(task)
         if time.monotonic() >= self._next_poll:
             with self._arena.database.read() as session:
                 self._poll(session)
             self._tend_uploads()
-            for id in self._unplanned.keys() - self._attempts.claims.taken(Kind.PLAN):
-                self._attempts.start(Job(Kind.PLAN, (id,)))
+            for id in self._unplanned.keys() - self._running.claims.taken(Kind.PLAN):
+                self._running.start(Job(Kind.PLAN, (id,)))
             self._next_poll = time.monotonic() + _POLL_SECONDS
         self._crew.spare_a_core_if_wanted()
         self._assigner.assign(self._crew.executors())
 
     def _poll(self, session: Session) -> None:
         served = self._scope.tournaments(session)
-        self._attempts.claims.forget_others()
+        self._running.claims.forget_others()
         self._checks.refresh(session, self._stuck[Kind.CHECK])
         self._matches.refresh(session, served, self._stuck[Kind.MATCH])
         self._unplanned = {
@@ -129,7 +129,7 @@ class Dispatcher:
             if rounds.needs_plan(session, each) and self._unplannable.get(each.id) != each.revision
         }
         wanted = self._checks.ids
-        for task in self._attempts.of_kind(Kind.CHECK):
+        for task in self._running.of_kind(Kind.CHECK):
             if wanted.isdisjoint(task.ids):
                 task.cancel()
         self._losses.forget(Kind.CHECK, self._losses.suspects[Kind.CHECK].keys() - wanted)
@@ -147,10 +147,10 @@ class Dispatcher:
         """A match is no longer wanted once one of its entries is withdrawn or replaced."""
         revisions = [(each.id, each.revision, each.scheduled_revision) for each in served]
         if revisions != self._revisions:
-            for task in self._attempts.of_kind(Kind.MATCH):
+            for task in self._running.of_kind(Kind.MATCH):
                 gone = task.ids - matches.waiting_among(session, task.ids).keys()
                 self._matches.backlog.remove(gone)
-                self._attempts.take_back(task, gone)
+                self._running.take_back(task, gone)
             self._revisions = revisions
 
     def _work(self, task: Task) -> None:
@@ -160,7 +160,7 @@ class Dispatcher:
         ids = [task.settled.popleft() for _ in range(len(task.settled))]
         self._games_done += self._matches.backlog.remove(ids)
         self._losses.forget(Kind.MATCH, ids)
-        self._attempts.take_back(task, ids)
+        self._running.take_back(task, ids)
 
     def _collect_ended(self) -> None:
         """Wait briefly for a job to end, and then take note of all that have."""
@@ -176,9 +176,10 @@ class Dispatcher:
     def _note_end(self, task: Task, outcome: Outcome) -> None:
         kind, ending = task.job.kind, outcome.ending
         self._note_settled(task)
-        self._attempts.remove(task)
+        self._running.remove(task)
         if ending is Ending.WORKER_LOST:
-            # A block that was getting on is not blamed. Any killer in it will be left over.
+            # A block that has finished a match is not blamed. A match that kills its workers
+            # never finishes, so it ends up in a block that is.
             self._losses.add(task.job, () if task.has_settled_any else task.ids)
         elif ending in (Ending.DONE, Ending.SET_ASIDE, Ending.STUCK):
             self._losses.forget(kind, task.ids)

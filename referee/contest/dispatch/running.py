@@ -13,8 +13,11 @@ from referee.play.tasks.executor import Executor, HostState
 _JOIN_SECONDS = 5.0
 
 
-class Attempts:
-    """Each task's thread calls `work`. Everything else is for the dispatcher's own thread."""
+class RunningTasks:
+    """The tasks under way. Each has a thread that calls `work`.
+
+    Only the dispatcher's own thread may call the methods.
+    """
 
     def __init__(self, claims: Claims, work: Callable[[Task], None]) -> None:
         self.claims = claims
