@@ -8,9 +8,10 @@ from typer import Argument, Option
 from referee.cli import confirmation, context, output, show_setup, show_standings
 from referee.cli.options import Json, Yes, group
 from referee.cli.remedies import model_fit_command
-from referee.cli.tournament_flags import read_deadline, with_settings
+from referee.cli.tournament_flags import TIME_HELP, with_settings
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.common.text import plural
+from referee.common.times import read_deadline
 
 if TYPE_CHECKING:
     from referee.contest.tournaments.reports import TournamentReport
@@ -81,7 +82,7 @@ def show(name: Name = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
 @app.command()
 def extend(
     name: Name,
-    deadline: Annotated[str, Argument(help="As 2030-01-31 17:00, local time.")],
+    deadline: Annotated[str, Argument(help=TIME_HELP)],
     user: Annotated[
         str | None, Option(metavar="NAME", help="Only for this user and their team.")
     ] = None,
@@ -124,7 +125,9 @@ def reveal(name: Name, as_json: Json = False) -> None:
 @app.command()
 def reopen(
     name: Name,
-    deadline: Annotated[str | None, Option(metavar="TIME", help="A new deadline.")] = None,
+    deadline: Annotated[
+        str | None, Option(metavar="TIME", help=f"A new deadline. {TIME_HELP}")
+    ] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:

@@ -1,9 +1,7 @@
 """The flags that `arena tournament create` and `edit` share."""
 
 import inspect
-import re
 from collections.abc import Callable
-from datetime import datetime
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,10 +13,9 @@ from referee.common.errors import InputError
 from referee.common.input_files import read_up_to
 from referee.common.limits import DEFAULT_GAMES, MB, RANGES, Limits, Range
 from referee.common.text import MAX_DESCRIPTION, clean_description, clean_title
+from referee.common.times import read_deadline
 
-_DAY_AND_ZONE = re.compile(
-    r"(?P<day>\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?))\s*(?P<zone>[+-](0\d|1[0-4])(:?\d\d)?)?"
-)
+TIME_HELP = "As 2030-01-31 17:00 in local time, or as 2030-01-31 17:00 Europe/Berlin."
 
 
 def _limit_flag(name: str, span: Range) -> inspect.Parameter:
@@ -71,7 +68,7 @@ def _settings(
     ] = None,
     top: Annotated[int | None, Option(metavar="N", help="Copy only the best N entries.")] = None,
     deadline: Annotated[
-        str | None, Option(metavar="TIME", help="For submissions, as 2030-01-31 17:00, local time.")
+        str | None, Option(metavar="TIME", help=f"When uploads end. {TIME_HELP}")
     ] = None,
     bots_per_user: Annotated[
         int | None, Option(metavar="N", help="Entries that a user may have.  [default: 1]")
@@ -131,18 +128,3 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
-
-
-def read_deadline(text: str) -> datetime:
-    """Parse a deadline. A day with no time means that day's end, in its zone if it has one."""
-    stamp = re.sub(r"\s*(UTC|GMT|Z)$", "+00:00", text.strip().upper())
-    # fromisoformat would take the sign for a separator, and the zone for the time.
-    if day := _DAY_AND_ZONE.fullmatch(stamp):
-        stamp = f"{day['day']} 23:59:59{day['zone'] or ''}"
-    try:
-        return datetime.fromisoformat(stamp).astimezone()
-    except (ValueError, OverflowError):
-        raise InputError(
-            f"Cannot read the deadline {text!r:.60}. Write the year first, as in 2030-01-31, "
-            "2030-01-31 17:00 or 2030-01-31 17:00+01:00."
-        ) from None

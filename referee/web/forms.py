@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
@@ -11,6 +11,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from referee.common.errors import Forbidden, InputError, NeedsConfirmation
 from referee.common.limits import MB
+from referee.common.times import read_deadline, read_zone
 from referee.contest.core.access import Role
 from referee.web.request_body import BoundedRequest, at_most
 from referee.web.session import ServiceForVisitor, csrf_token
@@ -56,21 +57,39 @@ class Form:
                 f"Cannot read {text!r:.40} as the {name.replace('_', ' ')}.", field=name
             ) from None
 
-    def time(self, name: str) -> datetime | None:
-        """Read a field as a time. JavaScript adds the zone. Without it, the form asks for UTC."""
-        return _read_time(text) if (text := self.text(name)) else None
+    def deadline(self) -> datetime | None:
+        """Read the deadline, in the time zone of the field beside it."""
+        return self._read_deadline(text) if (text := self.text("deadline")) else None
+
+    def _read_deadline(self, text: str) -> datetime:
+        try:
+            zone = read_zone(self.text("zone") or "UTC")
+        except InputError as error:
+            raise InputError(str(error), field="zone") from None
+        try:
+            return read_deadline(text, zone)
+        except InputError as error:
+            raise InputError(str(error), field="deadline") from None
 
     def edits(self, current: Mapping[str, str]) -> Edits:
         """Find the edits and clashes, by comparing each field as sent, as loaded and as it is."""
         edited, clashing = [], []
         for name, value in current.items():
-            loaded = _comparable(name, self.fields.get(f"loaded_{name}", value))
-            sent, now = _comparable(name, self.fields.get(name, "")), _comparable(name, value)
+            loaded = self._comparable(name, self.fields.get(f"loaded_{name}", value))
+            sent = self._comparable(name, self.fields.get(name, ""))
+            now = self._comparable(name, value)
             if sent not in (loaded, now):
                 edited.append(name)
                 if now != loaded:
                     clashing.append(name)
         return Edits(edited, clashing)
+
+    def _comparable(self, name: str, value: str) -> object:
+        """Leave out what a browser changes unasked: line endings, and a deadline's seconds."""
+        if name == "deadline" and value.strip():
+            with suppress(InputError):
+                return self._read_deadline(value).timestamp() // 60
+        return value.replace("\r\n", "\n").strip()
 
     def file(self, name: str) -> UploadFile | None:
         found = self._data.get(name)
@@ -83,22 +102,6 @@ class Form:
     def require_confirmation(self, consequence: str) -> None:
         if not self.confirmed:
             raise NeedsConfirmation(consequence)
-
-
-def _read_time(text: str) -> datetime:
-    try:
-        time = datetime.fromisoformat(text)
-    except ValueError:
-        raise InputError(f"Cannot read the time {text!r:.40}. Write 2030-01-31 17:00.") from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-def _comparable(name: str, value: str) -> object:
-    """A browser changes line endings, and sends a deadline back without its seconds."""
-    if name == "deadline" and value.strip():
-        with suppress(InputError):
-            return _read_time(value.strip()).timestamp() // 60
-    return value.replace("\r\n", "\n").strip()
 
 
 def require_same_origin(request: Request) -> None:

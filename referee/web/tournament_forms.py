@@ -45,7 +45,7 @@ def _options_in(form: Form) -> TournamentOptions:
         rules=rules_json(load_rules(rules)) if rules else None,
         seats=form.number("seats", int),
         precision=form.number("precision", float),
-        deadline=form.time("deadline"),
+        deadline=form.deadline(),
         house_bots=form.flag("house_bots"),
         copy_of=form.text("copy_of") or None,
         top=form.number("top", int),
@@ -81,7 +81,7 @@ def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
         typed: dict[str, Any] = {
             "title": form.text("title"),
             "description": form.fields.get("description"),
-            "deadline": form.time("deadline"),
+            "deadline": form.deadline(),
             "precision": form.number("precision", float),
             "bots_per_user": form.number("bots_per_user", int),
             "hide_owners": form.flag("hide_owners"),
@@ -93,6 +93,8 @@ def edit(form: OrganisersForm, visit: OrganisersVisit) -> Response:
         visit.service.edit_tournament(visit.name, changes)
     except InputError as error:
         fields = current | {name: form.fields.get(name, "") for name in edits.edited}
+        if "deadline" in edits.edited:
+            fields["zone"] = form.text("zone")
         # A field that clashed goes on clashing, until the page is loaded afresh.
         loaded = current | {name: form.text(f"loaded_{name}") for name in edits.clashing}
         return _settings_page(visit, fields, loaded, error)

@@ -29,7 +29,7 @@ def revoke(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
 
 @router.post("/t/{tournament}/console/users/{user}/extension")
 def extend(form: OrganisersForm, visit: OrganisersVisit, user: str) -> Response:
-    if not (deadline := form.time("deadline")):
+    if not (deadline := form.deadline()):
         raise InputError("Give the time at which the extension ends.")
     current = find_member(visit, user).extension or visit.tournament.deadline
     if _was_edited(form, "deadline", current.isoformat() if current else ""):

@@ -1,37 +1,19 @@
-from datetime import datetime
-
 import pytest
 from sqlalchemy import text
 
-from referee.cli.tournament_flags import read_deadline
-from referee.common.errors import Forbidden, InputError, Unauthenticated
+from referee.common.errors import Forbidden, Unauthenticated
 from tests.support.uploads import finish_check, upload
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("2027-07-01+02:00", "2027-07-01 23:59:59+02:00"),
-        ("2027-07-01 +0200", "2027-07-01 23:59:59+02:00"),
-        ("2027-07-01-05:00", "2027-07-01 23:59:59-05:00"),
-        ("20270701+02", "2027-07-01 23:59:59+02:00"),
-        ("2027-07-01Z", "2027-07-01 23:59:59+00:00"),
-        ("2027-07-01 utc", "2027-07-01 23:59:59+00:00"),
-        ("2027-07-01", "2027-07-01 23:59:59"),
-        ("2027-07-01 02:00", "2027-07-01 02:00"),
-        ("2027-07-01-17:00", "2027-07-01 17:00"),
-        ("2027-07-01T17:00+02:00", "2027-07-01 17:00+02:00"),
-        ("2027-07-01 17:00 GMT", "2027-07-01 17:00+00:00"),
-    ],
-)
-def test_a_day_with_no_time_ends_at_midnight_in_its_zone(typed, meant):
-    assert read_deadline(typed) == datetime.fromisoformat(meant).astimezone()
+def test_a_deadline_names_its_zone_and_is_refused_where_the_clocks_change(arena):
+    create = "tournament", "create", "cup", "--deadline"
+    refused = arena(*create, "2035-10-28 02:30 Europe/Berlin", status=2)
+    assert "2035-10-28 02:30+02:00" in refused.stderr
+    assert "2035-10-28 02:30+01:00" in refused.stderr
 
-
-@pytest.mark.parametrize("typed", ["", "2027-02-30+02:00", "2027-07-01+2", "tomorrow"])
-def test_an_unreadable_deadline_is_refused(typed):
-    with pytest.raises(InputError, match="Cannot read the deadline"):
-        read_deadline(typed)
+    assert (
+        arena.json(*create, "2035-05-01 17:00 europe/berlin")["deadline"] == "2035-05-01T15:00:59Z"
+    )
 
 
 def test_a_copy_keeps_every_setting_that_is_not_given(arena):

@@ -1,5 +1,6 @@
 """Every page in a browser."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -219,10 +220,31 @@ def test_a_deadline_is_typed_and_shown_in_the_readers_own_zone(site, local, open
     page.goto("/t/cup/console/settings")
     page.get_by_label("Token").fill(site.tokens["boss"])
     page.get_by_role("button", name="Log in").click()
-    expect(page.locator("[data-zone]")).to_contain_text("In your time zone")
+    expect(page.get_by_label("Time zone")).to_have_value(re.compile("Asia/(Kolkata|Calcutta)"))
     page.get_by_label("Deadline").fill("2099-05-01T17:00")
     for _ in range(2):
         page.get_by_role("button", name="Save").click()
         expect(page.locator("header .deadline")).to_contain_text("1 May 2099, 17:00")
         expect(page.get_by_label("Deadline")).to_have_value("2099-05-01T17:00")
-        assert local.show_tournament("cup").deadline == datetime(2099, 5, 1, 11, 30, tzinfo=UTC)
+        assert local.show_tournament("cup").deadline == datetime(2099, 5, 1, 11, 30, 59, tzinfo=UTC)
+
+
+def test_a_deadline_that_comes_twice_in_the_readers_zone_needs_its_offset(site, local, open_page):
+    page = open_page(site.url, timezone_id="Europe/Berlin")
+    page.goto("/t/cup/console/settings")
+    page.get_by_label("Token").fill(site.tokens["boss"])
+    page.get_by_role("button", name="Log in").click()
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    page.get_by_label("Deadline").fill("2035-10-28T02:30")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#problem")).to_contain_text("2035-10-28 02:30+01:00 for after")
+    expect(page.get_by_label("Deadline")).to_have_value("2035-10-28T02:30")
+
+    page.get_by_label("Time zone").fill("+01:00")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    page.get_by_label("Title").fill("Autumn cup")
+    page.get_by_role("button", name="Save").click()
+
+    expect(page.locator("header")).to_contain_text("Autumn cup")
+    assert local.show_tournament("cup").deadline == datetime(2035, 10, 28, 1, 30, 59, tzinfo=UTC)

@@ -116,7 +116,7 @@ def test_a_remote_organiser_does_all_that_a_local_one_does(arena, author, local,
     assert [bot["games"] for bot in played["bots"]] == [30, 30]
     assert closed == arena.json("tournament", "show", "cup")
     assert (closed["rules"]["limit"], closed["limits"]["memory_size"]) == (60, 256 * 2**20)
-    assert (closed["deadline"], closed["closed"]) == ("2099-01-31T16:00:00Z", True)
+    assert (closed["deadline"], closed["closed"]) == ("2099-01-31T16:00:59Z", True)
     assert not (tmp_path / "laptop/arena.db").exists()
 
 

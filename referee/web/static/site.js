@@ -47,17 +47,17 @@ function showLocalTimes(part) {
   }
 }
 
-// The server reads and writes these inputs in UTC.
-function useLocalZone(input) {
-  const given = new Date(`${input.defaultValue}Z`);
-  if (input.defaultValue) {
-    input.defaultValue = new Date(given - 60_000 * given.getTimezoneOffset()).toISOString().slice(0, 16);
-  }
-  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  input.parentElement.querySelector("[data-zone]").textContent = `In your time zone, ${zone}.`;
-  input.form.addEventListener("formdata", ({ formData }) => {
-    const time = input.value === input.defaultValue ? given : new Date(input.value);
-    if (input.value) formData.set(input.name, time.toISOString());
+// Show a form's deadline, which the server wrote in UTC, in the reader's own zone.
+function useLocalZone(zone) {
+  const input = zone.form.elements.deadline;
+  zone.defaultValue = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (!input.defaultValue) return;
+  const stored = new Date(`${input.defaultValue}Z`);
+  input.defaultValue = new Date(stored - 60_000 * stored.getTimezoneOffset()).toISOString().slice(0, 16);
+  // If it is not edited, it goes back in UTC, since its local time may be one that comes twice.
+  zone.form.addEventListener("formdata", ({ formData }) => {
+    const isEdited = [input, zone].some((each) => each.value !== each.defaultValue);
+    if (!isEdited) formData.set(input.name, stored.toISOString());
   });
 }
 
@@ -77,5 +77,5 @@ async function copy(button) {
 const live = document.getElementById("live");
 if (live && !("finished" in live.dataset)) setTimeout(refresh, REFRESH_MS / 2, live, live.innerHTML);
 showLocalTimes(document);
-document.querySelectorAll('input[type="datetime-local"]').forEach(useLocalZone);
+document.querySelectorAll('input[name="zone"][data-stored]').forEach(useLocalZone);
 addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));
