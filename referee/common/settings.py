@@ -67,9 +67,10 @@ def database_url() -> str | None:
 def public_url() -> str | None:
     """The address at which people reach the site, if the operator has given it."""
     url = (_text("ARENA_PUBLIC_URL") or "").rstrip("/")
-    if url and not re.fullmatch(r"https?://[^/?#@\s]+", url):
+    if url and not re.fullmatch(r"https?://[^/?#@\s]+(/[\w~-][\w.~-]*)*", url, re.ASCII):
         raise InputError(
-            f"ARENA_PUBLIC_URL must look like https://arena.example.org, with no path, not {url!r}."
+            "ARENA_PUBLIC_URL must look like https://arena.example.org or "
+            f"https://example.org/arena, not {url!r}. Its path may have letters, digits and -._~"
         )
     return url or None
 

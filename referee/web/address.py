@@ -1,6 +1,7 @@
 """The site's address as its visitors see it, which may be that of a proxy with TLS."""
 
 import re
+from urllib.parse import urlsplit
 
 from fastapi import Request
 from starlette.datastructures import Headers
@@ -24,6 +25,11 @@ def came_by_tls(scope: Scope) -> bool:
 
 def site_address(request: Request) -> str:
     return site_of(request).public_url or str(request.base_url).rstrip("/")
+
+
+def is_own_host(request: Request, host: str) -> bool:
+    """Say whether a host, with its port, is the site's. A proxy may not pass on the public one."""
+    return host in (request.url.netloc, urlsplit(site_address(request)).netloc.lower())
 
 
 def is_plain_by_choice(request: Request) -> bool:

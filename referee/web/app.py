@@ -34,6 +34,7 @@ from referee.web import (
 )
 from referee.web.address import came_by_tls
 from referee.web.error_pages import error_page
+from referee.web.prefix import PrefixMiddleware, path_in_site
 from referee.web.site import Site, site_of
 from referee.web.standalone import STATIC
 
@@ -92,6 +93,7 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(router)
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(PrefixMiddleware)
     app.add_middleware(_Middleware)
     for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)
@@ -105,7 +107,7 @@ def _health(request: Request) -> Response:
 
 def _refuse(request: Request, raised: Exception) -> Response:
     error = _for_visitors(raised)
-    if not request.url.path.startswith("/api/"):
+    if not path_in_site(request).startswith("/api/"):
         return error_page(request, error)
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else None
     return JSONResponse(

@@ -1,19 +1,22 @@
 """The page for a request that was refused."""
 
+import re
 from http import HTTPStatus
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from fastapi import Request, Response
 
 from referee.common.errors import ArenaError
+from referee.web.address import is_own_host
 from referee.web.login_pages import login_page
+from referee.web.prefix import path_in_site, prefix_of
 from referee.web.render import render
 
 
 def error_page(request: Request, error: ArenaError) -> Response:
     status, back = error.http_status, _page_before(request)
     if status == HTTPStatus.UNAUTHORIZED:
-        here = quote(request.scope["path"]) if request.method == "GET" else back
+        here = quote(path_in_site(request)) if request.method == "GET" else back
         return login_page(request, here or "/", error)
     if status == HTTPStatus.CONFLICT and (form := getattr(request.state, "form", None)):
         return render(request, "confirm.html", error, form=form, back=back)
@@ -22,5 +25,7 @@ def error_page(request: Request, error: ArenaError) -> Response:
 
 
 def _page_before(request: Request) -> str | None:
-    referrer, site = request.headers.get("referer", ""), str(request.base_url)
-    return "/" + urlsplit(referrer).path.lstrip("/\\") if referrer.startswith(site) else None
+    """Return the path, within the site, of the page that led here, if it is one of the site's."""
+    pattern = rf"https?://([^/]+){re.escape(prefix_of(request))}/+([^?#\\]*)"
+    found = re.match(pattern, request.headers.get("referer", ""))
+    return f"/{found[2]}" if found and is_own_host(request, found[1]) else None

@@ -13,6 +13,7 @@ from referee.common.errors import Forbidden, InputError, NeedsConfirmation
 from referee.common.limits import MB
 from referee.common.times import read_deadline, read_zone
 from referee.contest.core.access import Role
+from referee.web.address import is_own_host
 from referee.web.request_body import BoundedRequest, at_most
 from referee.web.session import ServiceForVisitor, csrf_token
 
@@ -113,7 +114,7 @@ def require_same_origin(request: Request) -> None:
     if site is not None:
         is_own = site in ("same-origin", "none")
     else:
-        is_own = origin is None or origin.partition("://")[2] == request.url.netloc
+        is_own = origin is None or is_own_host(request, origin.partition("://")[2])
     if not is_own:
         raise Forbidden("That form was sent from another site.")
 

@@ -12,6 +12,7 @@ from referee.common.errors import ArenaError, Forbidden, TooLarge, Unauthenticat
 from referee.common.limits import KB
 from referee.web.address import needs_secure_cookie
 from referee.web.forms import require_same_origin
+from referee.web.prefix import prefix_of
 from referee.web.render import redirect, render
 from referee.web.request_body import BoundedRequest, at_most
 from referee.web.session import COOKIE, ServiceForVisitor
@@ -57,7 +58,7 @@ async def log_in(request: Request) -> Response:
     except Unauthenticated as error:
         return login_page(request, then, error)
     response = redirect(_own(then))
-    response.set_cookie(COOKIE, token, httponly=True, secure=is_secure)
+    response.set_cookie(COOKIE, token, path=_cookie_path(request), httponly=True, secure=is_secure)
     return response
 
 
@@ -65,8 +66,13 @@ async def log_in(request: Request) -> Response:
 def log_out(request: Request) -> Response:
     require_same_origin(request)
     response = redirect("/")
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(COOKIE, path=_cookie_path(request))
     return response
+
+
+def _cookie_path(request: Request) -> str:
+    """Keep the token from being sent to the other sites of a shared host."""
+    return prefix_of(request) or "/"
 
 
 def _own(address: str) -> str:

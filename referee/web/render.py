@@ -30,6 +30,7 @@ from referee.contest.results.reports import Meeting, Standings
 from referee.contest.tournaments.reports import hidden_notice
 from referee.play.replay.narrate import show_cards
 from referee.web.markdown import description_html
+from referee.web.prefix import path_in_site, with_prefixed_links
 from referee.web.remedies import links_out
 from referee.web.scale import Scale
 from referee.web.session import csrf_token
@@ -91,6 +92,7 @@ def render(
     tournament = getattr(request.state, "tournament", None)
     common = {
         "request": request,
+        "path_in_site": path_in_site(request),
         "visitor": visitor,
         "tournament": tournament,
         "page": template,
@@ -98,7 +100,7 @@ def render(
         "problem": problem,
         "links_out": links_out(problem, visitor, tournament and tournament.name) if problem else {},
     }
-    page = _templates.get_template(template).render(common | values)
+    page = with_prefixed_links(_templates.get_template(template).render(common | values), request)
     return HTMLResponse(page, problem.http_status if problem else HTTPStatus.OK)
 
 

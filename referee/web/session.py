@@ -28,9 +28,18 @@ class Visit:
         return self.tournament.name
 
 
+def _token(request: Request) -> str | None:
+    """Read the token from the first cookie of its name, which has the longest path.
+
+    A later one, which `request.cookies` would give, is from an arena further up on the same host.
+    """
+    pairs = (each.strip().partition("=") for each in request.headers.get("cookie", "").split(";"))
+    return next((value for name, _, value in pairs if name == COOKIE), None)
+
+
 def csrf_token(request: Request) -> str:
     """Derive the token that forms must carry from the cookie, which another site cannot read."""
-    return hmac.new(request.cookies.get(COOKIE, "").encode(), b"csrf", "sha256").hexdigest()
+    return hmac.new((_token(request) or "").encode(), b"csrf", "sha256").hexdigest()
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
@@ -47,7 +56,7 @@ def _service(request: Request) -> LocalService:
     """A token that no longer works is as good as none."""
     site = site_of(request)
     try:
-        service = site.service.for_token(request.cookies.get(COOKIE))
+        service = site.service.for_token(_token(request))
     except Unauthenticated:
         service = site.service.for_token(None)
     request.state.caller = service.caller
