@@ -42,6 +42,8 @@ def print_standings(standings: Standings) -> None:
         say(f"A table of {standings.seats} needs {needed}. To enter a bot: arena submit PATH")
     for sentence in standings.precision.describe() if standings.precision else ():
         say(sentence)
+    if progress.matches:
+        say(progress.describe())
     if progress.waiting:
         waiting = plural(progress.waiting, "match", "matches")
         say(f"{waiting} still to be played, by `arena run` or the server.")

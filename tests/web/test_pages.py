@@ -135,9 +135,11 @@ def test_every_page_of_the_guide_passes_axe_on_a_phone(page):
 
 
 def test_the_standings_refresh_by_themselves(page, local):
-    page.goto("/t/cup")
     enter(local, "newcomer")
+    page.goto("/t/cup")
+    expect(page.locator("#round")).to_contain_text("This round is 50% played")
     play_waiting(local)
+    expect(page.locator("#round")).to_contain_text("played all their games", timeout=15_000)
     expect(page.locator("#standings")).to_contain_text("newcomer", timeout=15_000)
 
 

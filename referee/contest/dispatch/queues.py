@@ -1,7 +1,7 @@
 """The checks and the matches that wait, as read from the database."""
 
 import time
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 from sqlmodel import Session
 
@@ -58,12 +58,13 @@ class MatchQueue:
         self.scheduler = Scheduler(self.backlog)
         self._scope = scope
         self._newest_id = 0
+        # The bots that have had a match in the backlog.
+        self._seen: set[JobBot] = set()
         self._next_reload = self._next_jump = 0.0
 
     def refresh(self, session: Session, served: Sequence[Tournament], ignored: Set[int]) -> None:
         """Read new matches into the backlog. Those queued again show at the next full reload."""
         now, newest_id = time.monotonic(), matches.newest_id(session)
-        known_bots = len(self.backlog.bots)
         if now >= self._next_reload:
             self.backlog.clear()
             self._load(session, served, after=None)
@@ -73,7 +74,6 @@ class MatchQueue:
             due, self._next_reload = self._next_reload, 0
             self._load(session, served, after=self._newest_id)
             self._next_reload = due
-        self.scheduler.jump_next(len(self.backlog.bots) - known_bots)
         if now >= self._next_jump:
             self.scheduler.jump_next()
             self._next_jump = now + _JUMP_SECONDS
@@ -92,3 +92,23 @@ class MatchQueue:
                 }
                 decisions = decisions_per_game(rules_of(tournament), tournament.seats)
                 self.backlog.add(tournament.id, plans, bots, decisions / tournament.seats)
+                self._notice_arrivals(session, tournament, bots)
+
+    def _notice_arrivals(
+        self, session: Session, tournament: Tournament, bots: Mapping[int, JobBot]
+    ) -> None:
+        """Tell the scheduler of the entries whose matches it sees for the first time.
+
+        If the tournament was already under way, those with no rating yet are newcomers.
+        """
+        counts = zip(self.backlog.bots, self.backlog.matches_by_bot().tolist(), strict=True)
+        field = set(bots.values())
+        arrivals = ({bot for bot, count in counts if count} & field) - self._seen
+        if not arrivals:
+            return
+        rated = {bots[id] for id in matches.entries_that_played(session, tournament)}
+        is_under_way = bool(rated) or not self._seen.isdisjoint(field)
+        newcomers = {bot for bot in arrivals - rated if is_under_way and bot.owner is not None}
+        self.scheduler.welcome(newcomers, rated)
+        self.scheduler.jump_next(len(arrivals - newcomers))
+        self._seen |= arrivals

@@ -3,9 +3,10 @@
 Matches are in one of two lanes, by whether any of their bots is slow, so that slow bots never hold
 up quick ones. A bot counts as quick until it has been timed. Within a lane:
 
-1. Only matches whose heaviest owner is in the lowest tier of usage are considered.
-2. A block starts from a match whose bots are live, if there is one.
-3. When new entries come, and now and then, one starts from the entry that has waited longest.
+1. A newcomer's first matches go ahead of all others, but take at most half of the lane.
+2. Of the others, only matches whose heaviest owner is in the lowest tier of usage are considered.
+3. A block starts from a match whose bots are live, if there is one.
+4. When a new field comes, and now and then, one starts from the entry that has waited longest.
 """
 
 import random
@@ -17,6 +18,8 @@ from numpy.typing import NDArray
 
 from referee.common.limits import MB
 from referee.contest.dispatch.backlog import NOBODY, Backlog, Positions
+from referee.contest.dispatch.first_matches import FIRST_LINEUPS, FirstMatches
+from referee.contest.dispatch.job import JobBot
 from referee.contest.dispatch.tiling import Room, grow_block
 from referee.contest.dispatch.usage import Usage
 from referee.play.match.messages import Status
@@ -39,6 +42,8 @@ _USUAL_MEMORY, _STARTING_SHARE = 64 * MB, 0.1
 # When the window is full, a block brings in at most this share of it. The other bots stay.
 _PASSING_SHARE = 0.25
 _MAX_JUMPS_DUE = 4
+# For each core: the most first matches in a lane, however short they are.
+_MAX_FIRST_MATCHES = 2 * FIRST_LINEUPS
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ class Scheduler:
         # By bot: how many blocks had been chosen when it was last in one.
         self._last_served: dict[int, int] = {}
         self._blocks = self._jumps_due = 0
+        self._first_matches = FirstMatches(backlog)
         self._rng = random.Random(0)
 
     def observe(self, status: Status) -> None:
@@ -82,6 +88,14 @@ class Scheduler:
         for key, owner in self._backlog.bots:
             if owner is not None and (seconds := status.waited.get(key)):
                 self.usage.add(owner, seconds)
+
+    def welcome(self, newcomers: Collection[JobBot], rated: Collection[JobBot]) -> None:
+        """Let a few waiting matches of each newcomer go first, mostly against `rated` bots."""
+        is_rated = np.array([bot in rated for bot in self._backlog.bots])
+        is_slow = self._paces_by_bot() > SLOW_PACE
+        for index, bot in enumerate(self._backlog.bots):
+            if bot in newcomers:
+                self._first_matches.choose(index, is_rated, is_slow)
 
     def jump_next(self, blocks: int = 1) -> None:
         """Let the entries that have waited longest go next. Before any block, all are equal."""
@@ -92,13 +106,20 @@ class Scheduler:
         """Choose the ids of a host's next block, if it has room. `taken` are in play anywhere."""
         backlog, paces, load = self._backlog, self._paces_by_bot(), self._load(host)
         tiers = np.array([self.usage.tier(bot.owner) for bot in backlog.bots])
+        firsts = self._first_matches.waiting()
+        is_first = np.isin(load.positions, [each for own in firsts.values() for each in own])
         for is_slow in (False, True) if paces.max() > SLOW_PACE else (False,):
             in_lane = load.is_slow == is_slow
             seconds = load.seconds.sum(where=in_lane)
             # Quick matches end soon, so only behind slow ones could an owner wait long for a turn.
             heaviest = tiers[backlog.lineups[:, load.positions[in_lane & is_slow]]].max(initial=0)
-            has_room, is_jump = seconds < _LANE_SECONDS * host.cores, self._jumps_due > 0
-            if seconds >= _most_seconds(host) or not (has_room or is_jump or heaviest):
+            first_seconds = load.seconds[in_lane & is_first]
+            takes_first = bool(firsts) and _has_room_for_first(host, first_seconds)
+            has_room = seconds - first_seconds.sum() < _LANE_SECONDS * host.cores
+            is_jump = self._jumps_due > 0
+            if seconds >= _most_seconds(host) or not (
+                has_room or is_jump or heaviest or takes_first
+            ):
                 continue
             is_free = backlog.is_waiting & (
                 (paces > SLOW_PACE)[backlog.lineups].any(axis=0) == is_slow
@@ -106,6 +127,8 @@ class Scheduler:
             is_free[backlog.positions(taken)] = False
             if not (free := np.flatnonzero(is_free)).size:
                 continue
+            if takes_first and (block := self._first_block(firsts, is_free, tiers)):
+                return block
             tier = tiers[backlog.lineups[:, free]].max(axis=0)
             if has_room or is_jump or tier.min() < heaviest:
                 best = free[tier == tier.min()]
@@ -130,6 +153,20 @@ class Scheduler:
                 going = may_go[: np.searchsorted(load.seconds[may_go].cumsum(), excess) + 1]
                 ids += self._backlog.ids[load.positions[going]].tolist()
         return ids
+
+    def _first_block(
+        self, firsts: Mapping[int, Positions], is_free: NDArray[np.bool_], tiers: NDArray[np.intp]
+    ) -> list[int]:
+        """Choose a small block of one newcomer's first matches, if any are free.
+
+        It is for the owner who has used least time, and then for the bot that has most to come.
+        """
+        free = {bot: own[is_free[own]] for bot, own in firsts.items() if is_free[own].any()}
+        if not free:
+            return []
+        chosen = free[min(free, key=lambda bot: (tiers[bot], -len(free[bot])))]
+        count = np.searchsorted(self._seconds(chosen).cumsum(), _SMALL_BLOCK_SECONDS) + 1
+        return list(map(int, self._backlog.ids[chosen[:count]]))
 
     def _block_among(
         self, free: Positions, host: HostView, load: _Load, wanted: float, *, may_wait: np.bool_
@@ -211,6 +248,12 @@ class Scheduler:
 
 def _most_seconds(host: HostView) -> float:
     return 2 * _LANE_SECONDS * host.cores + _EXTRA_SECONDS
+
+
+def _has_room_for_first(host: HostView, seconds: NDArray[np.float64]) -> bool:
+    """Say whether a lane takes more first matches, given the work left in those that it has."""
+    is_under_half = seconds.sum() + _SMALL_BLOCK_SECONDS < _most_seconds(host) / 2
+    return bool(is_under_half) and len(seconds) < _MAX_FIRST_MATCHES * host.cores
 
 
 def _window(host: HostView) -> int:

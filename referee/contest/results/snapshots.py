@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -102,6 +102,9 @@ class Snapshots:
         latest = self._latest.get(tournament.id)
         if latest and self._is_kept_fresh and latest.progress.matches_done > _QUICK_FIT_MATCHES:
             self._read.add(tournament.id)
+            if latest.progress.finished and latest.revision != _revision(session, tournament):
+                # The old ratings will do, but not the claim that nothing is left to play.
+                return replace(latest, progress=planning.progress(session, tournament))
             return latest
         return self.of(session, tournament)
 

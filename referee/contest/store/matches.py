@@ -144,6 +144,19 @@ def any_waiting(session: Session, tournament: Tournament) -> bool:
     return session.exec(query.where(col(Match.active).is_(True)).limit(1)).first() is not None
 
 
+def entries_that_played(session: Session, tournament: Tournament) -> Sequence[int]:
+    """List the version ids of the entries that have a result which counts."""
+    its_result = exists().where(
+        col(MatchParticipant.version_id) == Entry.version_id,
+        col(MatchParticipant.match_id) == Match.id,
+        in_tournament(tournament.id, use_index=False),
+        col(Match.active).is_(True),
+        col(Match.state) == DONE,
+    )
+    entered = select(Entry.version_id).where(Entry.tournament_id == tournament.id, Entry.active)
+    return session.exec(entered.where(its_result)).all()
+
+
 def waiting_among(session: Session, ids: Collection[int]) -> dict[int, MatchPlan]:
     query = select(Match.id, Match.lineup, Match.first, Match.games)
     query = query.where(col(Match.id).in_(ids), col(Match.state) == WAITING)

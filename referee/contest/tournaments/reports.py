@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, Field, InstanceOf
+from pydantic import BaseModel, Field, InstanceOf, computed_field
 
 from arena_sdk import Rules
 from referee.common.limits import Limits
@@ -43,6 +43,32 @@ class Progress(BaseModel):
     @property
     def waiting(self) -> int:
         return self.unplayed - self.matches_failed
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def percent(self) -> int:
+        """How much of this round's games is played. It is rounded down, so 100 means all."""
+        return 100 * self.games_done // self.games if self.games else 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def finished(self) -> bool:
+        """Whether the current entries have played all their games, and no round may follow."""
+        return self.matches > 0 and not self.unplayed and not self.settling
+
+    def describe(self) -> str:
+        """Say how far the round has come, and whether the ratings may still move."""
+        if not self.matches:
+            return "There are no games to play yet."
+        if self.finished:
+            return "The current entries have played all their games."
+        if self.unplayed:
+            state = f"This round is {self.percent}% played, so ratings and places may still change."
+        else:
+            state = "This round is played."
+        if self.settling:
+            return f"{state} Another round may follow, to make the ratings more precise."
+        return state
 
 
 class EntryReport(BaseModel):

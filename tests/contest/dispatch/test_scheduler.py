@@ -8,6 +8,7 @@ import pytest
 
 from referee.common.limits import MB
 from referee.contest.dispatch.backlog import Backlog
+from referee.contest.dispatch.first_matches import FIRST_LINEUPS
 from referee.contest.dispatch.job import JobBot
 from referee.contest.dispatch.scheduler import HostView, Scheduler
 from referee.contest.store.matches import MatchPlan
@@ -40,7 +41,8 @@ class Simulation:
         plans = {next(self.ids): MatchPlan(tuple(lineup), 1, games) for lineup in lineups}
         known = len(self.backlog.bots)
         self.backlog.add(1, plans, self.bots, DECISIONS)
-        self.scheduler.jump_next(len(self.backlog.bots) - known)
+        if known > 1:
+            self.scheduler.welcome(self.backlog.bots[known:], self.backlog.bots[:known])
         self.plans |= plans
         return set(plans)
 
@@ -51,6 +53,17 @@ class Simulation:
     def round_robin(self, size, pace=QUICK, games=12, seats=2):
         field = [self.bot(f"student {number}", pace) for number in range(size)]
         return self.add([[field[n] for n in one] for one in choose_lineups(size, seats)], games)
+
+    def join(self, owners, pace=QUICK, games=1000):
+        """New bots, with a match against each bot of the field."""
+        field = list(self.bots)
+        newcomers = [self.bot(owner, pace) for owner in owners]
+        self.add(itertools.product(field, newcomers), games)
+        return newcomers
+
+    def opponents_met(self, bot):
+        lineups = (self.plans[id].lineup for id in self.finished)
+        return {other for lineup in lineups if bot in lineup for other in lineup} - {bot}
 
     def run(self, seconds):
         for _ in range(int(seconds / STEP)):
@@ -161,16 +174,43 @@ def test_an_owner_is_not_charged_for_a_slow_opponent():
     assert (usage.tier("ada"), usage.tier("tom") > 0) == (0, True)
 
 
-def test_a_newcomer_does_not_wait_for_a_whole_round_robin():
-    arena = Simulation()
-    arena.round_robin(60, games=1000)
-    arena.run(60)
-    ada = arena.bot("ada")
-    against_house = arena.add([(HOUSE, ada)] * 4)
-    arena.add([(other, ada) for other in range(2, 62)])
+@pytest.mark.parametrize("window", [250, 60])
+@pytest.mark.parametrize("seconds_used", [0, 100])
+def test_a_newcomer_soon_meets_the_house_and_bots_from_all_over_a_large_field(window, seconds_used):
+    arena = Simulation(window)
+    arena.round_robin(200, games=1000)
+    arena.run(20)
+    arena.scheduler.usage.add("ada", seconds_used)
+    [ada] = arena.join(["ada"])
+    arena.run(30)
 
-    assert arena.time_to_finish(against_house) < 30
-    assert arena.backlog.games_waiting > 1_000_000
+    house, *others = sorted(arena.opponents_met(ada))
+    assert house == HOUSE
+    assert len(others) >= FIRST_LINEUPS - 1
+    assert others[0] < 70 < 140 < others[-1]
+    assert arena.backlog.games_waiting > 19_000_000
+
+
+def test_slow_newcomers_are_all_rated_early_and_leave_the_round_its_share():
+    arena = Simulation()
+    the_round = arena.round_robin(60, THINKER, games=200)
+    arena.run(60)
+    newcomers, before = arena.join("abcdefghij", THINKER, games=200), len(arena.finished)
+    arena.run(300)
+
+    assert all(arena.opponents_met(bot) for bot in newcomers)
+    assert len(arena.finished & the_round) - before > (len(arena.finished) - before) / 3
+
+
+def test_a_crowd_of_newcomers_changes_only_the_order_of_the_matches():
+    arena = Simulation()
+    arena.round_robin(120)
+    arena.run(5)
+    newcomers = arena.join(range(40), games=12)
+    arena.time_to_finish(set(arena.plans))
+
+    assert sorted(itertools.chain(*arena.blocks)) == sorted(arena.plans)
+    assert len(arena.blocks) < 2 * len(newcomers)
 
 
 def test_a_class_of_slow_bots_has_few_matches_in_flight_and_wastes_little():

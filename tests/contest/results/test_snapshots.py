@@ -4,11 +4,12 @@ import threading
 
 from referee.contest.results import snapshots
 from tests.support.command import wait_until
-from tests.support.games import create, enter
+from tests.support.games import create, enter, play_waiting
 
 
 def test_in_a_large_field_a_page_waits_for_no_fit_and_soon_catches_up(local, monkeypatch):
     create(local, "a", "b")
+    play_waiting(local)
     monkeypatch.setattr(snapshots, "_QUICK_FIT_MATCHES", -1)
     pages, take, may_fit = local.allowing_lag(True), snapshots.Snapshot.take, threading.Event()
 
@@ -18,6 +19,7 @@ def test_in_a_large_field_a_page_waits_for_no_fit_and_soon_catches_up(local, mon
         )
         enter(local, "c")
         assert len(pages.standings("cup").bots) == 2
+        assert not pages.standings("cup").progress.finished
         assert [version.active for version in pages.show_bot("cup", "c").versions] == [True]
         may_fit.set()
         wait_until(lambda: len(pages.standings("cup").bots) == 3)
