@@ -10,7 +10,7 @@ from typing import Any
 
 from arena_sdk._engine.cards import RANKS
 from arena_sdk._engine.rules import Effect, Rules, RulesError
-from arena_sdk._text import NotText, decode_text, suggest
+from arena_sdk._text import NotText, decode_text, parse_toml, suggest
 
 MAX_FILE_BYTES = 64 * 1024
 _FOLDER = Path(__file__).parent / "rulesets"
@@ -73,7 +73,7 @@ def _load_file(path: Path) -> Rules:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise RulesError(f"A rules file may have at most {MAX_FILE_BYTES // 1024} KB.")
-        table = _fold_keys(tomllib.loads(decode_text(data)))
+        table = _fold_keys(parse_toml(decode_text(data)))
         base = table.pop("base", None)
         _check_keys(table, ["base", *_SETTINGS, "cards"])
         if base is None:

@@ -2,8 +2,9 @@
 
 import difflib
 import math
+import tomllib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class NotText(ValueError):
@@ -45,6 +46,16 @@ def readings(data: bytes, legacy: Iterable[str]) -> list[Reading]:
 
 def _tidy(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Parse TOML. If it was copied with the fence of a Markdown code block, the error says so."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        if any(line.lstrip().startswith("```") for line in text.splitlines()):
+            raise ValueError("lines that start with ``` are Markdown, so delete them") from None
+        raise
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

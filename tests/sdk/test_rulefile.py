@@ -71,6 +71,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
         ("[cards]\nK = false\nk = false", "twice"),
         ("[cards]\n" + "\n".join(f"{rank} = false" for rank in "A23456789TJQK"), "no cards"),
         ("hand_size = 25\n[cards]\nK = false", "too small for two hands"),
+        ("limit = 120\n```", "Markdown, so delete them"),
         ("limit = = 3", "not valid TOML.*line 2"),
         pytest.param("#" * 70_000, "at most 64 KB", id="huge"),
     ],

@@ -1,9 +1,8 @@
 """The files in a bot that the arena reads itself."""
 
-import tomllib
 from typing import Any
 
-from arena_sdk._text import NotText, decode_text
+from arena_sdk._text import NotText, decode_text, parse_toml
 from referee.common.errors import Rejected
 from referee.common.limits import KB
 
@@ -21,6 +20,6 @@ def read_text(name: str, data: bytes, max_bytes: int) -> str:
 
 def read_toml(name: str, data: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(name, data, _MAX_TOML_BYTES))
+        return parse_toml(read_text(name, data, _MAX_TOML_BYTES))
     except (ValueError, RecursionError) as error:
         raise Rejected(f"{name} is not valid TOML: {error}.") from None

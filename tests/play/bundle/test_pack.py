@@ -104,6 +104,7 @@ def test_the_one_bot_is_found_and_the_same_is_left_out_of_a_zip_as_of_a_folder(
     [
         ({"player.py": GREEDY}, "no bot.py.*Rename player.py"),
         (FILES | {"bot.toml": 'nmae = "x"'}, "Did you mean.*name"),
+        (FILES | {"bot.toml": '```toml\nname = "x"\n```'}, "Markdown, so delete them"),
         (FILES | {"bot.toml": "name = x"}, "not valid TOML"),
         (FILES | {"bot.toml": 'entry = "../bot.py"'}, "there is no"),
         (FILES | {"bot.toml": b"\0\0\0"}, "bot.toml is not text in UTF-8"),
