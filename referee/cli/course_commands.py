@@ -21,7 +21,6 @@ from referee.cli.options import Jobs, Json, MaybeTournament, Sandbox, Tournament
 from referee.common.errors import InputError
 from referee.common.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
 from referee.common.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
-from referee.common.text import name_key
 
 if TYPE_CHECKING:
     from referee.contest.tournaments.reports import TournamentReport
@@ -35,21 +34,29 @@ Limit = Annotated[int, Option(metavar="N", help="How many of the newest to list.
 
 @app.command("submit-all")
 def submit_all(
-    path: Annotated[Path, Argument(help="A course system's download, as a folder or a zip.")],
+    path: Annotated[
+        Path, Argument(help="A course system's download, as a folder, a zip or a tar.")
+    ],
     no_play: Annotated[bool, Option("--no-play", help="Only check and enter them.")] = False,
     retry: Annotated[
         bool, Option("--retry", help="Check again those that an earlier run rejected.")
     ] = False,
+    zone: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The time zone of its times.  [default: the deadline's]"),
+    ] = None,
     tournament: TournamentName = DEFAULT_TOURNAMENT,
     sandbox: Sandbox = None,
     as_json: Json = False,
 ) -> None:
     """Enter each hand-in under its student. Running it again changes nothing."""
+    from referee.common.times import read_zone
     from referee.service.submit_all import submit_all
 
+    time_zone = read_zone(zone) if zone else None
     arena = context.organiser_service(sandbox)
     with progress.progress_bar(_RESUMABLE, "students") as show:
-        report = submit_all(arena, tournament, path, retry, show)
+        report = submit_all(arena, tournament, path, retry, show, time_zone)
     try:
         if report.entered and not no_play:
             with progress.progress_bar(progress.MATCHES_STOPPED) as show:
@@ -166,6 +173,7 @@ def grades(
 ) -> None:
     """Show a row for each student, entered or not."""
     from arena_sdk._text import suggest
+    from referee.contest.grades.file_layout import lay_out
     from referee.contest.grades.grades_csv import grades_csv
 
     if as_csv and as_json:
@@ -185,9 +193,13 @@ def grades(
         output.notify("There are no students. To add them: arena users import FILE")
     if report.provisional:
         output.warn("\n".join(["These grades are provisional.", *report.provisional]))
-    if column and name_key(column) not in map(name_key, report.columns):
-        hint = suggest(column, (each for each in report.columns if each not in report.id_columns))
-        output.notify(f"The roster has no column {column}, so it is a new one. {hint}")
+    if as_csv:
+        layout = lay_out(report, column, all_columns=all_columns)
+        if layout.warning:
+            output.warn(layout.warning)
+        if column and layout.marks not in report.columns:
+            hint = suggest(column, (c for c in report.columns if c not in report.id_columns))
+            output.notify(f"The roster has no column {column}, so it is a new one. {hint}")
 
 
 @app.command()

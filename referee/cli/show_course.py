@@ -2,7 +2,7 @@
 
 import shlex
 
-from referee.cli.output import local_time, notify, print_filled_columns, say
+from referee.cli.output import local_time, notify, print_filled_columns, say, warn
 from referee.common.text import plural, some_names, some_people
 from referee.contest.core.reports import Actions
 from referee.contest.grades.reports import Grade, Grades
@@ -17,13 +17,16 @@ _HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
 
 def print_hand_ins(report: HandIns) -> None:
     groups = {"entered": report.entered, "rejected": report.rejected, "unmatched": report.unmatched}
+    if report.system:
+        say(f"Read as a download from {report.system}.")
     print_filled_columns(
         [
             {
-                "Outcome": outcome + " before" * each.repeated,
+                "Outcome": f"{outcome} before" if each.repeated else outcome,
                 "Student": each.user or "",
+                "Team": each.team or "",
                 "Bot": each.bot or "",
-                "Late": "late" * each.late,
+                "Late": "late" if each.late else "",
                 "Hand-in": each.path,
                 "Why": _first_line(each.reason),
             }
@@ -32,12 +35,20 @@ def print_hand_ins(report: HandIns) -> None:
         ]
     )
     say(", ".join(f"{len(each):,} {outcome}" for outcome, each in groups.items()) + ".", "bold")
+    if report.passed_over:
+        say(f"Passed over {plural(len(report.passed_over), 'other attempt')} of these students.")
+    if report.teams_made:
+        say(f"Partners are now in these teams: {some_people(report.teams_made)}.")
+    if report.zones:
+        say(f"Its times were read in {' and '.join(report.zones)}. For another zone, add --zone.")
     if report.rejected:
         say("For the whole of a reason: arena submissions --user NAME")
     if report.unmatched:
-        say("To match one, move its files to a folder named by the student's login, id or email.")
+        say("To match one, move it into a folder named by the student's login, id or email.")
     if report.missing:
         say(f"No hand-in was matched to: {some_people(report.missing, 50)}.")
+    for warning in report.warnings:
+        warn(warning)
 
 
 def print_attempts(report: Attempts, whole_reasons: bool) -> None:
@@ -50,6 +61,7 @@ def print_attempts(report: Attempts, whole_reasons: bool) -> None:
             {
                 ">#": str(each.id),
                 "Time": local_time(each.time, with_seconds=True),
+                "Handed in": local_time(each.handed_in) if each.handed_in else "",
                 "Tournament": each.tournament * is_mixed,
                 "User": each.user or "",
                 "Bot": each.name + f"@{each.version}" * each.is_entered,

@@ -86,10 +86,12 @@ def extend(
     user: Annotated[
         str | None, Option(metavar="NAME", help="Only for this user and their team.")
     ] = None,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Set a new deadline, for all or for one."""
-    _print(context.organiser_service().set_deadline(name, read_deadline(deadline), user), as_json)
+    move = partial(context.organiser_service().set_deadline, name, read_deadline(deadline), user)
+    _print(confirmation.after_asking(move, yes), as_json)
 
 
 @app.command()

@@ -115,6 +115,12 @@ def find_zone(name: str) -> ZoneInfo:
     raise InputError(f"There is no time zone called {name!r:.60}. {advice}")
 
 
+def offsets_called(abbreviation: str, instant: datetime) -> set[timedelta | None]:
+    """List the offsets from UTC that an abbreviation such as CST stands for at that instant."""
+    clocks = (instant.astimezone(ZoneInfo(name)) for name in _zone_names().values())
+    return {clock.utcoffset() for clock in clocks if clock.tzname() == abbreviation}
+
+
 @cache
 def _zone_names() -> dict[str, str]:
     """Map each zone's name in lower case to its true spelling."""

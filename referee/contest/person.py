@@ -18,12 +18,17 @@ class Person(BaseModel):
     """What a roster says of one person, as public JSON. What it does not give is empty."""
 
     name: str = ""
+    official_name: str = Field(default="", description="If a roster has preferred names too.")
     login: str = ""
     email: str = ""
     student_id: str = ""
     canvas_id: str = ""
     staff: bool | None = Field(default=None, description="Whether their role is a teaching one.")
     columns: dict[str, str] = Field(default_factory=dict, description="Their row, by heading.")
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in dict.fromkeys((self.name, self.official_name)) if name]
 
     def identifiers(self) -> dict[str, str]:
         """Give the person's login, email and ids by field, in the form used to compare them."""
@@ -34,8 +39,12 @@ class Person(BaseModel):
         """Merge in a newer row. What it leaves empty, or only respells, stays as it was."""
         old = self.identifiers()
         changed = [field for field, key in newer.identifiers().items() if old.get(field) != key]
-        if newer.name and full_name_key(newer.name) != full_name_key(self.name):
+        # A roster with no preferred names does not take one away.
+        kept = [self.name] if newer.official_name else self.names
+        if newer.name and full_name_key(newer.name) not in map(full_name_key, kept):
             changed.append("name")
+        if newer.official_name:
+            changed.append("official_name")
         if newer.staff is not None:
             changed.append("staff")
         given = {field: getattr(newer, field) for field in changed}
@@ -51,7 +60,7 @@ class Directory(Generic[T]):
         for user, name, person in users:
             for key in set(person.identifiers().values()) if person else ():
                 self._by_identifier.setdefault(key, []).append(user)
-            for words in {name_words(name), name_words(person.name if person else "")} - {()}:
+            for words in set(map(name_words, [name, *(person.names if person else ())])) - {()}:
                 self._by_name.setdefault(words, []).append(user)
 
     def with_identifier(self, text: str) -> list[T]:
@@ -65,8 +74,8 @@ class Directory(Generic[T]):
 
 
 def identifier_key(text: str) -> str:
-    """Normalise an id for comparing. A number loses its leading zeros, as in a spreadsheet."""
-    key = name_key(text)
+    """Normalise an id for comparing. It loses a leading #, and a number its leading zeros."""
+    key = name_key(text).removeprefix("#")
     return key.lstrip("0") or key if key.isdecimal() else key
 
 

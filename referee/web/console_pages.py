@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
 from referee.common.errors import NotFound
+from referee.contest.grades.file_layout import lay_out
 from referee.contest.grades.grades_csv import grades_csv
 from referee.contest.grades.reports import Member
 from referee.service.source_folders import zip_sources
@@ -74,7 +75,8 @@ def integrity(visit: OrganisersVisit) -> Response:
 
 @router.get("/t/{tournament}/console/downloads")
 def downloads(visit: OrganisersVisit) -> Response:
-    return render(visit.request, "console/downloads.html", grades=visit.service.grades(visit.name))
+    report = visit.service.grades(visit.name)
+    return render(visit.request, "console/downloads.html", grades=report, layout=lay_out(report))
 
 
 @router.get("/t/{tournament}/console/grades.csv")

@@ -12,7 +12,7 @@ from referee.common.errors import InputError, TooLarge, TooOften
 from referee.common.limits import MB, Limits
 from referee.contest.core.access import Role
 from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
-from referee.play.bundle.pack import check_zip_size
+from referee.play.bundle.pack import check_archive_size
 from referee.service.local import LocalService
 from referee.web.forms import Form, reading_form, require_same_origin
 from referee.web.request_body import BoundedRequest
@@ -98,7 +98,7 @@ def _one_at_a_time(request: Request, service: LocalService) -> Iterator[None]:
 
 
 def _bounded(request: Request, limits: Limits) -> BoundedRequest:
-    return BoundedRequest(request, lambda size: check_zip_size(size, limits), "upload")
+    return BoundedRequest(request, lambda size: check_archive_size(size, limits), "upload")
 
 
 def _time_sent(body: BoundedRequest, held_up: float) -> int:

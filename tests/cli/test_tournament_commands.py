@@ -35,6 +35,8 @@ def test_extend_lets_a_user_in_after_the_first_deadline_and_revoke_shuts_them_ou
     with pytest.raises(Forbidden, match="deadline"):
         upload(local.for_token(token), "ace")
     assert "already passed" in arena("tournament", "extend", "cup", "2001-01-01", status=2).stderr
+    past = arena.json("tournament", "extend", "cup", "2001-01-01 12:00 Asia/Tokyo", "--yes")
+    assert (past["deadline"], past["deadline_offset"]) == ("2001-01-01T03:00:59Z", 9 * 3600)
 
     extended = arena.json("tournament", "extend", "cup", "2099-02-28+02:00")
 

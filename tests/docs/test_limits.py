@@ -114,7 +114,7 @@ WORDS = {
         "At most {play.bundle.ignore.MAX_BYTES} KB",
         "up to {common.text.MAX_NAME} characters",
         "may list {play.bundle.layout.MAX_ENTRIES} files",
-        "{play.bundle.pack._MAX_ZIP_NAME_CHARACTERS} characters in their paths",
+        "{play.bundle.pack._MAX_NAME_CHARACTERS} characters in their paths",
         "plays {play.tasks.check.GAMES} games against",
         "up to {play.bundle.requirements.MAX_REQUIREMENTS} packages",
         "packages in {play.bundle.dependencies._MAX_BYTES} MB",

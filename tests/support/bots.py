@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import tarfile
 import textwrap
 import zipfile
 from dataclasses import replace
@@ -73,6 +74,22 @@ def write_files(folder, files):
         data = textwrap.dedent(content).encode() if isinstance(content, str) else content
         (folder / path).write_bytes(data)
     return folder
+
+
+def tar_of(files, compression="gz"):
+    """A file's content may be a `TarInfo`, for what is no ordinary file."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        for path, content in files.items():
+            if isinstance(content, tarfile.TarInfo):
+                content.name = path
+                archive.addfile(content)
+            else:
+                data = content.encode() if isinstance(content, str) else content
+                info = tarfile.TarInfo(path)
+                info.size = len(data)
+                archive.addfile(info, io.BytesIO(data))
+    return buffer.getvalue()
 
 
 def zip_of(files, **attributes):

@@ -7,10 +7,11 @@ from sqlmodel import Session
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.course_systems.known import assignment_in
 from referee.contest.grades.class_list import attempt_states, status_of
 from referee.contest.grades.provisional import why_provisional
 from referee.contest.grades.reports import Grade, Grades, Verdict
-from referee.contest.people.headings import holds_marks, identifies
+from referee.contest.people.headings import identifies
 from referee.contest.people.reports import UserReport
 from referee.contest.people.users import user_reports
 from referee.contest.results.snapshots import fit_tally
@@ -37,7 +38,7 @@ def grades(arena: Arena, caller: Caller, tournament: str) -> Grades:
     return Grades(
         tournament=found.name,
         columns=columns,
-        mark_columns=list(filter(holds_marks, columns)),
+        mark_columns=[heading for heading in columns if assignment_in(heading) is not None],
         house_bots=list(book.house_ids),
         matches_left=progress.unplayed,
         students=students,
@@ -54,7 +55,8 @@ def _id_columns(columns: Sequence[str], users: Iterable[UserReport]) -> list[str
         for user in users
         if user.person
         for heading, cell in user.person.columns.items()
-        if cell in (user.name, user.person.name, user.person.email) and any(map(str.isalpha, cell))
+        if cell in (user.name, *user.person.names, user.person.email)
+        and any(map(str.isalpha, cell))
     }
     return [heading for heading in columns if heading in naming or identifies(heading)]
 

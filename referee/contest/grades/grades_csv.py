@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 
 from referee.common.errors import InputError, Remedy
-from referee.common.text import name_key, printable, spreadsheet_safe
+from referee.common.text import printable, spreadsheet_safe
+from referee.contest.grades.file_layout import lay_out
 from referee.contest.grades.reports import Grades
 
 _FIELDS = ("bot", "team", "elo", "low", "high", "rank", "late")
@@ -29,23 +29,30 @@ def grades_csv(
     """
     if grades.provisional and not provisional:
         raise _not_final(grades)
-    own = [*_FIELDS, *(f"beats_{name}" for name in grades.house_bots), *_LAST_FIELDS]
-    columns = list(grades.columns if all_columns else grades.id_columns)
-    blank = None if column is None else _assignments_column(grades, column, own)
-    if blank and blank not in columns:
-        columns.append(blank)
-    rows: list[list[object]] = [[*(f"{c} (roster)" if c in own else c for c in columns), *own]]
-    for student in grades.students:
+    layout = lay_out(grades, column, all_columns=all_columns)
+    form, last = layout.form, layout.form.last_column or ()
+    fields = [*_FIELDS, *(f"beats_{name}" for name in grades.house_bots), *_LAST_FIELDS]
+    own = [field + form.own_suffix for field in fields]
+    if layout.marks in own:
+        raise InputError(f"The file has a column {layout.marks!r} already. Name the assignment's.")
+    theirs = [f"{each} (roster)" if each in own else each for each in layout.columns]
+    rows: list[list[object]] = [[*theirs, *own, *last[:1]]]
+    for student in layout.students:
+        cells = {**form.required, **student.roster}
         rows.append(
             [
-                *("" if each == blank else student.roster.get(each, "") for each in columns),
+                *("" if each == layout.marks else cells.get(each, "") for each in layout.columns),
                 *(getattr(student, field) for field in _FIELDS),
                 *(student.beats[name] for name in grades.house_bots),
                 *(getattr(student, field) for field in _LAST_FIELDS),
+                *last[1:],
             ]
         )
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(
+        text, quoting=csv.QUOTE_ALL if form.quotes_every_cell else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -58,16 +65,6 @@ def _not_final(grades: Grades) -> InputError:
         tournament=grades.tournament,
         source=grades.final_of or "",
     )
-
-
-def _assignments_column(grades: Grades, given: str, own: Sequence[str]) -> str:
-    """Its heading as the roster spells it, or as given if the roster has no such column."""
-    if not name_key(given):
-        raise InputError("The assignment's column needs a heading.")
-    heading = {name_key(each): each for each in grades.columns}.get(name_key(given), given)
-    if heading in grades.id_columns or heading in own:
-        raise InputError(f"The file has a column {heading!r:.80} already. Name the assignment's.")
-    return heading
 
 
 def _cell(value: object) -> object:

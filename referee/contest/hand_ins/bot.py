@@ -3,55 +3,65 @@
 import hashlib
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 
 from referee.common.errors import Rejected, TooLarge
 from referee.common.limits import MB, Limits
-from referee.contest.hand_ins.finding import HandIn
+from referee.contest.course_systems.hand_in import HandIn
+from referee.play.bundle.archives import is_archive
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.manifest import DEFAULT_ENTRY, MANIFEST
-from referee.play.bundle.pack import largest_zip, read_zip
+from referee.play.bundle.pack import largest_archive, read_archive
 
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+# As a browser names a file that is saved a second time.
+_COPY_OF_ENTRY = re.compile(r"(^|/)bot ?\(\d+\)\.py$", re.IGNORECASE)
+# Beside a script, such a file is its data.
+_COMPRESSED_DATA = re.compile(r"(?!.*\.tar\b).*\.(gz|bz2|xz|zst)", re.IGNORECASE)
 
 
 def digest_of(hand_in: HandIn, limits: Limits) -> str:
     """Hash a hand-in, alike in every download. A file too large or broken counts by its size."""
-    total = hashlib.sha256(b"late" * hand_in.late)
+    total = hashlib.sha256(b"late" if hand_in.marked_late else b"")
     for path, file in sorted(hand_in.files.items()):
         total.update(f"\0{path}\0{file.size}\0".encode())
         with suppress(Rejected):
-            total.update(file.read() if file.size <= largest_zip(limits) else b"")
+            total.update(file.read() if file.size <= largest_archive(limits) else b"")
     return total.hexdigest()
 
 
 def bot_in(hand_in: HandIn, limits: Limits) -> Bundle:
     """Find a hand-in's bot, or raise `Rejected`. It has a name only if its bot.toml gives one."""
-    if (size := sum(file.size for file in hand_in.files.values())) > largest_zip(limits):
+    if not hand_in.files:
+        raise Rejected("It has no files.")
+    if (size := sum(file.size for file in hand_in.files.values())) > largest_archive(limits):
         most = limits.submission_size // MB
         raise TooLarge(f"Its files have {size // MB:,} MB, and a bot may have {most} MB.")
     names = [posixpath.basename(path).lower() for path in hand_in.files]
-    zips = [path for path in hand_in.files if path.lower().endswith(".zip")]
     scripts = [path for path in hand_in.files if path.lower().endswith(".py")]
     renamed = {}
     if DEFAULT_ENTRY not in names and MANIFEST not in names:
-        if zips:
-            return _only_bot({path: hand_in.files[path].read() for path in zips}, limits)
-        if not scripts and (packed := [name for name in names if name.endswith(_OTHER_ARCHIVES)]):
-            raise Rejected(f"{packed[0]} is not a zip. Unpack it into a folder of that name.")
-        if len(scripts) == 1:
-            renamed[scripts[0]] = posixpath.join(posixpath.dirname(scripts[0]), DEFAULT_ENTRY)
-    return read_zip(_zip_of(hand_in, renamed), "", limits)
+        archives = {
+            path: file.read()
+            for path, file in hand_in.files.items()
+            if is_archive(path) and not (scripts and _COMPRESSED_DATA.fullmatch(path))
+        }
+        if archives:
+            return _only_bot(archives, limits)
+        entries = list(filter(_COPY_OF_ENTRY.search, scripts)) or scripts
+        if len(entries) == 1:
+            renamed[entries[0]] = posixpath.join(posixpath.dirname(entries[0]), DEFAULT_ENTRY)
+    return read_archive(_zip_of(hand_in, renamed), "", limits)
 
 
-def _only_bot(zips: Mapping[str, bytes], limits: Limits) -> Bundle:
-    """Beside the bot there may be a zip of something else, such as a report."""
+def _only_bot(archives: Mapping[str, bytes], limits: Limits) -> Bundle:
+    """Beside the bot there may be an archive of something else, such as a report."""
     bots, refusals = dict[str, Bundle](), list[Rejected]()
-    for path, data in zips.items():
+    for path, data in archives.items():
         try:
-            bots[path] = read_zip(data, "", limits)
+            bots[path] = read_archive(data, "", limits)
         except Rejected as refusal:
             refusals.append(refusal)
         if len({bundle.digest for bundle in bots.values()}) > 1:

@@ -1,100 +1,89 @@
-"""Which files of a download are one hand-in, by the names that course systems give them."""
+"""Which files of a download are one hand-in, and whom the download names as its authors."""
 
-import posixpath
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import NamedTuple
 
-import yaml
-
-from referee.common.errors import InputError
-from referee.common.limits import MB
-from referee.contest.hand_ins.download import DownloadedFile
+from referee.contest.course_systems.hand_in import Author, Files, HandIn
+from referee.contest.course_systems.known import SYSTEMS
+from referee.contest.course_systems.students import Student, Students
+from referee.play.bundle.archives import archive_stem
 from referee.play.bundle.layout import inside
 
-# Canvas puts a number after the name of a file that was handed in again.
-_CANVAS = re.compile(
-    r"(?P<name>[^/]*?)_(?P<late>late_)?(?P<id>\d+)_(?:(?P<number>\d+)_|(?=(?:text|link)\.html))"
-    r"(?P<stem>[^/]+?)(?:-\d+)?(?P<rest>(?:\.\w+)?(?:/.*)?)",
-    re.IGNORECASE,
-)
-# Its number belongs to the assignment, and says nothing of the student.
-_MOODLE = re.compile(r"(?P<who>(?P<name>[^/]+)_\d+)_assignsubmission_[a-z]+_?/?(?P<rest>.+)")
-_GRADESCOPE_INDEX = "submission_metadata.yml"
-_MAX_INDEX_SIZE = 20 * MB
-_MAX_DIGITS = 18
+# How many folders may enclose the whole of a download.
+_MAX_WRAPPERS = 8
 
 
-@dataclass
-class HandIn:
-    # Its first file or folder in the download.
-    path: str
-    # What the download says of its student.
-    identifiers: Sequence[str] = ()
-    name: str = ""
-    canvas_id: str = ""
-    late: bool = False
-    # Canvas numbers all files in the order in which they came. This is its newest file's.
-    number: int = 0
-    # By the names that the student gave them.
-    files: dict[str, DownloadedFile] = field(default_factory=dict)
+class Reading(NamedTuple):
+    """One way to read a download."""
+
+    # The course system that named most of its files, if one did.
+    system: str | None
+    hand_ins: list[HandIn]
+
+    @property
+    def authors_found(self) -> int:
+        return sum(bool(author.candidates) for each in self.hand_ins for author in each.authors)
 
 
-def find_hand_ins(
-    files: Mapping[str, DownloadedFile], is_user: Callable[[str], bool]
-) -> list[HandIn]:
-    files = _unwrapped(files, is_user)
-    submitters = (
-        _gradescope_submitters(files[_GRADESCOPE_INDEX]) if _GRADESCOPE_INDEX in files else {}
-    )
-    found: dict[str, HandIn] = {}
-    for path, file in files.items():
-        if path != _GRADESCOPE_INDEX:
-            key, hand_in, own_name = _read_path(path, submitters)
-            kept = found.setdefault(key, hand_in)
-            kept.late |= hand_in.late
-            kept.number = max(kept.number, hand_in.number)
-            # Both of bot.py and bot-1.py may be the student's own names.
-            kept.files[path if own_name in kept.files else own_name] = file
-    return list(found.values())
+def find_hand_ins(files: Files, students: Students) -> Reading:
+    """Read a download. It may lie in a folder, unless that folder is itself someone's hand-in."""
+    readings = [_read(files, students)]
+    while not readings[-1].authors_found and len(readings) <= _MAX_WRAPPERS:
+        tops = {path.partition("/")[0] for path in files}
+        if len(tops) != 1 or tops == files.keys():
+            return next((each for each in readings if each.system), readings[-1])
+        files = dict(inside(files, f"{tops.pop()}/"))
+        readings.append(_read(files, students))
+    return readings[-1]
 
 
-def _read_path(path: str, submitters: Mapping[str, Mapping[str, str]]) -> tuple[str, HandIn, str]:
-    """A key that one hand-in's files share, the hand-in, and the file's name within it."""
-    top, _, below = path.partition("/")
-    if person := submitters.get(top):
-        identifiers = [str(person.get(key, "")) for key in (":sid", ":email")]
-        return top, HandIn(top, identifiers, str(person.get(":name", ""))), below or top
-    if moodle := _MOODLE.fullmatch(path):
-        return moodle["who"], HandIn(top, name=moodle["name"]), moodle["rest"]
-    if canvas := _CANVAS.fullmatch(path):
-        hand_in = HandIn(
-            top, name=canvas["name"], canvas_id=canvas["id"], late=bool(canvas["late"])
-        )
-        hand_in.number = int((canvas["number"] or "0")[:_MAX_DIGITS])
-        return canvas["id"], hand_in, canvas["stem"] + canvas["rest"]
-    label = top if below else posixpath.splitext(top)[0]
-    return label, HandIn(top, [label], label), below or top
+def _read(files: Files, students: Students) -> Reading:
+    reading, rest = _read_as_systems(files, students)
+    by_label: dict[str, HandIn] = {}
+    for path, file in rest.items():
+        top, _, below = path.partition("/")
+        label = top if below else archive_stem(top)
+        if label not in by_label:
+            named = students.with_identifier(label) or students.person_or_team(label)
+            by_label[label] = HandIn(top, [Author(label, named)])
+        by_label[label].files[below or top] = file
+    for hand_in in by_label.values():
+        reading.hand_ins.extend(_moved_into(hand_in) or [hand_in])
+    return reading
 
 
-def _unwrapped(
-    files: Mapping[str, DownloadedFile], is_user: Callable[[str], bool]
-) -> Mapping[str, DownloadedFile]:
-    """Without the folders that hold all of it, down to one that is a student's own."""
-    while len(tops := {path.partition("/")[0] for path in files}) == 1 and tops != files.keys():
-        key, hand_in, _ = _read_path(next(iter(files)), {})
-        if key != hand_in.path or is_user(key):
+def _read_as_systems(files: Files, students: Students) -> tuple[Reading, Files]:
+    """Let the system that recognises most files take them, then the next, and so on.
+
+    Also give the files that none of them takes.
+    """
+    untried = {each.name: each.take_hand_ins for each in SYSTEMS if each.take_hand_ins}
+    readings: list[Reading] = []
+    while files and untried:
+        options = []
+        for name, take_hand_ins in untried.items():
+            rest = dict(files)
+            options.append((Reading(name, take_hand_ins(rest, students)), rest))
+        best, rest = min(options, key=lambda option: (len(option[1]), -option[0].authors_found))
+        if len(rest) == len(files):
             break
-        files = inside(files, f"{hand_in.path}/")
-    return files
+        readings.append(best)
+        untried = {name: take for name, take in untried.items() if name != best.system}
+        files = rest
+    hand_ins = [hand_in for reading in readings for hand_in in reading.hand_ins]
+    return Reading(readings[0].system if readings else None, hand_ins), files
 
 
-def _gradescope_submitters(index: DownloadedFile) -> dict[str, Mapping[str, str]]:
-    """The first of each submission's, by its folder."""
-    if index.size > _MAX_INDEX_SIZE:
-        raise InputError(f"{_GRADESCOPE_INDEX} is larger than {_MAX_INDEX_SIZE // MB} MB.")
-    try:
-        listed = yaml.load(index.read(), yaml.BaseLoader)
-        return {folder: dict(each[":submitters"][0]) for folder, each in listed.items()}
-    except (yaml.YAMLError, RecursionError, LookupError, TypeError, AttributeError, ValueError):
-        raise InputError(f"{_GRADESCOPE_INDEX} is not as Gradescope writes it.") from None
+def _moved_into(folder: HandIn) -> list[HandIn]:
+    """Find the hand-ins that were moved into a student's folder, to say whose they are.
+
+    They keep their times, and their files get back their own names.
+    """
+    candidates: list[Student] = list(folder.authors[0].candidates)
+    reading, rest = _read_as_systems(folder.files, Students(candidates))
+    if rest:
+        return []
+    return [
+        replace(each, path=f"{folder.path}/{each.path}", authors=folder.authors)
+        for each in reading.hand_ins
+    ]

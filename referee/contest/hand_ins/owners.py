@@ -1,72 +1,60 @@
-"""Whose a hand-in is. It never chooses between namesakes."""
+"""Whose each hand-in is. It never chooses between two people."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from referee.common.text import some_names
-from referee.contest.hand_ins.finding import HandIn
+from referee.contest.course_systems.hand_in import Author, HandIn
+from referee.contest.course_systems.students import Student, Students, letters_of
 from referee.contest.people.reports import UserReport
-from referee.contest.person import Directory, identifier_key, name_words
-
-# Moodle joins the name of a group and that of a student with a dash, which either may have too.
-_MAX_DASHES = 10
+from referee.contest.person import Person
 
 
-class Unmatched(Exception):
-    """A failure to match a hand-in to exactly one user. The message says why."""
+class Match(NamedTuple):
+    hand_in: HandIn
+    # The authors who are known for sure. Several are partners.
+    owners: list[Student]
+    # For each other author, why they are not known.
+    doubts: list[str]
 
 
-class Owners:
-    def __init__(self, users: Sequence[UserReport]) -> None:
-        self._directory = Directory((user, user.name, user.person) for user in users)
-        self._by_canvas_id: dict[str, UserReport] = {}
-        # Those with no Canvas id, by the letters of their names in order of the alphabet.
-        self._by_letters: dict[str, list[UserReport]] = {}
-        for user in users:
-            if user.person and user.person.canvas_id:
-                self._by_canvas_id[identifier_key(user.person.canvas_id)] = user
-            else:
-                self._by_letters.setdefault(_letters(_words_of(user)), []).append(user)
-
-    def is_user(self, text: str) -> bool:
-        return bool(self._directory.find(text))
-
-    def owner_of(self, hand_in: HandIn) -> UserReport:
-        """Find the one user whom a hand-in is from, or raise `Unmatched`."""
-        found = self._from_canvas(hand_in) if hand_in.canvas_id else self._from_others(hand_in)
-        if len(found) > 1:
-            names = some_names([user.name for user in found], separator=" or ")
-            raise Unmatched(f"It could be from {names}.")
-        if not found:
-            raise Unmatched("No user has its name or id.")
-        return found[0]
-
-    def _from_canvas(self, hand_in: HandIn) -> list[UserReport]:
-        """Canvas gives its own id, and the words of the name run together."""
-        id, spelling = identifier_key(hand_in.canvas_id), "".join(name_words(hand_in.name))
-        if id in self._by_canvas_id:
-            return [self._by_canvas_id[id]]
-        alike = self._by_letters.get(_letters([spelling]), [])
-        named = [user for user in alike if all(word in spelling for word in _words_of(user))]
-        # A roster may have Canvas's ids under a plain "ID", and that tells namesakes apart.
-        with_id = [u for u in named if u.person and id in u.person.identifiers().values()]
-        return with_id or named
-
-    def _from_others(self, hand_in: HandIn) -> list[UserReport]:
-        for identifier in filter(None, hand_in.identifiers):
-            if found := self._directory.with_identifier(identifier):
-                return found
-        parts = hand_in.name.split("-", _MAX_DASHES)
-        for start in range(len(parts)):
-            group, name = name_words("-".join(parts[:start])), "-".join(parts[start:])
-            named = self._directory.with_name(name)
-            if found := [user for user in named if group in ((), name_words(user.team or ""))]:
-                return found
-        return []
+def students_of(users: Sequence[UserReport]) -> Students:
+    return Students([Student(user.name, user.team, user.person or Person()) for user in users])
 
 
-def _words_of(user: UserReport) -> tuple[str, ...]:
-    return name_words((user.person and user.person.name) or user.name)
+def match_owners(hand_ins: Sequence[HandIn]) -> list[Match]:
+    # The course system's ids under which each person's name appears. Empty for a sure match.
+    ids = defaultdict[Student, set[str]](set)
+    for hand_in in hand_ins:
+        for author in hand_in.authors:
+            if len(author.candidates) == 1 and not _is_team(author):
+                ids[author.candidates[0]].add(author.unknown_id)
+
+    def doubt_about(author: Author) -> str | None:
+        names = [student.name for student in author.candidates]
+        if not names:
+            return "No user has its name or id."
+        if len(names) > 1:
+            return f"It could be from {some_names(names, separator=' or ')}."
+        if author.unknown_id and not _is_team(author) and len(ids[author.candidates[0]]) > 1:
+            return f"It could be from {names[0]}, or from a namesake who is in no roster."
+        return None
+
+    matches = []
+    for hand_in in hand_ins:
+        match = Match(hand_in, [], [])
+        for author in hand_in.authors:
+            if doubt := doubt_about(author):
+                has_partners = len(hand_in.authors) > 1
+                match.doubts.append(f"Of {author.label:.64}: {doubt}" if has_partners else doubt)
+            elif author.candidates[0] not in match.owners:
+                match.owners.append(author.candidates[0])
+        matches.append(match)
+    return matches
 
 
-def _letters(words: Sequence[str]) -> str:
-    return "".join(sorted("".join(words)))
+def _is_team(author: Author) -> bool:
+    """Say whether the download names a team here, for which the one candidate only stands."""
+    team = author.candidates[0].team
+    return team is not None and letters_of(team) == letters_of(author.label)

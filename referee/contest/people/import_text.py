@@ -11,6 +11,7 @@ _FIELDS = {
     "user_name": "Users' names",
     "name": "Name",
     "first_name": "First name",
+    "preferred_name": "Preferred name",
     "last_name": "Last name",
     "login": "Login",
     "email": "Email",

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from referee.common.errors import InputError
+from referee.contest.course_systems.known import respelled, systems_with
+from referee.contest.course_systems.system import CourseSystem
 from referee.contest.people.headings import TITLE_ROWS, USERNAMES, count_known, find_fields, plain
 from referee.contest.people.roster_file import RosterFile
 from referee.contest.people.sheet import Row
 from referee.contest.person import IDENTIFIERS
 
-_NAME_FIELDS = ("name", "first_name", "last_name")
+_NAME_FIELDS = ("name", "first_name", "preferred_name", "last_name")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Layout:
     headings: list[str]
     # By field, as in `headings.find_fields`. "user_name" is a column that names the users.
     fields: dict[str, int]
+    # The course system that exported it, if its headings show that.
+    system: CourseSystem | None
 
 
 class _Shape(NamedTuple):
@@ -48,8 +52,12 @@ def find_layout(rows: list[Row], file: RosterFile) -> Layout:
         index = 0
     heading = None if index is None else rows[index]
     title, body = ([], rows) if index is None else (rows[:index], rows[index + 1 :])
-    headings = _distinct(heading, max(len(row.cells) for row in [heading or body[0], *body]))
-    fields = find_fields(heading.cells if heading else [])
+    cells = respelled(heading.cells if heading else [])
+    headings = _distinct(cells, max(len(row.cells) for row in [heading or body[0], *body]))
+    fields = find_fields(cells)
+    system = next(iter(systems_with(cells)), None)
+    if system and system.correct_fields:
+        system.correct_fields(fields, cells, [row.cells for row in body])
     if _counts_rows(body, fields.get("student_id")):
         headings[fields.pop("student_id")] += " (row number)"
     if file.team_column:
@@ -57,7 +65,7 @@ def find_layout(rows: list[Row], file: RosterFile) -> Layout:
     if not fields.keys() & {*_NAME_FIELDS, *IDENTIFIERS}:
         fields |= _emails(body, len(headings))
     fields |= _naming(fields, headings, rows[index or 0], file)
-    return Layout(title, heading, body, headings, fields)
+    return Layout(title, heading, body, headings, fields, system)
 
 
 def _known_heading(rows: list[Row], file: RosterFile) -> int | None:
@@ -99,11 +107,11 @@ def _is_heading(rows: list[Row], file: RosterFile) -> bool:
     return False
 
 
-def _distinct(heading: Row | None, width: int) -> list[str]:
+def _distinct(cells: list[str], width: int) -> list[str]:
     seen: Counter[str] = Counter()
     headings = []
     for index in range(width):
-        text = (heading and heading.cell(index)) or f"column {index + 1}"
+        text = (cells[index] if index < len(cells) else "") or f"column {index + 1}"
         seen[text] += 1
         headings.append(text if seen[text] == 1 else f"{text} #{seen[text]}")
     return headings

@@ -26,8 +26,10 @@ class Account:
         return self.person.identifiers() if self.person else {}
 
 
-def match(roster: Roster, accounts: Sequence[Account], encoding: str | None) -> dict[int, Account]:
-    """Match a roster's lines to users: by id, login or email, or by name if one side has none.
+def match(
+    roster: Roster, accounts: Sequence[Account], encoding: str | None
+) -> dict[Listing, Account]:
+    """Match a roster's people to users: by id, login or email, or by name if one side has none.
 
     `encoding` is one that the organiser gave, so an earlier import may have misread the names.
     """
@@ -41,15 +43,15 @@ def match(roster: Roster, accounts: Sequence[Account], encoding: str | None) -> 
     others = [account for account in accounts if account not in matches.lines]
     by_user_name = {name_key(account.name): account for account in others}
     directory = Directory((account, account.name, account.person) for account in others)
-    rest = [listing for listing in roster.listings if listing.line not in matches.accounts]
+    rest = [listing for listing in roster.listings if listing not in matches.accounts]
     # Exact names first, so that Zoe is not taken for Zoé while both are in the roster.
     for listing in rest:
         named = (by_user_name.get(name_key(each)) for each in _spellings(listing, encoding))
         matches.add(listing, [each for each in named if each and _may_be(each, listing)][:1])
     exact = set(matches.lines)
-    for listing in (each for each in rest if each.line not in matches.accounts):
-        alike = (each for each in directory.with_name(listing.person.name) if each not in exact)
-        matches.add(listing, [each for each in alike if _may_be(each, listing)])
+    for listing in (each for each in rest if each not in matches.accounts):
+        alike = (each for name in listing.person.names for each in directory.with_name(name))
+        matches.add(listing, [a for a in alike if a not in exact and _may_be(a, listing)])
     return matches.accounts
 
 
@@ -60,11 +62,11 @@ def misreadings(name: str, encoding: str) -> list[str]:
 
 
 class _Matches:
-    """The matches found so far, with one user for a line, and one line for a user."""
+    """The matches found so far, with one user for a listing, and one listing for a user."""
 
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
-        self.accounts: dict[int, Account] = {}
+        self.accounts: dict[Listing, Account] = {}
         self.lines: dict[Account, int] = {}
 
     def add(self, listing: Listing, candidates: list[Account]) -> Account | None:
@@ -87,8 +89,8 @@ class _Matches:
                     f"{account.name}. {advice}",
                     *([] if account.identifiers else [Remedy.RENAME_USER]),
                 )
-            self.accounts[listing.line], self.lines[account] = account, listing.line
-        return self.accounts.get(listing.line)
+            self.accounts[listing], self.lines[account] = account, listing.line
+        return self.accounts.get(listing)
 
 
 def _keys(identifiers: dict[str, str]) -> list[tuple[str, str]]:
@@ -98,7 +100,7 @@ def _keys(identifiers: dict[str, str]) -> list[tuple[str, str]]:
 def _spellings(listing: Listing, encoding: str | None) -> list[str]:
     """What an earlier import, or the organiser, may have called this person."""
     person = listing.person
-    names = [*(getattr(person, kind) for kind in IDENTIFIERS), listing.user_name, person.name]
+    names = [*(getattr(person, kind) for kind in IDENTIFIERS), listing.user_name, *person.names]
     names += misreadings(listing.user_name, encoding) if encoding else []
     return list(filter(None, map(as_name, names)))
 
@@ -119,7 +121,7 @@ def _require_same_person(account: Account, listing: Listing, roster: Roster) -> 
     words = set(name_words(listing.person.name))
     if not (changed and words and account.person and account.person.name):
         return
-    known = [set(name_words(name)) for name in (account.person.name, account.name)]
+    known = [set(name_words(name)) for name in (*account.person.names, account.name)]
     is_new_id = bool({"student_id", "canvas_id"} & set(changed))
     if not any(words == each or (words & each and not is_new_id) for each in known):
         raise InputError(

@@ -2,16 +2,19 @@
 
 import itertools
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from referee.common.errors import InputError
 from referee.common.text import name_key, some_names, some_people
 from referee.contest.people.encodings import LEGACY
-from referee.contest.people.headings import find_team_column, plain
+from referee.contest.people.full_names import full_name, preferred_full_name
+from referee.contest.people.headings import count_known, find_team_column, plain
 from referee.contest.people.layout import Layout, find_layout
 from referee.contest.people.reports import RosterReading, SkippedRow
 from referee.contest.people.roster_file import MAX_ROWS, RosterFile
 from referee.contest.people.sheet import Row, Sheet, sheet_readers
+from referee.contest.people.typed_lists import addressee_in
 from referee.contest.person import IDENTIFIERS, Person, name_words
 
 _MAX_IDENTIFIER = 320
@@ -30,22 +33,26 @@ _STAFF = set(
 )
 # In a row that has nothing else, these are the marks of a note or of the title of a section.
 _REMARK = re.compile(
-    r"[\d:#*=`]|^(group|section|team|class|course|note|notes|end|wait ?list|waiting)\b",
+    r"[\d:#*=`<]|^(group|section|team|class|course|note|notes|end|wait ?list|waiting)\b",
     re.IGNORECASE,
 )
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Listing:
     """One person in a roster."""
 
-    line: int
+    row: Row
     person: Person
     # What a new user would be called.
     user_name: str
     # None if the roster has no teams, and empty if this person is in none.
     team: str | None
+
+    @property
+    def line(self) -> int:
+        return self.row.line
 
 
 @dataclass
@@ -79,10 +86,7 @@ def read_roster(file: RosterFile) -> Roster:
 def _require_same_names(rosters: list[Roster]) -> None:
     """`rosters` are the readings of one file."""
     # By encoding, and then by line.
-    readings = {
-        roster.reading.encoding or "": {each.line: _names_in(each) for each in roster.listings}
-        for roster in rosters
-    }
+    readings = {roster.reading.encoding or "": _names_by_line(roster) for roster in rosters}
     lines = sorted({line for names in readings.values() for line in names})
     differing = (n for n in lines if len({names.get(n) for names in readings.values()}) > 1)
     if not (shown := list(itertools.islice(differing, _DOUBTFUL_NAMES_SHOWN))):
@@ -99,14 +103,17 @@ def _require_same_names(rosters: list[Roster]) -> None:
     )
 
 
-def _names_in(listing: Listing) -> tuple[str, ...]:
-    """All that is stored to name someone."""
-    person = listing.person
-    return person.name, listing.user_name, listing.team or "", *person.identifiers().values()
+def _names_by_line(roster: Roster) -> dict[int, tuple[str, ...]]:
+    """All that is stored to name the people of each line."""
+    names = defaultdict[int, list[str]](list)
+    for each in roster.listings:
+        ids = each.person.identifiers().values()
+        names[each.line] += [*each.person.names, each.user_name, each.team or "", *ids]
+    return {line: tuple(found) for line, found in names.items()}
 
 
 def _non_ascii(names: tuple[str, ...]) -> str:
-    return ", ".join(f"{each:.64}" for each in dict.fromkeys(names) if not each.isascii())
+    return some_names([f"{each:.64}" for each in dict.fromkeys(names) if not each.isascii()], 5)
 
 
 def _read_people(sheet: Sheet, file: RosterFile) -> Roster:
@@ -125,7 +132,7 @@ def _read_people(sheet: Sheet, file: RosterFile) -> Roster:
         raise InputError(f"{file.filename} has more than {MAX_ROWS:,} rows.")
     if not listings:
         raise InputError(f"{file.filename} has no names in it.")
-    roster.listings = _merge_repeats(listings, layout, roster)
+    roster.listings = _merge_repeats(listings, roster)
     names = (listing.person.name or listing.user_name for listing in roster.listings)
     roster.reading.accented = [name for name in names if not name.isascii()]
     warnings = _warnings(roster.listings, sheet, layout)
@@ -145,33 +152,42 @@ def _describe(sheet: Sheet, layout: Layout) -> RosterReading:
 
 
 def _read_row(row: Row, layout: Layout, roster: Roster) -> Listing | None:
-    def cell(field: str) -> str:
-        return row.cell(layout.fields.get(field))
-
-    given = {field: cell(field) for field in IDENTIFIERS if _is_identifier(field, cell(field))}
-    name = _full_name(cell("first_name"), cell("name"), cell("last_name"))
-    user_name = cell("user_name") or name or next(iter(given.values()), "")
+    cells = _cells_by_field(row, layout)
+    given = {field: cells[field] for field in IDENTIFIERS if _is_identifier(field, cells[field])}
+    name = full_name(cells["first_name"], cells["name"], cells["last_name"])
+    official = name if "preferred_name" in layout.fields and name != cells["last_name"] else ""
+    if plain(cells["preferred_name"]) not in _NO_VALUE:
+        name = preferred_full_name(cells["preferred_name"], name, cells["last_name"])
+    user_name = cells["user_name"] or name or next(iter(given.values()), "")
     if reason := _why_no_person(row, layout, name or user_name, given):
         roster.skip(row, reason)
         return None
-    _check_whole(row, layout, name, given, roster.where(row.line))
+    _check_whole(row, layout, max(name, official, key=len), given, roster.where(row.line))
     columns = {heading: row.cell(index) for index, heading in enumerate(layout.headings)}
-    staff = plain(cell("role")) in _STAFF if cell("role") else None
-    person = Person(name=name, **given, staff=staff, columns=columns)
-    team = cell("team") if plain(cell("team")) not in _NO_VALUE else ""
-    return Listing(row.line, person, user_name, team if "team" in layout.fields else None)
+    staff = plain(cells["role"]) in _STAFF if cells["role"] else None
+    person = Person(name=name, official_name=official, **given, staff=staff, columns=columns)
+    team = cells["team"] if plain(cells["team"]) not in _NO_VALUE else ""
+    return Listing(row, person, user_name, team if "team" in layout.fields else None)
+
+
+def _cells_by_field(row: Row, layout: Layout) -> defaultdict[str, str]:
+    cells = defaultdict(str, {field: row.cell(index) for field, index in layout.fields.items()})
+    if layout.system:
+        for kind in ("user_name", *IDENTIFIERS):
+            cells[kind] = cells[kind].removeprefix(layout.system.id_prefix)
+    for kind in ("name", "email"):
+        if addressee := addressee_in(cells[kind]):
+            if cells["user_name"] == cells[kind]:
+                cells["user_name"] = ""
+            cells[kind] = ""
+            cells["email"] = cells["email"] or addressee.email
+            if not (cells["first_name"] or cells["last_name"]):
+                cells["name"] = cells["name"] or addressee.name
+    return cells
 
 
 def _is_identifier(field: str, cell: str) -> bool:
     return plain(cell) not in _NO_VALUE and (field != "email" or "@" in cell)
-
-
-def _full_name(first: str, name: str, last: str) -> str:
-    """Beside a first name, "Name" may hold the last name, as in German, and the other way round."""
-    if not (first or last):
-        return name
-    is_whole = name and ((first and last) or set(name_words(first or last)) < set(name_words(name)))
-    return name if is_whole else " ".join(filter(None, (first, name, last)))
 
 
 def _why_no_person(row: Row, layout: Layout, name: str, given: dict[str, str]) -> str | None:
@@ -179,12 +195,17 @@ def _why_no_person(row: Row, layout: Layout, name: str, given: dict[str, str]) -
         return "no name"
     if layout.heading and row.cells == layout.heading.cells:
         return "the heading again"
+    test_login = layout.system.test_login if layout.system else None
+    if test_login and test_login.fullmatch(given.get("login", "")):
+        return "the course's test student"
     # A label may be followed by a number, or stand in a first column that is not the names'.
     first_cell = "" if 0 in layout.fields.values() else row.cell(0)
     labels = (re.sub(r" [\d.,]+$", "", name[:100]), first_cell)
     if "email" not in given and not _NOT_PEOPLE.isdisjoint(map(plain, labels)):
         return "not a person"
     is_alone = len(layout.headings) > 1 and sum(map(bool, row.cells)) == 1 and " " in name
+    if len(layout.headings) > 1 and row.cells == [name] and count_known(row.cells):
+        return "the heading again"
     if name.startswith(("#", "`")) or (is_alone and (_REMARK.search(name) or name.count(" ") > 5)):
         return "a remark"
     return None
@@ -205,9 +226,8 @@ def _check_whole(row: Row, layout: Layout, name: str, given: dict[str, str], whe
         raise InputError(f"{where} has a name or an id of over {_MAX_IDENTIFIER} characters.")
 
 
-def _merge_repeats(listings: list[Listing], layout: Layout, roster: Roster) -> list[Listing]:
+def _merge_repeats(listings: list[Listing], roster: Roster) -> list[Listing]:
     """Of one person's rows the last counts, as it does when they answer a form again."""
-    rows = {row.line: row for row in layout.body}
     kept: list[Listing] = []
     places: dict[tuple[str, str], int] = {}
     for listing in listings:
@@ -218,9 +238,9 @@ def _merge_repeats(listings: list[Listing], layout: Layout, roster: Roster) -> l
         place = next(iter(shared), len(kept))
         if shared:
             earlier = kept[place]
-            roster.skip(rows[earlier.line], f"the same person as line {listing.line}")
+            roster.skip(earlier.row, f"the same person as line {listing.line}")
             person = earlier.person.updated_by(listing.person)
-            kept[place] = Listing(listing.line, person, listing.user_name, listing.team)
+            kept[place] = Listing(listing.row, person, listing.user_name, listing.team)
         else:
             kept.append(listing)
         places |= dict.fromkeys(keys, place)

@@ -60,7 +60,7 @@ def _plan(roster: Roster, accounts: list[Account], encoding: str | None) -> _Pla
     teams = {name_key(account.team): account.team for account in accounts if account.team}
     wishes, listed = dict[Account, str](), list[Account]()
     for listing in roster.listings:
-        account = matches.get(listing.line) or Account(None, "")
+        account = matches.get(listing) or Account(None, "")
         person = (account.person or Person()).updated_by(listing.person)
         if account.id is None or (encoding and _is_misread(account, listing.user_name, encoding)):
             wishes[account] = as_name(listing.user_name)

@@ -21,6 +21,7 @@ from referee.contest.people.roster_file import (
     RosterFile,
     check_size,
 )
+from referee.contest.people.typed_lists import read_list
 from referee.contest.people.workbook import is_workbook, read_workbook
 
 _SEPARATORS = ",;\t|"
@@ -64,7 +65,9 @@ def sheet_readers(file: RosterFile) -> list[Callable[[], Sheet]]:
 
 
 def _read_text(text: str, encoding: str, file: RosterFile) -> Sheet:
-    rows = _split_best(_without_empty_end(text), file.filename)
+    text = _without_empty_end(text)
+    listed = None if file.column or file.team_column else read_list(text)
+    rows = _split_best(text, file.filename) if listed is None else _tidy(listed)
     _check_shape(rows, file.filename)
     return Sheet(rows, encoding, is_encoding_guessed=not file.encoding and encoding in LEGACY)
 

@@ -102,3 +102,15 @@ def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
     ]
     owners = {newer.user_id, *users.team_ids(session, newer.user_id)} if same_bot else set()
     return [each for each in same_bot if each.user_id in owners]
+
+
+def correct_hand_in_time(session: Session, newest: Submission) -> None:
+    """Give earlier records of this very hand-in its time. They were read in another time zone."""
+    query = select(Submission).where(
+        Submission.user_id == newest.user_id,
+        Submission.tournament_id == newest.tournament_id,
+        Submission.hand_in == newest.hand_in,
+        Submission.hand_in_number == newest.hand_in_number,
+    )
+    for submission in session.exec(query):
+        submission.handed_in = newest.handed_in

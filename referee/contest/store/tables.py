@@ -85,6 +85,8 @@ class Tournament(SQLModel, table=True):
     practice: bool
     bots_per_user: int
     deadline: int | None = Field(default=None, sa_type=BigInteger)
+    # How many seconds east of UTC the deadline was given, if that is known.
+    deadline_offset: int | None = None
     closed: int | None = Field(default=None, sa_type=BigInteger)
     created: int = _now()
     # Goes up whenever the entries or the games per lineup change.
@@ -270,6 +272,8 @@ class Submission(SQLModel, table=True):
     marked_late: bool = False
     # That system's own number for the hand-in, which is greater for a later one.
     hand_in_number: int | None = Field(default=None, sa_type=BigInteger)
+    # When that system took it, if its download says so.
+    handed_in: int | None = Field(default=None, sa_type=BigInteger)
     # It was set aside because the package index failed, and is queued again at this time.
     retry_at: int | None = Field(default=None, sa_type=BigInteger)
 

@@ -57,4 +57,5 @@ def _attempt(
         in_extension=timing == "in extension",
         hand_in=submission.hand_in,
         hand_in_number=submission.hand_in_number,
+        handed_in=to_datetime(submission.handed_in) if submission.handed_in else None,
     )

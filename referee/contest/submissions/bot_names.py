@@ -61,7 +61,7 @@ def _is_someones_name(session: Session, name: str) -> bool:
 
 def _hints_at(name: str, user: User) -> bool:
     person = users.person_of(user) or Person()
-    known = [user.name, person.name, *(getattr(person, field) for field in IDENTIFIERS)]
+    known = [user.name, *person.names, *(getattr(person, field) for field in IDENTIFIERS)]
     own = {word for text in known for word in name_words(text.partition("@")[0])}
     words = name_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     text = " ".join(name_words(name))

@@ -10,6 +10,7 @@ from referee.contest.core.lookup import find_tournament, limits_of
 from referee.contest.core.operations import operation
 from referee.contest.submissions import bot_names, entries, uploads
 from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
+from referee.play.bundle.archives import archive_stem
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.pack import read_file
 
@@ -32,7 +33,7 @@ def receive_form(
     """Name, unpack and store what the form sent. `sent` is when its last byte arrived."""
     with arena.database.read() as session:
         limits = limits_of(find_tournament(session, tournament))
-    stem = PurePosixPath(form.filename).stem
+    stem = archive_stem(PurePosixPath(form.filename).name)
     wish = "" if _PLAIN_FILE_NAME.fullmatch(stem) else stem
     bundle: Bundle | None = None
     try:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import BaseModel, Field, computed_field
+from pydantic import AwareDatetime, BaseModel, Field, computed_field
 
 from referee.contest.upload_state import ENTERED, UploadState
 
@@ -27,6 +27,8 @@ class Upload:
     marked_late: bool = False
     # The course system's own number for the hand-in, if a later one always has a greater number.
     hand_in_number: int | None = None
+    # When the course system took the hand-in. A deadline goes by this.
+    handed_in: AwareDatetime | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Attempt(SubmissionReport):
     in_extension: bool = Field(description="It came after everyone's deadline, and is not late.")
     hand_in: str | None = Field(description="The SHA-256 of its files in a course's download.")
     hand_in_number: int | None = Field(default=None, description="The course system's own.")
+    handed_in: datetime | None = Field(default=None, description="When the course system took it.")
 
 
 class Attempts(BaseModel):

@@ -26,11 +26,12 @@ from referee.contest.store import bots, submissions, tournaments
 from referee.contest.store.tables import MAX_ID, Submission, Tournament, User, now
 from referee.contest.submissions import bot_names, entries, outcomes
 from referee.contest.submissions.reports import MAX_HAND_IN_NUMBER, SubmissionReport, Upload
+from referee.contest.tournaments.deadlines import in_seconds
 from referee.contest.tournaments.lifecycle import open_tournament
 from referee.contest.tournaments.outstanding import describe_uploads
 from referee.contest.upload_state import MAY_BE_CHECKED, UploadState
 from referee.play.bundle.bundle import Bundle
-from referee.play.bundle.pack import read_zip
+from referee.play.bundle.pack import read_archive
 
 # Of one user. Any more are answered, and left out of the record.
 REFUSALS_KEPT_PER_HOUR = 60
@@ -53,7 +54,8 @@ def submit(
     """Store a bot for its check. Poll the submission until it is not `waiting`.
 
     An organiser may name a user as `owner`, to enter the bot for them. For a hand-in from a course
-    system, `hand_in` is the SHA-256 of its files, and the arena chooses the bot's name.
+    system, `hand_in` is the SHA-256 of its files, and the arena chooses the bot's name. Whether it
+    is late goes by `marked_late` and `handed_in`.
     """
     permit = allow_upload(arena, caller, tournament, upload, None, now())
     return store(arena, caller, permit, bundle, now())
@@ -82,6 +84,8 @@ def allow_upload(
     with arena.database.write() as session:
         session.add(submission)
         session.flush()
+        if submission.handed_in:
+            submissions.correct_hand_in_time(session, submission)
         if upload.owner:
             owner = session.get_one(User, submission.user_id).name
             record_action(session, caller, f"Submitted {submission.name} for {owner}.", found)
@@ -138,7 +142,7 @@ def receive_upload(
 ) -> SubmissionReport:
     """Unpack an upload and store it. A deadline goes by `sent`, when its last byte came."""
     try:
-        bundle = read_zip(archive, permit.name, permit.limits)
+        bundle = read_archive(archive, permit.name, permit.limits)
     except (Rejected, InputError) as error:
         return reject(arena, permit, str(error), sent)
     return store(arena, caller, permit, bundle, sent)
@@ -219,10 +223,14 @@ def _new_attempt(
     arena: Arena, caller: Caller, tournament_name: str, upload: Upload, arrived: int
 ) -> tuple[Tournament, Submission]:
     """Make the row for an attempt, without storing it."""
-    if upload.owner or upload.hand_in or upload.marked_late or upload.hand_in_number:
+    if any(
+        (upload.owner, upload.hand_in, upload.marked_late, upload.hand_in_number, upload.handed_in)
+    ):
         caller.require(Role.ORGANISER)
     if upload.hand_in is not None and not re.fullmatch("[0-9a-f]{64}", upload.hand_in):
         raise InputError("A hand-in is known by its SHA-256, in hex.")
+    if upload.handed_in and not 1970 < upload.handed_in.year < 9999:
+        raise InputError("A hand-in's time must be from the years 1971 to 9998.")
     if not 0 <= (upload.hand_in_number or 0) <= MAX_HAND_IN_NUMBER:
         raise InputError(f"A hand-in's number must be from 0 to {MAX_HAND_IN_NUMBER:,}.")
     tournament = open_tournament(arena, caller, tournament_name)
@@ -238,6 +246,7 @@ def _new_attempt(
         hand_in=upload.hand_in,
         marked_late=upload.marked_late,
         hand_in_number=upload.hand_in_number,
+        handed_in=in_seconds(upload.handed_in) if upload.handed_in else None,
     )
 
 

@@ -33,7 +33,7 @@ from referee.play.match.deals import seed_hash
 
 # A change to one of these makes no difference to any game.
 _OUTSIDE_PLAY = ("log_size", "submission_size", "submission_files", "wheels_size")
-_CHANGED_IN_PLACE = ("name", "key", "limits_json", "bots_per_user", "deadline")
+_CHANGED_IN_PLACE = ("name", "key", "limits_json", "bots_per_user", "deadline", "deadline_offset")
 _PRESENTATION = ("title", "description", "hide_owners", "hidden")
 _CLOSURE = ("closed", "last_submission_id", "organisers_only")
 # What an edit writes, or goes by. It was planned from a snapshot, so none may have changed since.
@@ -178,7 +178,7 @@ def _successor(old: Tournament, changes: TournamentChanges) -> Tournament:
         if getattr(changes, column) is None:
             setattr(new, column, getattr(old, column))
     if not (changes.deadline or changes.no_deadline):
-        new.deadline = old.deadline
+        new.deadline, new.deadline_offset = old.deadline, old.deadline_offset
     if new.precision is not None and changes.games is None:
         new.games_cap = old.games_cap
     return new
@@ -221,7 +221,8 @@ def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]
     deadline = format_utc(new.deadline) if new.deadline else "none"
     other = {
         f"its name from {old.name}": old.name != new.name,
-        f"its deadline to {deadline}": old.deadline != new.deadline,
+        f"its deadline to {deadline}": old.deadline != new.deadline
+        or old.deadline_offset != new.deadline_offset,
         f"its games to {new.games_per_lineup:,} a lineup": games > 0,
         "its precision": (old.precision, old.games_cap) != (new.precision, new.games_cap),
         f"its bots per user to {new.bots_per_user}": old.bots_per_user != new.bots_per_user,

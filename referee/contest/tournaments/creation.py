@@ -21,7 +21,7 @@ from referee.contest.core.lookup import find_tournament, limits_of, rules_of
 from referee.contest.store import bots, extensions, teams, tournaments
 from referee.contest.store.tables import Bot, StoredLuckModel, Tournament
 from referee.contest.tournaments import outstanding, planning, scoring
-from referee.contest.tournaments.deadlines import in_future
+from referee.contest.tournaments.deadlines import in_future, offset_of
 from referee.contest.tournaments.options import TournamentOptions, TournamentSettings
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.examples import HOUSE_BOTS, example
@@ -81,7 +81,8 @@ def _take_over(
     tournaments.copy_entries(session, source, new, only)
     extensions.copy(session, source, new)
     if new.deadline is None:
-        new.deadline, new.organisers_only = source.deadline, source.has_fixed_teams
+        new.deadline, new.deadline_offset = source.deadline, source.deadline_offset
+        new.organisers_only = source.has_fixed_teams
     if new.organisers_only:
         teams.fix(session, new, teams.of(session, source))
 
@@ -140,6 +141,7 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
         practice=options.seed is not None,
         bots_per_user=bots_per_user,
         deadline=in_future(options.deadline) if options.deadline else None,
+        deadline_offset=offset_of(options.deadline) if options.deadline else None,
         precision=precision,
         games_cap=None if precision is None else options.games,
         title=clean_title(options.title or ""),

@@ -3,7 +3,7 @@
 from pydantic import AwareDatetime
 from sqlmodel import Session
 
-from referee.common.errors import InputError, Remedy
+from referee.common.errors import InputError, NeedsConfirmation, Remedy
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
@@ -12,25 +12,37 @@ from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import format_utc
 from referee.contest.store import extensions
 from referee.contest.store.tables import Tournament, User, now
-from referee.contest.tournaments.deadlines import in_future, in_seconds, open_to_users
+from referee.contest.tournaments.deadlines import in_seconds, is_past, offset_of, open_to_users
 from referee.contest.tournaments.lifecycle import report_of
 from referee.contest.tournaments.reports import TournamentReport
 
 
 @operation("PUT", "/tournaments/{tournament}/deadline", who=Role.ORGANISER)
 def set_deadline(
-    arena: Arena, caller: Caller, tournament: str, deadline: AwareDatetime, user: str | None = None
+    arena: Arena,
+    caller: Caller,
+    tournament: str,
+    deadline: AwareDatetime,
+    user: str | None = None,
+    confirm: bool = False,
 ) -> TournamentReport:
     """Move everyone's deadline, or give one `user` and their team an extension.
 
-    An extension may lie in the past, to excuse a late upload.
+    An extension may lie in the past, to excuse a late upload. So may everyone's deadline, to judge
+    hand-ins by it, but that takes `confirm`.
     """
     with arena.database.write() as session:
         found = find_tournament(session, tournament)
         if user is None:
             require_open(found)
-            found.deadline = in_future(deadline)
-            open_to_users(session, found)
+            found.deadline, found.deadline_offset = in_seconds(deadline), offset_of(deadline)
+            if not is_past(found.deadline, now()):
+                open_to_users(session, found)
+            elif not confirm:
+                raise NeedsConfirmation(
+                    f"{deadline:%Y-%m-%d %H:%M %Z} has already passed. Users could no longer enter "
+                    f"bots in {found.name}, and all that came after that time would be late."
+                )
             record_action(
                 session, caller, f"Set its deadline to {format_utc(found.deadline)}.", found
             )

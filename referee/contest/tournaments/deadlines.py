@@ -1,6 +1,6 @@
 """A tournament's deadline, and users' extensions of it."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from sqlmodel import Session
@@ -11,6 +11,7 @@ from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import extensions, teams
 from referee.contest.store.tables import Submission, Tournament, now
 
+_FIRST_DEADLINE = datetime(1971, 1, 1, tzinfo=UTC)
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
 
@@ -49,15 +50,17 @@ def lateness(
 ) -> Literal["on time", "in extension", "late"]:
     """Judge an upload by its user's deadline.
 
-    A hand-in is entered after the deadline as a rule, so only its course system's mark counts.
+    A hand-in is entered after the deadline as a rule, so it goes by its course system's mark, or by
+    the time at which that system took it. With neither, it is on time.
     """
-    if upload.hand_in or upload.marked_late:
-        return "late" if upload.marked_late else "on time"
+    if upload.marked_late:
+        return "late"
+    sent = upload.handed_in if upload.hand_in else upload.created
     tournament = session.get_one(Tournament, upload.tournament_id)
-    if not is_past(tournament.deadline, upload.created):
+    if sent is None or not is_past(tournament.deadline, sent):
         return "on time"
     own = deadline_of(session, tournament, upload.user_id, graded_in)
-    return "late" if is_past(own, upload.created) else "in extension"
+    return "late" if is_past(own, sent) else "in extension"
 
 
 def extensions_seen_by(
@@ -82,6 +85,11 @@ def in_future(deadline: datetime) -> int:
 
 
 def in_seconds(deadline: datetime) -> int:
-    if deadline > _LAST_DEADLINE:
-        raise InputError("A deadline must be before the end of the year 9999.")
+    if not _FIRST_DEADLINE <= deadline <= _LAST_DEADLINE:
+        raise InputError("A deadline must be from the years 1971 to 9999.")
     return int(deadline.timestamp())
+
+
+def offset_of(deadline: datetime) -> int:
+    """Give how many seconds east of UTC a deadline was written."""
+    return int((deadline.utcoffset() or timedelta()).total_seconds())

@@ -92,6 +92,9 @@ class TournamentFacts(BaseModel):
     practice: bool
     closed: bool
     deadline: datetime | None
+    deadline_offset: int | None = Field(
+        default=None, description="How many seconds east of UTC the deadline was given."
+    )
     bots_per_user: int
     model_hash: str | None = Field(default=None, description="The SHA-256 of its luck model.")
     precision: float | None = Field(

@@ -1,4 +1,4 @@
-"""Which of the files in a folder or a zip are the bot. The same rules hold for both."""
+"""Which of the files in a folder or an archive are the bot. The same rules hold for both."""
 
 import posixpath
 from collections.abc import Callable, Collection, Mapping

@@ -1,39 +1,39 @@
-"""Read a bot from a folder, a .py file or a zip, and refuse what is unsafe or too big."""
+"""Read a bot from a folder, a .py file or an archive, and refuse what is unsafe or too big."""
 
 import io
 import itertools
-import lzma
 import os
-import re
 import stat
-import struct
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from referee.common.errors import InputError, Rejected, Remedy, TooLarge
 from referee.common.limits import KB, MAX_LIMITS, MB, Limits
 from referee.play.bundle import ignore, layout
+from referee.play.bundle.archives import (
+    archive_stem,
+    is_archive,
+    list_entries,
+    open_archive,
+    read_entry,
+    safe_path,
+)
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.ignore import IGNORE_FILE, IgnoreRules
 from referee.play.bundle.manifest import NOTEBOOK_ADVICE
 
-_MAX_PATH_BYTES = 900
-_MAX_ZIP_NAME_CHARACTERS = 5_000_000
-_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_MAX_NAME_CHARACTERS = 5_000_000
+# A tar has to be unpacked to be listed, with its .git and all else that the bot leaves out.
+TAR_SIZE_FACTOR = 4
 _IGNORE_ADVICE = f"List what the bot does not need in {IGNORE_FILE}."
 _PROGRAM_STARTS = (b"#!", b"\x7fELF")
-BROKEN_ZIP = (
-    zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, NotImplementedError,
-    OSError, OverflowError, ValueError,
-)  # fmt: skip
 
 
-def largest_zip(limits: Limits) -> int:
-    """The most bytes that a zip of a bot within the limits can have, even if nothing compresses."""
+def largest_archive(limits: Limits) -> int:
+    """Give the most bytes that an archive of a bot within the limits can have, uncompressed."""
     return limits.submission_size + limits.submission_files * 2 * KB + MB
 
 
@@ -43,9 +43,9 @@ def pack(path: Path, limits: Limits) -> Bundle:
             return _read_folder(path.resolve(), limits)
         if not path.exists():
             raise InputError(f"There is no folder or file {path}.", Remedy.NEW_BOT, path=str(path))
-        if path.is_file() and path.suffix.lower() == ".zip":
-            check_zip_size(path.stat().st_size, limits)
-            return read_zip(path.read_bytes(), path.stem, limits)
+        if path.is_file() and is_archive(path.name):
+            check_archive_size(path.stat().st_size, limits)
+            return read_archive(path.read_bytes(), archive_stem(path.name), limits)
         if path.is_file() and path.suffix.lower() == ".py":
             _SizeLimit(limits).spend(path.name, path.stat().st_size)
             file = path.resolve()
@@ -53,17 +53,17 @@ def pack(path: Path, limits: Limits) -> Bundle:
             return Bundle({"bot.py": File(file.read_bytes())}, name, file)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    raise _not_a_bot(str(path), "a folder, a .py file or a .zip")
+    raise _not_a_bot(str(path), "a folder, a .py file, a zip or a tar")
 
 
 def read_file(filename: str, data: bytes, name: str, limits: Limits) -> Bundle:
-    """Read a bot from a .py file or a zip that is already in memory."""
-    if filename.lower().endswith(".zip"):
-        return read_zip(data, name, limits)
+    """Read a bot from a .py file or an archive that is already in memory."""
+    if is_archive(filename):
+        return read_archive(data, name, limits)
     if filename.lower().endswith(".py"):
         _SizeLimit(limits).spend(filename[:200], len(data))
         return Bundle({"bot.py": File(data)}, name)
-    raise _not_a_bot(filename[:200], "a .py file or a .zip")
+    raise _not_a_bot(filename[:200], "a .py file, a zip or a tar")
 
 
 def _not_a_bot(filename: str, wanted: str) -> InputError:
@@ -73,29 +73,26 @@ def _not_a_bot(filename: str, wanted: str) -> InputError:
     )
 
 
-def read_zip(data: bytes, name: str, limits: Limits) -> Bundle:
-    with _open_zip(data, limits) as archive:
+def read_archive(data: bytes, name: str, limits: Limits) -> Bundle:
+    with open_bot_archive(data, limits) as archive:
         folder, entries = _wanted_entries(archive)
         return Bundle(_read_entries(archive, entries, limits), name, found_in=folder)
 
 
 def read_stored_zip(data: bytes, name: str) -> Bundle:
     """Read a bot from the zip that the arena made on accepting it, leaving nothing more out."""
-    with _open_zip(data, MAX_LIMITS) as archive:
+    with open_bot_archive(data, MAX_LIMITS) as archive:
         return Bundle(_read_entries(archive, list_entries(archive, frozenset()), MAX_LIMITS), name)
 
 
 @contextmanager
-def _open_zip(data: bytes, limits: Limits) -> Iterator[zipfile.ZipFile]:
-    check_zip_size(len(data), limits)
+def open_bot_archive(data: bytes, limits: Limits) -> Iterator[zipfile.ZipFile]:
+    check_archive_size(len(data), limits)
     # Listing costs far more memory than the entries take in the file, so count them first.
     if data.count(b"PK\x01\x02") > layout.MAX_ENTRIES:
         raise TooLarge(f"The zip has more than {layout.MAX_ENTRIES:,} entries.")
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            yield archive
-    except BROKEN_ZIP as error:
-        raise Rejected(f"The zip is broken: {str(error)[:200]}. Make it again.") from None
+    with open_archive(io.BytesIO(data), TAR_SIZE_FACTOR * largest_archive(limits)) as archive:
+        yield archive
 
 
 class _SizeLimit:
@@ -114,23 +111,10 @@ class _SizeLimit:
             raise TooLarge(f"A bot may have {most} MB unpacked {advice}")
 
 
-def check_zip_size(size: int, limits: Limits) -> None:
-    if size > largest_zip(limits):
+def check_archive_size(size: int, limits: Limits) -> None:
+    if size > largest_archive(limits):
         most = limits.submission_size // MB
-        raise TooLarge(f"The zip has {size // MB:,} MB, and a bot may have {most} MB unpacked.")
-
-
-def _safe_path(name: str) -> str:
-    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
-    if not parts or name[0] in "/\\" or ".." in parts or parts[0][1:2] == ":":
-        raise Rejected(f"The path {name[:200]!r} leaves the bot's folder.")
-    path = unicodedata.normalize("NFC", "/".join(parts))
-    if _NOT_TEXT.search(path):
-        raise Rejected(f"The path {name[:200]!r} has a character that is not text.")
-    sizes = [len(part.encode()) for part in path.split("/")]
-    if max(sizes) > 255 or sum(sizes) + len(sizes) > _MAX_PATH_BYTES:
-        raise Rejected(f"The path {name[:100]!r}… is too long.")
-    return path
+        raise TooLarge(f"The archive has {size // MB:,} MB, and a bot may have {most} MB unpacked.")
 
 
 def _read_folder(top: Path, limits: Limits) -> Bundle:
@@ -147,7 +131,7 @@ def _read_folder(top: Path, limits: Limits) -> Bundle:
         _check_ordinary(path, source, top)
         budget.spend(path, source.stat().st_size)
     files = {
-        _safe_path(path): File(source.read_bytes(), bool(source.stat().st_mode & stat.S_IXUSR))
+        safe_path(path): File(source.read_bytes(), bool(source.stat().st_mode & stat.S_IXUSR))
         for path, source in entries.items()
     }
     return Bundle(files, top.name, top / folder, folder)
@@ -176,8 +160,8 @@ def _wanted_entries(archive: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.Zi
     def read_rules(info: zipfile.ZipInfo) -> bytes:
         return read_entry(archive, info, ignore.MAX_BYTES + 1)
 
-    if sum(map(len, archive.namelist())) > _MAX_ZIP_NAME_CHARACTERS:
-        raise TooLarge(f"The zip's paths have over {_MAX_ZIP_NAME_CHARACTERS:,} characters in all.")
+    if sum(map(len, archive.namelist())) > _MAX_NAME_CHARACTERS:
+        raise TooLarge(f"The archive's paths have over {_MAX_NAME_CHARACTERS:,} characters in all.")
     entries = list_entries(archive, layout.EXCLUDED)
     entries = layout.without_environments(layout.inside(entries, layout.enclosing_folder(entries)))
     return layout.find_bot(layout.without_ignored(entries, read_rules), read_rules)
@@ -194,7 +178,7 @@ def _read_entries(
     # In this order, a file comes just before whatever is inside a folder of its name.
     for path, after in itertools.pairwise(sorted(entries, key=lambda path: path.split("/"))):
         if after.startswith(f"{path}/"):
-            raise Rejected(f"The zip has {path} both as a file and as a folder.")
+            raise Rejected(f"The archive has {path} both as a file and as a folder.")
     return {path: _read_file(archive, info) for path, info in entries.items()}
 
 
@@ -202,30 +186,3 @@ def _read_file(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
     """A zip that was made on Windows has no modes, so its programs are known by their start."""
     data, mode = read_entry(archive, info, info.file_size), info.external_attr >> 16
     return File(data, bool(mode & stat.S_IXUSR) if mode else data.startswith(_PROGRAM_STARTS))
-
-
-def list_entries(archive: zipfile.ZipFile, excluded: frozenset[str]) -> dict[str, zipfile.ZipInfo]:
-    entries: dict[str, zipfile.ZipInfo] = {}
-    for info in archive.infolist():
-        name = info.filename
-        if name.endswith(("/", "\\")) or excluded.intersection(re.split(r"[/\\]", name)):
-            continue
-        if not info.flag_bits & 0x800:
-            # macOS and Linux write UTF-8 names without saying so.
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        path = _safe_path(name)
-        if path in entries:
-            raise Rejected(f"The zip has {path} twice.")
-        entries[path] = info
-    return entries
-
-
-def read_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int) -> bytes:
-    if info.flag_bits & 1:
-        raise Rejected("The zip has a password. Make it again without one.")
-    # Only these two methods can be decompressed in bounded memory.
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Rejected("The zip uses an unusual compression. Make it again with Deflate.")
-    with archive.open(info) as file:
-        return file.read(most)

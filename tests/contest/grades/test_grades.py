@@ -62,7 +62,6 @@ def test_all_the_rosters_columns_can_be_had_and_names_stay_text(local):
     [
         (MOODLE, {}, ["First name", "Last name", "Email address"]),
         (CANVAS, {}, ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]),
-        ("Identifier,Full name,Grade\nParticipant 7,Bo Li,55", {}, ["Identifier", "Full name"]),
         ("Kto,Ocena\nBo Li,4", {"column": "Kto"}, ["Kto"]),
     ],
 )

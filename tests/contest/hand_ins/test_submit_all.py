@@ -4,9 +4,7 @@ from referee.common.errors import InputError
 from referee.contest.dispatch import run_tournament
 from referee.play.bundle import layout
 from referee.service.source_folders import write_sources
-from referee.service.submit_all import submit_all
-from tests.support.bots import GREEDY, write_files, zip_of
-from tests.support.games import create
+from tests.support.bots import GREEDY, tar_of, write_files, zip_of
 from tests.support.rosters import CANVAS, enrol
 from tests.support.uploads import checks_that_end, finish_check, upload
 
@@ -22,17 +20,8 @@ submission_81:
 
 
 @pytest.fixture
-def hand_in(local, tmp_path, monkeypatch):
-    """Enters a download with these files. Every check passes: the test of a term has real ones."""
-    monkeypatch.setattr(run_tournament, "wait_for_checks", checks_that_end(local))
-    create(local)
+def hand_in(hand_in, local):
     enrol(local, CANVAS)
-
-    def hand_in(files, as_zip=False, retry=False):
-        path = write_files(tmp_path, {"all.zip": zip_of(files)}) / "all.zip"
-        path = path if as_zip else write_files(tmp_path / "download", files)
-        return submit_all(local, "cup", path, retry, lambda *_: None)
-
     return hand_in
 
 
@@ -81,6 +70,25 @@ def test_each_course_systems_download_is_matched_to_its_student(
     assert (files_of(local, report.entered[0].bot)[0], len(report.missing)) == ("bot.py", 4)
 
 
+def test_a_download_may_be_a_tar_and_is_told_from_a_7z(hand_in):
+    files = {"hw/zash/bot.py": GREEDY, "hw/bli.tar.xz": tar_of(BOT, "xz")}
+    assert len(hand_in(files, as_zip=True, pack=tar_of).entered) == 2
+    with pytest.raises(InputError, match="This is a 7z archive"):
+        hand_in(files, as_zip=True, pack=lambda _: b"7z\xbc\xaf\x27\x1c\0\4")
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        (["bot (1).py", "util.py"], ["bot.py", "util.py"]),
+        (["plan.py", "weights.npy.gz"], ["bot.py", "weights.npy.gz"]),
+    ],
+)
+def test_the_bots_script_is_found_under_another_name(hand_in, local, given, kept):
+    (entered,) = hand_in({f"zash/{name}": GREEDY for name in given}).entered
+    assert files_of(local, entered.bot) == kept
+
+
 def test_loose_files_get_back_the_names_that_the_student_gave(hand_in, local):
     (entered,) = hand_in({"ashzoe_501_1_bot-1.py": GREEDY, "ashzoe_501_2_my_util-1.py": ""}).entered
     assert files_of(local, entered.bot) == ["bot.py", "my_util.py"]
@@ -92,7 +100,7 @@ def test_it_goes_on_past_what_is_broken_and_never_guesses(hand_in, local, tmp_pa
     files = {
         "Bo Li_3_assignsubmission_file/bot.py": GREEDY,
         "ashzoe_501_1_bot.zip": "not a zip",
-        "inunez/bot.rar": "",
+        "inunez/bot.rar": b"Rar!\x1a\x07\x01\x00",
         "oharamaeve_LATE_505_2_bot.py": GREEDY,
         "oharamaeve_777_3_bot.py": GREEDY,
     }
@@ -102,7 +110,7 @@ def test_it_goes_on_past_what_is_broken_and_never_guesses(hand_in, local, tmp_pa
     assert [(each.user, each.late) for each in report.entered] == [("O'Hara, Maeve", True)]
     assert [each.reason[:17] for each in report.rejected] == [
         "The zip is broken",
-        "bot.rar is not a ",
+        "This is a RAR arc",
     ]
     assert [each.reason for each in report.unmatched] == [
         "It could be from Li, Bo (bli) or Li, Bo (bli2).",

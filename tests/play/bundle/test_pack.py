@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from referee.common.errors import InputError, Rejected
 from referee.common.limits import MB, Limits
-from referee.play.bundle.pack import pack, read_stored_zip, read_zip
+from referee.play.bundle.pack import pack, read_archive, read_stored_zip
 from tests.support.bots import GREEDY, write_files, zip_of
 
 FILES = {"bot.py": GREEDY, "données/été.txt": "1", "my helpers/utils.py": "X = 1"}
@@ -22,12 +22,12 @@ def packed(tmp_path):
 def test_a_zip_with_an_enclosing_folder_and_mac_litter_is_the_same_bot_as_the_folder(packed):
     entries = {f"mybot/{path}": content for path, content in FILES.items()}
     entries |= {"mybot/": "", "__MACOSX/mybot/._bot.py": "junk", "mybot/.DS_Store": "junk"}
-    assert read_zip(zip_of(entries), "mybot", Limits()).digest == packed(FILES).digest
+    assert read_archive(zip_of(entries), "mybot", Limits()).digest == packed(FILES).digest
 
 
 def test_a_zip_with_backslashes_and_decomposed_accents_is_the_same_bot(packed):
     entries = {path.replace("/", "\\").replace("é", "e\u0301"): c for path, c in FILES.items()}
-    assert read_zip(zip_of(entries), "mybot", Limits()).digest == packed(FILES).digest
+    assert read_archive(zip_of(entries), "mybot", Limits()).digest == packed(FILES).digest
 
 
 def test_tool_folders_and_what_arenaignore_lists_are_left_out(packed):
@@ -42,7 +42,7 @@ def test_patterns_that_would_make_a_regular_expression_backtrack_for_hours_are_m
     files = {f"{deep}{number}{'b' * (number % 2)}": "" for number in range(180)}
     patterns = "*a*a*b\n" * 900 + "*a" * 40 + "*c"
 
-    bundle = read_zip(zip_of(FILES | files | {".arenaignore": patterns}), "slow", Limits())
+    bundle = read_archive(zip_of(FILES | files | {".arenaignore": patterns}), "slow", Limits())
 
     assert len(bundle.files) == len(FILES) + 1 + 90
 
@@ -67,7 +67,7 @@ def test_settings_and_requirements_may_have_a_bom_and_crlf(packed):
 @pytest.mark.parametrize(("mode", "programs"), [(0o644, ["run"]), (None, ["helper", "run"])])
 def test_a_commands_program_is_executable_and_with_no_unix_modes_so_is_any_other(mode, programs):
     files = {"run": "#!/bin/sh", "helper": b"\x7fELF", "bot.toml": 'command = ["./run"]'}
-    uploaded = read_zip(zip_of(files, **dict.fromkeys(files, mode)), "shell", Limits())
+    uploaded = read_archive(zip_of(files, **dict.fromkeys(files, mode)), "shell", Limits())
     stored = read_stored_zip(uploaded.to_zip(), "shell")
     assert [path for path, file in stored.files.items() if file.executable] == programs
 
@@ -92,11 +92,13 @@ def test_the_one_bot_is_found_and_the_same_is_left_out_of_a_zip_as_of_a_folder(
     packed, given, entry, files
 ):
     bundle = packed(given)
-    zipped = read_zip(zip_of({f"top/{path}": text for path, text in given.items()}), "", Limits())
+    zipped = read_archive(
+        zip_of({f"top/{path}": text for path, text in given.items()}), "", Limits()
+    )
 
     assert (bundle.manifest.entry, len(bundle.files)) == (entry, files)
     assert (bundle.origin / entry).exists()
-    assert zipped.digest == bundle.digest == read_zip(bundle.to_zip(), "", Limits()).digest
+    assert zipped.digest == bundle.digest == read_archive(bundle.to_zip(), "", Limits()).digest
 
 
 @pytest.mark.parametrize(
@@ -150,7 +152,7 @@ def test_a_link_that_leaves_the_folder_is_refused(tmp_path):
 )
 def test_a_bad_zip_is_refused_with_its_cause(data, cause):
     with pytest.raises(Rejected, match=cause):
-        read_zip(data, "bad", Limits(submission_size=MB))
+        read_archive(data, "bad", Limits(submission_size=MB))
 
 
 def test_a_path_that_is_no_bot_is_wrong_usage(tmp_path):
@@ -165,7 +167,7 @@ def test_a_damaged_zip_is_read_or_refused_and_nothing_else(changes):
     for place, byte in changes:
         data[place % len(data)] = byte
     try:
-        bundle = read_zip(bytes(data), "damaged", Limits())
+        bundle = read_archive(bytes(data), "damaged", Limits())
     except Rejected:
         return
     assert not any(path.startswith("/") or ".." in path.split("/") for path in bundle.files)

@@ -6,7 +6,7 @@ import platform
 import pytest
 
 from referee.common.limits import Limits
-from referee.play.bundle.pack import read_zip
+from referee.play.bundle.pack import read_archive
 from tests.support.bots import BOTS, bot, play, zip_of
 
 OTHER_CPU, ITS_NUMBER = ("aarch64", 183) if platform.machine() == "x86_64" else ("x86_64", 62)
@@ -69,7 +69,7 @@ def test_a_crash_report_keeps_the_start_of_the_output_and_its_end(submit):
 def test_a_zip_with_no_unix_modes_just_runs(docker):
     files = with_command(["./run"], script("exec ./inner"))
     files["inner"] = (BOTS / "without_sdk.py").read_text()
-    bundle = read_zip(zip_of(files, **dict.fromkeys(files)), "windows", Limits())
+    bundle = read_archive(zip_of(files, **dict.fromkeys(files)), "windows", Limits())
 
     result = play(docker, [bundle, bot("greedy")], 2).bots[0]
 

@@ -1,0 +1,62 @@
+"""GitHub Classroom. A repository `bots-heron` has the assignment's name, and whose it is."""
+
+import re
+from collections.abc import Sequence
+
+from referee.contest.course_systems.hand_in import Author, Files, HandIn
+from referee.contest.course_systems.students import Student, Students, find_after_prefix
+from referee.contest.course_systems.system import CourseSystem
+
+_ACCOUNT = "github_username"
+
+
+def _take_hand_ins(files: Files, students: Students) -> list[HandIn]:
+    by_account = students.index(lambda student: [student.cell(_ACCOUNT).casefold()])
+    if not by_account:
+        return []
+
+    def find(text: str) -> list[Student]:
+        owners = by_account.get(text.casefold(), [])
+        their_teams = {owner.team for owner in owners}
+        return owners + [t for t in students.team_named(text) if t.team not in their_teams]
+
+    folders = {path.partition("/")[0] for path in files if "/" in path}
+    prefixed = find_after_prefix(folders, "-", find)
+    # Some tools name each folder by the account alone.
+    candidates = {
+        each: list(dict.fromkeys(prefixed.get(each, []) + find(each))) for each in folders
+    }
+    found = {name: HandIn(name, [Author(name, each)]) for name, each in candidates.items() if each}
+    for path in list(files):
+        folder, _, own = path.partition("/")
+        if folder in found:
+            found[folder].files[own] = files.pop(path)
+    return list(found.values())
+
+
+def _correct_fields(
+    fields: dict[str, int], headings: Sequence[str], rows: Sequence[Sequence[str]]
+) -> None:
+    """The teacher chose what the identifiers are. `name` is whatever a student put on GitHub."""
+    column = headings.index("identifier")
+    cells = [row[column] for row in rows if len(row) > column and row[column]]
+    fields.pop("name", None)
+    if all("@" in cell for cell in cells):
+        fields["email"] = column
+    elif 2 * sum(" " in cell for cell in cells) > len(cells):
+        fields["name"] = column
+    elif all(re.fullmatch(r"[A-Za-z]?\d+", cell) for cell in cells):
+        fields["student_id"] = column
+    else:
+        fields["login"] = column
+    if "group_name" in headings:
+        fields["team"] = headings.index("group_name")
+
+
+GITHUB_CLASSROOM = CourseSystem(
+    "GitHub Classroom",
+    take_hand_ins=_take_hand_ins,
+    signs=[{"identifier", _ACCOUNT}],
+    other_headings=["group_name"],
+    correct_fields=_correct_fields,
+)
