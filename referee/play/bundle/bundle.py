@@ -8,10 +8,12 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from referee.play.bundle.dependencies import Dependencies, read_dependencies
 from referee.play.bundle.manifest import Manifest, read_manifest
+from referee.play.bundle.windows_paths import backslash_warnings
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -57,7 +59,8 @@ class Bundle:
             "Run `git lfs pull` in a clone, and submit that folder."
             for path in pointers[:3]
         ]
-        return [*warnings, *self.dependencies.warnings]
+        paths = backslash_warnings({path: file.data for path, file in self.files.items()})
+        return [*warnings, *islice(paths, 3), *self.dependencies.warnings]
 
     @cached_property
     def digest(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import linecache
 import os
 import re
 import sys
@@ -12,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from arena_sdk._runtime import FOLDER_PACKAGE, FOLDER_VARIABLE
+from arena_sdk._runtime.notebook import advice_on_cells
 
 _SDK = str(Path(__file__).parent.parent)
 _MISSING_LIBRARY = re.compile(r"([^\s:/]{1,100}): cannot open shared object file")
@@ -20,6 +22,10 @@ _WRITE_FAILED = re.compile(
 )
 _NO_NETWORK = re.compile(r"Network is unreachable|failure in name resolution|service not known")
 _NOT_UTF_8 = re.compile(r"source code.* null bytes|SyntaxError: .*'utf-8' codec can't decode")
+# What is left in a string of a backslash before the first letter of a name, as in "data\table".
+_BACKSLASHES = str.maketrans(
+    {"\\": "/", "\a": "/a", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t", "\v": "/v"}
+)
 _WHERE_TO_WRITE = (
     "In the sandbox only /tmp can be written, and nothing there is kept. "
     "What a bot prints goes to: arena logs"
@@ -58,6 +64,11 @@ def _summary(doing: str, error: BaseException) -> str:
             f"{doing} needs arena99, which is for scripts and is not in the sandbox. "
             'Import it under: if __name__ == "__main__":'
         )
+    if isinstance(error, ModuleNotFoundError) and error.name in ("google.colab", "IPython"):
+        return (
+            f"{doing} needs {error.name}, which is for notebooks and is not in the sandbox. "
+            "Delete the lines that use it, and put any files that the bot reads in its folder."
+        )
     if isinstance(error, ModuleNotFoundError) and error.name:
         return (
             f"{doing} needs the module {error.name!r}, which is not installed here. "
@@ -88,17 +99,39 @@ def _advice(error: BaseException) -> str | None:
         return "The sandbox has no network. Put what the bot downloads in its folder."
     if _NOT_UTF_8.search(text):
         return "Python reads code as UTF-8. Save the file again in that encoding."
-    if isinstance(error, FileNotFoundError) and error.filename:
-        return (
-            "A bot has only the files in its folder, less those in .arenaignore, and letter case "
-            'matters. Find them by __file__, as in Path(__file__).parent / "weights.npz".'
-        )
+    if isinstance(error, SyntaxError) and "'unicodeescape' codec" in text:
+        return 'A backslash in a string starts an escape. In a path, write / instead: "data/x.txt".'
+    if isinstance(error, FileNotFoundError):
+        return _advice_on_missing_file(error)
+    if isinstance(error, NameError):
+        return _advice_on_missing_name(error)
     if isinstance(error, SystemExit) or text.startswith("EOFError: EOF when reading a line"):
         return (
             "A bot gets no arguments and no keyboard, and must not exit. "
             'Put what is only for a terminal under: if __name__ == "__main__":'
         )
     return advice_on_library(text)
+
+
+def _advice_on_missing_file(error: FileNotFoundError) -> str | None:
+    # NumPy gives the path only in its message.
+    if not (error.filename or str(error).endswith(" not found.")):
+        return None
+    path = _shown(error.filename or str(error).removesuffix(" not found."))
+    # A newline at its end more likely comes from a line that was read from a file.
+    with_slashes = path.rstrip("\r\n").translate(_BACKSLASHES)
+    if with_slashes != path.rstrip("\r\n") and not re.match("[A-Za-z]:/", with_slashes):
+        return f'Only Windows takes a backslash in a path. Write / instead: "{with_slashes}".'
+    return (
+        "A bot has only the files in its folder, less those in .arenaignore, and letter case "
+        'matters. Find them by __file__, as in Path(__file__).parent / "weights.npz".'
+    )
+
+
+def _advice_on_missing_name(error: NameError) -> str | None:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = linecache.getlines(frames[-1].filename) if frames else []
+    return advice_on_cells("".join(lines).encode(errors="replace"))
 
 
 def _is_sandboxed() -> bool:

@@ -7,13 +7,13 @@ import importlib
 import importlib.util
 import os
 import sys
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
 from arena_sdk._bot import Bot, overrides
-from arena_sdk._runtime import FOLDER_PACKAGE, FOLDER_VARIABLE
+from arena_sdk._runtime import FOLDER_PACKAGE, FOLDER_VARIABLE, notebook
 from arena_sdk._runtime.errors import describe_error
+from arena_sdk._runtime.own_modules import OwnLoader, allow_notebook_exports
 
 
 class LoadError(Exception):
@@ -28,6 +28,7 @@ def load_bot(entry: str) -> type[Bot]:
     folder = Path.cwd()
     os.environ[FOLDER_VARIABLE] = str(folder)
     sys.argv[:] = [file]
+    allow_notebook_exports(folder)
     try:
         module = _import(folder, Path(file))
     except (Exception, SystemExit) as error:
@@ -60,7 +61,7 @@ def _import(folder: Path, file: Path) -> ModuleType:
     # Its package may have imported it just now.
     is_new = name not in sys.modules
     # Left to choose a loader, importlib finds none for bot.PY.
-    loader = SourceFileLoader(name, str(path))
+    loader = OwnLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec
     module = sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
@@ -72,7 +73,7 @@ def _import(folder: Path, file: Path) -> ModuleType:
 
 
 def _relative_imports(path: Path) -> set[str]:
-    nodes = ast.walk(ast.parse(path.read_bytes(), path))
+    nodes = ast.walk(notebook.parse(path.read_bytes(), str(path)))
     found = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.level)
     return {node.module or each.name for node in found for each in node.names}
 
@@ -105,8 +106,10 @@ def _only_class(module: ModuleType, file: str) -> type[Bot]:
     found = [cls for cls in names if cls.__module__ == module.__name__]
     found = found or [cls for cls in names if cls not in bases]
     if not found:
+        advice = notebook.advice_on_cells(Path(module.__file__ or file).read_bytes())
         raise LoadError(
-            f"{file} has no Bot subclass outside its main guard. Start one with: class MyBot(Bot):"
+            f"{file} has no Bot subclass outside its main guard. "
+            + (advice or "Start one with: class MyBot(Bot):")
         )
     if len(found) > 1:
         raise LoadError(

@@ -126,6 +126,13 @@ WORKS = {
             "assert not LOG.getvalue()",
         )
     },
+    "exports of notebooks": {
+        "lib/tactics.py": "!pip install numpy\ndisplay(1)\nDEPTH = 2",
+        "bot.py": f"""
+            get_ipython().system('exit 1')
+            get_ipython().run_cell_magic('time', '', {otter("from lib.tactics import DEPTH")!r})
+        """,
+    },
     "a name in capitals": {"BOT.PY": otter()},
     "a rules file in UTF-16": {
         "house.toml": 'base = "classic"\nlives = 7'.encode("utf-16"),
@@ -133,6 +140,7 @@ WORKS = {
     },
 }
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
+COLAB_MARK = "# Commented out IPython magic to ensure Python compatibility."
 EXPLAINED = {
     "a new file": (
         {"bot.py": otter("import logging\nlogging.basicConfig(filename='otter.log')")},
@@ -176,6 +184,30 @@ EXPLAINED = {
         {"bot.py": otter("open('book.txt')"), "Book.txt": ""},
         ["letter case matters", "__file__"],
     ),
+    "a backslash": (
+        {"bot.py": otter(r"name = 'table'; open(f'data\\{name}.txt')")},
+        ['Write / instead: "data/table.txt".'],
+    ),
+    "a backslash that became a tab, in NumPy": (
+        {"bot.py": otter(r"import numpy; numpy.loadtxt('data\table.txt')")},
+        ['Write / instead: "data/table.txt".'],
+    ),
+    "a path on its author's disk": (
+        {"bot.py": otter(r"open('C:\Users\ada\otter\Data\book.txt')"), "data/book.txt": ""},
+        ["In a path, write / instead", "bot.py, line 2, has", 'Write "data/book.txt"'],
+    ),
+    "Colab's drive": (
+        {"bot.py": otter("from google.colab import drive")},
+        ["needs google.colab, which is for notebooks"],
+    ),
+    "a cell that Colab commented out": (
+        {"bot.py": otter(f"{COLAB_MARK}\n# %%time\n# BOOK = []", "BOOK")},
+        ["name 'BOOK' is not defined", "delete its %%time line"],
+    ),
+    "a class that is written to a file": (
+        {"bot.py": f"get_ipython().run_cell_magic('writefile', 'otter.py', {otter()!r})"},
+        ["no Bot subclass", "Submit the file that it writes."],
+    ),
     "the network": (
         {"bot.py": otter("import errno, os\nraise OSError(os.strerror(errno.ENETUNREACH))")},
         ["no network. Put what the bot downloads in its folder."],
@@ -203,6 +235,19 @@ def each_of(kinds):
 def test_it_is_entered(submit, kind):
     report = submit(WORKS[kind])
     assert (report.state, report.warnings) == ("accepted", []), f"{report.reason}\n{report.log}"
+
+
+@pytest.mark.parametrize("sandbox", ["process"])
+def test_a_backslash_that_raises_nothing_gets_a_warning(submit):
+    paths = r"""
+        import os
+        TRAINED = os.path.exists("data\\book.txt")
+        print("data\nbook.txt", "other\\book.txt")
+    """
+    report = submit({"bot.py": otter(paths), "data/book.txt": ""})
+    (warning,) = report.warnings
+    assert (report.state, warning.startswith("bot.py, line 4, has")) == ("accepted", True)
+    assert 'Write "data/book.txt"' in warning
 
 
 def test_game_over_runs_on_the_main_thread(docker):
