@@ -110,7 +110,7 @@ class Connection:
             response, seconds = await self._call(pb.Request(start=start), allowed)
         except BotFailure as failure:
             advice = self.sandbox.start_advice() if failure.reason == "timeout" else ""
-            raise BotFailure(failure.reason, f"{failure}\n{advice}".strip()) from None
+            raise (await self.locate(failure)).with_detail(advice) from None
         if response.HasField("unable"):
             raise fault_from_wire(response.unable)
         if not response.HasField("ready"):
@@ -132,6 +132,10 @@ class Connection:
         if not response.HasField("answers"):
             raise BotFailure("protocol", "The bot did not answer a Batch with Answers.")
         return response.answers, seconds
+
+    async def locate(self, failure: BotFailure) -> BotFailure:
+        """Add to a call's timeout the lines that the bot was in. Other failures stay the same."""
+        return failure.with_detail(await asyncio.to_thread(self.sandbox.wait_for_lines))
 
     async def _call(self, request: pb.Request, allowed: _Allowed) -> tuple[pb.Response, float]:
         """The response, and the seconds that it took."""
@@ -159,6 +163,8 @@ class Connection:
             await self._wait_for_limit(call)
         except Exception as reason:
             self._stream.break_off(reason)
+            if isinstance(reason, BotFailure) and reason.reason == "timeout":
+                self.sandbox.ask_for_lines()
 
     async def _wait_for_limit(self, call: _Call) -> NoReturn:
         allowed, excused, waits_read_at = call.allowed, 0.0, 0.0

@@ -253,19 +253,21 @@ class BotPlayer:
         in_this_call = min(cpu, seconds * self.games.table.limits.cpus)
         self.clock.charge(cpu - in_this_call)
         self.clock.excuse(await connection.waits_on_clock.collect())
+        # After the readings, so that the bot is not charged for this wait.
+        located = await connection.locate(failure)
         await self.stop()
         if self._search.asks_singly:
             # The game pays for the failure. The clock, which other games share, does not.
             game, self._suspicion = int(turns.games[0]), None
             if self.games.engine.is_over[game] and not turns.move_totals[0]:
                 self.games.dismiss(turns.places)
-            self._forfeit({game: failure})
-            self._count_crash(self.games.match_of(game), failure)
+            self._forfeit({game: located})
+            self._count_crash(self.games.match_of(game), located)
         else:
             self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
             # A match that has ended may have damaged the process, so then only a repeat counts.
             suspects = [] if self._has_ended_a_match else self.games.matches_of(turns.games)
-            self._suspicion = _Suspicion(failure, suspects, in_this_call)
+            self._suspicion = _Suspicion(located, suspects, in_this_call)
         self._search = self._search.after_failure(len(turns.games))
         self._batch_size = 1
 

@@ -31,7 +31,9 @@ class Scorecard:
         self._crashes += 1
         if self._crashes > self._games.table.limits.crashes and not self.verdict:
             count = f" That makes {self._crashes} crashes and stalls in this match."
-            self.verdict = BotFailure(failure.reason, f"{failure}{count * (self._crashes > 1)}")
+            summary, _, detail = str(failure).partition("\n")
+            summary += count if self._crashes > 1 else ""
+            self.verdict = BotFailure(failure.reason, summary).with_detail(detail)
 
     def add_fault(self, game: int, failure: BotFailure) -> None:
         """Record a fault in a game that is about to be forfeited."""

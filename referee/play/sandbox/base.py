@@ -28,6 +28,8 @@ SHARED = "shared"
 ChooseDigests: TypeAlias = Callable[[set[str]], set[str]]
 
 _RELAY_START_SECONDS = 60
+_LINES_SECONDS = relay.STACK_SECONDS + 1
+_MAX_LINES_BYTES = 3000
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
@@ -37,6 +39,10 @@ class BotFailure(Exception):
     def __init__(self, reason: FaultReason, message: str) -> None:
         super().__init__(message)
         self.reason: FaultReason = reason
+
+    def with_detail(self, detail: str) -> BotFailure:
+        """Return a copy whose message has these further lines."""
+        return BotFailure(self.reason, f"{self}\n{detail}".strip())
 
 
 class SandboxEnded(Exception):
@@ -138,15 +144,12 @@ class Sandbox(ABC):
         link.setblocking(False)
         self._has_relay = False
         self._has_listened = False
+        self._awaits_lines = False
+        self._lines = ""
 
     def wait_for_relay(self, advice: str = "") -> None:
         """Wait for the relay to start. It runs no bot until spoken to, so no bot is to blame."""
-        give_up = time.monotonic() + _RELAY_START_SECONDS
-        with selectors.PollSelector() as selector, suppress(BotFailure, SandboxEnded):
-            selector.register(self.link, selectors.EVENT_READ)
-            while not self._has_relay and time.monotonic() < give_up:
-                selector.select(1)
-                self.read()
+        self._read_until(lambda: self._has_relay, _RELAY_START_SECONDS)
         if not self._has_relay:
             self.close()
             said = self.log.take()[0][:300].decode(errors="replace").strip() or "It said nothing"
@@ -164,6 +167,17 @@ class Sandbox(ABC):
             raise BotFailure("protocol", f"The relay was interfered with: {error}.") from None
         except OSError:
             raise SandboxEnded(None) from None
+
+    def ask_for_lines(self) -> None:
+        """Ask which lines of its code a stalled bot is in. Nothing may be sent to it after this."""
+        if self._launch.uses_sdk:
+            self._awaits_lines = True
+            send_what_fits(self.link, bytearray(relay.ASK_FOR_LINES))
+
+    def wait_for_lines(self) -> str:
+        """Return the answer to `ask_for_lines`, or "" if there is none. It may take 2 s."""
+        self._read_until(lambda: not self._awaits_lines, _LINES_SECONDS)
+        return self._lines
 
     def check_memory(self) -> None:
         """Raise `BotFailure` if the bot holds more memory than its limit."""
@@ -208,6 +222,15 @@ class Sandbox(ABC):
     @abstractmethod
     def _destroy(self) -> None: ...
 
+    def _read_until(self, is_done: Callable[[], bool], seconds: float) -> None:
+        """Take in the relay's frames, while nothing else reads them and no answer is wanted."""
+        give_up = time.monotonic() + seconds
+        with selectors.PollSelector() as selector, suppress(BotFailure, SandboxEnded):
+            selector.register(self.link, selectors.EVENT_READ)
+            while not is_done() and time.monotonic() < give_up:
+                selector.select(0.25)
+                self.read()
+
     def _unwrap(self, data: bytes) -> bytes:
         """Strip the transport's framing, leaving what the relay wrote."""
         return data
@@ -226,6 +249,9 @@ class Sandbox(ABC):
                 raise SandboxEnded(int(payload[:4]))
             elif kind == relay.STARTED:
                 self._has_relay = True
+            elif kind == relay.LINES and self._awaits_lines:
+                self._lines = payload[:_MAX_LINES_BYTES].decode(errors="replace").strip()
+                self._awaits_lines = False
             elif kind == relay.HUNG_UP:
                 raise BotFailure("protocol", "The bot closed its connection.")
             else:

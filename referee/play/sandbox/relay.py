@@ -1,11 +1,13 @@
 """Runs inside the sandbox: `python relay.py LOG_BYTES COMMAND...`. It needs only the stdlib.
 
 It starts the bot, copies stdin to the bot's socket, and writes frames to stdout: what the bot
-sends, what it prints, and how it ended. It ends, and takes the bot with it, when stdin closes.
+sends, what it prints, where it has stalled, and how it ended. It ends, and takes the bot with it,
+when stdin closes.
 The referee trusts none of this: the bot can do whatever the relay can.
 """
 
 import contextlib
+import itertools
 import os
 import select
 import signal
@@ -16,9 +18,18 @@ import time
 
 # The same layout as Docker's own frames, so that one parser reads both.
 HEADER = struct.Struct(">BxxxI")
-DATA, LOG, SKIPPED, EXITED, HUNG_UP, STARTED = range(10, 16)
+DATA, LOG, SKIPPED, EXITED, HUNG_UP, STARTED, LINES = range(10, 17)
+# The referee's last words to a bot of the SDK that has timed out. The answer is a LINES frame.
+ASK_FOR_LINES = b"\0relay: where is the bot?\0"
 CHUNK = 256 * 1024
 _FLUSH_SECONDS = 0.2
+# How long a bot may take to give its stack.
+STACK_SECONDS = 1.0
+MAX_LINES = 5
+# faulthandler ends with the outermost call, or else with dots after the hundredth.
+_STACK_ENDS = (b" in _run_module_as_main\n", b"  ...\n")
+# The parts of the SDK that call a bot's code.
+_CALLERS = ("/arena_sdk/_runtime/session.py", "/arena_sdk/_runtime/loader.py")
 
 
 class HeadAndTail:
@@ -66,6 +77,30 @@ def send(kind: int, payload: bytes) -> None:
             frame = frame[os.write(1, frame) :]
 
 
+def describe_stack(dump: bytes, folder: str) -> str:
+    """Quote the bot's own lines in a stack from faulthandler, the innermost first."""
+    # Every bot's start would wait for these, and few bots time out.
+    import linecache
+    import re
+
+    # faulthandler writes ASCII, with escapes for all else.
+    text = dump.decode("unicode_escape", errors="replace")
+    frames = re.findall(r'File "(.*)", line (\d+) in (.*)', text)
+    called = list(itertools.takewhile(lambda frame: not frame[0].endswith(_CALLERS), frames))
+    if called == frames and not text.endswith("...\n"):
+        return ""
+    called = [frame for frame in called if not re.search("^<|/arena_sdk/", frame[0])]
+    own = [f for f in called if f[0].startswith(f"{folder}/") and "/site-packages/" not in f[0]]
+    lines: list[str] = []
+    # A class that a script sent has its code outside the folder.
+    for path, number, function in list(dict.fromkeys(own or called[-1:]))[:MAX_LINES]:
+        start = "called from" if lines else "It was at"
+        place = f"{path.removeprefix(f'{folder}/')}, line {number}, in {function}"
+        code = linecache.getline(path, int(number)).strip()[:200]
+        lines.append(f"{start} {place}:\n    {code}" if code else f"{start} {place}")
+    return "\n".join(lines)
+
+
 class Relay:
     def __init__(self, log_size: int, command: list[str]) -> None:
         self.path = os.environ["ARENA_BOT_ADDRESS"].removeprefix("unix:")
@@ -80,10 +115,12 @@ class Relay:
         # The writing end stays open here too, so the pipe never reads as closed.
         self.printed, printer = os.pipe()
         os.set_blocking(self.printed, False)
+        self.stack, stack_writer = os.pipe()
+        os.set_inheritable(stack_writer, True)
         self.pid = os.posix_spawnp(
             command[0],
             command,
-            os.environ,
+            os.environ | {"ARENA_STACK_PIPE": str(stack_writer)},
             file_actions=[
                 (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
                 (os.POSIX_SPAWN_DUP2, printer, 1),
@@ -109,7 +146,10 @@ class Relay:
         if 0 in ready:
             if not (data := os.read(0, CHUNK)):
                 return False
-            self.outgoing += data
+            if data.endswith(ASK_FOR_LINES):
+                self.send_lines()
+            else:
+                self.outgoing += data
         if self.printed in ready:
             self.read_printed()
         if self.link:
@@ -159,6 +199,18 @@ class Relay:
                     send(EXITED, b"%d" % os.waitstatus_to_exitcode(ended[1]))
                     return True
         return False
+
+    def send_lines(self) -> None:
+        """Have the bot dump its stack, and send its lines. Until it is ready, it ignores this."""
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(self.pid, signal.SIGURG)
+        dump, give_up = b"", time.monotonic() + STACK_SECONDS
+        while len(dump) < CHUNK and not dump.endswith(_STACK_ENDS):
+            if not select.select([self.stack], [], [], max(give_up - time.monotonic(), 0))[0]:
+                break
+            dump += os.read(self.stack, CHUNK)
+        # A frame is never empty.
+        send(LINES, f"{describe_stack(dump, os.getcwd())}\n".encode(errors="replace"))
 
     def read_printed(self) -> None:
         with contextlib.suppress(BlockingIOError):

@@ -9,7 +9,7 @@ from arena_sdk import Rules
 from arena_sdk._proto import bot_pb2 as pb
 from referee.common.limits import Limits
 from referee.play.match.connection import Connection
-from referee.play.sandbox.base import PreparedBot
+from referee.play.sandbox.base import BotFailure, PreparedBot
 
 T = TypeVar("T")
 
@@ -28,7 +28,10 @@ class BlockingConnection:
         return self._run(self._connection.start(rules, seats))
 
     def ask(self, request: pb.Request) -> pb.Answers:
-        answers, _ = self._run(self._connection.ask(request))
+        try:
+            answers, _ = self._run(self._connection.ask(request))
+        except BotFailure as failure:
+            raise self._run(self._connection.locate(failure)) from None
         return answers
 
     def close(self) -> None:

@@ -12,13 +12,14 @@ from __future__ import annotations
 import faulthandler
 import gc
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from arena_sdk._bot import Bot
 from arena_sdk._proto import bot_pb2 as pb
-from arena_sdk._runtime import ATTRIBUTES_FLAG
+from arena_sdk._runtime import ATTRIBUTES_FLAG, STACK_VARIABLE
 from arena_sdk._runtime.attributes import read_attributes, set_attributes
 from arena_sdk._runtime.loader import LoadError, load_bot
 from arena_sdk._runtime.session import Session, fault_reason, sendable
@@ -48,6 +49,9 @@ def _put_first(packages: Sequence[str]) -> None:
 
 def main(entry: str, *packages: str) -> None:
     faulthandler.enable()
+    # The relay sends this signal at a timeout. It is answered even while C code holds the GIL.
+    stack_pipe = int(os.environ.get(STACK_VARIABLE, sys.stderr.fileno()))
+    faulthandler.register(signal.SIGURG, stack_pipe, all_threads=False)
     attributes = ""
     if ATTRIBUTES_FLAG in packages:
         packages, attributes = packages[:-2], packages[-1]

@@ -135,6 +135,28 @@ def test_a_fault_says_what_was_raised_where_and_in_what_position(docker):
     assert "Legal: " in fault.message
 
 
+@pytest.mark.parametrize("stall", ["while True: pass", "queue.Queue().get()", "sum(range(10**15))"])
+def test_a_timeout_quotes_the_bots_own_lines_even_in_c_code(docker, stall):
+    files = {
+        "bot.py": otter("from règles import think", "think(9)"),
+        "règles.py": f"import queue\ndef think(depth):\n  if depth: think(depth - 1)\n  {stall}",
+    }
+    bundle = Bundle({name: File(text.encode()) for name, text in files.items()}, "stuck")
+    limits = {"decision_time": 0.2, "waiting_factor": 2, "crashes": 0}
+
+    result = play(docker, [bundle, bot("greedy")], 1, **limits).bots[0]
+
+    assert result.faults[0].message.splitlines()[2:] == [
+        "It was at règles.py, line 4, in think:",
+        f"    {stall}",
+        "called from règles.py, line 3, in think:",
+        "    if depth: think(depth - 1)",
+        "called from bot.py, line 5, in act:",
+        "    think(9)",
+    ]
+    assert "think" not in result.log
+
+
 def test_a_crash_that_does_not_come_again_costs_no_game(docker, undisturbed):
     result = play(docker, [bot("crashes_once"), bot("greedy")], 100)
 

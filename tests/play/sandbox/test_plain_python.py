@@ -268,5 +268,6 @@ def test_the_refusal_names_the_cause_and_the_way_out(submit, kind):
 @pytest.mark.parametrize("sandbox", ["process"])
 def test_a_bot_that_trains_at_import_is_told_of_the_main_guard(submit):
     reason = submit({"bot.py": otter("while True: pass")}, startup_time=1).reason
+    assert "It was at bot.py, line 2, in <module>:\n    while True: pass\n" in reason
     assert "import had not finished" in reason
     assert "__main__" in reason
