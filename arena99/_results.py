@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, Any, Self, TypeAlias
 
@@ -25,7 +25,7 @@ _Columns: TypeAlias = dict[str, list[Any]]
 
 @dataclass(frozen=True)
 class Replay:
-    """One recorded game. The fields are those of its JSON, and `notes` is keyed by turn."""
+    """One recorded game. The fields are those of its JSON. `notes` and `printed` go by turn."""
 
     id: str
     number: int
@@ -37,6 +37,7 @@ class Replay:
     places: tuple[int, ...]
     events: tuple[Event, ...]
     notes: Mapping[int, str]
+    printed: Mapping[int, str] = field(default_factory=dict)
 
 
 class Replays:
@@ -59,6 +60,7 @@ class Replays:
                 tuple(game.places),
                 tuple(game.history()),
                 game.notes,
+                game.printed,
             )
 
     def decisions(self, bot: str | None = None, *, review: bool = False) -> _Columns:

@@ -52,10 +52,10 @@ def print_replay(
 ) -> None:
     print_heading(replay, seat)
     say("turn count", "dim")
-    notes = replay.notes_of(seat)
+    seen = replay.with_notes_of(seat)
     for line in Narrator(replay.rules, replay.seats).tell(replay.history(seat)):
         print_lines([line])
-        print_note(notes.get(line.turn or 0, ""), 12)
+        print_remarks(seen, line.turn, 12)
     print_outcome(replay, luck)
 
 
@@ -97,6 +97,13 @@ def print_lines(lines: Iterable[Line], stderr: bool = False, columns: str = "") 
         numbers = f"{line.turn or '':>4} {'' if line.count is None else line.count:>5}"
         hand = f"  [{line.hand}]" if line.hand else ""
         say(f"{numbers}{columns}  {line.text}{hand}", _STYLES.get(line.kind, ""), stderr)
+
+
+def print_remarks(replay: Replay, turn: int | None, indent: int) -> None:
+    """Print what a bot printed and noted at one turn."""
+    if turn:
+        print_note(replay.printed.get(turn, ""), indent, "printed")
+        print_note(replay.notes.get(turn, ""), indent)
 
 
 def print_note(note: str, indent: int, label: str = "note") -> None:

@@ -2,7 +2,7 @@
 
 from arena_sdk import Card
 from referee.cli.output import print_table, say
-from referee.cli.show_games import print_heading, print_lines, print_note, print_outcome
+from referee.cli.show_games import print_heading, print_lines, print_outcome, print_remarks
 from referee.common.text import plural
 from referee.play.replay.narrate import Line, Narrator, show_cards
 from referee.play.replay.replay import Replay
@@ -80,7 +80,7 @@ def print_game(
 
 def _print_turns(replay: Replay, seat: int | None, review: GameReview) -> None:
     seats = range(len(replay.seats)) if seat is None else [seat]
-    by_turn, notes = {turn.turn: turn for turn in review.turns}, replay.notes_of(seat)
+    by_turn, seen = {turn.turn: turn for turn in review.turns}, replay.with_notes_of(seat)
     say("Under each seat's number is its chance to win. A cost is in points.", "dim")
     say(f"turn count{''.join(f'{each:>5}' for each in seats)}  cost", "dim")
 
@@ -95,7 +95,7 @@ def _print_turns(replay: Replay, seat: int | None, review: GameReview) -> None:
         if (turn := by_turn.get(line.turn or 0)) and turn.cost >= _MARKED:
             best = _move(turn.moves[0].card, turn.moves[0].count)
             say(f"{'':{18 + 5 * len(seats)}}↑ It {turn.situation}. Best was {best}.", "yellow")
-        print_note(notes.get(line.turn or 0, ""), 18 + 5 * len(seats))
+        print_remarks(seen, line.turn, 18 + 5 * len(seats))
 
 
 def print_turn(replay: Replay, turn: ReviewedTurn) -> None:
@@ -123,7 +123,7 @@ def print_turn(replay: Replay, turn: ReviewedTurn) -> None:
     )
     if turn.situation:
         say(f"It {turn.situation}, which costs {_points(turn.cost)} points.")
-    print_note(replay.notes.get(turn.turn, ""), 0)
+    print_remarks(replay, turn.turn, 0)
     say(_OPINION, "dim")
 
 

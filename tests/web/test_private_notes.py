@@ -1,4 +1,4 @@
-"""Notes on decisions and on versions reach their owner and organisers, and nobody else."""
+"""A bot's prints and its notes reach its owner and organisers, and nobody else."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from referee.play.bundle.bundle import Bundle, File
 from tests.support.bots import otter, write_files
 from tests.support.command import Command
 
-SOURCE = otter(act="self.note(f'=hush {view.count}\\n\\x1b[2J')")
+SOURCE = otter(act="self.note(f'=hush {view.count}\\n\\x1b[2J'); print('hush\\x1b[2J')")
 
 
 @pytest.mark.slow
@@ -44,7 +44,10 @@ def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
     write_files(tmp_path, {"ace/bot.py": SOURCE})
     with Command(tmp_path, ARENA_HOME=str(tmp_path / "laptop")) as ada:
         ada("login", site.url, "--token", site.tokens["ada"])
-        shown = ada("replay", game.id).stdout + ada("debug", game.id, "ace").stdout
+        # Under `debug` the bot runs in its author's process, and prints straight to the terminal.
+        debugged = ada("debug", game.id, "ace").stdout.replace("hush\x1b[2J\n", "")
+        shown = ada("replay", game.id).stdout + debugged
+        assert "hush" not in ada("replay", game.id, "--seat", other).stdout
         ada("replay", game.id, "--html", "shared.html")
         table = ada("export", "--decisions", "--bot", "ace@2", "-t", "cup").stdout
         relabelled = ada("submit", "ace", "--note", "=final\x1b", "-t", "cup", "--no-play").stdout
@@ -55,6 +58,7 @@ def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
     rows = list(csv.DictReader(io.StringIO(table)))
     assert [row["note"] for row in rows] == [f"'=hush {row['count']} | \\x1b[2J" for row in rows]
     assert shown.count("note: =hush") == 2 * sum(row["game"] == game.id for row in rows) > 0
+    assert shown.count("printed: hush") == sum(row["game"] == game.id for row in rows)
     assert "\x1b" not in shown + table
     assert "hush" not in (tmp_path / "shared.html").read_text()
     assert "Only its note is new" in relabelled

@@ -106,7 +106,8 @@ EVERY_FRAME = """() => {
 
 
 def test_a_seats_view_is_the_same_as_with_only_what_that_seat_saw(page, local, log_in):
-    noting = Bundle({"bot.py": File(otter(act="self.note(f'<b>holds {view.hand}')").encode())}, "x")
+    source = otter(act="self.note(f'<b>holds {view.hand}'); print('<i>', view.hand)")
+    noting = Bundle({"bot.py": File(source.encode())}, "x")
     local.create_tournament(TournamentOptions("noted", games=1))
     for name in ("one", "two"):
         local.wait_for_checks([local.submit("noted", Upload(name), noting)])
@@ -121,7 +122,7 @@ def test_a_seats_view_is_the_same_as_with_only_what_that_seat_saw(page, local, l
 
     chosen, everything = frames("#seat=1"), frames("")
     assert chosen == frames("?seat=1")
-    for mark in ("Its note: &lt;b&gt;holds", "Best was", "% to win"):
+    for mark in ("Its note: &lt;b&gt;holds", "It printed:\n&lt;i&gt;", "Best was", "% to win"):
         assert 0 < "".join(chosen).count(mark) < "".join(everything).count(mark), mark
 
 

@@ -159,5 +159,5 @@ def pack_result(result: MatchResult, log_size: int) -> results.FinishedMatch:
     ]
     luck = result.luck
     sums = None if luck is None else results.pack_sums(luck_sums(result.winners, luck))
-    noted = [notes.pack(bot.notes, log_size) if bot.notes else b"" for bot in result.bots]
+    noted = [notes.pack(bot.notes, bot.printed, log_size) for bot in result.bots]
     return results.FinishedMatch(participants, result.record, sums, noted)

@@ -48,19 +48,27 @@ def replays_of(
     """Load a match's replays after the first `skip`, with the notes of bots `reader` may manage."""
     versions = lineup_of(session, session.get_one(Match, match_id))
     lineup = [(version.name, version.number) for version in versions]
-    noted = notes.of_match(
+    noted, printed = notes.of_match(
         session, match_id, [v.id for v in versions if reader.may_manage(v.owner_id)]
     )
     games, rules = decode_games(results.record(session, match_id)), rules_of(tournament)
     return (
-        Replay.of(game, match_id, rules, lineup, tournament.name, noted.get(game.number))
+        Replay.of(
+            game,
+            match_id,
+            rules,
+            lineup,
+            tournament.name,
+            noted.get(game.number),
+            printed.get(game.number),
+        )
         for game in games[skip:]
     )
 
 
 @operation("GET", "/games/{game}", who=Role.ANYONE)
 def replay(arena: Arena, caller: Caller, game: str) -> Replay:
-    """Give one game, with the notes of the caller's own bots."""
+    """Give one game, with the notes and prints of the caller's own bots."""
     match_id, number = _parse_id(game)
     with arena.database.read() as session:
         match = session.get(Match, match_id)

@@ -1,29 +1,42 @@
-"""What bots noted at their decisions.
+"""What bots noted and printed at their decisions.
 
 One bot's notes in one match are a zlib stream with no end marker. It has a line of JSON for each
-game: `[number, {"turn": "text", …}]`.
+game with notes, `[number, {"turn": "text", …}]`, and then one for each game with prints,
+`[number, {"turn": "text", …}, "printed"]`.
 """
 
 import json
 import zlib
-from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Collection, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
 from referee.contest.store.tables import MatchNotes
+from referee.play.match.notes import Notes
 
 # For each version in each tournament: so many matches, with as much as so many whole logs.
 MATCHES_KEPT = 500
 LOG_SIZES_KEPT = 20
 
 
-def pack(notes: Mapping[int, Mapping[int, str]], max_size: int) -> bytes:
-    """Compress a bot's notes, given by game and turn. Keep the first whole games that fit."""
+class Remarks(NamedTuple):
+    notes: Notes
+    printed: Notes
+
+
+def pack(notes: Notes, printed: Notes, max_size: int) -> bytes:
+    """Compress a bot's notes, and then its prints. Keep the first whole games that fit."""
+    if not (notes or printed):
+        return b""
     packer, packed = zlib.compressobj(), bytearray()
-    for game in sorted(notes):
-        line = json.dumps([game, notes[game]], separators=(",", ":")).encode() + b"\n"
+    for row in chain(
+        ([game, notes[game]] for game in sorted(notes)),
+        ([game, printed[game], "printed"] for game in sorted(printed)),
+    ):
+        line = json.dumps(row, separators=(",", ":")).encode() + b"\n"
         piece = packer.compress(line) + packer.flush(zlib.Z_SYNC_FLUSH)
         if len(packed) + len(piece) > max_size:
             break
@@ -55,15 +68,15 @@ def _trim(session: Session, tournament_id: int, version_id: int, log_size: int) 
             return
 
 
-def of_match(
-    session: Session, match_id: int, version_ids: Collection[int]
-) -> dict[int, dict[int, str]]:
-    """Load these versions' notes in a match, merged, by game and turn."""
+def of_match(session: Session, match_id: int, version_ids: Collection[int]) -> Remarks:
+    """Load these versions' notes and prints in a match, merged, by game and turn."""
     query = select(MatchNotes.data).where(
         MatchNotes.match_id == match_id, col(MatchNotes.version_id).in_(version_ids)
     )
-    found: dict[int, dict[int, str]] = {}
+    found = Remarks({}, {})
     for data in session.exec(query) if version_ids else ():
-        for game, notes in map(json.loads, zlib.decompressobj().decompress(data).splitlines()):
-            found.setdefault(game, {}).update((int(turn), text) for turn, text in notes.items())
+        for line in zlib.decompressobj().decompress(data).splitlines():
+            game, texts, *label = json.loads(line)
+            games = found.printed if label == ["printed"] else found.notes
+            games.setdefault(game, {}).update((int(turn), text) for turn, text in texts.items())
     return found

@@ -1,5 +1,6 @@
-"""What one bot notes in one match."""
+"""What one bot notes, or prints, at its decisions in one match."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 # By game number, and then by turn.
@@ -8,6 +9,11 @@ Notes: TypeAlias = dict[int, dict[int, str]]
 _MAX_SIZE = 20_000_000
 # What a note takes in memory, beside its text.
 _OVERHEAD = 100
+
+
+def of_game(of_bots: Iterable[Notes], game: int) -> dict[int, str]:
+    """Merge what several bots noted in one game, by turn."""
+    return {turn: text for own in of_bots for turn, text in own.get(game, {}).items()}
 
 
 class NoteCollector:

@@ -195,15 +195,17 @@ class BotPlayer:
             self._usage.peak_memory = peak
 
     def _keep_remarks(self, turns: Turns, answers: Answers) -> None:
-        """Its notes and its own timing. The moves must not have been made yet."""
-        if not (answers.notes or answers.timing):
+        """Its notes, its prints and its own timing. The moves must not have been made yet."""
+        if not (answers.notes or answers.printed or answers.timing):
             return
         games, rows = self.games, turns.games.tolist()
         numbers, turn_numbers = games.numbers[turns.games], games.turn_numbers(turns.games)
         places = list(zip(numbers.tolist(), turn_numbers.tolist(), strict=True))
-        self.pace.makes_notes |= bool(answers.notes)
+        self.pace.makes_notes |= bool(answers.notes or answers.printed)
         for turn, text in answers.notes.items():
             self.cards[games.match_of(rows[turn])].notes.add(*places[turn], text)
+        for turn, text in answers.printed.items():
+            self.cards[games.match_of(rows[turn])].printed.add(*places[turn], text)
         if timing := answers.timing:
             usage = self._usage
             usage.own_cpu_seconds += timing.total_time

@@ -19,8 +19,9 @@ MAX_DETAILED_FAULTS = 20
 class Scorecard:
     def __init__(self, games: GamesInPlay, match: LiveMatch, position: int) -> None:
         self.result = match.results[position]
-        self.notes = NoteCollector(match.spec.first + match.spec.games)
-        self.result.notes = self.notes.notes
+        end = match.spec.first + match.spec.games
+        self.notes, self.printed = NoteCollector(end), NoteCollector(end)
+        self.result.notes, self.result.printed = self.notes.notes, self.printed.notes
         # Set when the bot has lost all the games that are left in this match.
         self.verdict: BotFailure | None = None
         self._games = games

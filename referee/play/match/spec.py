@@ -95,6 +95,8 @@ class BotResult:
     log: str = ""
     usage: Usage = field(default_factory=Usage)
     notes: Notes = field(default_factory=dict)
+    # The start of what it printed at each decision. The log has it too.
+    printed: Notes = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,9 @@ class Answers:
     forgets: Bools | None
     # By turn, in order: those that the bot reported, and its illegal answers.
     faults: dict[int, BotFailure]
-    # By turn.
+    # These two go by turn.
     notes: dict[int, str]
+    printed: dict[int, str]
     timing: pb.Timing | None
 
 
@@ -98,13 +99,14 @@ def read_answers(answers: pb.Answers, move_totals: Ints, may_forget: bool) -> An
         _check_turns([fault.turn for fault in answers.faults[: answered + 1]], answered)
         faults |= {fault.turn: fault_from_wire(fault) for fault in answers.faults}
     faults = {turn: faults[turn] for turn in sorted(faults) if totals[turn]}
-    return Answers(choices, forgets, faults, _notes(answers, totals), _timing(answers, totals))
+    notes, printed = _by_turn(answers.notes, totals), _by_turn(answers.printed, totals)
+    return Answers(choices, forgets, faults, notes, printed, _timing(answers, totals))
 
 
-def _notes(answers: pb.Answers, move_totals: Ints) -> dict[int, str]:
-    if not answers.notes:
+def _by_turn(sent: Sequence[pb.Note], move_totals: Ints) -> dict[int, str]:
+    if not sent:
         return {}
-    notes, has_moves = answers.notes[: len(move_totals) + 1], move_totals.tolist()
+    notes, has_moves = sent[: len(move_totals) + 1], move_totals.tolist()
     _check_turns([note.turn for note in notes], len(move_totals))
     return {note.turn: cut_note(note.text) for note in notes if note.text and has_moves[note.turn]}
 

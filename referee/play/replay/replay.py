@@ -6,7 +6,7 @@ import hashlib
 import itertools
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -46,8 +46,9 @@ class Replay:
     rng_seeds: tuple[int, ...]
     winner: int | None
     events: Sequence[int]
-    # By turn. They are private: a replay has only those that its reader may see.
+    # These two go by turn. They are private: a replay has only those that its reader may see.
     notes: Mapping[int, str] = field(default_factory=dict)
+    printed: Mapping[int, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -58,6 +59,7 @@ class Replay:
         lineup: Sequence[tuple[str, int | None]],
         tournament: str | None = None,
         notes: Mapping[int, str] | None = None,
+        printed: Mapping[int, str] | None = None,
     ) -> Replay:
         names, versions = zip(*(lineup[position] for position in game.seating), strict=True)
         return cls(
@@ -71,6 +73,7 @@ class Replay:
             game.winner,
             game.events,
             notes or {},
+            printed or {},
         )
 
     @property
@@ -107,10 +110,19 @@ class Replay:
                 return seat
         return None
 
-    def notes_of(self, seat: int | None) -> dict[int, str]:
-        """One seat's notes by turn, since another's could reveal its cards. With no seat, all."""
-        seats = self.turn_seats if self.notes else []
-        return {turn: text for turn, text in self.notes.items() if seat in (None, seats[turn - 1])}
+    def with_notes_of(self, seat: int | None) -> Replay:
+        """Keep only one seat's notes and prints, since another's could reveal its cards.
+
+        With no seat, all are kept.
+        """
+        if seat is None:
+            return self
+        own = {turn for turn, mover in enumerate(self.turn_seats, start=1) if mover == seat}
+        return replace(
+            self,
+            notes={turn: text for turn, text in self.notes.items() if turn in own},
+            printed={turn: text for turn, text in self.printed.items() if turn in own},
+        )
 
     @property
     def places(self) -> list[int]:
@@ -162,13 +174,17 @@ class Replay:
             **({"coins": list(self.coins)} if self.coins else {}),
             "events": list(map(_event_json, self.history(seat))),
         }
-        if with_notes and (notes := self.notes_of(seat)):
-            seats = self.turn_seats
-            data["notes"] = [
-                {"turn": turn, "seat": seats[turn - 1], "text": notes[turn]}
-                for turn in sorted(notes)
-            ]
+        if with_notes:
+            data |= self.with_notes_of(seat)._notes_json()
         return data | ({"checksum": self.checksum()} if seat is None else {"seen_by": seat})
+
+    def _notes_json(self) -> dict[str, Any]:
+        seats = self.turn_seats if self.notes or self.printed else []
+        return {
+            key: [{"turn": t, "seat": seats[t - 1], "text": texts[t]} for t in sorted(texts)]
+            for key, texts in (("notes", self.notes), ("printed", self.printed))
+            if texts
+        }
 
     def checksum(self) -> str:
         """Hash the game, to show a change that the rules would not, as to a card never played."""
@@ -210,14 +226,11 @@ class Replay:
             rng_seeds,
             None if data["winner"] is None else _seat(data["winner"], len(seats)),
             [code for event in data["events"] for code in _event_codes(event, len(seats))],
-            {
-                _typed(n["turn"], int): cut_note(_typed(n["text"], str))
-                for n in data.get("notes", ())
-            },
+            _by_turn(data.get("notes", ())),
+            _by_turn(data.get("printed", ())),
         )
-        if replay.notes and not 0 < min(replay.notes) <= max(replay.notes) <= len(
-            replay.turn_seats
-        ):
+        turns = [*replay.notes, *replay.printed]
+        if turns and not 0 < min(turns) <= max(turns) <= len(replay.turn_seats):
             raise ValueError("it has a note on a turn that was not played.")
         return replay
 
@@ -232,6 +245,10 @@ def parse_rules(data: Any) -> Rules:
 @lru_cache(maxsize=16)
 def _parse_rules(text: str) -> Rules:
     return rules_from_json(json.loads(text))
+
+
+def _by_turn(notes: Any) -> dict[int, str]:
+    return {_typed(note["turn"], int): cut_note(_typed(note["text"], str)) for note in notes}
 
 
 def _typed(value: Any, kind: type) -> Any:

@@ -8,7 +8,7 @@ from typing import Self
 
 from arena_sdk import Rules
 from referee.common.output_files import require_replaceable
-from referee.play.match.notes import Notes
+from referee.play.match.notes import Notes, of_game
 from referee.play.match.spec import MatchResult
 from referee.play.replay.files import holds_unrated_games, replay_writer
 from referee.play.replay.record import decode_games
@@ -18,21 +18,22 @@ from referee.play.replay.replay import Replay
 @dataclass(frozen=True)
 class PlayedGames:
     rules: Rules
-    # These two go by position in the lineup.
+    # These three go by position in the lineup.
     names: Sequence[str]
     notes: Sequence[Notes]
+    printed: Sequence[Notes]
     record: bytes
 
     @classmethod
     def of(cls, result: MatchResult, rules: Rules, names: Sequence[str]) -> Self:
-        return cls(rules, names, [bot.notes for bot in result.bots], result.record)
+        notes, printed = [bot.notes for bot in result.bots], [bot.printed for bot in result.bots]
+        return cls(rules, names, notes, printed, result.record)
 
     def replays(self) -> Iterator[Replay]:
         lineup = [(name, None) for name in self.names]
         for game in decode_games(self.record):
-            noted = (own.get(game.number, {}).items() for own in self.notes)
-            notes = {turn: text for own in noted for turn, text in own}
-            yield Replay.of(game, "play", self.rules, lineup, notes=notes)
+            notes, printed = of_game(self.notes, game.number), of_game(self.printed, game.number)
+            yield Replay.of(game, "play", self.rules, lineup, notes=notes, printed=printed)
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def review(
 def _save(replays: list[Replay]) -> Path:
     """Under a name that comes from the games, beside the files of the last reviews."""
     folder = settings.private_folder("reviews")
-    games = repr([(replay.checksum(), replay.notes) for replay in replays])
+    games = repr([(replay.checksum(), replay.notes, replay.printed) for replay in replays])
     path = folder / f"{hashlib.sha256(games.encode()).hexdigest()[:8]}.jsonl"
     with replay_writer(path) as write:
         for replay in replays:

@@ -17,10 +17,11 @@ function showReplay(container, replay, { heading, isPresenting = false, onMove =
   const last = frames.length - 1;
   const reviews = new Map(replay.review?.map((each) => [each.turn, each]));
   const notes = new Map(replay.notes?.map((each) => [each.turn, each.text]));
+  const printed = new Map(replay.printed?.map((each) => [each.turn, each.text]));
   const state = { at: 0, seat: replay.seen_by ?? null, timer: null };
 
   const sees = (seat) => state.seat === null || state.seat === seat;
-  // A seat's review and its notes tell of its hand, so they are hidden along with it.
+  // A seat's review, notes and prints tell of its hand, so they are hidden along with it.
   const isSeenTurn = (frame) => ["play", "forfeit"].includes(frame.kind) && sees(frame.seat);
   const reviewOf = (frame) => (isSeenTurn(frame) ? reviews.get(frame.turn) : undefined);
   const isCostly = (frame) => reviewOf(frame)?.cost >= COSTLY;
@@ -120,7 +121,7 @@ function showReplay(container, replay, { heading, isPresenting = false, onMove =
   const felt = box(`felt${names.length <= 4 ? " two-sided" : ""}${names.length > 4 || replay.rules.hand_size > 4 ? " crowded" : ""}`);
   felt.style.setProperty("--seats-across", Math.ceil(names.length / 2));
   felt.style.setProperty("--hand", Math.max(replay.rules.hand_size, 3));
-  const words = Object.fromEntries(["caption", "result", "advice", "luck", "own-note"].map((className) => [className, make("p", { className })]));
+  const words = Object.fromEntries(["caption", "result", "advice", "luck", "own-note", "printed"].map((className) => [className, make("p", { className })]));
   const turnLink = make(isPresenting ? "span" : "a", { className: "turn", title: "A link to this turn" });
   const slider = make("input", { type: "range", min: 0, max: last, ariaLabel: "Position in the game" });
   const views = names.map((name, seat) => make("option", { value: seat }, `What ${name} saw`));
@@ -140,6 +141,7 @@ function showReplay(container, replay, { heading, isPresenting = false, onMove =
     words.advice.textContent = advice(frame);
     words.luck.textContent = isOver ? luck() : "";
     words["own-note"].textContent = isSeenTurn(frame) && notes.has(frame.turn) ? `Its note: ${notes.get(frame.turn)}` : "";
+    words.printed.textContent = isSeenTurn(frame) && printed.has(frame.turn) ? `It printed:\n${printed.get(frame.turn)}` : "";
     timeline.replaceChildren(...charts(chances));
     slider.value = state.at;
     chooser.value = state.seat ?? "";

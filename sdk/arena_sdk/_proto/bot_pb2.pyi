@@ -118,20 +118,22 @@ class Batch(_message.Message):
     def __init__(self, time_left: _Optional[float] = ..., new_games: _Optional[_Iterable[int]] = ..., new_seats: _Optional[_Iterable[int]] = ..., new_rng_seeds: _Optional[_Iterable[int]] = ..., games: _Optional[_Iterable[int]] = ..., counts: _Optional[_Iterable[int]] = ..., directions: _Optional[_Iterable[int]] = ..., stock_sizes: _Optional[_Iterable[int]] = ..., lives: _Optional[bytes] = ..., hand_sizes: _Optional[bytes] = ..., hands: _Optional[bytes] = ..., move_totals: _Optional[_Iterable[int]] = ..., moves: _Optional[_Iterable[int]] = ..., event_totals: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Answers(_message.Message):
-    __slots__ = ("choices", "forgets", "faults", "deferred", "notes", "timing")
+    __slots__ = ("choices", "forgets", "faults", "deferred", "notes", "timing", "printed")
     CHOICES_FIELD_NUMBER: _ClassVar[int]
     FORGETS_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
     DEFERRED_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
     TIMING_FIELD_NUMBER: _ClassVar[int]
+    PRINTED_FIELD_NUMBER: _ClassVar[int]
     choices: _containers.RepeatedScalarFieldContainer[int]
     forgets: _containers.RepeatedScalarFieldContainer[int]
     faults: _containers.RepeatedCompositeFieldContainer[Fault]
     deferred: int
     notes: _containers.RepeatedCompositeFieldContainer[Note]
     timing: Timing
-    def __init__(self, choices: _Optional[_Iterable[int]] = ..., forgets: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., deferred: _Optional[int] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ...) -> None: ...
+    printed: _containers.RepeatedCompositeFieldContainer[Note]
+    def __init__(self, choices: _Optional[_Iterable[int]] = ..., forgets: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., deferred: _Optional[int] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., printed: _Optional[_Iterable[_Union[Note, _Mapping]]] = ...) -> None: ...
 
 class Note(_message.Message):
     __slots__ = ("turn", "text")

@@ -22,6 +22,7 @@ from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime import ATTRIBUTES_FLAG, STACK_VARIABLE
 from arena_sdk._runtime.attributes import read_attributes, set_attributes
 from arena_sdk._runtime.loader import LoadError, load_bot
+from arena_sdk._runtime.printed import copy_what_is_printed
 from arena_sdk._runtime.session import Session, fault_reason, sendable
 
 
@@ -52,6 +53,7 @@ def main(entry: str, *packages: str) -> None:
     # The relay sends this signal at a timeout. It is answered even while C code holds the GIL.
     stack_pipe = int(os.environ.get(STACK_VARIABLE, sys.stderr.fileno()))
     faulthandler.register(signal.SIGURG, stack_pipe, all_threads=False)
+    copy_what_is_printed()
     attributes = ""
     if ATTRIBUTES_FLAG in packages:
         packages, attributes = packages[:-2], packages[-1]

@@ -15,6 +15,7 @@ from arena_sdk._engine.view import SeatHistory, Tables, View
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.errors import describe_error
 from arena_sdk._runtime.pace import time_for_move
+from arena_sdk._runtime.printed import PRINTED, take_printed
 from arena_sdk._runtime.stopwatch import Stopwatch
 from arena_sdk._runtime.wire import rules_from_wire
 
@@ -23,6 +24,8 @@ from arena_sdk._runtime.wire import rules_from_wire
 _SLICE = 1 / 8
 # Tracebacks beyond these would only make the answer too big.
 _DETAILED_FAULTS = 20
+# So would more turns' prints than these. The rest of such a batch is left for the next.
+_PRINTING_TURNS = 500
 
 
 class Session:
@@ -60,6 +63,8 @@ class Session:
 
         answers = pb.Answers()
         choices: list[int] = []
+        # What was printed at import, between batches or in `act_many` belongs to no one turn.
+        PRINTED.clear()
         for game, view in zip(games, views, strict=True):
             if not (moves := view._moves):
                 self._finish(game)
@@ -84,6 +89,9 @@ class Session:
                 choices.append(index)
             if watch:
                 watch.lap(len(choices) - 1, bool(moves))
+            if PRINTED:
+                answers.printed.add(turn=len(choices) - 1, text=take_printed())
+                stop_at = stop_at if len(answers.printed) < _PRINTING_TURNS else -math.inf
             if now() > stop_at:
                 break
         answers.choices.extend(choices)

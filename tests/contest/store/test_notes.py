@@ -13,7 +13,7 @@ def test_a_version_keeps_whole_games_and_its_newest_matches(on_either, monkeypat
     create(on_either, "a", "b", "c", "d")
     play_waiting(on_either)
     noted = {game: {1: secrets.token_hex(100), 3: "ünï\n"} for game in range(1, 11)}
-    packed = notes.pack(noted, 1000)
+    packed = notes.pack(noted, {1: {1: "no room"}}, 1000)
     monkeypatch.setattr(notes, limit, 2)
 
     with on_either.arena.database.write() as session:
@@ -22,7 +22,7 @@ def test_a_version_keeps_whole_games_and_its_newest_matches(on_either, monkeypat
         ids = sorted(part.match_id for part in parts)
         for id in ids:
             notes.add(session, 1, [(id, version, packed)], 1000)
-        oldest, older, newest = (notes.of_match(session, id, [version]) for id in ids)
+        oldest, older, newest = (notes.of_match(session, id, [version]).notes for id in ids)
 
     assert (oldest, 3 < len(newest) < 10, len(packed) <= 1000) == ({}, True, True)
     assert older == newest == {game: noted[game] for game in range(1, len(newest) + 1)}

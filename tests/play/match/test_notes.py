@@ -3,15 +3,21 @@
 import numpy as np
 import pytest
 
-from arena_sdk import load_rules
+from arena_sdk import Bot, Game, load_rules
 from arena_sdk._proto import bot_pb2 as pb
+from arena_sdk._runtime.printed import PRINTED
+from arena_sdk._runtime.session import Session
 from arena_sdk._runtime.stopwatch import Stopwatch
+from arena_sdk._runtime.wire import rules_to_wire
+from referee.common.limits import Limits
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.match.notes import NoteCollector
-from referee.play.match.wire import read_answers
+from referee.play.match.stream import MAX_RESPONSE
+from referee.play.match.wire import MAX_BATCH, limits_to_wire, read_answers
 from referee.play.replay.decisions import rows_of
 from referee.play.sandbox.base import BotFailure
 from referee.play.sandbox.process import ProcessProvider
+from referee.play.workbench.debug_command import single_turn
 from referee.play.workbench.played_games import PlayedGames
 from tests.support.bots import bot, command_bot, otter
 from tests.support.bots import play as play_match
@@ -59,6 +65,57 @@ def test_the_longest_notes_fit_in_the_largest_batch_and_a_bot_may_have_its_own_n
     result, rows = play(otter(act="self.note('♠' * 5000)"), own_note, games=1000)
     assert [each.fault_counts for each in result.bots] == [{}, {}]
     assert {(row.bot, row.note) for row in rows} == {("0", "♠" * 165 + "…"), ("1", "")}
+
+
+def test_what_is_printed_lands_on_its_own_decision_and_stays_in_the_log():
+    printing = otter(
+        top="import logging; print('at import')",
+        act="""
+        print("count", view.count)
+        logging.warning("seat %d", view.seat)
+        if self.rng.random() < 0.03:
+            raise ValueError
+        """,
+        bottom="Otter.game_over = lambda self, history: print('too late')",
+    )
+    result, rows = play(printing, IN_BULK.replace("bot.note(", "print("), games=30)
+
+    own = [row for row in rows if row.bot == "0"]
+    expected = {}
+    for row in own:
+        text = f"count {row.count}\nWARNING:root:seat {row.seat}"
+        expected.setdefault(row.game, {})[row.turn] = text
+    assert result.bots[0].printed == expected
+    assert (any(row.fault for row in own), any(row.note for row in rows)) == (True, False)
+    assert result.bots[0].log.startswith("at import\ncount ")
+    assert result.bots[0].log.count("count ") == len(own)
+    # Of its calls of `act_many`, only those that it was asked again singly have one turn.
+    counts = {(row.game, row.turn): str(row.count) for row in rows if row.bot == "1"}
+    for game, texts in result.bots[1].printed.items():
+        assert texts == {turn: counts[game, turn] for turn in texts}
+
+
+def test_the_longest_notes_and_prints_together_fit_in_an_answer():
+    class Wordy(Bot):
+        def act(self, view):
+            self.note("x" * 999)
+            PRINTED.extend(b"y" * 999)
+            return view.moves[0]
+
+    engine = Game(load_rules(), seats=2)._engine
+    batch = pb.Batch()
+    for game in range(MAX_BATCH):
+        batch.MergeFrom(single_turn(engine, game, engine.turn, 0, 0))
+    batch.lives, batch.hand_sizes, batch.hands = (
+        each * MAX_BATCH for each in (batch.lives, batch.hand_sizes, batch.hands)
+    )
+    limits = limits_to_wire(Limits(decision_time=60))
+    start = pb.Start(rules=rules_to_wire(load_rules()), seats=2, limits=limits)
+
+    answers = Session(Wordy, start).answer(batch)
+
+    assert [each.text for each in answers.printed] == ["y" * 497 + "…"] * len(answers.choices)
+    assert answers.ByteSize() < 0.6 * MAX_RESPONSE
 
 
 def test_past_their_size_the_notes_of_the_last_games_go_whole():
