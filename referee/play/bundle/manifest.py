@@ -13,7 +13,7 @@ from referee.play.bundle.settings_files import read_toml
 MANIFEST, DEFAULT_ENTRY = "bot.toml", "bot.py"
 _KEYS = ("name", "entry", "command")
 _PROJECT_FILES = ("Cargo.toml", "go.mod", "CMakeLists.txt", "pom.xml", "build.gradle")
-NOTEBOOK_ADVICE = "A notebook cannot be run. Copy the bot's class and its imports into bot.py."
+NOTEBOOK_ADVICE = "A notebook cannot be run. Export it as a Python script, and name that bot.py."
 
 
 @dataclass(frozen=True)

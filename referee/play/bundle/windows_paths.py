@@ -9,9 +9,9 @@ MAX_SEARCHED_BYTES = 1024 * 1024
 
 
 def backslash_warnings(files: Mapping[str, bytes]) -> Iterator[str]:
-    """Yield a warning for each such path.
+    """Yield a warning for each string in the code that names one of these files with backslashes.
 
-    It may raise no error to explain: `os.path.exists` only says no, and the bot plays untrained.
+    Such a path may raise no error: `os.path.exists` only says no, and the bot plays untrained.
     """
     nested = {path.lower(): path for path in files if "/" in path}
     scripts = [name for name in files if name.lower().endswith(".py")] if nested else []

@@ -208,6 +208,10 @@ EXPLAINED = {
         {"bot.py": f"get_ipython().run_cell_magic('writefile', 'otter.py', {otter()!r})"},
         ["no Bot subclass", "Submit the file that it writes."],
     ),
+    "a script under %run": (
+        {"bot.py": otter("get_ipython().run_line_magic('run', 'book.py')\nBOOK"), "book.py": ""},
+        ["name 'BOOK' is not defined", "%run does nothing here."],
+    ),
     "the network": (
         {"bot.py": otter("import errno, os\nraise OSError(os.strerror(errno.ENETUNREACH))")},
         ["no network. Put what the bot downloads in its folder."],
