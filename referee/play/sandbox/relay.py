@@ -2,12 +2,10 @@
 
 It starts the bot, copies stdin to the bot's socket, and writes frames to stdout: what the bot
 sends, what it prints, where it has stalled, and how it ended. It ends, and takes the bot with it,
-when stdin closes.
-The referee trusts none of this: the bot can do whatever the relay can.
+when stdin closes. The referee trusts none of this: the bot can do whatever the relay can.
 """
 
 import contextlib
-import itertools
 import os
 import select
 import signal
@@ -19,7 +17,7 @@ import time
 # The same layout as Docker's own frames, so that one parser reads both.
 HEADER = struct.Struct(">BxxxI")
 DATA, LOG, SKIPPED, EXITED, HUNG_UP, STARTED, LINES = range(10, 17)
-# The referee's last words to a bot of the SDK that has timed out. The answer is a LINES frame.
+# The referee sends this when a bot of the SDK has timed out. The relay answers with a LINES frame.
 ASK_FOR_LINES = b"\0relay: where is the bot?\0"
 CHUNK = 256 * 1024
 _FLUSH_SECONDS = 0.2
@@ -27,7 +25,9 @@ _FLUSH_SECONDS = 0.2
 STACK_SECONDS = 1.0
 MAX_LINES = 5
 # faulthandler ends with the outermost call, or else with dots after the hundredth.
-_STACK_ENDS = (b" in _run_module_as_main\n", b"  ...\n")
+_OUTERMOST, _CUT_SHORT = b" in _run_module_as_main\n", b"  ...\n"
+# How often a stack is asked for, while the bot is found between two lines.
+_STACK_TRIES = 5
 # The parts of the SDK that call a bot's code.
 _CALLERS = ("/arena_sdk/_runtime/session.py", "/arena_sdk/_runtime/loader.py")
 
@@ -79,26 +79,40 @@ def send(kind: int, payload: bytes) -> None:
 
 def describe_stack(dump: bytes, folder: str) -> str:
     """Quote the bot's own lines in a stack from faulthandler, the innermost first."""
-    # Every bot's start would wait for these, and few bots time out.
+    # It is imported late, since every bot's start would wait for it and few bots time out.
     import linecache
+
+    calls = _calls_of_the_bot(dump)
+    own = [
+        (path, number, function)
+        for path, number, function in calls
+        if path.startswith(f"{folder}/") and "/site-packages/" not in path
+    ]
+    # A class that a script sent has its code outside the folder. It made the outermost call.
+    distinct = list(dict.fromkeys(own or calls[-1:]))
+    lines: list[str] = []
+    for path, number, function in distinct[:MAX_LINES]:
+        start = "called from" if lines else "It was at"
+        place = f"{path.removeprefix(f'{folder}/')}, line {number}, in {function}"
+        code = linecache.getline(path, int(number)).strip()[:200] if number.isdigit() else ""
+        lines.append(f"{start} {place}:\n    {code}" if code else f"{start} {place}")
+    return "\n".join(lines)
+
+
+def _calls_of_the_bot(dump: bytes) -> list[tuple[str, str, str]]:
+    """List the path, line and function of each call since the SDK called the bot's code."""
     import re
 
     # faulthandler writes ASCII, with escapes for all else.
     text = dump.decode("unicode_escape", errors="replace")
-    frames = re.findall(r'File "(.*)", line (\d+) in (.*)', text)
-    called = list(itertools.takewhile(lambda frame: not frame[0].endswith(_CALLERS), frames))
-    if called == frames and not text.endswith("...\n"):
-        return ""
-    called = [frame for frame in called if not re.search("^<|/arena_sdk/", frame[0])]
-    own = [f for f in called if f[0].startswith(f"{folder}/") and "/site-packages/" not in f[0]]
-    lines: list[str] = []
-    # A class that a script sent has its code outside the folder.
-    for path, number, function in list(dict.fromkeys(own or called[-1:]))[:MAX_LINES]:
-        start = "called from" if lines else "It was at"
-        place = f"{path.removeprefix(f'{folder}/')}, line {number}, in {function}"
-        code = linecache.getline(path, int(number)).strip()[:200]
-        lines.append(f"{start} {place}:\n    {code}" if code else f"{start} {place}")
-    return "\n".join(lines)
+    calls: list[tuple[str, str, str]] = []
+    for path, number, function in re.findall(r'File "(.*)", line (\d+|\?+) in (.*)', text):
+        if path.endswith(_CALLERS):
+            return calls
+        if not path.startswith("<frozen ") and "/arena_sdk/" not in path:
+            calls.append((path, number, function))
+    # In a whole stack with no caller, the bot has answered meanwhile.
+    return calls if dump.endswith(_CUT_SHORT) else []
 
 
 class Relay:
@@ -201,16 +215,25 @@ class Relay:
         return False
 
     def send_lines(self) -> None:
-        """Have the bot dump its stack, and send its lines. Until it is ready, it ignores this."""
+        for _ in range(_STACK_TRIES):
+            dump = self.dump_stack()
+            # The jump at the end of a loop may belong to no line, but the bot is soon past it.
+            if b", line ??? in " not in dump:
+                break
+            time.sleep(0.01)
+        # A frame is never empty.
+        send(LINES, f"{describe_stack(dump, os.getcwd())}\n".encode(errors="replace"))
+
+    def dump_stack(self) -> bytes:
+        """Ask the SDK for the bot's stack. A process that is not ready ignores the signal."""
         with contextlib.suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGURG)
         dump, give_up = b"", time.monotonic() + STACK_SECONDS
-        while len(dump) < CHUNK and not dump.endswith(_STACK_ENDS):
+        while len(dump) < CHUNK and not dump.endswith((_OUTERMOST, _CUT_SHORT)):
             if not select.select([self.stack], [], [], max(give_up - time.monotonic(), 0))[0]:
                 break
             dump += os.read(self.stack, CHUNK)
-        # A frame is never empty.
-        send(LINES, f"{describe_stack(dump, os.getcwd())}\n".encode(errors="replace"))
+        return dump
 
     def read_printed(self) -> None:
         with contextlib.suppress(BlockingIOError):

@@ -135,7 +135,7 @@ def test_a_fault_says_what_was_raised_where_and_in_what_position(docker):
     assert "Legal: " in fault.message
 
 
-@pytest.mark.parametrize("stall", ["while True: pass", "queue.Queue().get()", "sum(range(10**15))"])
+@pytest.mark.parametrize("stall", ["queue.Queue().get()", "sum(range(10**15))"])
 def test_a_timeout_quotes_the_bots_own_lines_even_in_c_code(docker, stall):
     files = {
         "bot.py": otter("from règles import think", "think(9)"),

@@ -275,3 +275,9 @@ def test_a_bot_that_trains_at_import_is_told_of_the_main_guard(submit):
     assert "It was at bot.py, line 2, in <module>:\n    while True: pass\n" in reason
     assert "import had not finished" in reason
     assert "__main__" in reason
+
+
+@pytest.mark.parametrize("sandbox", ["process"])
+def test_a_bot_that_loops_for_ever_is_told_the_line(submit):
+    reason = submit({"bot.py": otter(act="while view.moves: pass")}, decision_time=0.2).reason
+    assert "It was at bot.py, line 5, in act:\n    while view.moves: pass" in reason
