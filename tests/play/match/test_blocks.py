@@ -178,6 +178,7 @@ def test_memory_counts_as_it_is_used_with_files_in_tmp(docker):
         def sizes():
             return [pool.hosts[0].status.bots[each.key].memory for each in spec.lineup]
 
+        wait_until(lambda: None not in sizes())
         wait_until(lambda: 240 * MB < sizes()[0] - sizes()[1] < 270 * MB)
         assert 30 * MB < sizes()[1] < 80 * MB
 
