@@ -23,6 +23,8 @@ LOG_SIZES_KEPT = 20
 
 
 class Remarks(NamedTuple):
+    """What bots noted and what they printed in one match, each by game and turn."""
+
     notes: Notes
     printed: Notes
 

@@ -115,7 +115,7 @@ class Replay:
 
         With no seat, all are kept.
         """
-        if seat is None:
+        if seat is None or not (self.notes or self.printed):
             return self
         own = {turn for turn, mover in enumerate(self.turn_seats, start=1) if mover == seat}
         return replace(

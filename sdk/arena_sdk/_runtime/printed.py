@@ -1,6 +1,8 @@
 """Keep a copy of what a bot prints, so that it can be tied to the decision being made."""
 
+import io
 import sys
+from contextlib import suppress
 from typing import Any
 
 from arena_sdk._bot import MAX_NOTE_BYTES, cut_note
@@ -15,6 +17,18 @@ def copy_what_is_printed() -> None:
         _copy_writes(stream.buffer)
 
 
+def stop_buffering() -> None:
+    """Have streams that a bot has wrapped anew, to set their encoding, write at once.
+
+    Otherwise the prints of many decisions would come out together, at a later one.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # The bot may have closed it.
+            with suppress(ValueError):
+                stream.reconfigure(write_through=True)
+
+
 def take_printed() -> str:
     """Remove and return what has been printed, cut as a note is."""
     text = PRINTED.decode(errors="replace")
@@ -23,7 +37,7 @@ def take_printed() -> str:
 
 
 def _copy_writes(file: Any) -> None:
-    """The streams stay the same objects, with all that a bot or a library may expect of them."""
+    """Patch the file's `write`, so that the streams stay the objects that libraries expect."""
     write = file.write
 
     def write_and_copy(data: bytes) -> Any:

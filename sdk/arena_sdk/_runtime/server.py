@@ -22,7 +22,7 @@ from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime import ATTRIBUTES_FLAG, STACK_VARIABLE
 from arena_sdk._runtime.attributes import read_attributes, set_attributes
 from arena_sdk._runtime.loader import LoadError, load_bot
-from arena_sdk._runtime.printed import copy_what_is_printed
+from arena_sdk._runtime.printed import copy_what_is_printed, stop_buffering
 from arena_sdk._runtime.session import Session, fault_reason, sendable
 
 
@@ -76,6 +76,7 @@ def main(entry: str, *packages: str) -> None:
             set_attributes(bot, read_attributes(attributes))
     except LoadError as error:
         bot = error
+    stop_buffering()
     # A batch makes thousands of short-lived objects, and what is loaded by now will stay.
     gc.freeze()
     gc.set_threshold(20_000)

@@ -24,7 +24,7 @@ from arena_sdk._runtime.wire import rules_from_wire
 _SLICE = 1 / 8
 # Tracebacks beyond these would only make the answer too big.
 _DETAILED_FAULTS = 20
-# So would more turns' prints than these. The rest of such a batch is left for the next.
+# After this many turns with prints, the rest of a batch is left for the next, so the answer fits.
 _PRINTING_TURNS = 500
 
 
@@ -91,7 +91,8 @@ class Session:
                 watch.lap(len(choices) - 1, bool(moves))
             if PRINTED:
                 answers.printed.add(turn=len(choices) - 1, text=take_printed())
-                stop_at = stop_at if len(answers.printed) < _PRINTING_TURNS else -math.inf
+                if len(answers.printed) == _PRINTING_TURNS:
+                    break
             if now() > stop_at:
                 break
         answers.choices.extend(choices)

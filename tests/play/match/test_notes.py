@@ -95,6 +95,15 @@ def test_what_is_printed_lands_on_its_own_decision_and_stays_in_the_log():
         assert texts == {turn: counts[game, turn] for turn in texts}
 
 
+def test_prints_keep_their_turns_when_a_bot_wraps_stdout_to_set_its_encoding():
+    wrap = "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')"
+    result, rows = play(otter(wrap, "print('♠', view.count)"), bot("greedy"), games=2)
+
+    printed = result.bots[0].printed
+    found = {(game, turn): text for game in printed for turn, text in printed[game].items()}
+    assert found == {(row.game, row.turn): f"♠ {row.count}" for row in rows if row.bot == "0"}
+
+
 def test_the_longest_notes_and_prints_together_fit_in_an_answer():
     class Wordy(Bot):
         def act(self, view):
