@@ -1,11 +1,18 @@
 """The Python and the platform that wheels are for."""
 
+import json
 import platform
 import sys
 from dataclasses import dataclass
+from typing import Self
 
 from packaging import tags
 
+# A script to run in an image. `Target.from_probe` reads what it prints.
+PROBE = (
+    "import json, platform, sys;"
+    "print(json.dumps([sys.version_info[:3], platform.machine(), *platform.libc_ver()]))"
+)
 # The versions of glibc 2 that uv can resolve for.
 _UV_GLIBC = (17, 28, *range(31, 41))
 _UV_MACHINES = ("x86_64", "aarch64")
@@ -19,6 +26,12 @@ class Target:
     machine: str = ""
     # The 36 of glibc 2.36, or 0 for musl.
     glibc: int = 0
+
+    @classmethod
+    def from_probe(cls, printed: str) -> Self:
+        """Read what `PROBE` printed. Python names musl from 3.14 on, and no library before that."""
+        python, machine, libc, version = json.loads(printed)
+        return cls(tuple(python), machine, int(version.split(".")[1]) if libc == "glibc" else 0)
 
     @property
     def platforms(self) -> list[str]:

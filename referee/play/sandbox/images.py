@@ -6,7 +6,6 @@ Files are only ever copied in, and compiled. No submitted code runs while an ima
 from __future__ import annotations
 
 import hashlib
-import json
 import sys
 import tempfile
 import threading
@@ -26,7 +25,7 @@ from referee.play import cache
 from referee.play.bundle import wheels
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.requirements import SDK_NEEDS
-from referee.play.bundle.target import Target
+from referee.play.bundle.target import PROBE, Target
 from referee.play.sandbox import daemon, local_base, relay
 from referee.play.sandbox.base import SHARED, ChooseDigests
 from referee.play.sandbox.container import (
@@ -53,10 +52,6 @@ DEFAULT_BASE = "python:3.13-slim"
 # What any bot may import.
 _LIBRARIES = (*SDK_NEEDS, "typing-extensions", "charset-normalizer")
 _TARGET_LABEL = "arena99.target"
-_PROBE = (
-    "import json, platform, sys;"
-    "print(json.dumps([sys.version_info[:3], platform.machine(), platform.libc_ver()[1]]))"
-)
 # Bytecode cannot be written on a read-only root, and compiling at each start is slow.
 _COMPILE = "import compileall, os; [compileall.compile_dir(d, quiet=2, workers=0) for d in ({},)]"
 
@@ -151,12 +146,12 @@ class ContainerProvider:
             each for each in files_in(sdk, f"{SDK_FOLDER}/arena_sdk") if is_source(Path(each[0]))
         )
         content = hashlib.sha256(b"".join(file.data for _, file in own)).hexdigest()
-        tag = image_tag("runtime", inspect_image(base)["Id"], content, *_pins(*_LIBRARIES))
+        tag = image_tag("runtime", inspect_image(base)["Id"], content, PROBE, *_pins(*_LIBRARIES))
         if found := inspect_image(tag):
             return tag, _target(found["Config"]["Labels"][_TARGET_LABEL])
 
         self._notify("Making the sandbox's image. This happens once.")
-        probed = output_of(base, _PROBE)
+        probed = output_of(base, PROBE)
         target = _target(probed)
         add_layer(
             tag,
@@ -219,8 +214,7 @@ def _import_local_base() -> str:
 
 
 def _target(probed: str) -> Target:
-    python, machine, glibc = json.loads(probed)
-    target = Target(tuple(python), machine, int(glibc.split(".")[1]) if glibc else 0)
+    target = Target.from_probe(probed)
     if target.python < (3, 11):
         raise PlatformError(f"The base image has Python {target.version}. It needs 3.11 or later.")
     return target

@@ -18,7 +18,7 @@ from referee.common.errors import PlatformError, Rejected
 from referee.common.limits import MB
 from referee.play import cache
 from referee.play.bundle import wheels
-from referee.play.bundle.target import Target
+from referee.play.bundle.target import PROBE, Target
 from tests.support.wheels import add_wheel, cached_wheels, install
 
 
@@ -149,6 +149,29 @@ def test_versions_markers_and_wheels_are_chosen_for_the_target_and_not_for_the_h
         "cards==2.0",
         "there==1.0",
     )
+
+
+@pytest.mark.parametrize(
+    ("libc", "chosen"),
+    [
+        (("glibc", "2.36"), "1.0"),
+        (("", ""), "2.0"),
+        (("musl", "1"), "2.0"),
+        (("musl", "1.2.5"), "2.0"),
+    ],
+    ids=["glibc", "musl before Python 3.14", "musl's library", "musl's version"],
+)
+def test_an_image_gets_the_wheels_for_its_c_library(index, monkeypatch, capsys, libc, chosen):
+    monkeypatch.setattr(platform, "libc_ver", lambda: libc)
+    exec(PROBE)
+    target = Target.from_probe(capsys.readouterr().out)
+    tags = {"1.0": "manylinux_2_28", "2.0": "musllinux_1_2"}
+    for version, system in tags.items():
+        tag = f"py3-none-{system}_{platform.machine()}"
+        add_wheel(index, "cards", version, {}, tag)
+        assert target.suits(f"Tag: {tag}") == (version == chosen)
+
+    assert install(["cards"], target=target).pins == (f"cards=={chosen}",)
 
 
 def test_stored_pins_are_installed_exactly_whatever_the_index_has_since(index):
