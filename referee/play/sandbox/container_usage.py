@@ -1,6 +1,7 @@
 """What a container has used, as the kernel counts it."""
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +10,14 @@ from typing import Any
 from referee.play.sandbox import cpu_waits, daemon
 
 CGROUPS = Path("/sys/fs/cgroup")
-# Where Docker's two cgroup drivers put a container.
-_GROUPS = ("system.slice/docker-{}.scope", "docker/{}")
+# Where a container is put by Docker's two cgroup drivers, by Podman's, and by a rootless Podman.
+_GROUPS = (
+    "system.slice/docker-{}.scope",
+    "docker/{}",
+    "machine.slice/libpod-{}.scope",
+    "libpod_parent/libpod-{}",
+    f"user.slice/user-{os.getuid()}.slice/user@{os.getuid()}.service/user.slice/libpod-{{}}.scope",
+)
 _READER = "65533:65533"
 
 
@@ -92,6 +99,9 @@ class ContainerUsage:
 
     def has_reached(self, limit: int) -> bool | None:
         """Say whether it has ever been at its limit of memory. None if it has gone."""
+        # The cgroup comes first. Podman's statistics lack this count, and may give a wrong peak.
+        if events := _by_name(self._read("", "memory.events")):
+            return events["oom"] != "0"
         if not (memory := self._stats().get("memory_stats")):
             return None
         if "max_usage" in memory:
@@ -100,7 +110,10 @@ class ContainerUsage:
         return bool(memory.get("failcnt"))
 
     def counts_a_kill(self) -> bool:
-        """Say whether its cgroup, if that is visible, counts a process killed for memory."""
+        """Say whether its cgroup, if that is visible, counts a process killed for memory.
+
+        Under Podman this is the only sign of a kill, since it sends no event for one.
+        """
         words = self._read("memory", "memory.oom_control") or self._read("", "memory.events")
         return _by_name(words).get("oom_kill", "0") != "0"
 

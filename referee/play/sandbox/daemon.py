@@ -18,6 +18,7 @@ from docker.errors import APIError, DockerException
 from urllib3.exceptions import HTTPError
 
 from referee.common.errors import PlatformError, Remedy
+from referee.play.sandbox import podman
 
 LABEL = "arena99"
 _OWNER = "arena99.owner"
@@ -54,7 +55,8 @@ def api() -> Any:
 
 def info() -> dict[str, Any]:
     try:
-        return dict(api().info())
+        found = dict(api().info())
+        return found | podman.enforced_limits(api()) if podman.is_podman(found) else found
     except FAILURES as error:
         raise _unreachable(error) from error
 
@@ -65,9 +67,13 @@ def missing_limits(info: dict[str, Any]) -> list[str]:
 
 
 def dropped_limits(created: dict[str, Any]) -> list[str]:
-    """List the daemon's warnings of limits that it left off a container, unable to enforce them."""
+    """A sentence for each limit that the daemon left off a container, unable to enforce it."""
     warnings = created.get("Warnings") or ()
-    return [warning for warning in warnings if re.search("discarded|without swap", warning)]
+    if dropped := [each for each in warnings if re.search("discarded|without swap", each)]:
+        return dropped
+    # Podman drops this one with no warning.
+    has_swap_limit = api().inspect_container(created["Id"])["HostConfig"]["MemorySwap"] > 0
+    return [] if has_swap_limit else ["It cannot limit swap."]
 
 
 def require_limits(missing: list[str]) -> None:
@@ -75,7 +81,8 @@ def require_limits(missing: list[str]) -> None:
         raise PlatformError(
             f"Docker cannot enforce the sandbox's limits here. {' '.join(missing)}\n"
             "One bot could then starve this machine. Enable those cgroup controllers, which "
-            "rootless Docker often lacks, or accept the risk with ARENA_ALLOW_UNENFORCED_LIMITS=1.",
+            "rootless Docker and Podman often lack, or accept the risk with "
+            "ARENA_ALLOW_UNENFORCED_LIMITS=1.",
             Remedy.ALLOW_UNENFORCED_LIMITS,
         )
 

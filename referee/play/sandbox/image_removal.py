@@ -24,7 +24,7 @@ def remove_bot_images(group: str, choose: ChooseDigests, with_wheels: bool) -> N
         found = [
             (tag, tag.removeprefix(prefix).partition("-")[0], image["Labels"].get(PACKAGES_LABEL))
             for image in client.images(filters={"reference": f"{prefix}*"})
-            for tag in image["RepoTags"] or ()
+            for tag in map(_without_registry, image["RepoTags"] or ())
             if tag.startswith(prefix)
         ]
         chosen = choose({digest for _, digest, _ in found})
@@ -38,9 +38,18 @@ def remove_bot_images(group: str, choose: ChooseDigests, with_wheels: bool) -> N
 def remove_all_images() -> int:
     """Remove the arena's images that no container uses, and say how many went."""
     with daemon.image_operation("remove images") as client:
-        before = len(client.images(filters={"label": daemon.LABEL}))
-        client.prune_images({"label": daemon.LABEL, "dangling": False})
-        return before - len(client.images(filters={"label": daemon.LABEL}))
+        # One by one, since Podman 4 refuses to prune images that have tags.
+        before = client.images(filters={"label": daemon.LABEL})
+        for image in before:
+            tags = [tag for tag in image["RepoTags"] or () if tag != "<none>:<none>"]
+            for name in tags or [image["Id"]]:
+                _remove(client, name)
+        return len(before) - len(client.images(filters={"label": daemon.LABEL}))
+
+
+def _without_registry(tag: str) -> str:
+    """Drop the localhost/ or docker.io/library/ that Podman puts before a local tag."""
+    return tag.rpartition("/")[2]
 
 
 def _has_bots(client: Any, packages: str) -> bool:

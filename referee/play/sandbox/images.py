@@ -203,11 +203,11 @@ def _pull(name: str, notify: Notify) -> None:
 
 
 def _import_local_base() -> str:
-    repository, tag = local_base.tag().split(":")
     with tempfile.TemporaryFile() as file, daemon.image_operation("import a base image") as client:
         changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
         file.seek(0)
-        answer = client.import_image_from_data(file, repository, tag, changes=changes)
+        # The tag goes with the name, since Podman ignores one that is given apart.
+        answer = client.import_image_from_data(file, local_base.tag(), changes=changes)
     if not inspect_image(local_base.tag()):
         raise PlatformError(f"Docker failed to import a base image: {answer[-300:]}")
     return local_base.tag()

@@ -62,13 +62,14 @@ def add_layer(
         if not script and _load(client, tag, parent, layer, labels):
             return
         layer.seek(0)
-        container = _create(client, parent, script)
+        # The image inherits these labels. Podman ignores any that are given with the commit.
+        container = _create(client, parent, script, labels)
         try:
             client.put_archive(container, "/", layer)
             if script:
                 _run(client, container)
             if not inspect_image(tag):
-                client.commit(container, *tag.split(":"), conf={"Labels": labels})
+                client.commit(container, *tag.split(":"))
         finally:
             daemon.remove(container)
 
@@ -115,7 +116,7 @@ def _add_file(tar: tarfile.TarFile, path: str, file: File) -> None:
     tar.addfile(info, io.BytesIO(file.data))
 
 
-def _create(client: Any, image: str, script: str) -> str:
+def _create(client: Any, image: str, script: str, labels: dict[str, str]) -> str:
     host_config = client.create_host_config(
         network_mode="none", mem_limit=2048 * MB, log_config={"type": "json-file"}
     )
@@ -125,7 +126,7 @@ def _create(client: Any, image: str, script: str) -> str:
         command=[script or "pass"],
         user="0",
         use_config_proxy=False,
-        labels=daemon.labels(),
+        labels=daemon.labels() | labels,
         host_config=host_config,
     )
     return str(created["Id"])
@@ -141,7 +142,7 @@ def _run(client: Any, container: str) -> None:
 def output_of(image: str, script: str) -> str:
     """Run a Python script in an image, and return what it prints."""
     with daemon.operation(f"run python3 in {image}") as client:
-        container = _create(client, image, script)
+        container = _create(client, image, script, {})
         try:
             _run(client, container)
             return str(client.logs(container, stderr=False).decode().strip())

@@ -4,10 +4,12 @@ import re
 import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
+from referee.common.errors import PlatformError
 from referee.common.limits import MB, Limits
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.match.runner import play_among
@@ -52,6 +54,17 @@ def test_a_server_refuses_a_daemon_that_drops_limits_unless_that_is_accepted(
 
         accepted = arena.start(*command.split(), "--allow-unenforced-limits", DOCKER_HOST=proxy.url)
         wait_until(lambda: re.search("Serving on|Worker .* has", accepted.said()))
+
+
+def test_a_swap_limit_that_is_dropped_with_no_warning_is_noticed(docker, monkeypatch):
+    without_limit = replacing(b'"MemorySwap":%d' % Limits().memory_size, b'"MemorySwap":-1')
+    prepared = replace(docker.prepare(bot("greedy"), Limits()), requires_limits=True)
+    daemon.EventMonitor.current()
+    # A new thread gets a new client.
+    with DaemonProxy(responses=without_limit) as proxy, ThreadPoolExecutor(1) as thread:
+        monkeypatch.setenv("DOCKER_HOST", proxy.url)
+        with pytest.raises(PlatformError, match="cannot limit swap"):
+            thread.submit(prepared.start, Limits()).result()
 
 
 def test_a_run_on_such_a_daemon_goes_on_after_a_warning(arena, docker, local):
