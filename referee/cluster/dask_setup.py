@@ -61,8 +61,9 @@ def url_of(address: Address) -> str:
 @cache
 def event_loop() -> asyncio.AbstractEventLoop:
     """Set Dask up, and start the one thread in which all its parts in this process run."""
-    # Dask puts this folder on Python's path, so it must not be one that others can write.
-    dask.config.set(_SETTINGS | {"temporary-directory": str(settings.private_folder("dask"))})
+    # Dask puts this folder on Python's path, so it must not be one that others can write. It also
+    # locks files there.
+    dask.config.set(_SETTINGS | {"temporary-directory": str(settings.cache() / "dask")})
     # They log a traceback whenever a connection ends. The arena says what happened itself.
     for library in ("distributed", "tornado"):
         logging.getLogger(library).setLevel(logging.CRITICAL)

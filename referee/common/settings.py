@@ -1,5 +1,6 @@
 """Settings from environment variables, read on each use."""
 
+import hashlib
 import os
 import re
 import stat
@@ -9,9 +10,12 @@ from pathlib import Path
 import platformdirs
 
 from referee.common.errors import InputError
+from referee.common.file_systems import network_file_system
 from referee.common.limits import MB
 
 DEFAULT_TOURNAMENT, DEFAULT_FINAL = "main", "final"
+# Where the cache goes if the home is on a network. Unlike /tmp, it outlasts a restart.
+LOCAL_DISK = Path("/var/tmp")
 _DEFAULT_CACHE_BUDGET = 2048 * MB
 
 
@@ -36,9 +40,30 @@ def make_home() -> Path:
     return path
 
 
+def cache_path() -> Path:
+    """Name the cache folder without making it. Its file locks need a disk of this machine."""
+    if not network_file_system(home()):
+        return home() / "cache"
+    which_home = hashlib.sha256(bytes(home())).hexdigest()[:12]
+    return LOCAL_DISK / f"arena99-{os.getuid()}-{which_home}"
+
+
 def cache() -> Path:
     """The cache folder, which is made if it is missing and is safe to delete."""
-    return private_folder("cache")
+    if not network_file_system(home()):
+        return private_folder("cache")
+    # Any account could have made this folder first, and the arena runs the code in its cache.
+    path = cache_path()
+    with suppress(OSError):
+        path.mkdir(mode=0o700, exist_ok=True)
+        found = path.lstat()
+        if stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid():
+            keep_private(path)
+            return path
+    raise InputError(
+        f"ARENA_HOME is on a network file system, and its cache cannot be at {path}, which is not "
+        "a folder of yours. Set ARENA_HOME to a folder on this machine's own disk."
+    )
 
 
 def private_folder(name: str) -> Path:

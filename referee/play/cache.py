@@ -10,7 +10,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from referee.common import settings
@@ -19,6 +19,9 @@ from referee.common.locks import file_lock
 _NEEDS = ".arena-needs"
 # This file is there while the cache may be over its budget, since measuring that is slow.
 _GROWN = "grown"
+# Linux may delete files in /var/tmp that have long been unused. This one is made first and never
+# used, so while it is there, nothing else has been deleted.
+_OLDEST = "oldest"
 # ARENA_HOME may have had a folder of this name already, and what was in it must stay.
 _OWN_FOLDER = re.compile(r"(bot|packages|pinned|resolved|scratch|wheel)-.+")
 
@@ -73,7 +76,7 @@ def set_needs(folder: Path, needs: Iterable[Path]) -> None:
 
 def keep_to_budget() -> None:
     """Trim the cache if it grew. Call it after matches, not between preparing and starting bots."""
-    if (settings.home() / "cache" / _GROWN).exists():
+    if (settings.cache_path() / _GROWN).exists():
         trim(settings.cache_budget())
 
 
@@ -97,8 +100,21 @@ def remove(folders: Iterable[Path]) -> None:
             _delete(folder)
 
 
-def _locked() -> AbstractContextManager[None]:
-    return file_lock(settings.cache() / "cache.lock")
+@contextmanager
+def _locked() -> Iterator[None]:
+    with file_lock(settings.cache() / "cache.lock"):
+        if settings.cache_path().parent == settings.LOCAL_DISK:
+            _start_afresh_if_cleaned()
+        yield
+
+
+def _start_afresh_if_cleaned() -> None:
+    """Empty the cache if the system has deleted its old files, which leaves wheels incomplete."""
+    oldest = settings.cache() / _OLDEST
+    if not oldest.exists():
+        for folder in _unused():
+            _delete(folder)
+        oldest.touch()
 
 
 def _share(folder: Path) -> int:

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from referee.common import settings
+from referee.common.file_systems import network_file_system
 from referee.play import cache
 from referee.service.login import saved_login
 
@@ -14,7 +15,14 @@ def describe_database() -> str:
     from referee.contest.store.database import Database
 
     with closing(Database(settings.database_url())) as database:
-        return database.location + ("" if database.exists() else ", which has no arena yet")
+        if database.exists():
+            return database.location
+        if kind := database.network_file_system:
+            return (
+                f"{database.location}, which cannot hold an arena, since it is on a network file "
+                f"system ({kind}). To hold one, set ARENA_HOME to a folder on this machine's disk."
+            )
+        return f"{database.location}, which has no arena yet"
 
 
 def is_organisers_machine() -> bool:
@@ -35,6 +43,8 @@ def _arena_has_users() -> bool:
         path = Path(url.database or "")
     if not path.exists():
         return False
+    if network_file_system(path):
+        return True
     try:
         with closing(sqlite3.connect(path)) as database:
             has_table = database.execute("PRAGMA table_info(users)").fetchall()
@@ -45,7 +55,7 @@ def _arena_has_users() -> bool:
 
 def clear_cache() -> int:
     """Delete all in the cache that is not in use, and return the number of bytes freed."""
-    return cache.trim(budget=0) if settings.home().exists() else 0
+    return cache.trim(budget=0) if settings.cache_path().exists() else 0
 
 
 def remove_unused_images() -> int | None:

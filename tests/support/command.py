@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from referee.play.sandbox import daemon
+from tests.support.bots import write_files
 from tests.support.forked import run_forked
 
 ROOT = Path(__file__).parent.parent.parent
@@ -113,3 +114,8 @@ class Command:
                 if process.environ().get("TEST_MARK") == self.env["TEST_MARK"]:
                     found.append(process)
         return set(found)
+
+
+def at_start_up(folder, code):
+    """The variables with which a command runs this code first."""
+    return {"PYTHONPATH": str(write_files(folder / "start-up", {"sitecustomize.py": code}))}

@@ -1,12 +1,12 @@
 """Copying an arena's rows from one snapshot: into a backup, or into another database."""
 
 import os
+import sqlite3
 import tempfile
 import time
 from pathlib import Path
 
 from sqlalchemy import (
-    URL,
     Connection,
     LargeBinary,
     MetaData,
@@ -32,7 +32,7 @@ def write_backup(source: Connection, path: Path) -> None:
 
     It has the tables of the source's own revision, so the release that wrote the source opens it.
     """
-    engine = create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool)
+    engine = create_engine("sqlite://", creator=lambda: _open_alone(path), poolclass=NullPool)
     try:
         with engine.begin() as target:
             schema.upgrade(target, schema.revision_of(source) or schema.REVISIONS[-1])
@@ -44,6 +44,16 @@ def write_backup(source: Connection, path: Path) -> None:
             target.exec_driver_sql("PRAGMA journal_mode=WAL")
     except exc.OperationalError as error:
         raise PlatformError(f"The backup failed: {error.orig}") from None
+
+
+def _open_alone(path: Path) -> sqlite3.Connection:
+    """Open a file that nothing else has open, with no locks and no shared memory.
+
+    A backup can then be written to a network file system, which may have neither.
+    """
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?vfs=unix-none", uri=True)
+    connection.execute("PRAGMA locking_mode=EXCLUSIVE")
+    return connection
 
 
 def back_up_before_migration(source: Connection, revision: str) -> Path:

@@ -17,6 +17,7 @@ from sqlmodel import Session
 from referee.common import settings
 from referee.common.errors import InputError, Outage, PlatformError, Remedy
 from referee.common.extras import require_extra
+from referee.common.file_systems import network_file_system
 from referee.common.limits import MB
 from referee.common.locks import file_lock
 from referee.common.text import Notify
@@ -111,9 +112,15 @@ class Database:
         """A short hash of its location, to name what belongs to it on this machine."""
         return hashlib.sha256(self.location.encode()).hexdigest()[:16]
 
+    @property
+    def network_file_system(self) -> str | None:
+        """The kind of network file system that SQLite's file is on, if it is on one."""
+        return None if self.is_postgres else network_file_system(Path(self.location))
+
     def exists(self) -> bool:
         """Say whether the database holds an arena, and bring its tables up to date if it does."""
         if not self._is_current and (self.is_postgres or os.path.exists(self.location)):
+            self._require_local_disk()
             with self._snapshot() as session:
                 is_arena = schema.is_arena(session.connection())
                 self._is_current = schema.is_current(session.connection(), self.location)
@@ -164,6 +171,26 @@ class Database:
         is_in_use = self._engine.pool.checkedout()  # type: ignore[attr-defined]
         self._checkpoint(_CLOSING_SECONDS if is_in_use else 0)
         self._engine.dispose()
+
+    def _require_local_disk(self) -> None:
+        """Refuse a SQLite file on a network: its write-ahead log needs shared memory and locks."""
+        if not (kind := self.network_file_system):
+            return
+        path = Path(self.location)
+        is_in_home = path == settings.default_database()
+        setting = "ARENA_HOME" if is_in_home else "ARENA_DATABASE_URL"
+        if not path.exists():
+            way_out = f"Set {setting} to a place on this machine's own disk."
+        else:
+            files = f"the folder {path.parent}" if is_in_home else f"all files named {path.name}*"
+            way_out = (
+                f"It was left as it is. Stop all that uses it, copy {files} to this machine's own "
+                f"disk, and set {setting} to the copy."
+            )
+        raise InputError(
+            f"The database at {path} is on a network file system ({kind}), where SQLite can lose "
+            f"data.\n{way_out}"
+        )
 
     def _require_utf8(self) -> None:
         """Names and bots' logs may hold any character, and a write must not fail on one."""
@@ -224,6 +251,7 @@ class Database:
     def _create_or_migrate(self) -> None:
         if self._is_current:
             return
+        self._require_local_disk()
         if not self.is_postgres:
             # This pragma ignores the busy timeout, so processes take turns through a file lock.
             with file_lock(settings.cache() / "database.lock"):

@@ -18,7 +18,7 @@ from referee.contest.store.tables import Tournament
 from referee.play.tasks.executor import Executor
 from tests.support.bots import GREEDY, write_files
 from tests.support.cluster import League, bots_of, set_address
-from tests.support.command import wait_until
+from tests.support.command import at_start_up, wait_until
 from tests.support.games import create
 from tests.support.site import Visitor, words_of
 from tests.support.uploads import as_user, upload
@@ -40,11 +40,6 @@ def watch(event, arguments):
 
 sys.addaudithook(watch)
 """
-
-
-def at_start_up(folder, code):
-    """The variables with which a command runs this code first."""
-    return {"PYTHONPATH": str(write_files(folder / "start-up", {"sitecustomize.py": code}))}
 
 
 @pytest.mark.slow
