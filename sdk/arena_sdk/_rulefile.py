@@ -165,5 +165,6 @@ def _typed(key: str, value: Any, kind: type) -> Any:
     if kind is float and type(value) is int and abs(value) < 2**53:
         return float(value)
     if type(value) is not kind:
-        raise RulesError(f"{key} must be {_TYPE_NAMES[kind]}, not {value!r:.40}.")
+        quotes = " without quotes" if isinstance(value, str) else ""
+        raise RulesError(f"{key} must be {_TYPE_NAMES[kind]}{quotes}, not {value!r:.40}.")
     return value

@@ -59,6 +59,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
         ("limit = -5", "limit must be from 1 to 10,000"),
         ("lives = 101", "lives must be from 1 to 100"),
         ('lives = "three"', "whole number"),
+        ('lives = "2"', "whole number without quotes"),
         ("dealer_slip = 0.5", "needs a redeal"),
         ("dealer_slip = nan", "probability"),
         ("manual_draw = true", "needs a redeal"),

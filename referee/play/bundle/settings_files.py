@@ -1,5 +1,6 @@
 """The files in a bot that the arena reads itself."""
 
+import unicodedata
 from typing import Any
 
 from arena_sdk._text import NotText, decode_text, parse_toml
@@ -20,6 +21,7 @@ def read_text(name: str, data: bytes, max_bytes: int) -> str:
 
 def read_toml(name: str, data: bytes) -> dict[str, Any]:
     try:
-        return parse_toml(read_text(name, data, _MAX_TOML_BYTES))
+        # A bot's paths are in NFC, and a name that was pasted on a Mac may not be.
+        return parse_toml(unicodedata.normalize("NFC", read_text(name, data, _MAX_TOML_BYTES)))
     except (ValueError, RecursionError) as error:
         raise Rejected(f"{name} is not valid TOML: {error}.") from None
