@@ -8,10 +8,12 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 from pydantic_core import to_json, to_jsonable_python
+from socksio import SOCKSError
 
 from referee.common import errors
 from referee.common.addresses import is_loopback
 from referee.common.errors import ArenaError, InputError, NotFound, PlatformError, Remedy
+from referee.common.proxies import proxy_for
 from referee.common.release import VERSION, VERSION_HEADER, fits, wheel_name
 from referee.contest.core.route import API_PREFIX, Route
 from referee.service.login import Login
@@ -33,12 +35,14 @@ class ApiClient:
         self.url = login.url
         self._is_known_to_fit = False
         address = urlsplit(login.url)
+        # A proxy from the environment would be sent the token in the clear.
+        is_plain_and_local = address.scheme == "http" and is_loopback(address.hostname)
+        self._proxy = None if is_plain_and_local else _proxy(login.url)
         self._client = httpx.Client(
             base_url=login.url + API_PREFIX,
             headers={"Authorization": f"Bearer {login.token}"},
             timeout=_WAIT,
-            # A proxy from the environment would be sent the token in the clear.
-            trust_env=not (address.scheme == "http" and is_loopback(address.hostname)),
+            transport=httpx.HTTPTransport(proxy=self._proxy, trust_env=not is_plain_and_local),
         )
 
     def poll(self, ask: Callable[[], T]) -> Iterator[T]:
@@ -70,9 +74,10 @@ class ApiClient:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            cause = str(error) or type(error).__name__
-            raise PlatformError(f"Cannot reach {self.url}: {cause}.", Remedy.LOG_OUT) from None
+        except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
+            cause = str(error).rstrip(".") or type(error).__name__
+            way = f" through the proxy {self._proxy.url.netloc.decode()}" if self._proxy else ""
+            raise PlatformError(f"Cannot reach {self.url}{way}: {cause}.", Remedy.LOG_OUT) from None
         except (ValueError, KeyError):
             raise PlatformError(f"{self.url} does not answer as an arena does.") from None
 
@@ -102,6 +107,21 @@ class ApiClient:
             kind = PlatformError if response.is_server_error else ArenaError
             answer = f"{response.status_code} {response.reason_phrase}"
             return kind(f"{self.url} answered {answer}, and not as an arena does.")
+
+
+def _proxy(url: str) -> httpx.Proxy | None:
+    """Choose the environment's proxy for a server.
+
+    Left to choose, httpx fails on any proxy whose scheme it does not know, even an unused one.
+    """
+    try:
+        return httpx.Proxy(proxy) if (proxy := proxy_for(url)) else None
+    except (ValueError, httpx.InvalidURL):
+        # The message leaves out the proxy's address, which may hold a password.
+        raise InputError(
+            f"The proxy that the environment names for {url} cannot be used. Its address must be "
+            "http://, https://, socks://, socks5:// or socks5h://, and then HOST:PORT."
+        ) from None
 
 
 def _encode(route: Route, arguments: Mapping[str, Any]) -> dict[str, Any]:

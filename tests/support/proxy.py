@@ -48,7 +48,8 @@ class Proxy:
                 if not self.is_up:
                     client.close()
                     continue
-                server = socket.socket(self._listener.family)
+                is_path = isinstance(self._target, str)
+                server = socket.socket(socket.AF_UNIX if is_path else socket.AF_INET)
                 server.connect(self._target)
                 self._links += client, server
                 requests, responses = self._rewrite

@@ -19,6 +19,7 @@ from uv import find_uv_bin
 
 from referee.common.errors import PlatformError, Rejected
 from referee.common.limits import MB
+from referee.common.proxies import usable_proxy
 from referee.common.ticks import Tick
 from referee.play.bundle.requirements import SDK_NEEDS
 from referee.play.bundle.target import Target
@@ -66,6 +67,11 @@ class Index:
         self._env |= {"UV_SYSTEM_CERTS": "1", "UV_NO_INSTALLER_METADATA": "1"}
         self._env |= {
             name: " ".join(pip[key].split()) for key, name in _UV_VARIABLES.items() if key in pip
+        }
+        self._env |= {
+            name: usable_proxy(value)
+            for name, value in self._env.items()
+            if value and name.lower() in ("all_proxy", "http_proxy", "https_proxy")
         }
         # pip passes over a folder that is missing, where uv would stop.
         links = (

@@ -8,12 +8,13 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from typing import Any
 
 import docker
 import psutil
+from docker.constants import DEFAULT_DOCKER_API_VERSION
 from docker.errors import APIError, DockerException
 from urllib3.exceptions import HTTPError
 
@@ -47,10 +48,20 @@ def api() -> Any:
     """This thread's Docker client."""
     if not hasattr(_local, "client"):
         try:
-            _local.client = docker.from_env(timeout=_ANSWER_SECONDS)
+            # Left to find the version itself, the client would ask for it through a proxy.
+            with closing(_direct_client(DEFAULT_DOCKER_API_VERSION)) as first:
+                version = first.api.version(api_version=False)["ApiVersion"]
+            _local.client = _direct_client(version)
         except FAILURES as error:
             raise _unreachable(error) from error
     return _local.client.api
+
+
+def _direct_client(version: str) -> docker.DockerClient:
+    """Make a client that ignores the environment's proxies, which cannot carry a bot's streams."""
+    client = docker.from_env(timeout=_ANSWER_SECONDS, version=version)
+    client.api.trust_env = False
+    return client
 
 
 def info() -> dict[str, Any]:

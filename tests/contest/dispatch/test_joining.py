@@ -134,7 +134,9 @@ def test_by_default_a_server_and_a_worker_open_and_dial_only_loopback(cluster, t
     log = tmp_path / "sockets.txt"
     watched = at_start_up(tmp_path, WATCH_SOCKETS.format(log=str(log)))
     create(cluster.service, "a", "b", tournament="main")
-    cluster.command.env |= watched
+    # Looking up the proxy would be noted too.
+    proxies = dict.fromkeys(("all_proxy", "http_proxy", "https_proxy"), "socks5://proxy.invalid:1")
+    cluster.command.env |= watched | proxies | {"no_proxy": "", "NO_PROXY": ""}
     server, worker = cluster.command.serve(), cluster.worker()
     wait_until(cluster.done)
 
