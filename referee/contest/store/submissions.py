@@ -32,6 +32,24 @@ def unfinished(session: Session, tournament: Tournament | None = None) -> Sequen
     return in_state(session, *MAY_BE_CHECKED, tournament=tournament)
 
 
+def unfinished_of(
+    session: Session, tournament_id: int, user_ids: Collection[int | None]
+) -> Sequence[Submission]:
+    """List these users' uploads that wait or were set aside, oldest first. None is no user."""
+    query = select(Submission).where(
+        Submission.tournament_id == tournament_id,
+        col(Submission.state).in_(MAY_BE_CHECKED),
+        func.coalesce(Submission.user_id, 0).in_([id or 0 for id in user_ids]),
+    )
+    return session.exec(query.order_by(col(Submission.id))).all()
+
+
+def unfinished_names(session: Session) -> Sequence[tuple[str, int | None]]:
+    """List the bot's name and the user's id of each upload that waits or was set aside."""
+    query = select(Submission.name, Submission.user_id)
+    return session.exec(query.where(col(Submission.state).in_(MAY_BE_CHECKED))).all()
+
+
 def is_cut_off(upload: Submission) -> bool:
     return upload.state == UploadState.RECEIVING and upload.created <= now() - _RECEIVING_SECONDS
 
@@ -95,13 +113,12 @@ def is_overtaken(session: Session, older: Submission) -> bool:
 
 def unfinished_before(session: Session, newer: Submission) -> list[Submission]:
     """List the same bot's earlier uploads to the same tournament that wait or were set aside."""
-    same_bot = [
+    owners = {newer.user_id, *users.team_ids(session, newer.user_id)}
+    return [
         each
-        for each in unfinished(session, session.get_one(Tournament, newer.tournament_id))
+        for each in unfinished_of(session, newer.tournament_id, owners)
         if each.id < newer.id and name_key(each.name) == name_key(newer.name)
     ]
-    owners = {newer.user_id, *users.team_ids(session, newer.user_id)} if same_bot else set()
-    return [each for each in same_bot if each.user_id in owners]
 
 
 def correct_hand_in_time(session: Session, newest: Submission) -> None:

@@ -30,7 +30,9 @@ def choose_name(session: Session, tournament: Tournament, owner: Caller, wish: s
     Failing that it is the wish, a name that they had before, or an invented one.
     """
     entered = [e.name for e in tournaments.entries(session, tournament) if owner.owns(e.owner_id)]
-    waiting = reversed(submissions.unfinished(session, tournament))
+    waiting = reversed(
+        submissions.unfinished_of(session, tournament.id, [owner.user_id, *owner.team_ids])
+    )
     entered += [
         upload.name
         for upload in waiting

@@ -76,9 +76,8 @@ def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
     """Refuse a new name like one that someone else sent first, even if that is still unchecked."""
     if bot.id:
         return
-    claimed = [
-        each.name for each in submissions.unfinished(session) if not caller.owns(each.user_id)
-    ]
+    waiting = submissions.unfinished_names(session)
+    claimed = [name for name, user_id in waiting if not caller.owns(user_id)]
     if bot.key in map(name_key, claimed):
         raise _someone_elses(bot.name, caller)
     KnownNames(claimed).require_distinct(bot.name, "bot")
