@@ -1,5 +1,6 @@
 """Matching a download of 2,000 hand-ins, beside one of 200, for each course system."""
 
+import gc
 import itertools
 import random
 import string
@@ -68,6 +69,8 @@ _SYSTEMS = {
 
 
 def measure() -> Iterator[Row]:
+    # Or else only the large download would pay for a garbage collection over all imported modules.
+    gc.freeze()
     with tempfile.TemporaryDirectory() as folder:
         for name, system in _SYSTEMS.items():
             small, large = (
@@ -75,7 +78,7 @@ def measure() -> Iterator[Row]:
             )
             yield Row(
                 f"{name}: matching 200, and 2,000",
-                f"{small:.2f} s, {large:.2f} s ({large / small:.1f} times)",
+                f"{small * 1000:.0f} ms, {large * 1000:.0f} ms ({large / small:.1f} times)",
             )
 
 
@@ -103,7 +106,8 @@ def _time_matching(people: dict[str, Person], download: Path) -> float:
         matches = plan_teams(
             match_owners(find_hand_ins(files, students).hand_ins), students
         ).matches
-        bots = [bot_in(match.hand_in, Limits()) for match in matches if match.owners]
+        limits = Limits()
+        bots = [bot_in(match.hand_in, limits).digest for match in matches if match.owners]
     if len(bots) != len(people):
         raise RuntimeError("Not every hand-in was matched.")
     return time.perf_counter() - started

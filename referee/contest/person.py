@@ -12,6 +12,8 @@ from referee.common.text import name_key
 T = TypeVar("T")
 
 IDENTIFIERS = {"login": "login", "email": "email", "student_id": "id", "canvas_id": "Canvas id"}
+# As a spreadsheet may save 2001: 2,001 or 2001.0.
+_FORMATTED_NUMBER = re.compile(r"(?P<whole>\d{1,3}([ ,.]\d{3})+|\d+)([.,]00?)?")
 
 
 class Person(BaseModel):
@@ -74,8 +76,10 @@ class Directory(Generic[T]):
 
 
 def identifier_key(text: str) -> str:
-    """Normalise an id for comparing. It loses a leading #, and a number its leading zeros."""
+    """Normalise an id for comparing. It loses a leading #, and a number is written plainly."""
     key = name_key(text).removeprefix("#")
+    if number := _FORMATTED_NUMBER.fullmatch(key):
+        key = re.sub(r"\D", "", number["whole"])
     return key.lstrip("0") or key if key.isdecimal() else key
 
 

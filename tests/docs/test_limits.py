@@ -33,6 +33,7 @@ WORDS = {
         "{contest.people.roster._MAX_CELLS} cells",
         "{contest.people.roster_file.MAX_LINES} lines",
         "up to {play.bundle.layout.MAX_ENTRIES} files",
+        "unpack to {contest.hand_ins.download.MAX_TAR_SIZE} MB",
     ],
     "formats.md": [
         "at most {play.replay.files.MAX_EXPANSION} times its size",
@@ -115,6 +116,7 @@ WORDS = {
         "up to {common.text.MAX_NAME} characters",
         "may list {play.bundle.layout.MAX_ENTRIES} files",
         "{play.bundle.pack._MAX_NAME_CHARACTERS} characters in their paths",
+        "unpack to about {play.bundle.pack.TAR_SIZE_FACTOR} times",
         "plays {play.tasks.check.GAMES} games against",
         "up to {play.bundle.requirements.MAX_REQUIREMENTS} packages",
         "packages in {play.bundle.dependencies._MAX_BYTES} MB",

@@ -8,6 +8,8 @@ from referee.contest.course_systems.students import Student, Students, find_afte
 from referee.contest.course_systems.system import CourseSystem
 
 _ACCOUNT = "github_username"
+# What a roster's identifiers look like, if they are not logins.
+_LOOKS = {"email": "@", "name": " ", "student_id": r"^[A-Za-z]?\d+$"}
 
 
 def _take_hand_ins(files: Files, students: Students) -> list[HandIn]:
@@ -41,14 +43,11 @@ def _correct_fields(
     column = headings.index("identifier")
     cells = [row[column] for row in rows if len(row) > column and row[column]]
     fields.pop("name", None)
-    if all("@" in cell for cell in cells):
-        fields["email"] = column
-    elif 2 * sum(" " in cell for cell in cells) > len(cells):
-        fields["name"] = column
-    elif all(re.fullmatch(r"[A-Za-z]?\d+", cell) for cell in cells):
-        fields["student_id"] = column
-    else:
-        fields["login"] = column
+
+    def most_are(pattern: str) -> bool:
+        return 2 * sum(bool(re.search(pattern, cell)) for cell in cells) >= len(cells)
+
+    fields[next((field for field, like in _LOOKS.items() if most_are(like)), "login")] = column
     if "group_name" in headings:
         fields["team"] = headings.index("group_name")
 

@@ -148,7 +148,7 @@ def _naming(
         return {} if fields.keys() & IDENTIFIERS.keys() else {"name": 0}
     raise InputError(
         f"{file.filename} does not say which column holds the names. It begins: {_begins(first)}. "
-        "Give that column's heading or number.",
+        "Give that column's heading or number, or add a row of headings.",
         field="column",
     )
 

@@ -104,7 +104,7 @@ def _names(lines: Iterator[tuple[int, str]]) -> list[NumberedCells]:
     for number, line in lines:
         if _SEPARATOR.search(line) or line.startswith('"') or (not rows and _is_heading_row(line)):
             raise _IsTable
-        rows.append((number, [line]))
+        rows.append((number, [line.replace(" ,", ",")]))
     with_comma = [cells[0].split(", ") for _, cells in rows if ", " in cells[0]]
     if with_comma and not (count_known(rows[0][1]) or _are_surname_first(with_comma)):
         raise _IsTable

@@ -227,3 +227,18 @@ def test_a_heading_in_an_unknown_language_is_never_taken_for_a_person():
 def test_what_is_ambiguous_is_refused_with_its_cause(saved, options, cause):
     with pytest.raises(InputError, match=cause):
         read(saved, **options)
+
+
+@pytest.mark.parametrize("saved", ["2001", "0002001", "#2001", "2001.0", '"2,001"', "2 001"])
+def test_an_id_is_the_same_however_a_spreadsheet_writes_its_number(saved):
+    (only,) = read(f"Name,SID\nBo Li,{saved}").listings
+    assert only.person.identifiers() == {"student_id": "2001"}
+
+
+@pytest.mark.parametrize(
+    ("identifier", "field"),
+    [("b@example.org", "email"), ("Bo Li", "name"), ("U711", "student_id"), ("bli", "login")],
+)
+def test_github_classrooms_identifiers_are_told_by_their_looks(identifier, field):
+    roster = read(f"```\nIDENTIFIER,GitHub username\n{identifier},heron\n```")
+    assert roster.reading.fields == {field: "identifier"}
