@@ -7,7 +7,7 @@ import pytest
 from tests.support.games import create, play_waiting
 
 FOR_PLAYING_OR_SERVING = {
-    "alembic", "docker", "fastapi", "google.protobuf", "grpc", "h2", "httpx", "jinja2", "psutil",
+    "alembic", "docker", "fastapi", "google.protobuf", "grpc", "h2", "httpx", "jinja2",
     "referee.play.bundle.pack", "referee.contest.dispatch.dispatcher", "referee.play.match.pool",
     "scipy",
 }  # fmt: skip
@@ -16,8 +16,8 @@ FOR_PLAYING_OR_SERVING = {
 @pytest.mark.parametrize(
     ("command", "also_unused"),
     [
-        ("--help", {"sqlalchemy", "numpy"}),
-        ("rules", {"numpy"}),
+        ("--help", {"sqlalchemy", "numpy", "psutil"}),
+        ("rules", {"numpy", "psutil"}),
         ("standings", set()),
         ("games --bot a", {"numpy"}),
         ("replay 1-1", set()),

@@ -29,7 +29,7 @@ def call(site, route, token, tournament="cup", content=ZIP, body=None):
         ({"name": "x", "limits": {"memory": 1}}, "no limit 'memory'"),
         ({"name": "x", "limits": {"processes": 40.5}}, "whole number"),
         ({"name": "x", "deadline": "2099-01-01T00:00:00"}, "timezone"),
-        ({"name": "x", "deadline": "9999-12-31T23:00:00-12:00"}, "year 9999"),
+        ({"name": "x", "deadline": "9999-12-31T23:00:00-12:00"}, "1971 to 9999"),
         ({"name": "x" * 21 * 2**20}, "at most 20 MB"),
     ],
     ids=["seats", "misspelt", "rules", "no such limit", "fraction", "no zone", "far", "huge"],

@@ -1,5 +1,6 @@
 """Which of the roster's columns and rows a file of grades has, for the system that takes it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from referee.common.errors import InputError
@@ -27,32 +28,45 @@ def lay_out(grades: Grades, column: str | None = None, *, all_columns: bool = Fa
     """Lay the file out in the form of the course system that the roster came from."""
     marks = None if column is None else _heading_meant(grades, column)
     form = _form_for(grades, marks)
-    needed = [each for each in grades.columns if each in grades.id_columns or each in form.row_ids]
-    if form.columns:
-        needed = [each for each in form.columns if each in grades.columns or each in form.required]
-    needed += [each for each in form.required if each not in needed]
-    last = [form.last_column[0]] if form.last_column else []
-    taken = {*needed, *last, *grades.id_columns}
-    if marks in taken:
+    needed = _needed_columns(grades, form)
+    last = form.last_column[0] if form.last_column else None
+    taken = {*needed, last, *grades.id_columns}
+    if marks and marks in taken:
         raise InputError(f"The file has a column {marks!r:.80} already. Name the assignment's.")
     if marks and marks not in grades.columns and assignment_in(marks) is None:
         marks += form.marks_suffix
     marks = form.marks_column or marks
-    wanted = [*needed, *(grades.columns if all_columns else ()), *([marks] if marks else ())]
-    if all_columns and not form.columns:
-        wanted = [*grades.columns, *wanted]
-    columns = [each for each in dict.fromkeys(wanted) if each not in last]
-    pool = grades.mark_columns if form.marks_column else grades.columns
-    choices = [each for each in pool if each not in taken]
-    if all_columns or not form.row_ids:
-        return FileLayout(form, columns, marks, choices, grades.students, None)
-    known = [each for each in grades.students if any(map(each.roster.get, form.row_ids))]
-    others = [each.user for each in grades.students if not any(map(each.roster.get, form.row_ids))]
+    if all_columns:
+        needed = [*needed, *grades.columns] if form.columns else [*grades.columns, *needed]
+    columns = [each for each in dict.fromkeys([*needed, marks]) if each and each != last]
+    choices = grades.mark_columns if form.marks_column else grades.columns
+    students, warning = _rows(grades, () if all_columns else form.row_ids)
+    return FileLayout(
+        form, columns, marks, [c for c in choices if c not in taken], students, warning
+    )
+
+
+def _needed_columns(grades: Grades, form: GradesForm) -> list[str]:
+    """List the columns by which the course system knows a student, in its order if it has one."""
+    if form.columns:
+        return [each for each in form.columns if each in grades.columns or each in form.required]
+    known_by = {*grades.id_columns, *form.row_ids}
+    return [each for each in grades.columns if each in known_by] + list(form.required)
+
+
+def _rows(grades: Grades, row_ids: Sequence[str]) -> tuple[list[Grade], str | None]:
+    """Keep the students who have one of these ids, and word a warning about any others."""
+    kept, others = [], []
+    for student in grades.students:
+        if not row_ids or any(map(student.roster.get, row_ids)):
+            kept.append(student)
+        else:
+            others.append(student.user)
     warning = (
-        f"The file leaves out those who have no {some_names(form.row_ids, separator=' or ')}, "
+        f"The file leaves out those who have no {some_names(row_ids, separator=' or ')}, "
         f"since one such row stops the import: {some_people(others)}."
     )
-    return FileLayout(form, columns, marks, choices, known, warning if others else None)
+    return kept, warning if others else None
 
 
 def _heading_meant(grades: Grades, given: str) -> str:

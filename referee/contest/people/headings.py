@@ -19,16 +19,14 @@ _HEADINGS = {
         vollstandigername teilnehmer nom nomcomplet etudiant eleve nombre nombrecompleto estudiante
         alumno nome nomecompleto aluno studente naam volledigenaam namn navn nimi imieinazwisko
         nazwiskoiimie adsoyad adısoyadı фио 姓名 氏名 名前 이름 성명""",
-    "first_name": """firstname first givenname givennames forename forenames fname
-        vorname prenom voornaam imie
-        fornamn fornavn etunimi jmeno имя 名""",
+    "first_name": """firstname first givenname givennames forename forenames fname vorname prenom
+        voornaam imie fornamn fornavn etunimi jmeno имя 名""",
     "preferred_name": """preferredfirstname preferredname preferredgivenname preferredfullname
         preffirstname prefname chosenfirstname chosenname livedname knownas goesby rufname
         prenomusuel roepnaam""",
-    "last_name": """lastname last surname familyname lname
-        nachname familienname nomdefamille apellido
-        apellidos sobrenome apelido cognome achternaam nazwisko efternamn etternavn efternavn
-        sukunimi prijmeni фамилия 姓""",
+    "last_name": """lastname last surname familyname lname nachname familienname nomdefamille
+        apellido apellidos sobrenome apelido cognome achternaam nazwisko efternamn etternavn
+        efternavn sukunimi prijmeni фамилия 姓""",
     "login": f"""sisloginid {" ".join(USERNAMES)} anmeldename benutzername nomdutilisateur
         nombredeusuario usuario nomeutente gebruikersnaam nazwauzytkownika логин""",
     "email": """email emailaddress emailaddr emailid mail emailadresse

@@ -45,7 +45,9 @@ class _Shape(NamedTuple):
 
 
 def find_layout(rows: list[Row], file: RosterFile) -> Layout:
-    index = None if file.has_heading is False else _known_heading(rows, file)
+    # A list of addresses is given a heading, on line 0, whatever its file has.
+    has_none = file.has_heading is False and rows[0].line > 0
+    index = None if has_none else _known_heading(rows, file)
     if index is None and (
         file.has_heading or (file.has_heading is None and _is_heading(rows, file))
     ):

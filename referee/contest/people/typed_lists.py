@@ -11,6 +11,8 @@ from referee.contest.people.headings import count_known
 # A line's number, and its cells.
 NumberedCells: TypeAlias = tuple[int, list[str]]
 
+# For a list of addresses. It is on no line of the file.
+_HEADING: NumberedCells = (0, ["Name", "Email"])
 _PART = r"""[^\s<>()\[\],;:"|@]++"""
 _ADDRESS = re.compile(
     rf"""(?: (?P<bracket> [<(\[] ) \ ? | (?<![^\s,;:"|]) ) (?:mailto:)? (?P<email> {_PART}@{_PART} )
@@ -21,6 +23,7 @@ _BULLET = re.compile(r"^\s*+([-*•–]|\d{1,5}[.)])\s+")
 _HEADER = re.compile(r"^(to|cc|bcc|from):", re.IGNORECASE)
 # A table has these between its cells. In a name, a comma is followed by a space.
 _SEPARATOR = re.compile(r"[;\t|]|,(?! )")
+# As in "van der Berg", which is one surname.
 _PARTICLES = re.compile(r"\b(d[aeiu]|de[lnr]|dos|van|von|te[nr]|l[ae]|al|el|bin|st\.?) ", re.I)
 
 
@@ -38,7 +41,7 @@ def read_list(text: str) -> list[NumberedCells] | None:
     stripped = (_BULLET.sub("", line).strip() for line in io.StringIO(text, newline=None))
     lines = ((number, line) for number, line in enumerate(stripped, start=1) if line)
     try:
-        return [(0, ["Name", "Email"]), *_addresses(lines)] if "@" in text else _names(lines)
+        return [_HEADING, *_addresses(lines)] if "@" in text else _names(lines)
     except _IsTable:
         return None
 
@@ -56,17 +59,18 @@ def _addresses(lines: Iterator[tuple[int, str]]) -> list[NumberedCells]:
     # A mail program may fold a long line between a name and its address.
     folded = ""
     is_list = False
-    for count, (number, line) in enumerate(lines):
+    for number, line in lines:
         if folded and not line.startswith("<"):
             raise _IsTable
         addressees, rest = _split_line(folded + _HEADER.sub("", line))
         rows += [(number, list(each)) for each in addressees]
         is_list |= any(each.name for each in addressees) or ("<" in line and bool(addressees))
-        is_list |= count == 0 and len(addressees) > 1
         folded = f"{rest} " if addressees and rest else ""
         if rest and not addressees:
             rows.append((number, [rest]))
-    if folded or not is_list:
+    # Bare addresses may share a single line. On several lines, they may be one person's each.
+    is_one_line = len(rows) > 1 and rows[0][0] == rows[-1][0]
+    if folded or not (is_list or is_one_line):
         raise _IsTable
     return rows
 
@@ -119,5 +123,6 @@ def _are_surname_first(lines: list[list[str]]) -> bool:
         and not re.search(r"\d", "".join(parts))
         for parts in lines
     )
+    # A word that very many lines end with is no first name.
     commonest = Counter(parts[1] for parts in lines).most_common(1)[0][1]
     return 2 * likely >= len(lines) and commonest <= max(2, len(lines) // 5)

@@ -83,7 +83,7 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
 
     done = lecturer("grades", "--csv", "-t", "final", "--column", "Bots (880)")
 
-    heading = "Student,ID,SIS User ID,SIS Login ID,Section,Login ID,Bots (880),bot,team,"
+    heading = "Student,ID,SIS User ID,SIS Login ID,Section,Bots (880),bot,team,"
     assert (done.stdout.startswith("\ufeff" + heading), done.stderr) == (True, "")
     keys = ("Student", "SIS Login ID", "team", "late", "beats_random", "status", "attempts")
     assert [tuple(row[key] for key in keys) for row in rows(done.stdout)] == [

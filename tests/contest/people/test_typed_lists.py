@@ -47,6 +47,10 @@ def test_names_and_emails_are_read_as_people_write_them(text):
     assert people(text) == BOTH
 
 
+def test_a_list_of_addresses_may_be_said_to_have_no_heading():
+    assert people("Zoë Ash <z@example.org>\nBo Li <b@example.org>", has_heading=False) == BOTH
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -70,6 +74,7 @@ def test_addresses_alone_may_share_a_line():
     "text",
     [
         "Zoë Ash, Bo Li\nCy Orr, Pim Vos",
+        "z@example.org,zoe@example.net\nb@example.org,bo@example.net",
         "Zoë, 710\nBo, 711",
         "Zoë, Owls\nBo, Owls\nCy, Owls",
         "Owls,Zoë Ash <z@example.org>\nLarks,Bo Li <b@example.org>",
