@@ -36,6 +36,9 @@ WORDS = {
     Remedy.REPLACE_BOT: "To replace it: arena submit PATH --name {bot} -t {tournament}",
     Remedy.SAVE_GAMES: "Games are saved by `arena export`, and by --replays.",
     Remedy.SEE_STATUS: "For why the platform set something aside: arena status",
+    Remedy.SET_PAST_DEADLINE: (
+        "To judge hand-ins by it, leave it out here, and then: arena tournament extend NAME TIME"
+    ),
     Remedy.SHORTEN_EXTENSION: (
         "To end one sooner: arena tournament extend {tournament} TIME --user NAME"
     ),

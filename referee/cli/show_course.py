@@ -61,7 +61,9 @@ def print_attempts(report: Attempts, whole_reasons: bool) -> None:
             {
                 ">#": str(each.id),
                 "Time": local_time(each.time, with_seconds=True),
-                "Handed in": local_time(each.handed_in) if each.handed_in else "",
+                "Handed in": local_time(each.handed_in, with_seconds=True)
+                if each.handed_in
+                else "",
                 "Tournament": each.tournament * is_mixed,
                 "User": each.user or "",
                 "Bot": each.name + f"@{each.version}" * each.is_entered,

@@ -40,6 +40,7 @@ class Remedy(StrEnum):
     REPLACE_BOT = auto()
     SAVE_GAMES = auto()
     SEE_STATUS = auto()
+    SET_PAST_DEADLINE = auto()
     SHORTEN_EXTENSION = auto()
     SKIP_DOCKER = auto()
     TAKE_PROVISIONAL = auto()

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlmodel import Session
 
-from referee.common.errors import InputError
+from referee.common.errors import InputError, Remedy
 from referee.contest.core.access import Caller
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import extensions, teams
@@ -79,7 +79,9 @@ def extensions_seen_by(
 def in_future(deadline: datetime) -> int:
     if deadline.timestamp() <= now():
         raise InputError(
-            f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.", field="deadline"
+            f"The deadline, {deadline:%Y-%m-%d %H:%M %Z}, has already passed.",
+            Remedy.SET_PAST_DEADLINE,
+            field="deadline",
         )
     return in_seconds(deadline)
 

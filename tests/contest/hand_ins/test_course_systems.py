@@ -178,6 +178,14 @@ def test_gradescope(hand_in, local):
     assert (lines[0], len(lines)) == (f"First Name,Last Name,SID,Email,Mark,{OURS}", 4)
 
 
+def test_grades_come_in_the_form_of_the_system_that_gradescope_is_linked_to(hand_in, local):
+    enrol(local, GRADESCOPE)
+    enrol(local, BLACKBOARD)
+    lines = grades_file(local)
+    assert lines[0].startswith('"Last Name","First Name","Username","Student ID","bot"')
+    assert starts(lines, 3)[0] == ["Ash", "Zoë", "zash"]
+
+
 def test_partners_are_never_taken_out_of_a_team_and_an_unnamed_member_is_pointed_out(
     hand_in, local
 ):
@@ -285,6 +293,22 @@ def test_one_name_under_two_of_the_systems_ids_goes_to_nobody(hand_in, local):
     assert [each.reason for each in report.unmatched] == [
         "It could be from Bo Li, or from a namesake who is in no roster."
     ] * 2
+
+
+@pytest.mark.parametrize(
+    ("roster", "path"),
+    [
+        (BLACKBOARD, "HW_2_Night Owls_attempt_2025-03-28-17-00-00_bot.py"),
+        (BRIGHTSPACE, "77-44 - Night Owls - Bo Li - Mar 28, 2025 500 PM/bot.py"),
+        (BRIGHTSPACE, "Night Owls.py"),
+    ],
+    ids=["blackboard", "brightspace", "a plain file"],
+)
+def test_a_hand_in_that_is_named_after_a_group_grades_its_members(hand_in, local, roster, path):
+    enrol(local, roster)
+    members = local.change_team("Night Owls", ["710", "712"]).members
+    hand_in({path: code("owls")})
+    assert graded(local) == dict.fromkeys(members, "owls")
 
 
 def test_the_same_files_again_after_the_deadline_are_not_late(hand_in, local):

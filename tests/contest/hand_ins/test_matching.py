@@ -145,6 +145,20 @@ def test_brightspaces_times_are_read_in_each_form(time, form):
     assert read_time(time.strftime(form)) == time.replace(second=0, microsecond=0, fold=0)
 
 
+@pytest.mark.parametrize(
+    "months",
+    [
+        "janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc.",
+        "ene. feb. mar. abr. may. jun. jul. ago. sep. oct. nov. dic.",
+        "jan fev mar abr mai jun jul ago set out nov dez",
+        "jan feb mrt apr mei jun jul aug sep okt nov dec",
+        "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
+    ],
+)
+def test_brightspaces_months_are_read_in_other_languages(months):
+    assert [read_time(f"3 {name} 2025 1700").month for name in months.split()] == [*range(1, 13)]
+
+
 @given(time=st.datetimes(datetime(2000, 1, 1), datetime(2099, 1, 1)))
 def test_a_date_whose_day_could_be_its_month_is_not_read(time):
     assert read_time(time.strftime("%d-%m-%Y %H%M")) is None
