@@ -12,7 +12,8 @@ from datetime import datetime
 from referee.common.errors import Rejected
 from referee.common.limits import MB
 from referee.contest.course_systems.hand_in import Author, Files, HandIn
-from referee.contest.course_systems.students import Student, Students, find_after_prefix
+from referee.contest.course_systems.labels import authors_after_prefix
+from referee.contest.course_systems.students import Student, Students
 from referee.contest.course_systems.system import CourseSystem, GradesForm, NamedFile, take_matching
 
 # The word before the time is "attempt" in the course's language.
@@ -31,20 +32,20 @@ def _take_hand_ins(files: Files, students: Students) -> list[HandIn]:
         return students.with_identifier(text, "login", "email") or students.team_named(text)
 
     attempts = take_matching(files, _PATH, "attempt").values()
-    by_label = find_after_prefix({named[0].parts["label"] for named in attempts}, "_", find)
+    authors = authors_after_prefix({named[0].parts["label"] for named in attempts}, "_", find)
     found = []
     for named in attempts:
         label, receipt = named[0].parts["label"], _receipt(named)
         login, zone = _LOGIN.match(receipt), _ZONE.match(receipt)
         is_named = login and label.endswith(f"_{login[1]}")
-        candidates = find(login[1]) if login and is_named else by_label.get(label, [])
+        author = Author(label, find(login[1])) if login and is_named else authors[label]
         originals: dict[str, str] = {
             stored: original for original, stored in _RENAMED.findall(receipt)
         }
         handed_in = [each for each in named if each.own_name]
         hand_in = HandIn(
             (handed_in or named)[0].top,
-            [Author(label, candidates)],
+            [author],
             {originals.get(each.parts.string, each.own_name): each.file for each in handed_in},
             zone_hint=zone[1] if zone else "",
         )

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from referee.contest.course_systems.hand_in import Author, Files, HandIn
-from referee.contest.course_systems.students import Student, Students, find_after_prefix
+from referee.contest.course_systems.hand_in import Files, HandIn
+from referee.contest.course_systems.labels import authors_after_prefix
+from referee.contest.course_systems.students import Student, Students
 from referee.contest.course_systems.system import CourseSystem
 
 _ACCOUNT = "github_username"
@@ -23,12 +24,11 @@ def _take_hand_ins(files: Files, students: Students) -> list[HandIn]:
         return owners + [t for t in students.team_named(text) if t.team not in their_teams]
 
     folders = {path.partition("/")[0] for path in files if "/" in path}
-    prefixed = find_after_prefix(folders, "-", find)
-    # Some tools name each folder by the account alone.
-    candidates = {
-        each: list(dict.fromkeys(prefixed.get(each, []) + find(each))) for each in folders
-    }
-    found = {name: HandIn(name, [Author(name, each)]) for name, each in candidates.items() if each}
+    found = {}
+    for folder, author in authors_after_prefix(folders, "-", find).items():
+        # Some tools name each folder by the account alone.
+        if candidates := list(dict.fromkeys([*author.candidates, *find(folder)])):
+            found[folder] = HandIn(folder, [author._replace(candidates=candidates)])
     for path in list(files):
         folder, _, own = path.partition("/")
         if folder in found:

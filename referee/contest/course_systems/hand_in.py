@@ -32,6 +32,8 @@ class Author(NamedTuple):
     candidates: Sequence[Student]
     # The course system's own id for them, if the candidates were found by name alone.
     unknown_id: str = ""
+    # The candidates fit the end of the label, which could also be the end of another's name.
+    is_ending_only: bool = False
 
 
 @dataclass

@@ -1,12 +1,10 @@
 """Finding who is meant by what a download says. Each search gives all whom it could mean."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from referee.contest.person import Directory, Person, identifier_key, name_words
-
-_MAX_PARTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,29 +64,3 @@ class Students:
 def letters_of(name: str) -> str:
     """Sort a name's letters, which are then the same however its words are ordered or joined."""
     return "".join(sorted("".join(name_words(name))))
-
-
-def find_after_prefix(
-    labels: Collection[str], separator: str, find: Callable[[str], list[Student]]
-) -> dict[str, list[Student]]:
-    """Find who is named in labels such as `hw-2-anna-lee`, which begin with the assignment's name.
-
-    That name is not known. It is the beginning that most labels share, and after which most name
-    someone. So if Anna Lee is in no roster, her hand-in does not go to a student called `lee`.
-    """
-    shared, found = Counter[str](), defaultdict[str, dict[str, list[Student]]](dict)
-    for label in labels:
-        parts = label.split(separator, _MAX_PARTS)
-        for count in range(1, len(parts)):
-            prefix = separator.join(parts[:count])
-            shared[prefix] += 1
-            if named := find(separator.join(parts[count:])):
-                found[prefix][label] = named
-    with_separator = sum(separator in label for label in labels)
-    readings = [each for prefix, each in found.items() if 2 * shared[prefix] > with_separator]
-    most = max(map(len, readings), default=0)
-    candidates = defaultdict[str, list[Student]](list)
-    for reading in readings:
-        for label, named in reading.items() if len(reading) == most else ():
-            candidates[label] += named
-    return dict(candidates)

@@ -1,7 +1,7 @@
 """Whose each hand-in is. It never chooses between two people."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from referee.common.text import some_names
@@ -31,27 +31,31 @@ def match_owners(hand_ins: Sequence[HandIn]) -> list[Match]:
             if len(author.candidates) == 1 and not _is_team(author):
                 ids[author.candidates[0]].add(author.unknown_id)
 
-    def doubt_about(author: Author) -> str | None:
-        names = [student.name for student in author.candidates]
-        if not names:
-            return "No user has its name or id."
-        if len(names) > 1:
-            return f"It could be from {some_names(names, separator=' or ')}."
-        if author.unknown_id and not _is_team(author) and len(ids[author.candidates[0]]) > 1:
-            return f"It could be from {names[0]}, or from a namesake who is in no roster."
-        return None
-
     matches = []
     for hand_in in hand_ins:
         match = Match(hand_in, [], [])
         for author in hand_in.authors:
-            if doubt := doubt_about(author):
+            if doubt := _doubt_about(author, ids):
                 has_partners = len(hand_in.authors) > 1
                 match.doubts.append(f"Of {author.label:.64}: {doubt}" if has_partners else doubt)
             elif author.candidates[0] not in match.owners:
                 match.owners.append(author.candidates[0])
         matches.append(match)
     return matches
+
+
+def _doubt_about(author: Author, ids: Mapping[Student, set[str]]) -> str | None:
+    """Say why it is not known who this is, or give None if it is."""
+    names = [student.name for student in author.candidates]
+    if not names:
+        return "No user has its name or id."
+    if len(names) > 1:
+        return f"It could be from {some_names(names, separator=' or ')}."
+    if author.is_ending_only:
+        return f"It could be from {names[0]}, or from someone whose name ends in the same way."
+    if author.unknown_id and not _is_team(author) and len(ids[author.candidates[0]]) > 1:
+        return f"It could be from {names[0]}, or from a namesake who is in no roster."
+    return None
 
 
 def _is_team(author: Author) -> bool:

@@ -287,6 +287,18 @@ def test_github_classroom(hand_in, local):
     assert starts(grades_file(local), 1) == [[name] for name in user_names(local)]
 
 
+def test_a_lone_repository_is_entered_once_the_organiser_says_whose_it_is(hand_in, local):
+    enrol(local, "identifier,github_username\nzash,lee")
+
+    report = hand_in({"hw-2-lee/bot.py": code("zoë")}, as_zip=True)
+    assert [(each.path, each.reason) for each in report.unmatched] == [
+        ("hw-2-lee", "It could be from zash, or from someone whose name ends in the same way.")
+    ]
+
+    hand_in({"zash/hw-2-lee/bot.py": code("zoë")}, as_zip=True)
+    assert graded(local) == {"zash": "zoë"}
+
+
 def test_one_name_under_two_of_the_systems_ids_goes_to_nobody(hand_in, local):
     enrol(local, "Name,Email\nBo Li,b@example.org")
     report = hand_in({f"Bo Li_{n}_assignsubmission_file/bot.py": code(n) for n in (1, 2)})
@@ -298,7 +310,7 @@ def test_one_name_under_two_of_the_systems_ids_goes_to_nobody(hand_in, local):
 @pytest.mark.parametrize(
     ("roster", "path"),
     [
-        (BLACKBOARD, "HW_2_Night Owls_attempt_2025-03-28-17-00-00_bot.py"),
+        (BLACKBOARD, "HW_Night Owls_attempt_2025-03-28-17-00-00_bot.py"),
         (BRIGHTSPACE, "77-44 - Night Owls - Bo Li - Mar 28, 2025 500 PM/bot.py"),
         (BRIGHTSPACE, "Night Owls.py"),
     ],

@@ -125,6 +125,16 @@ def test_a_hand_in_goes_to_its_student_or_to_nobody(system, pupils, strangers, w
     assert all(owners in ([], [login]) for login, owners in found.items())
 
 
+@pytest.mark.parametrize("system", ["blackboard", "github classroom"])
+@pytest.mark.parametrize("others", [0, 1], ids=["alone", "beside a similar login"])
+def test_a_strangers_login_that_ends_as_a_students_does_goes_to_nobody(system, others):
+    separator = "_" if system == "blackboard" else "-"
+    logins = [f"anna{separator}lee", f"anna{separator}vos", "lee"]
+    pupils = [Pupil(500 + n, "Bo", WORDS[n], login) for n, login in enumerate(logins)]
+    found = owners_by_login(system, pupils[1:], pupils[: 1 + others])
+    assert found[logins[0]] == []
+
+
 @pytest.mark.parametrize("system", SYSTEMS)
 @given(pupils=classes())
 def test_a_student_with_no_namesake_is_found(system, pupils):
