@@ -80,6 +80,7 @@ def measure() -> Iterator[Row]:
                 f"{name}: matching 200, and 2,000",
                 f"{small * 1000:.0f} ms, {large * 1000:.0f} ms ({large / small:.1f} times)",
             )
+    gc.unfreeze()
 
 
 def _course(system: _System, size: int, download: Path) -> Callable[[], float]:

@@ -37,7 +37,8 @@ WORDS = {
     Remedy.SAVE_GAMES: "Games are saved by `arena export`, and by --replays.",
     Remedy.SEE_STATUS: "For why the platform set something aside: arena status",
     Remedy.SET_PAST_DEADLINE: (
-        "To judge hand-ins by it, leave it out here, and then: arena tournament extend NAME TIME"
+        "To set it all the same, leave out --deadline, and then run: "
+        "arena tournament extend NAME TIME"
     ),
     Remedy.SHORTEN_EXTENSION: (
         "To end one sooner: arena tournament extend {tournament} TIME --user NAME"

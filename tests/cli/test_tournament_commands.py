@@ -46,3 +46,8 @@ def test_extend_lets_a_user_in_after_the_first_deadline_and_revoke_shuts_them_ou
     with pytest.raises(Unauthenticated, match="revoked"):
         local.for_token(token)
     assert [entry.owner for entry in local.show_tournament("cup").entries] == ["ada"]
+
+
+def test_a_deadline_that_has_passed_is_refused_with_the_way_to_set_it(arena):
+    refusal = arena("tournament", "create", "cup", "--deadline", "2001-01-01", status=2).stderr
+    assert "arena tournament extend NAME TIME" in " ".join(refusal.split())

@@ -19,9 +19,7 @@ def _take_hand_ins(files: Files, students: Students) -> list[HandIn]:
         return []
 
     def find(text: str) -> list[Student]:
-        owners = by_account.get(text.casefold(), [])
-        their_teams = {owner.team for owner in owners}
-        return owners + [t for t in students.team_named(text) if t.team not in their_teams]
+        return students.add_teams_named(text, by_account.get(text.casefold(), []))
 
     folders = {path.partition("/")[0] for path in files if "/" in path}
     found = {}
@@ -44,10 +42,11 @@ def _correct_fields(
     cells = [row[column] for row in rows if len(row) > column and row[column]]
     fields.pop("name", None)
 
-    def most_are(pattern: str) -> bool:
+    def half_match(pattern: str) -> bool:
         return 2 * sum(bool(re.search(pattern, cell)) for cell in cells) >= len(cells)
 
-    fields[next((field for field, like in _LOOKS.items() if most_are(like)), "login")] = column
+    kind = next((field for field, pattern in _LOOKS.items() if half_match(pattern)), "login")
+    fields[kind] = column
     if "group_name" in headings:
         fields["team"] = headings.index("group_name")
 

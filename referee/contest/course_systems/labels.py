@@ -16,7 +16,7 @@ def authors_after_prefix(
 
     That name is not known. It is the beginning that most labels share, and after which most name
     someone. So if Anna Lee is in no roster, her hand-in does not go to a student called `lee`.
-    One label alone does not show where the name ends, and neither do two equally good beginnings.
+    Where that name ends is in doubt if there is only one label, or if two beginnings fit equally.
     """
     shared, found = Counter[str](), defaultdict[str, dict[str, list[Student]]](dict)
     for label in labels:
@@ -26,14 +26,14 @@ def authors_after_prefix(
             shared[prefix] += 1
             if named := find(separator.join(parts[count:])):
                 found[prefix][label] = named
-    with_separator = sum(separator in label for label in labels)
-    readings = [each for prefix, each in found.items() if 2 * shared[prefix] > with_separator]
+    label_count = sum(separator in label for label in labels)
+    readings = [each for prefix, each in found.items() if 2 * shared[prefix] > label_count]
     most = max(map(len, readings), default=0)
     best = [reading for reading in readings if len(reading) == most]
 
     def author_of(label: str) -> Author:
         candidates = [student for reading in best for student in reading.get(label, [])]
-        is_unsure = len(best) > 1 or (with_separator == 1 and label.count(separator) > 1)
+        is_unsure = len(best) > 1 or (label_count == 1 and label.count(separator) > 1)
         return Author(label, candidates, is_ending_only=is_unsure and bool(candidates))
 
     return {label: author_of(label) for label in labels}

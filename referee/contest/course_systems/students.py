@@ -55,8 +55,11 @@ class Students:
         return list({member.team: member for member in reversed(members)}.values())
 
     def person_or_team(self, text: str) -> list[Student]:
-        """Find by the name of a person or of a team. A team may be named after a member."""
-        people = self.with_name(text)
+        """Find by the name of a person or of a team."""
+        return self.add_teams_named(text, self.with_name(text))
+
+    def add_teams_named(self, text: str, people: list[Student]) -> list[Student]:
+        """Add the teams of this name to the people found by it. Their own teams are not added."""
         their_teams = {person.team for person in people}
         return people + [each for each in self.team_named(text) if each.team not in their_teams]
 

@@ -11,6 +11,7 @@ from referee.contest.course_systems.system import CourseSystem
 from referee.contest.people.headings import TITLE_ROWS, USERNAMES, count_known, find_fields, plain
 from referee.contest.people.roster_file import RosterFile
 from referee.contest.people.sheet import Row
+from referee.contest.people.typed_lists import ADDED_LINE
 from referee.contest.person import IDENTIFIERS
 
 _NAME_FIELDS = ("name", "first_name", "preferred_name", "last_name")
@@ -45,9 +46,8 @@ class _Shape(NamedTuple):
 
 
 def find_layout(rows: list[Row], file: RosterFile) -> Layout:
-    # A list of addresses is given a heading, on line 0, whatever its file has.
-    has_none = file.has_heading is False and rows[0].line > 0
-    index = None if has_none else _known_heading(rows, file)
+    lacks_heading = file.has_heading is False and rows[0].line != ADDED_LINE
+    index = None if lacks_heading else _known_heading(rows, file)
     if index is None and (
         file.has_heading or (file.has_heading is None and _is_heading(rows, file))
     ):

@@ -11,8 +11,9 @@ from referee.contest.people.headings import count_known
 # A line's number, and its cells.
 NumberedCells: TypeAlias = tuple[int, list[str]]
 
-# For a list of addresses. It is on no line of the file.
-_HEADING: NumberedCells = (0, ["Name", "Email"])
+# A list of addresses is given a heading. That is on no line of the file, so it has this number.
+ADDED_LINE = 0
+_HEADING: NumberedCells = (ADDED_LINE, ["Name", "Email"])
 _PART = r"""[^\s<>()\[\],;:"|@]++"""
 _ADDRESS = re.compile(
     rf"""(?: (?P<bracket> [<(\[] ) \ ? | (?<![^\s,;:"|]) ) (?:mailto:)? (?P<email> {_PART}@{_PART} )
