@@ -42,10 +42,15 @@ _BOT = "A path, an example's name, or a submitted NAME@VERSION."
 def new(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")],
     example: Annotated[
-        str | None, Option("--from", metavar="EXAMPLE", help="Copy an example, or: rust.")
+        str | None,
+        Option(
+            "--from",
+            metavar="EXAMPLE",
+            help="An example to copy, or c, cpp, java, javascript, go, rust or rust-grpc.",
+        ),
     ] = None,
 ) -> None:
-    """Write a working bot, with a test."""
+    """Write a working bot, by default in Python and with a test."""
     from referee.play.workbench.scaffold import write_bot
 
     files, path = write_bot(folder, example), shlex.quote(str(folder))
@@ -53,7 +58,7 @@ def new(
     if "build.sh" in files:
         output.say(f"Edit src/bot.rs, and then:\n  sh {shlex.quote(str(folder / 'build.sh'))}")
     else:
-        output.say("Edit bot.py, and then:")
+        output.say(f"Edit {'bot.py' if 'bot.py' in files else files[0]}, and then:")
     output.say(f"  arena play {path} greedy\n  arena review {path}")
     output.say(f"  arena compare {path} greedy\n  arena submit {path}")
 

@@ -9,6 +9,7 @@ from referee.cli import context, output
 from referee.cli.show_games import quoted
 from referee.common.errors import InputError, Remedy
 from referee.common.limits import MAX_LIMITS
+from referee.play.languages.known import PYTHON
 from referee.play.replay.replay import Replay
 from referee.play.sandbox.process import PreparedProcess, ProcessProvider
 from referee.play.workbench.debug import DebuggedBot
@@ -30,7 +31,7 @@ def start(
 ) -> AbstractContextManager[DebuggedBot]:
     if not participant.bundle:
         raise InputError("debug needs a bot.", Remedy.PLAY_YOURSELF)
-    if participant.bundle.manifest.command:
+    if participant.bundle.manifest.language_name != PYTHON:
         return _sandboxed_bot(participant, replay, seat, options)
     if _needs_docker(participant, options.sandbox):
         output.notify(

@@ -70,7 +70,7 @@ def demo(sandbox: Sandbox = None, as_json: Json = False) -> None:
 
 @app.command()
 def submit(
-    path: Annotated[Path, Argument(help="A bot's folder, .py file, zip or tar.")],
+    path: Annotated[Path, Argument(help="A bot's folder, source file, zip or tar.")],
     name: Annotated[
         str | None, Option(help="By default from bot.toml, or else the folder's.")
     ] = None,

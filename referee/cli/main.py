@@ -15,6 +15,7 @@ from referee.cli import (
     cluster_commands,
     course_commands,
     entry_commands,
+    language_commands,
     model_commands,
     results_commands,
     review_commands,
@@ -43,6 +44,7 @@ app.add_typer(tournament_commands.app, name="tournament")
 app.add_typer(user_commands.app, name="users")
 app.add_typer(model_commands.app, name="model")
 app.add_typer(cluster_commands.app, name="cluster")
+app.add_typer(language_commands.app, name="languages")
 
 
 def _show_version(wanted: bool) -> None:

@@ -9,6 +9,7 @@ from referee.common.errors import ArenaError, Remedy
 _FLAGS = {"copy_of": "--from", "source": "--from", "has_heading": "--heading or --no-heading"}
 _MODEL_FIT = "arena model fit {rules} --seats {seats}"
 WORDS = {
+    Remedy.ADD_LANGUAGE: "An organiser can add it: arena languages add {language}",
     Remedy.ALLOW_UNENFORCED_LIMITS: "A server or a worker also takes --allow-unenforced-limits.",
     Remedy.CHECK_UPLOADS: "Let the server finish, or check them with: arena run -t {tournament}",
     Remedy.ENTER_FOR_USER: "To enter a bot for a user: arena submit PATH --owner USER",
@@ -46,6 +47,7 @@ WORDS = {
     Remedy.SKIP_DOCKER: "For bots that you trust, --sandbox process runs them with no isolation.",
     Remedy.TAKE_PROVISIONAL: "For these as they stand, add --provisional.",
     Remedy.TAKE_WORKERS: "First: arena serve --cluster-address HOST:PORT",
+    Remedy.USE_DOCKER: "Install it, or add --sandbox docker.",
 }
 
 

@@ -55,6 +55,7 @@ def print_tournament(report: TournamentReport) -> None:
         "Games per lineup": f"{report.games_per_lineup:,}{' so far' * bool(report.precision)}",
         "Played": f"{progress.games_done:,} of {plural(progress.games, 'game')}",
         "Entries": entries or "none",
+        "Languages": ", ".join(report.languages or ()),
         "Bots per user": report.bots_per_user,
         "Owners": "hidden from other users" if report.hide_owners else "shown to every user",
         "Deadline": report.deadline and local_time(report.deadline),

@@ -4,7 +4,9 @@ import shlex
 import textwrap
 
 from referee.cli.output import print_table, say, warn
+from referee.cli.remedies import WORDS
 from referee.cli.show_games import quoted
+from referee.common.errors import Remedy
 from referee.contest.results.reports import BotReport
 from referee.contest.submissions.reports import SubmissionReport
 from referee.contest.tournaments.reports import hidden_notice
@@ -31,6 +33,8 @@ def print_refusal(report: SubmissionReport, path: str) -> None:
         lines += ["  It printed:", quoted(report.log)]
     if report.reproduce:
         lines.append(f"  To see it again: {shlex.join(['arena', 'play', path, *report.reproduce])}")
+    if language := report.missing_language:
+        lines.append(f"  {WORDS[Remedy.ADD_LANGUAGE].format(language=language)}")
     if report.set_aside:
         lines.append(
             "  That is the platform's failure, and not the bot's. The upload waits, and keeps the "

@@ -73,6 +73,10 @@ def _settings(
     bots_per_user: Annotated[
         int | None, Option(metavar="N", help="Entries that a user may have.  [default: 1]")
     ] = None,
+    languages: Annotated[
+        str | None,
+        Option(metavar="NAMES", help="Take only these, as in c,cpp.  [default: all]"),
+    ] = None,
     **limits: float | None,
 ) -> dict[str, Any]:
     """Turn the flags into the fields of `TournamentSettings`."""
@@ -97,7 +101,13 @@ def _settings(
         "description": None if description is None else _read_description(description),
         "hide_owners": hide_owners,
         "hidden": hidden or None,
+        "languages": None if languages is None else _read_languages(languages),
     }
+
+
+def _read_languages(typed: str) -> list[str]:
+    names = typed.replace(",", " ").lower().split()
+    return [] if names == ["all"] else names
 
 
 def _read_description(path: Path) -> str:

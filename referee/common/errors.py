@@ -13,6 +13,7 @@ from typing import Any, Self
 class Remedy(StrEnum):
     """A way out of an error. These names are public, in the API's JSON."""
 
+    ADD_LANGUAGE = auto()
     ALLOW_UNENFORCED_LIMITS = auto()
     CHECK_UPLOADS = auto()
     ENTER_FOR_USER = auto()
@@ -45,6 +46,7 @@ class Remedy(StrEnum):
     SKIP_DOCKER = auto()
     TAKE_PROVISIONAL = auto()
     TAKE_WORKERS = auto()
+    USE_DOCKER = auto()
 
 
 class ArenaError(Exception):

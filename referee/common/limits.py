@@ -55,6 +55,9 @@ class Limits:
     submission_size: int = _limit(100, 1, 500, "MB", "A bot, unpacked.")
     submission_files: int = _limit(5000, 1, 50_000, "", "Files in a bot.")
     wheels_size: int = _limit(500, 1, 8192, "MB", "A bot's wheels.")
+    build_time: float = _limit(20.0, 1, 600, "s", "To compile a bot.")
+    build_memory: int = _limit(1024, 256, 16_384, "MB", "Memory, to compile a bot.")
+    build_size: int = _limit(100, 1, 1024, "MB", "What compiling a bot makes.")
 
     def __post_init__(self) -> None:
         for name, span in RANGES.items():
@@ -93,6 +96,8 @@ class Limits:
             "Log kept per match": f"{self.log_size // KB:,} KB",
             "Submission": f"{self.submission_size // MB} MB in {self.submission_files:,} files",
             "Wheels": f"{self.wheels_size // MB:,} MB",
+            "Compiling": f"{self.build_time:g} s, {self.build_memory // MB:,} MB of memory, "
+            f"and {self.build_size // MB:,} MB of output",
         }
 
 
@@ -128,5 +133,9 @@ def _words(field: str) -> str:
     return field.replace("_", " ")
 
 
+# These hold when a bot is taken in, and make no difference to any game.
+INTAKE_LIMITS = (
+    "submission_size", "submission_files", "wheels_size", "build_time", "build_memory", "build_size"
+)  # fmt: skip
 # For reading back what a tournament has already accepted.
-MAX_LIMITS = Limits().raised_fully("submission_size", "submission_files", "wheels_size")
+MAX_LIMITS = Limits().raised_fully(*INTAKE_LIMITS)

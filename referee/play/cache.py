@@ -23,7 +23,7 @@ _GROWN = "grown"
 # used, so while it is there, nothing else has been deleted.
 _OLDEST = "oldest"
 # ARENA_HOME may have had a folder of this name already, and what was in it must stay.
-_OWN_FOLDER = re.compile(r"(bot|packages|pinned|resolved|scratch|wheel)-.+")
+_OWN_FOLDER = re.compile(r"(bot|built|packages|pinned|resolved|scratch|wheel)-.+")
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from referee.web import (
     entry_pages,
     final_pages,
     guide_pages,
+    language_forms,
     login_pages,
     pages,
     presenter,
@@ -43,6 +44,7 @@ ROUTERS = [
     for module in (
         pages, bot_pages, entry_pages, guide_pages, login_pages, presenter,
         console_pages, roster_forms, user_forms, tournament_forms, final_pages, worker_forms,
+        language_forms,
         api,
     )
 ]  # fmt: skip

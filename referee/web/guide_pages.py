@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from referee.common.errors import NotFound
 from referee.play.bundle.bundle import zip_of
-from referee.play.bundle.examples import bundled_files, example
+from referee.play.bundle.examples import bundled_files, starter
+from referee.play.languages.known import LANGUAGES, PYTHON, SOURCE_SUFFIXES
 from referee.web.markdown import manual_html
 from referee.web.render import attachment, render
 from referee.web.session import ServiceForVisitor, readers_router
@@ -36,14 +37,16 @@ def page(request: Request, _: ServiceForVisitor, page: str) -> Response:
 @router.get("/guide/files/{path:path}")
 def file(path: str) -> Response:
     """Send a file that the guide links to: an example's code, or the protocol."""
-    if path not in _FILES or not path.endswith((".py", ".proto")):
+    if path not in _FILES or not path.endswith((*SOURCE_SUFFIXES, ".proto")):
         raise NotFound(f"The guide has no file {path!r:.60}.")
     return PlainTextResponse(_FILES[path].read_bytes())
 
 
 @router.get("/starter.zip")
-def starter() -> Response:
-    files = {f"mybot/{name}": file for name, file in example("starter").files.items()}
+def starter_zip(language: str = PYTHON) -> Response:
+    if language != PYTHON and language not in LANGUAGES:
+        raise NotFound(f"There is no starter in {language!r:.60}.")
+    files = {f"mybot/{name}": file for name, file in starter(language).files.items()}
     return Response(zip_of(files), 200, attachment("mybot.zip"), "application/zip")
 
 

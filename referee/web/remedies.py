@@ -11,6 +11,7 @@ _FOR_ANYONE = {
     Remedy.REPLACE_BOT: ("Replace or withdraw it on its page", "/t/{tournament}/bots/{bot}"),
 }
 _FOR_ORGANISERS = _FOR_ANYONE | {
+    Remedy.ADD_LANGUAGE: ("Add it", "/t/{tournament}/console/languages"),
     Remedy.CHECK_UPLOADS: ("Follow the checks", "/status"),
     Remedy.FINISH_FINAL: ("Follow the final", "/t/{source}/console/final?name={tournament}"),
     Remedy.LIST_USERS: ("See the class", "/t/{tournament}/console"),

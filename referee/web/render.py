@@ -41,7 +41,8 @@ _SHARE_PER_SHADE = 0.04
 
 def link(tournament: str, /, *parts: object, **query: object) -> str:
     path = "/t/" + "/".join(quote(str(part), safe="") for part in (tournament, *parts))
-    return f"{path}?{urlencode(query)}" if query else path
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{path}?{urlencode(given)}" if given else path
 
 
 def _shade(meeting: Meeting) -> str:

@@ -12,6 +12,7 @@ from referee.common.errors import InputError, TooLarge, TooOften
 from referee.common.limits import MB, Limits
 from referee.contest.core.access import Role
 from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
+from referee.play.bundle.manifest import DEFAULT_ENTRY
 from referee.play.bundle.pack import check_archive_size
 from referee.service.local import LocalService
 from referee.web.forms import Form, reading_form, require_same_origin
@@ -80,7 +81,8 @@ async def _upload_in(form: Form) -> FormUpload:
         return FormUpload(file.filename or "", await file.read(), name, note)
     if form.text("code"):
         # A browser sends each line of a text area with a CRLF.
-        return FormUpload("bot.py", form.fields["code"].replace("\r\n", "\n").encode(), name, note)
+        code = form.fields["code"].replace("\r\n", "\n").encode()
+        return FormUpload(form.text("filename") or DEFAULT_ENTRY, code, name, note)
     raise InputError("Choose a file, or write the bot in the editor.")
 
 

@@ -10,6 +10,7 @@ from referee.contest.course_systems.hand_in import Author, Files, HandIn
 from referee.contest.course_systems.students import Student, Students, letters_of
 from referee.contest.course_systems.system import CourseSystem, GradesForm, NamedFile, take_matching
 from referee.contest.person import identifier_key, name_words
+from referee.play.languages.known import SOURCE_SUFFIXES
 
 _PATH = re.compile(
     r"(?P<name>[^/ ]*?)_(?P<late>late_)?(?P<id>\d+)_"
@@ -43,7 +44,8 @@ def _under_own_names(named: Sequence[NamedFile]) -> Files:
     code = b""
     for name, file in given.items():
         with suppress(Rejected):
-            code += file.read() if name.endswith(".py") and len(code) + file.size < MB else b""
+            is_code = name.lower().endswith(SOURCE_SUFFIXES)
+            code += file.read() if is_code and len(code) + file.size < MB else b""
     files: Files = {}
     for name, file in given.items():
         top, slash, below = name.partition("/")

@@ -15,10 +15,12 @@ from referee.play.bundle.archives import is_archive
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.manifest import DEFAULT_ENTRY, MANIFEST
 from referee.play.bundle.pack import largest_archive, read_archive
+from referee.play.bundle.source_code import find_entry
+from referee.play.languages.known import SOURCE_SUFFIXES, language_of
 
 # As a browser names a file that is saved a second time.
 _COPY_OF_ENTRY = re.compile(r"(^|/)bot ?\(\d+\)\.py$", re.IGNORECASE)
-# Beside a script, such a file is its data.
+# Beside source code, such a file is its data.
 _COMPRESSED_DATA = re.compile(r"(?!.*\.tar\b).*\.(gz|bz2|xz|zst)", re.IGNORECASE)
 
 
@@ -40,20 +42,28 @@ def bot_in(hand_in: HandIn, limits: Limits) -> Bundle:
         most = limits.submission_size // MB
         raise TooLarge(f"Its files have {size // MB:,} MB, and a bot may have {most} MB.")
     names = [posixpath.basename(path).lower() for path in hand_in.files]
-    scripts = [path for path in hand_in.files if path.lower().endswith(".py")]
+    sources = [path for path in hand_in.files if path.lower().endswith(SOURCE_SUFFIXES)]
+    scripts = [path for path in sources if path.lower().endswith(".py")]
     renamed = {}
     if DEFAULT_ENTRY not in names and MANIFEST not in names:
         archives = {
             path: file.read()
             for path, file in hand_in.files.items()
-            if is_archive(path) and not (scripts and _COMPRESSED_DATA.fullmatch(path))
+            if is_archive(path) and not (sources and _COMPRESSED_DATA.fullmatch(path))
         }
         if archives:
             return _only_bot(archives, limits)
         entries = list(filter(_COPY_OF_ENTRY.search, scripts)) or scripts
-        if len(entries) == 1:
+        if len(entries) == 1 and not _is_in_another_language(hand_in, sources):
             renamed[entries[0]] = posixpath.join(posixpath.dirname(entries[0]), DEFAULT_ENTRY)
     return read_archive(_zip_of(hand_in, renamed), "", limits)
+
+
+def _is_in_another_language(hand_in: HandIn, sources: list[str]) -> bool:
+    """Beside such a bot, a lone Python script is only a tool of its author's."""
+    if not any(map(language_of, sources)):
+        return False
+    return bool(find_entry({path: hand_in.files[path].read() for path in sources}))
 
 
 def _only_bot(archives: Mapping[str, bytes], limits: Limits) -> Bundle:

@@ -21,12 +21,13 @@ from referee.common.text import plural, some_names
 from referee.contest.integrity.groups import linked_groups
 from referee.contest.integrity.reports import Finding
 from referee.play.bundle.bundle import Bundle, File
-from referee.play.bundle.examples import EXAMPLES, example, rust_project
+from referee.play.bundle.examples import EXAMPLES, example, rust_grpc_project
 from referee.play.bundle.manifest import MANIFEST
+from referee.play.languages.known import LANGUAGES, SOURCE_SUFFIXES
 
 # Of one bot's source files, its entry point first.
 MAX_SOURCE_SIZE = 200 * KB
-_SOURCES = (".py", ".rs", ".c", ".cc", ".cpp", ".h", ".hpp", ".go", ".java", ".js", ".ts", ".cs")
+_SOURCES = (*SOURCE_SUFFIXES, ".ts", ".cs")
 # They make no difference to how a bot plays.
 _DOCUMENTS = (".md", ".pdf", ".docx", ".ipynb", ".gitignore", ".arenaignore", MANIFEST)
 # In characters, of which a name has one.
@@ -155,7 +156,8 @@ class _ExampleCode:
 
 @cache
 def _example_code() -> _ExampleCode:
-    projects = [rust_project(), *(example(name).files for name in ("starter", *EXAMPLES))]
+    names = ("starter", *EXAMPLES, *LANGUAGES)
+    projects = [rust_grpc_project(), *(example(name).files for name in names)]
     sources = [source for files in projects for source in _sources(files, "")]
     hashes = frozenset(_hash(file) for files in projects for file in files.values())
     return _ExampleCode(hashes, _lines(sources), _fingerprints(sources))

@@ -118,6 +118,8 @@ class Tournament(SQLModel, table=True):
     last_submission_id: int | None = None
     # "compiled" or "python": the form of the engine that its bots get. The first to play sets it.
     engine_form: str | None = None
+    # The only ones that it takes, separated by spaces. Without them, it takes all of the arena's.
+    languages: str | None = None
 
     @property
     def has_fixed_teams(self) -> bool:
@@ -288,6 +290,15 @@ class Action(SQLModel, table=True):
     organiser: str | None = None
     tournament_id: int | None = Field(default=None, foreign_key="tournaments.id")
     text: str
+
+
+class AddedLanguage(SQLModel, table=True):
+    """A language that an organiser has added to the arena."""
+
+    __tablename__ = "languages"
+    name: str = Field(primary_key=True)
+    # Its toolchain's, if that was prepared on the machine that added it.
+    version: str | None = None
 
 
 class Cluster(SQLModel, table=True):

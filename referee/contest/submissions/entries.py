@@ -25,8 +25,10 @@ from referee.contest.store.tables import Bot, Rating, Submission, Tournament, Us
 from referee.contest.submissions.reports import SubmissionReport
 from referee.contest.tournaments import planning
 from referee.contest.tournaments.admission import Admission
+from referee.contest.tournaments.languages import why_not_taken
 from referee.contest.upload_state import UploadState
 from referee.play.bundle.examples import HOUSE_BOTS
+from referee.play.bundle.pack import read_stored_zip
 
 _RESERVED = (*HOUSE_BOTS, "me")
 
@@ -150,6 +152,10 @@ def _version_to_restore(
         if not (earlier := [other for other in versions if other.number < version.number]):
             raise InputError(f"{version.name} has no version before {version.number} here.")
         version = earlier[-1]
+    if tournament.languages and not version.house:
+        manifest = read_stored_zip(bots.archive(session, version.digest), version.name).manifest
+        if refusal := why_not_taken(session, tournament, manifest.language_name):
+            raise refusal
     return tournament, version
 
 

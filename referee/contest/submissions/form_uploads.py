@@ -15,7 +15,9 @@ from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.pack import read_file
 
 # What a file is called when its author gave it no thought.
-_PLAIN_FILE_NAME = re.compile(r"(my[-_ ]?)?(bot|main|starter|archive|submission)[\W\d_]*", re.I)
+_PLAIN_FILE_NAME = re.compile(
+    r"(my[-_ ]?)?(bot|main|index|starter|archive|submission)[\W\d_]*", re.I
+)
 
 
 @operation(who=Role.USER)

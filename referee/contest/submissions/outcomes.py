@@ -83,9 +83,12 @@ def set_aside(session: Session, submission_id: int, reason: str, *, retries: boo
         )
 
 
-def cancel(session: Session, submission: Submission, reason: str) -> SubmissionReport:
+def cancel(
+    session: Session, submission: Submission, reason: str, missing_language: str | None = None
+) -> SubmissionReport:
     """Reject an upload without checking it."""
-    return _finish_without_entry(session, submission, UploadState.REJECTED, reason=reason)
+    details = {"reason": reason, "missing_language": missing_language}
+    return _finish_without_entry(session, submission, UploadState.REJECTED, **details)
 
 
 def queue_again(found: Iterable[Submission]) -> int:

@@ -56,6 +56,9 @@ class SubmissionReport(BaseModel):
         default=[], description="About a bot that was entered. A rejected one's are in its reason."
     )
     note: str | None = Field(default=None, description="The one that this upload gave its version.")
+    missing_language: str | None = Field(
+        default=None, description="The language that the arena lacks, if it was rejected for that."
+    )
 
     @computed_field(description="Whether its state is `set_aside`.")  # type: ignore[prop-decorator]
     @property

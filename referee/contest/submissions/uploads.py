@@ -27,6 +27,7 @@ from referee.contest.store.tables import MAX_ID, Submission, Tournament, User, n
 from referee.contest.submissions import bot_names, entries, outcomes
 from referee.contest.submissions.reports import MAX_HAND_IN_NUMBER, SubmissionReport, Upload
 from referee.contest.tournaments.deadlines import in_seconds
+from referee.contest.tournaments.languages import why_not_taken
 from referee.contest.tournaments.lifecycle import open_tournament
 from referee.contest.tournaments.outstanding import describe_uploads
 from referee.contest.upload_state import MAY_BE_CHECKED, UploadState
@@ -179,6 +180,8 @@ def store(
             current = current_entry(session, tournament, permit.name)
             if current and current.digest == bundle.digest:
                 return outcomes.accept(session, submission, current, ratings=[])
+            if wrong := why_not_taken(session, tournament, bundle.manifest.language_name):
+                return outcomes.cancel(session, submission, str(wrong), wrong.about.get("language"))
             bots.add_archive(session, bundle.digest, archive)
             report = outcomes.report(session, submission)
     # Only now, when it is committed.

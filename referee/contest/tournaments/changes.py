@@ -11,6 +11,7 @@ from pydantic import AwareDatetime
 from sqlmodel import Session
 
 from referee.common.errors import InputError, NeedsConfirmation, Remedy
+from referee.common.limits import INTAKE_LIMITS
 from referee.common.text import clean_name, plural
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
@@ -23,7 +24,14 @@ from referee.contest.store import deletion, submissions, teams, tournaments
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import StoredLuckModel, Tournament
 from referee.contest.submissions import outcomes
-from referee.contest.tournaments import creation, deadlines, outstanding, planning, scoring
+from referee.contest.tournaments import (
+    creation,
+    deadlines,
+    languages,
+    outstanding,
+    planning,
+    scoring,
+)
 from referee.contest.tournaments.options import TournamentChanges
 from referee.contest.tournaments.organising import report_with_next_round
 from referee.contest.tournaments.reports import DeletedTournament, TournamentReport
@@ -32,8 +40,16 @@ from referee.play.bundle.examples import HOUSE_BOTS, example
 from referee.play.match.deals import seed_hash
 
 # A change to one of these makes no difference to any game.
-_OUTSIDE_PLAY = ("log_size", "submission_size", "submission_files", "wheels_size")
-_CHANGED_IN_PLACE = ("name", "key", "limits_json", "bots_per_user", "deadline", "deadline_offset")
+_OUTSIDE_PLAY = ("log_size", *INTAKE_LIMITS)
+_CHANGED_IN_PLACE = (
+    "name",
+    "key",
+    "limits_json",
+    "bots_per_user",
+    "deadline",
+    "deadline_offset",
+    "languages",
+)
 _PRESENTATION = ("title", "description", "hide_owners", "hidden")
 _CLOSURE = ("closed", "last_submission_id", "organisers_only")
 # What an edit writes, or goes by. It was planned from a snapshot, so none may have changed since.
@@ -152,6 +168,7 @@ def _plan(session: Session, old: Tournament, changes: TournamentChanges) -> _Edi
     if changes.deadline or changes.house_bots or changes.copy_of:
         require_open(old)
     new = _successor(old, changes)
+    languages.require_added(session, new)
     keeps_model = (rules_of(old), old.seats) == (rules_of(new), new.seats) and old.model_hash
     chosen = replace(changes, luck_model=None) if keeps_model else changes
     model = scoring.choose_model(session, new, chosen, old)
@@ -226,6 +243,7 @@ def _differences(old: Tournament, new: Tournament) -> tuple[list[str], list[str]
         f"its games to {new.games_per_lineup:,} a lineup": games > 0,
         "its precision": (old.precision, old.games_cap) != (new.precision, new.games_cap),
         f"its bots per user to {new.bots_per_user}": old.bots_per_user != new.bots_per_user,
+        f"its languages to {new.languages or 'all'}": old.languages != new.languages,
         "its title": old.title != new.title,
         "its description": old.description != new.description,
         f"its owners to {'hidden' if new.hide_owners else 'shown'}": (

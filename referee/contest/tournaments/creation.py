@@ -20,7 +20,7 @@ from referee.contest.core.lookalikes import KnownNames
 from referee.contest.core.lookup import find_tournament, limits_of, rules_of
 from referee.contest.store import bots, extensions, teams, tournaments
 from referee.contest.store.tables import Bot, StoredLuckModel, Tournament
-from referee.contest.tournaments import outstanding, planning, scoring
+from referee.contest.tournaments import languages, outstanding, planning, scoring
 from referee.contest.tournaments.deadlines import in_future, offset_of
 from referee.contest.tournaments.options import TournamentOptions, TournamentSettings
 from referee.play.bundle.bundle import Bundle
@@ -46,6 +46,7 @@ def create(
         require_unused(session, name)
         other = find_tournament(session, options.copy_of) if options.copy_of else None
         tournament = new_tournament(name, options, other)
+        languages.require_added(session, tournament)
         if other:
             outstanding.require_ready_to_copy(session, other)
         model = scoring.choose_model(session, tournament, options, other)
@@ -129,6 +130,9 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
     if precision is not None:
         check_precision(precision)
     check_range("bots_per_user", bots_per_user, 1, planning.MAX_ENTRIES)
+    held_to = other.languages if other else None
+    if options.languages is not None:
+        held_to = languages.chosen_languages(options.languages)
     return Tournament(
         name=name,
         key=name_key(name),
@@ -148,6 +152,7 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
         description=clean_description(options.description or ""),
         hide_owners=options.hide_owners is not False,
         hidden=bool(other and other.hidden) if options.hidden is None else options.hidden,
+        languages=held_to,
         # Bots that passed their check with the compiled engine may need it.
         engine_form="compiled" if other and other.engine_form == "compiled" else None,
     )

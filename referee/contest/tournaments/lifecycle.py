@@ -141,6 +141,7 @@ def facts_of(admission: Admission) -> TournamentFacts:
         "closed": bool(tournament.closed),
         "deadline": to_datetime(tournament.deadline) if tournament.deadline else None,
         "phase": admission.phase,
+        "languages": tournament.languages.split() if tournament.languages else None,
     }
     # The others are columns of the same names.
     return TournamentFacts.model_validate(tournament.model_dump() | worked_out)

@@ -14,7 +14,8 @@ class TournamentSettings:
 
     `rules` is what `arena rules --json` prints. `limits` are in seconds and bytes. With a
     `precision`, `games` is a cap. `luck_model` is the file from `arena model fit`, in base64.
-    `description` is in Markdown.
+    `description` is in Markdown. `languages` are the only ones that it takes, and an empty list
+    means all of the arena's.
     """
 
     rules: dict[str, Any] | None = None
@@ -34,6 +35,7 @@ class TournamentSettings:
     description: str | None = None
     hide_owners: bool | None = None
     hidden: bool | None = None
+    languages: list[str] | None = None
 
 
 @with_config(ConfigDict(extra="forbid"))

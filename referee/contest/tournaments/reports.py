@@ -105,6 +105,10 @@ class TournamentFacts(BaseModel):
     hide_owners: bool = False
     hidden: bool = Field(default=False, description="Whether only organisers see its results.")
     phase: Phase = Field(default="open", description="For the caller, with any extension.")
+    languages: list[str] | None = Field(
+        default=None,
+        description="The only ones that it takes. Null if it takes all of the arena's.",
+    )
 
 
 class TournamentReport(TournamentFacts):
@@ -154,6 +158,17 @@ class Tournaments(BaseModel):
 class DeletedTournament(BaseModel):
     deleted: str
     games: int = Field(description="How many stored games went with it.")
+
+
+class LanguageReport(BaseModel):
+    name: str
+    title: str
+    version: str | None = Field(description="Its toolchain's, on the machine where it was added.")
+
+
+class Languages(BaseModel):
+    languages: list[LanguageReport] = Field(description="Those that the arena takes.")
+    can_be_added: list[str]
 
 
 class Outline(TournamentFacts):

@@ -13,7 +13,9 @@ from pathlib import Path
 
 from referee.play.bundle.dependencies import Dependencies, read_dependencies
 from referee.play.bundle.manifest import Manifest, read_manifest
+from referee.play.bundle.source_code import collect_sources, project_warnings
 from referee.play.bundle.windows_paths import backslash_warnings
+from referee.play.languages.language import Sources
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -31,7 +33,7 @@ class File:
 class Bundle:
     """A bot's validated files. The constructor raises `Rejected` if they are not a bot.
 
-    `origin` is the folder or .py file that they came from, if it can be run where it is.
+    `origin` is the folder or source file that they came from, if it can be run where it is.
     `found_in` is where they were, if that was not the top of what the author gave.
     """
 
@@ -43,7 +45,10 @@ class Bundle:
         self.found_in = found_in
         contents = {path: file.data for path, file in self.files.items()}
         self.manifest: Manifest = read_manifest(contents)
-        self.dependencies: Dependencies = read_dependencies(contents)
+        # Beside source in another language, a list of packages is for some script of the author's.
+        self.dependencies: Dependencies = read_dependencies(
+            {} if self.manifest.language else contents
+        )
         self.name = self.manifest.name or name
         program = self.manifest.program
         if program and not self.files[program].executable:
@@ -60,7 +65,24 @@ class Bundle:
             for path in pointers[:3]
         ]
         paths = backslash_warnings({path: file.data for path, file in self.files.items()})
+        if self.manifest.language:
+            return [*warnings, *project_warnings(self.files)]
         return [*warnings, *islice(paths, 3), *self.dependencies.warnings]
+
+    @cached_property
+    def sources(self) -> Sources:
+        """What it is built from. Only a bot whose manifest has a language has that."""
+        assert self.manifest.language
+        contents = {path: file.data for path, file in self.files.items()}
+        return collect_sources(self.manifest.language, self.manifest.entry, contents)
+
+    @cached_property
+    def files_to_run(self) -> dict[str, File]:
+        """Its files. Source that is run with no build is in UTF-8 here, however it was saved."""
+        if not self.manifest.language or self.manifest.language.build:
+            return self.files
+        tidied = self.sources.files
+        return {path: File(tidied[path], file.executable) for path, file in self.files.items()}
 
     @cached_property
     def digest(self) -> str:

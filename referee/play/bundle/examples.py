@@ -29,6 +29,11 @@ def example(name: str) -> Bundle:
     return pack(_BUNDLED / "examples" / name, Limits())
 
 
+def starter(language: str) -> Bundle:
+    """The bot that a newcomer starts from, in Python or in another language."""
+    return example("starter" if language == "python" else language)
+
+
 def bundled_files() -> dict[str, Path]:
     """List the shipped files by checkout path, without what running or building examples leaves."""
     files = (
@@ -43,10 +48,10 @@ def bundled_files() -> dict[str, Path]:
     }
 
 
-def rust_project() -> dict[str, File]:
-    """The source files of the Rust example, which is not a bot until it is built."""
+def rust_grpc_project() -> dict[str, File]:
+    """The files of the Rust example that speaks gRPC. It is not a bot until it is built."""
     from referee.play.bundle.bundle import File
 
-    sources = {name: _BUNDLED / "examples/rust" / name for name in _RUST_FILES}
+    sources = {name: _BUNDLED / "examples/rust-grpc" / name for name in _RUST_FILES}
     sources["bot.proto"] = _BUNDLED / "protos/arena/v1/bot.proto"
     return {name: File(source.read_bytes()) for name, source in sorted(sources.items())}

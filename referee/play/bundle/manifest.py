@@ -9,10 +9,12 @@ from arena_sdk._text import suggest
 from referee.common.errors import Rejected
 from referee.play.bundle.ignore import IGNORE_FILE, IgnoreRules
 from referee.play.bundle.settings_files import read_toml
+from referee.play.bundle.source_code import find_entry
+from referee.play.languages.known import COMMAND, PYTHON, USUAL_SUFFIXES, language_of
+from referee.play.languages.language import Language
 
 MANIFEST, DEFAULT_ENTRY = "bot.toml", "bot.py"
-_KEYS = ("name", "entry", "command")
-_PROJECT_FILES = ("Cargo.toml", "go.mod", "CMakeLists.txt", "pom.xml", "build.gradle")
+_KEYS = ("name", "entry", "command", "protocol")
 NOTEBOOK_ADVICE = "A notebook cannot be run. Export it as a Python script, and name that bot.py."
 
 
@@ -21,6 +23,19 @@ class Manifest:
     name: str | None = None
     entry: str = DEFAULT_ENTRY
     command: tuple[str, ...] = ()
+    # Whether it speaks the line protocol. Otherwise it speaks gRPC, as the SDK does.
+    speaks_lines: bool = False
+
+    @property
+    def language(self) -> Language | None:
+        """The language of its source, unless it is a Python bot or has a command."""
+        return language_of(self.entry)
+
+    @property
+    def language_name(self) -> str:
+        if self.language:
+            return self.language.name
+        return COMMAND if self.command else PYTHON
 
     @property
     def program(self) -> str | None:
@@ -30,15 +45,24 @@ class Manifest:
 
 def read_manifest(files: Mapping[str, bytes]) -> Manifest:
     table = _parse({path.lower(): data for path, data in files.items()}.get(MANIFEST, b""))
-    for key in ("name", "entry"):
+    for key in ("name", "entry", "protocol"):
         if not isinstance(table.get(key, ""), str):
             raise Rejected(f"bot.toml: {key} must be text in quotes.")
-    if "command" not in table:
-        entry = _entry(table["entry"], files) if table.get("entry") else _default_entry(files)
-        return Manifest(table.get("name"), entry)
-    if "entry" in table:
-        raise Rejected("bot.toml has both entry and command. Keep one.")
-    return Manifest(table.get("name"), command=_command(table["command"], files))
+    if (protocol := table.get("protocol", "").strip().lower()) not in ("", "lines", "grpc"):
+        raise Rejected(f'bot.toml: protocol must be "lines" or "grpc", not {protocol!r:.50}.')
+    if "command" in table:
+        if "entry" in table:
+            raise Rejected("bot.toml has both entry and command. Keep one.")
+        command = _command(table["command"], files)
+        return Manifest(table.get("name"), command=command, speaks_lines=protocol == "lines")
+    entry = _entry(table["entry"], files) if table.get("entry") else _default_entry(files)
+    speaks_lines = language_of(entry) is not None
+    if protocol and (protocol == "lines") != speaks_lines:
+        raise Rejected(
+            f'bot.toml: protocol = "{protocol}" needs a command, as in command = ["./mybot"] or '
+            'command = ["python3", "bot.py"].'
+        )
+    return Manifest(table.get("name"), entry, speaks_lines=speaks_lines)
 
 
 def _parse(data: bytes) -> dict[str, Any]:
@@ -61,9 +85,9 @@ def _entry(given: str, files: Mapping[str, bytes]) -> str:
     file, colon, class_name = (part.strip() for part in given.partition(":"))
     file = posixpath.normpath(file.replace("\\", "/"))
     if (found := _find(file, files)) and "\0" not in class_name:
-        return found + colon + class_name
+        return found if language_of(found) else found + colon + class_name
     _refuse_if_ignored(file, files)
-    sources = [path for path in files if path.endswith(".py")]
+    sources = [path for path in files if path.endswith(".py") or language_of(path)]
     raise Rejected(f"bot.toml: there is no {given[:100]!r} to start. {suggest(file, sources)}")
 
 
@@ -72,18 +96,17 @@ def _default_entry(files: Mapping[str, bytes]) -> str:
     if found := _find(DEFAULT_ENTRY, files) or (below[0] if len(below) == 1 else None):
         return found
     _refuse_if_ignored(DEFAULT_ENTRY, files)
+    if found := find_entry(files):
+        return found
     raise Rejected(f"There is no bot.py at the top of the bot's folder. {_hint(files)}".strip())
 
 
 def _hint(files: Mapping[str, bytes]) -> str:
-    if project := next(filter(files.__contains__, _PROJECT_FILES), None):
-        return (
-            f"The arena does not build {project}. Build the program, and name it in bot.toml, "
-            'as in command = ["./mybot"].'
-        )
     if source := next((path for path in files if path.endswith(".py")), None):
         return f'Rename {source}, or write entry = "{source}" in bot.toml.'
-    return NOTEBOOK_ADVICE if any(path.endswith(".ipynb") for path in files) else ""
+    if any(path.endswith(".ipynb") for path in files):
+        return NOTEBOOK_ADVICE
+    return f"Nor is there a source file that ends in {', '.join(USUAL_SUFFIXES)}."
 
 
 def _command(given: object, files: Mapping[str, bytes]) -> tuple[str, ...]:
@@ -98,7 +121,7 @@ def _command(given: object, files: Mapping[str, bytes]) -> tuple[str, ...]:
     _refuse_if_ignored(program, files)
     raise Rejected(
         f"bot.toml: the command {words[0][:100]!r} is not among the bot's files. "
-        "The arena builds nothing, so build it first, for Linux."
+        "Build it first, for Linux. Or delete the command, and the arena builds the source."
     )
 
 

@@ -1,4 +1,4 @@
-"""Read a bot from a folder, a .py file or an archive, and refuse what is unsafe or too big."""
+"""Read a bot from a folder, a source file or an archive, and refuse what is unsafe or too big."""
 
 import io
 import itertools
@@ -23,7 +23,8 @@ from referee.play.bundle.archives import (
 )
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.ignore import IGNORE_FILE, IgnoreRules
-from referee.play.bundle.manifest import NOTEBOOK_ADVICE
+from referee.play.bundle.manifest import DEFAULT_ENTRY, NOTEBOOK_ADVICE
+from referee.play.languages.known import USUAL_SUFFIXES, language_of
 
 _MAX_NAME_CHARACTERS = 5_000_000
 # A tar has to be unpacked to be listed, with its .git and all else that the bot leaves out.
@@ -46,31 +47,39 @@ def pack(path: Path, limits: Limits) -> Bundle:
         if path.is_file() and is_archive(path.name):
             check_archive_size(path.stat().st_size, limits)
             return read_archive(path.read_bytes(), archive_stem(path.name), limits)
-        if path.is_file() and path.suffix.lower() == ".py":
+        if path.is_file() and _name_in_bundle(path.name):
             _SizeLimit(limits).spend(path.name, path.stat().st_size)
             file = path.resolve()
-            name = file.parent.name if path.stem == "bot" else path.stem
-            return Bundle({"bot.py": File(file.read_bytes())}, name, file)
+            own_name = _name_in_bundle(file.name) or DEFAULT_ENTRY
+            name = file.parent.name if path.stem.lower() == "bot" else path.stem
+            return Bundle({own_name: File(file.read_bytes())}, name, file)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    raise _not_a_bot(str(path), "a folder, a .py file, a zip or a tar")
+    raise _not_a_bot(str(path), "a folder, a zip, a tar")
 
 
 def read_file(filename: str, data: bytes, name: str, limits: Limits) -> Bundle:
-    """Read a bot from a .py file or an archive that is already in memory."""
+    """Read a bot from a source file or an archive that is already in memory."""
     if is_archive(filename):
         return read_archive(data, name, limits)
-    if filename.lower().endswith(".py"):
+    if own_name := _name_in_bundle(filename):
         _SizeLimit(limits).spend(filename[:200], len(data))
-        return Bundle({"bot.py": File(data)}, name)
-    raise _not_a_bot(filename[:200], "a .py file, a zip or a tar")
+        return Bundle({own_name: File(data)}, name)
+    raise _not_a_bot(filename[:200], "a zip, a tar")
+
+
+def _name_in_bundle(filename: str) -> str | None:
+    """Name the one file of a bot, unless it is no source file. A compiler's errors show that."""
+    if language_of(filename):
+        return safe_path(filename.replace("\\", "/").rpartition("/")[2])
+    return DEFAULT_ENTRY if filename.lower().endswith(".py") else None
 
 
 def _not_a_bot(filename: str, wanted: str) -> InputError:
-    is_notebook = filename.lower().endswith(".ipynb")
-    return InputError(
-        NOTEBOOK_ADVICE if is_notebook else f"{filename} is not a bot. Give {wanted}."
-    )
+    if filename.lower().endswith(".ipynb"):
+        return InputError(NOTEBOOK_ADVICE)
+    endings = ", ".join([".py", *USUAL_SUFFIXES])
+    return InputError(f"{filename} is not a bot. Give {wanted} or a source file: {endings}.")
 
 
 def read_archive(data: bytes, name: str, limits: Limits) -> Bundle:

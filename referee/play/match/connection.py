@@ -14,7 +14,7 @@ from referee.common.errors import PlatformError
 from referee.common.limits import Limits
 from referee.play.match.meters import CpuMeter, CpuSpan, CpuWaits
 from referee.play.match.stream import Stream
-from referee.play.match.wire import fault_from_wire, limits_to_wire
+from referee.play.match.wire import inability_from_wire, limits_to_wire
 from referee.play.sandbox.base import BotFailure, PreparedBot, Sandbox
 
 _POLL_SECONDS = 0.25
@@ -111,8 +111,6 @@ class Connection:
         except BotFailure as failure:
             advice = self.sandbox.start_advice() if failure.reason == "timeout" else ""
             raise (await self.locate(failure)).with_detail(advice) from None
-        if response.HasField("unable"):
-            raise fault_from_wire(response.unable)
         if not response.HasField("ready"):
             raise BotFailure("protocol", "The bot did not answer a Start with Ready.")
         return seconds
@@ -200,4 +198,6 @@ class Connection:
         if response.sequence != self._sequence:
             numbers = f"{response.sequence} when request {self._sequence} was due"
             raise BotFailure("protocol", f"The bot answered request {numbers}.")
+        if response.HasField("unable"):
+            raise inability_from_wire(response.unable)
         return response

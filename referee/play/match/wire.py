@@ -97,7 +97,7 @@ def read_answers(answers: pb.Answers, move_totals: Ints, may_forget: bool) -> An
         )
     if answers.faults:
         _check_turns([fault.turn for fault in answers.faults[: answered + 1]], answered)
-        faults |= {fault.turn: fault_from_wire(fault) for fault in answers.faults}
+        faults |= {fault.turn: _fault_from_wire(fault) for fault in answers.faults}
     faults = {turn: faults[turn] for turn in sorted(faults) if totals[turn]}
     notes, printed = _by_turn(answers.notes, totals), _by_turn(answers.printed, totals)
     return Answers(choices, forgets, faults, notes, printed, _timing(answers, totals))
@@ -125,6 +125,11 @@ def _check_turns(turns: Sequence[int], answered: int) -> None:
         raise BotFailure("protocol", "The bot named a turn that it did not answer.")
 
 
-def fault_from_wire(fault: pb.Fault) -> BotFailure:
-    reason = FAULT_REASONS[fault.reason - 1] if fault.reason in _OWN_FAULTS else "error"
+def inability_from_wire(unable: pb.Fault) -> BotFailure:
+    """Read why a bot cannot go on. The adapter for lines may say that it broke the protocol."""
+    return _fault_from_wire(unable, (*_OWN_FAULTS, pb.FAULT_REASON_PROTOCOL))
+
+
+def _fault_from_wire(fault: pb.Fault, allowed: Sequence[int] = _OWN_FAULTS) -> BotFailure:
+    reason = FAULT_REASONS[fault.reason - 1] if fault.reason in allowed else "error"
     return BotFailure(reason, fault.message[:_MAX_MESSAGE].strip() or "The bot gave no reason.")

@@ -18,9 +18,10 @@ from referee.common.limits import MB, Limits
 from referee.common.ticks import Tick, no_tick
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.wheels import Packages
+from referee.play.languages.language import Language
 from referee.play.sandbox import relay
 from referee.play.sandbox.frames import BadFrame, Deframer
-from referee.play.sandbox.launch import Launch
+from referee.play.sandbox.launch import Kind, Launch
 
 # The group of the example bots' images, which every arena and command on a machine may use.
 SHARED = "shared"
@@ -87,6 +88,9 @@ class SandboxProvider(Protocol):
         The bot's image belongs to `group`, and no other group's clean-up touches it.
         """
 
+    def prepare_toolchain(self, language: Language) -> str:
+        """Get ready to build and run bots in a language, and give its compiler's version."""
+
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
     ) -> None:
@@ -114,6 +118,7 @@ def bot_environment(launch: Launch, limits: Limits, scratch: str) -> dict[str, s
         # A bot's child processes make no calls, and gRPC would otherwise hold up each fork.
         "GRPC_ENABLE_FORK_SUPPORT": "0",
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), threads),
+        **dict(launch.environment),
     }
 
 
@@ -169,8 +174,8 @@ class Sandbox(ABC):
             raise SandboxEnded(None) from None
 
     def ask_for_lines(self) -> None:
-        """Ask which lines of its code a stalled bot is in. Nothing may be sent to it after this."""
-        if self._launch.uses_sdk:
+        """Ask which lines a stalled bot is in, or has not answered. Send it nothing after this."""
+        if self._launch.kind is not Kind.GRPC:
             self._awaits_lines = True
             send_what_fits(self.link, bytearray(relay.ASK_FOR_LINES))
 
@@ -186,7 +191,7 @@ class Sandbox(ABC):
 
     def start_advice(self) -> str:
         """Give advice for the author of a bot that is late in starting, or "" if there is none."""
-        return "" if self._has_listened else self._launch.advice_on_silence()
+        return "" if self._has_bot_listened else self._launch.advice_on_silence()
 
     def close(self) -> None:
         """Stop the bot and remove its sandbox. This never raises."""
@@ -217,10 +222,16 @@ class Sandbox(ABC):
         """Raise `PlatformError` if what runs the sandbox has failed since it started."""
 
     @abstractmethod
-    def _ran_out_of_memory(self) -> bool: ...
+    def ran_out_of_memory(self) -> bool:
+        """Say whether one of its processes was killed at the limit of memory. May take 1 s."""
 
     @abstractmethod
     def _destroy(self) -> None: ...
+
+    @property
+    def _has_bot_listened(self) -> bool:
+        """The adapter for lines listens whatever its bot does, so that shows nothing."""
+        return self._has_listened and self._launch.kind is not Kind.LINES
 
     def _read_until(self, is_done: Callable[[], bool], seconds: float) -> None:
         """Take in the relay's frames, while nothing else reads them and no answer is wanted."""
@@ -260,7 +271,7 @@ class Sandbox(ABC):
 
     def cause_of_end(self, status: int | None) -> BotFailure:
         """Work out why the bot ended with the status of a `SandboxEnded`. It may take 1 s."""
-        if status in (None, -signal.SIGKILL, 128 + signal.SIGKILL) and self._ran_out_of_memory():
+        if status in (None, -signal.SIGKILL, 128 + signal.SIGKILL) and self.ran_out_of_memory():
             return self._out_of_memory()
         if status is None:
             return BotFailure("crash", "The bot's relay stopped.")
@@ -274,7 +285,7 @@ class Sandbox(ABC):
         if status == -signal.SIGBUS:
             size = self.limits.scratch_size // MB
             return f"That comes of filling shared memory or /tmp, which hold {size:,} MB each."
-        if self._has_listened:
+        if self._has_bot_listened:
             return ""
         return self._launch.advice_on_exit(status, self.log.tail().decode(errors="replace"))
 

@@ -23,6 +23,7 @@ from referee.play.sandbox.launch import Launch
 BOT_FOLDER = "/bot"
 SDK_FOLDER = "/opt/arena/sdk"
 PACKAGES_FOLDER = "/opt/arena/packages"
+BUILT_FOLDER = "/opt/arena/built"
 RELAY = "/opt/arena/relay.py"
 _NOBODY = "65534:65534"
 _STDOUT = 1
@@ -85,17 +86,18 @@ class PreparedContainer:
             runtime=settings.docker_runtime(),
         )
         paths = {"HOME": "/tmp", "PYTHONPATH": f"{SDK_FOLDER}:{PACKAGES_FOLDER}"}
+        launch = self.launch.within(limits)
         # Without detach, stdin closes when the referee goes, and that ends the relay.
         created = client.create_container(
             self.image,
             entrypoint=["python3", "-I", "-S", RELAY, str(limits.log_size)],
-            command=list(self.launch.command),
+            command=list(launch.command),
             stdin_open=True,
             detach=False,
             user=_NOBODY,
             hostname="arena",
             working_dir=BOT_FOLDER,
-            environment=bot_environment(self.launch, limits, "/tmp") | paths,
+            environment=bot_environment(launch, limits, "/tmp") | paths,
             use_config_proxy=False,
             healthcheck={"test": ["NONE"]},
             labels=daemon.labels(),
@@ -150,7 +152,7 @@ class _Container(Sandbox):
         if self._watch.lost.wait(0.05):
             raise PlatformError("The connection to Docker was lost.")
 
-    def _ran_out_of_memory(self) -> bool:
+    def ran_out_of_memory(self) -> bool:
         was_killed = self._was_killed_for_memory()
         has_reached_limit = self._usage.has_reached(self.limits.memory_size)
         if was_killed and has_reached_limit is False:

@@ -1,16 +1,17 @@
 """A bot's image, in layers: a base with Python, the SDK, its engine, wheels, and its own files.
 
-Files are only ever copied in, and compiled. No submitted code runs while an image is made.
+For a bot in another language, the base also has its toolchain. Files are only ever copied in. No
+submitted code runs while an image is made, and a bot's source is built in a sandbox beforehand.
 """
 
 from __future__ import annotations
 
 import hashlib
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -26,10 +27,13 @@ from referee.play.bundle import wheels
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.requirements import SDK_NEEDS
 from referee.play.bundle.target import PROBE, Target
-from referee.play.sandbox import daemon, local_base, relay
+from referee.play.languages.language import Language
+from referee.play.sandbox import daemon, local_base, relay, toolchains
 from referee.play.sandbox.base import SHARED, ChooseDigests
+from referee.play.sandbox.build import Compiler, build
 from referee.play.sandbox.container import (
     BOT_FOLDER,
+    BUILT_FOLDER,
     PACKAGES_FOLDER,
     RELAY,
     SDK_FOLDER,
@@ -38,7 +42,7 @@ from referee.play.sandbox.container import (
 from referee.play.sandbox.engine_builds import EngineBuild, is_source
 from referee.play.sandbox.engine_layer import with_engine
 from referee.play.sandbox.image_removal import PACKAGES_LABEL, bot_tag, remove_bot_images
-from referee.play.sandbox.launch import launch_for
+from referee.play.sandbox.launch import Launch, launch_for, launch_from_source
 from referee.play.sandbox.layers import (
     Files,
     add_layer,
@@ -75,6 +79,8 @@ class ContainerProvider:
         self._requires_limits = requires_limits
         self._memory = int(info["MemTotal"])
         self._runtime: _Runtime | None = None
+        # Their images, by language.
+        self._toolchains: dict[str, str] = {}
         self._lock = threading.Lock()
         daemon.sweep()
 
@@ -90,6 +96,8 @@ class ContainerProvider:
         group: str = SHARED,
     ) -> PreparedContainer:
         runtime = self.runtime()
+        if language := bundle.manifest.language:
+            return self._prepare_source(language, bundle, limits, tick, group)
         if pins and inspect_image(tag := image_tag("packages", runtime.image, *sorted(pins))):
             parent, packages = tag, wheels.Packages()
         else:
@@ -97,16 +105,49 @@ class ContainerProvider:
             packages = installer.install(bundle, pins)
             parent = _with_packages(runtime.image, packages)
         image = bot_tag(group, bundle.digest, parent)
-        add_layer(
-            image,
-            parent,
-            lambda: ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files.items()),
-        )
+        add_layer(image, parent, lambda: _own_files(bundle))
         folders = [PACKAGES_FOLDER] if parent != runtime.image else []
         launch = launch_for(
             bundle, runtime.target, "python3", bundle.manifest.entry, folders, runtime.engine
         )
         return PreparedContainer(image, launch, packages, self._requires_limits)
+
+    def prepare_toolchain(self, language: Language) -> str:
+        return toolchains.version_in(self._with_toolchain(language), language)
+
+    def _prepare_source(
+        self, language: Language, bundle: Bundle, limits: Limits, tick: Tick, group: str
+    ) -> PreparedContainer:
+        engine, parent = self.runtime().engine, self._with_toolchain(language)
+
+        def prepared(image: str, launch: Launch) -> PreparedContainer:
+            return PreparedContainer(image, launch, wheels.Packages(), self._requires_limits)
+
+        def files() -> Iterator[tuple[str, File]]:
+            yield from _own_files(bundle)
+            if language.build:
+                compiler = Compiler(parent, "python3", engine, partial(prepared, parent))
+                with cache.hold(built := build(language, bundle, compiler, limits, tick)):
+                    yield from files_in(built, BUILT_FOLDER)
+
+        image = bot_tag(group, bundle.digest, parent)
+        if not inspect_image(image):
+            # The build runs first, so that Docker is not blamed for its failures.
+            add_layer(image, parent, list(files()).copy)
+        return prepared(
+            image, launch_from_source(language, bundle, "python3", BUILT_FOLDER, engine)
+        )
+
+    def _with_toolchain(self, language: Language) -> str:
+        """Return the image with a language's toolchain and the SDK, and make it if it is missing.
+
+        Each language has a lock of its own, so only its own bots wait for that.
+        """
+        with file_lock(settings.cache() / f"toolchain-{language.name}.lock"):
+            if not (image := self._toolchains.get(language.name)) or not inspect_image(image):
+                toolchain = toolchains.provide(language, self.base(), self._notify)
+                image = self._toolchains[language.name] = self._with_sdk(toolchain)[0]
+            return image
 
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
@@ -136,7 +177,7 @@ class ContainerProvider:
             if chosen or sys.platform != "linux":
                 raise
             self._notify(f"{name} cannot be pulled. Making a base image from this Python instead.")
-            return _import_local_base()
+            return local_base.make_image()
         return name
 
     def _with_sdk(self, base: str) -> tuple[str, Target]:
@@ -176,6 +217,10 @@ class ContainerProvider:
         ]
 
 
+def _own_files(bundle: Bundle) -> Files:
+    return ((f"{BOT_FOLDER}/{path}", file) for path, file in bundle.files_to_run.items())
+
+
 def _pins(*names: str) -> list[str]:
     return [f"{name}=={distribution(name).version}" for name in names]
 
@@ -200,17 +245,6 @@ def _pull(name: str, notify: Notify) -> None:
             if line.get("status") == "Downloading":
                 layers[line["id"]] = line.get("progressDetail", {}).get("current", 0)
                 report(f"Pulled {sum(layers.values()) / MB:,.0f} MB.")
-
-
-def _import_local_base() -> str:
-    with tempfile.TemporaryFile() as file, daemon.image_operation("import a base image") as client:
-        changes = [*local_base.write_root(file), f"LABEL {daemon.LABEL}=image"]
-        file.seek(0)
-        # The tag goes with the name, since Podman ignores one that is given apart.
-        answer = client.import_image_from_data(file, local_base.tag(), changes=changes)
-    if not inspect_image(local_base.tag()):
-        raise PlatformError(f"Docker failed to import a base image: {answer[-300:]}")
-    return local_base.tag()
 
 
 def _target(probed: str) -> Target:

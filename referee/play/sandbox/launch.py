@@ -1,13 +1,18 @@
 """How a bot is started, and what to tell its author if it never listens."""
 
+import json
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from arena_sdk._runtime import ATTRIBUTES_FLAG
 from arena_sdk._runtime.errors import advice_on_library
+from arena_sdk._runtime.lines import Idioms
+from referee.common.limits import MB, Limits
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.target import Target
+from referee.play.languages.language import BUILT, CPUS, HEAP, Language
 from referee.play.sandbox.engine_builds import EngineBuild
 
 # The status of a shell, or of the relay, that could not find or run a program.
@@ -31,25 +36,50 @@ _SLOW_IMPORT = (
     "Its import had not finished. "
     'Put training, and any loop of its own, under: if __name__ == "__main__":'
 )
+_NEVER_READ = "It had not read its first line from standard input."
+# Of a sandbox's memory, this is left for the adapter, and for a runtime's own code and stacks.
+_OUTSIDE_THE_HEAP = 144 * MB
+
+
+class Kind(Enum):
+    SDK = auto()
+    # A program that listens by itself.
+    GRPC = auto()
+    # A program behind the adapter for the line protocol.
+    LINES = auto()
 
 
 @dataclass(frozen=True)
 class Launch:
     command: tuple[str, ...]
-    uses_sdk: bool
+    kind: Kind
     engine: EngineBuild
     # What looks wrong with its program. It is still tried, since Docker may emulate a CPU.
     flaw: str = ""
+    # The variables of its language. These and the command may have `HEAP` and `CPUS` in them.
+    environment: tuple[tuple[str, str], ...] = ()
+
+    def within(self, limits: Limits) -> "Launch":
+        """Return a copy with the sizes of the heap and of the threads filled in."""
+        heap = max(limits.memory_size - _OUTSIDE_THE_HEAP, limits.memory_size // 4) // MB
+
+        def filled(word: str) -> str:
+            return word.replace(HEAP, str(heap)).replace(CPUS, str(max(int(limits.cpus), 1)))
+
+        variables = tuple((name, filled(value)) for name, value in self.environment)
+        return replace(self, command=tuple(map(filled, self.command)), environment=variables)
 
     def with_attributes(self, pickled: bytes) -> "Launch":
         """Return a copy that overrides an SDK bot's class attributes, given as a pickled dict."""
         return replace(self, command=(*self.command, ATTRIBUTES_FLAG, pickled.hex()))
 
     def advice_on_silence(self) -> str:
-        return _SLOW_IMPORT if self.uses_sdk else f"It never listened. {_LISTEN}"
+        if self.kind is Kind.LINES:
+            return _NEVER_READ
+        return _SLOW_IMPORT if self.kind is Kind.SDK else f"It never listened. {_LISTEN}"
 
     def advice_on_exit(self, status: int, output: str) -> str:
-        if self.uses_sdk:
+        if self.kind is Kind.SDK:
             return ""
         if "`GLIBC" in output or "`CXXABI" in output:
             return f"It was built against newer system libraries. {_NOT_IN_IMAGE}"
@@ -57,7 +87,7 @@ class Launch:
             return advice
         if status in _CANNOT_RUN:
             return f"A program that it needs is missing, or cannot be run. {_NOT_IN_IMAGE}"
-        return f"It ended before it listened. {_LISTEN}"
+        return f"It ended before it listened. {_LISTEN}" if self.kind is Kind.GRPC else ""
 
 
 def launch_for(
@@ -68,16 +98,33 @@ def launch_for(
     packages: Sequence[str],
     engine: EngineBuild,
 ) -> Launch:
-    """Decide how to start a bot. `python`, `entry` and the `packages` folders are for SDK bots."""
+    """Decide how to start a Python bot or a command. `entry` and `packages` are for the first."""
     if not (command := bundle.manifest.command):
         serve = (python, "-P", "-u", "-m", "arena_sdk._runtime.server", entry, *packages)
-        return Launch(serve, uses_sdk=True, engine=engine)
+        return Launch(serve, Kind.SDK, engine)
     paths = [path for path in map(posixpath.normpath, command) if path in bundle.files]
     flaws = (
         _flaw(path, bundle.files[path].data, path == bundle.manifest.program, target)
         for path in paths
     )
-    return Launch(command, uses_sdk=False, engine=engine, flaw=next(filter(None, flaws), ""))
+    flaw = next(filter(None, flaws), "")
+    if bundle.manifest.speaks_lines:
+        return Launch(_behind_adapter(python, Idioms(), command), Kind.LINES, engine, flaw)
+    return Launch(command, Kind.GRPC, engine, flaw)
+
+
+def launch_from_source(
+    language: Language, bundle: Bundle, python: str, built: str, engine: EngineBuild
+) -> Launch:
+    """Decide how to start a bot in another language. `built` is the folder of its build."""
+    command = [word.replace(BUILT, built) for word in language.run(bundle.sources)]
+    idioms = Idioms(language.flush, language.log, language.out_of_memory)
+    variables = tuple(language.environment.items())
+    return Launch(_behind_adapter(python, idioms, command), Kind.LINES, engine, "", variables)
+
+
+def _behind_adapter(python: str, idioms: Idioms, command: Sequence[str]) -> tuple[str, ...]:
+    return (python, "-P", "-u", "-m", "arena_sdk._runtime.lines", json.dumps(idioms), *command)
 
 
 def _flaw(path: str, data: bytes, is_program: bool, target: Target) -> str:

@@ -19,10 +19,14 @@ from referee.play.sandbox import daemon
 # Each with its path in the image.
 Files: TypeAlias = Iterable[tuple[str, File]]
 _TAG_LABEL = "arena99.tag"
+# One may download a compiler, over a slow line.
+_SCRIPT_SECONDS = 3600
 
 
 class ScriptFailed(PlatformError):
     """The failure of a script in an image, where Docker itself worked."""
+
+    output = ""
 
 
 def image_tag(kind: str, *parts: str) -> str:
@@ -50,6 +54,8 @@ def add_layer(
     files: Callable[[], Files],
     script: str = "",
     labels: dict[str, str] | None = None,
+    *,
+    has_network: bool = False,
 ) -> None:
     """Unless `tag` exists, make it: `parent` with the files, after `script` has run there."""
     if inspect_image(tag):
@@ -63,7 +69,7 @@ def add_layer(
             return
         layer.seek(0)
         # The image inherits these labels. Podman ignores any that are given with the commit.
-        container = _create(client, parent, script, labels)
+        container = _create(client, parent, script, labels, "bridge" if has_network else "none")
         try:
             client.put_archive(container, "/", layer)
             if script:
@@ -116,9 +122,9 @@ def _add_file(tar: tarfile.TarFile, path: str, file: File) -> None:
     tar.addfile(info, io.BytesIO(file.data))
 
 
-def _create(client: Any, image: str, script: str, labels: dict[str, str]) -> str:
+def _create(client: Any, image: str, script: str, labels: dict[str, str], network: str) -> str:
     host_config = client.create_host_config(
-        network_mode="none", mem_limit=2048 * MB, log_config={"type": "json-file"}
+        network_mode=network, mem_limit=2048 * MB, log_config={"type": "json-file"}
     )
     created = client.create_container(
         image,
@@ -134,15 +140,17 @@ def _create(client: Any, image: str, script: str, labels: dict[str, str]) -> str
 
 def _run(client: Any, container: str) -> None:
     client.start(container)
-    if client.wait(container, timeout=600)["StatusCode"]:
-        output = client.logs(container).decode(errors="replace")[-500:]
-        raise ScriptFailed(f"Python failed while an image was being made: {output}")
+    if client.wait(container, timeout=_SCRIPT_SECONDS)["StatusCode"]:
+        output = client.logs(container).decode(errors="replace")[-500:].strip()
+        failure = ScriptFailed(f"Python failed while an image was being made: {output}")
+        failure.output = output
+        raise failure
 
 
 def output_of(image: str, script: str) -> str:
     """Run a Python script in an image, and return what it prints."""
     with daemon.operation(f"run python3 in {image}") as client:
-        container = _create(client, image, script, {})
+        container = _create(client, image, script, {}, "none")
         try:
             _run(client, container)
             return str(client.logs(container, stderr=False).decode().strip())

@@ -9,8 +9,13 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
+import tempfile
 from pathlib import Path
 from typing import IO
+
+from referee.common.errors import PlatformError
+from referee.play.sandbox import daemon
+from referee.play.sandbox.layers import inspect_image
 
 _PYTHON = Path(os.path.realpath(sys.executable))
 _STDLIB = Path(sysconfig.get_path("stdlib"))
@@ -35,6 +40,20 @@ def tag() -> str:
     return f"arena99-base:{sys.version_info[0]}.{sys.version_info[1]}-{identity}"
 
 
+def make_image() -> str:
+    """Make the image unless it exists, and give its tag."""
+    if inspect_image(tag()):
+        return tag()
+    with tempfile.TemporaryFile() as file, daemon.image_operation("import a base image") as client:
+        changes = [*write_root(file), f"LABEL {daemon.LABEL}=image"]
+        file.seek(0)
+        # The tag goes with the name, since Podman ignores one that is given apart.
+        answer = client.import_image_from_data(file, tag(), changes=changes)
+    if not inspect_image(tag()):
+        raise PlatformError(f"Docker failed to import a base image: {answer[-300:]}")
+    return tag()
+
+
 def write_root(file: IO[bytes]) -> list[str]:
     """Write the image's files as a tar, and return the ENV lines that it needs."""
     programs = {name: found for name, p in _PROGRAMS.items() if (found := shutil.which(p))}
@@ -54,13 +73,13 @@ def write_root(file: IO[bytes]) -> list[str]:
             tar.addfile(info, io.BytesIO(data))
         for name in ("python", "python3"):
             info = tarfile.TarInfo(f"usr/local/bin/{name}")
-            info.type, info.linkname = tarfile.SYMTYPE, _inside(_PYTHON)
+            info.type, info.linkname = tarfile.SYMTYPE, inside(_PYTHON)
             if f"/{info.name}" != info.linkname:
                 tar.addfile(info)
         info = tarfile.TarInfo("tmp")
         info.type, info.mode = tarfile.DIRTYPE, 0o1777
         tar.addfile(info)
-    folders = ":".join(sorted({_inside(path.parent) for path in libraries}))
+    folders = ":".join(sorted({inside(path.parent) for path in libraries}))
     return ["ENV PATH=/usr/local/bin:/usr/bin:/bin", f'ENV LD_LIBRARY_PATH="{folders}"']
 
 
@@ -72,13 +91,13 @@ def linked(binaries: list[str]) -> set[Path]:
     return {Path(os.path.normpath(path)) for path in found}
 
 
-def _inside(path: Path | str) -> str:
-    """A sandbox mounts its scratch space over /tmp, which would hide a Python that lives there."""
+def inside(path: Path | str) -> str:
+    """Give a file's path in the image. A sandbox's scratch space would hide one under /tmp."""
     return re.sub("^/tmp/", "/opt/tmp/", str(path))
 
 
 def _public(info: tarfile.TarInfo) -> tarfile.TarInfo:
-    info.name = _inside(f"/{info.name}")[1:]
+    info.name = inside(f"/{info.name}")[1:]
     info.uid = info.gid = 0
     info.mode = 0o755 if info.isdir() or info.mode & 0o100 else 0o644
     return info

@@ -19,7 +19,7 @@ from typing import TypeVar
 import psutil
 
 from referee.common import settings
-from referee.common.errors import PlatformError
+from referee.common.errors import InputError, PlatformError, Remedy
 from referee.common.limits import MB, Limits
 from referee.common.text import Notify
 from referee.common.ticks import Tick, no_tick
@@ -27,11 +27,14 @@ from referee.play import cache
 from referee.play.bundle import wheels
 from referee.play.bundle.bundle import Bundle, unpack
 from referee.play.bundle.target import Target
+from referee.play.languages import host
+from referee.play.languages.language import Language
 from referee.play.sandbox import relay
 from referee.play.sandbox.base import SHARED, ChooseDigests, Sandbox, bot_environment
+from referee.play.sandbox.build import Compiler, build
 from referee.play.sandbox.cpu_waits import thread_waits
 from referee.play.sandbox.engine_builds import host_engine
-from referee.play.sandbox.launch import Launch, launch_for
+from referee.play.sandbox.launch import Kind, Launch, launch_for, launch_from_source
 
 T = TypeVar("T")
 
@@ -50,6 +53,8 @@ class ProcessProvider:
         group: str = SHARED,
     ) -> PreparedProcess:
         """Get a bot ready. One from disk runs in place, and others are unpacked into the cache."""
+        if language := bundle.manifest.language:
+            return self._prepare_source(language, bundle, limits, tick)
         installer = wheels.Installer(Target(), limits.wheels_size, self._notify, tick)
         packages = installer.install(bundle, pins)
         entry, cached = bundle.manifest.entry, [packages.listing] if packages.listing else []
@@ -64,6 +69,29 @@ class ProcessProvider:
         )
         return PreparedProcess(folder, entry, launch, packages, tuple(cached))
 
+    def prepare_toolchain(self, language: Language) -> str:
+        _find_programs(language)
+        return host.output_of(*language.version).partition("\n")[0]
+
+    def _prepare_source(
+        self, language: Language, bundle: Bundle, limits: Limits, tick: Tick
+    ) -> PreparedProcess:
+        programs, no_packages = _find_programs(language), wheels.Packages()
+        compiler = Compiler(
+            " ".join(f"{path} {path.stat().st_mtime_ns}" for path in programs),
+            sys.executable,
+            self._engine,
+            lambda launch: PreparedProcess(Path("/"), "", launch, no_packages, ()),
+        )
+        cached = [build(language, bundle, compiler, limits, tick)] if language.build else []
+        built = str(cached[0]) if cached else ""
+        if bundle.origin and bundle.files_to_run == bundle.files:
+            folder = bundle.origin if bundle.origin.is_dir() else bundle.origin.parent
+        else:
+            cached.append(folder := _unpack(bundle))
+        launch = launch_from_source(language, bundle, sys.executable, built, self._engine)
+        return PreparedProcess(folder, bundle.manifest.entry, launch, no_packages, tuple(cached))
+
     def remove_images(
         self, group: str, choose: ChooseDigests = set, with_wheels: bool = False
     ) -> None:
@@ -73,11 +101,21 @@ class ProcessProvider:
         return psutil.virtual_memory().total
 
 
+def _find_programs(language: Language) -> list[Path]:
+    try:
+        return list(map(host.real_path, language.programs))
+    except FileNotFoundError as error:
+        raise InputError(
+            f"A bot in {language.title} cannot run outside Docker here, since {error}.",
+            Remedy.USE_DOCKER,
+        ) from None
+
+
 def _unpack(bundle: Bundle) -> Path:
     folder = settings.cache() / f"bot-{bundle.digest[:32]}"
     if not folder.exists():
         with cache.scratch() as scratch:
-            unpack(bundle.files, scratch / "bot")
+            unpack(bundle.files_to_run, scratch / "bot")
             cache.add(scratch / "bot", folder)
     return folder
 
@@ -117,10 +155,11 @@ class _Process(Sandbox):
         # A socket's path must be short, and the usual temporary folder of macOS is not.
         self._scratch = tempfile.mkdtemp(prefix="arena99-", dir="/tmp")
         env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
-        env |= bot_environment(prepared.launch, limits, self._scratch)
+        launch = prepared.launch.within(limits)
+        env |= bot_environment(launch, limits, self._scratch)
         # So that a command's `python` is the one that has gRPC, as in a container.
         env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-        if prepared.packages.folders and not prepared.launch.uses_sdk:
+        if prepared.packages.folders and launch.kind is not Kind.SDK:
             paths = [*map(str, prepared.packages.folders), env.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         ours, theirs = socket.socketpair()
@@ -132,7 +171,7 @@ class _Process(Sandbox):
                     "-S",
                     relay.__file__,
                     str(limits.log_size),
-                    *prepared.launch.command,
+                    *launch.command,
                 ],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
@@ -141,7 +180,7 @@ class _Process(Sandbox):
                 env=env,
                 start_new_session=True,
             )
-        super().__init__(ours, limits, prepared.launch)
+        super().__init__(ours, limits, launch)
         self._known: set[psutil.Process] = set()
         self._peak = 0
         # By thread. Those that have ended stay.
@@ -174,7 +213,7 @@ class _Process(Sandbox):
     def check_platform(self) -> None:
         """Do nothing, since there is no daemon to lose."""
 
-    def _ran_out_of_memory(self) -> bool:
+    def ran_out_of_memory(self) -> bool:
         return False
 
     def _destroy(self) -> None:

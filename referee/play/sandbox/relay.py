@@ -17,7 +17,7 @@ import time
 # The same layout as Docker's own frames, so that one parser reads both.
 HEADER = struct.Struct(">BxxxI")
 DATA, LOG, SKIPPED, EXITED, HUNG_UP, STARTED, LINES = range(10, 17)
-# The referee sends this when a bot of the SDK has timed out. The relay answers with a LINES frame.
+# The referee sends this when a bot has timed out. The relay answers with a LINES frame.
 ASK_FOR_LINES = b"\0relay: where is the bot?\0"
 CHUNK = 256 * 1024
 _FLUSH_SECONDS = 0.2
@@ -26,6 +26,8 @@ STACK_SECONDS = 1.0
 MAX_LINES = 5
 # faulthandler ends with the outermost call, or else with dots after the hundredth.
 _OUTERMOST, _CUT_SHORT = b" in _run_module_as_main\n", b"  ...\n"
+# The adapter for other languages sends no stack. It sends sentences, and then this.
+_END_OF_TEXT = b"\0"
 # How often a stack is asked for, while the bot is found between two lines.
 _STACK_TRIES = 5
 # The parts of the SDK that call a bot's code.
@@ -221,15 +223,17 @@ class Relay:
             if b", line ??? in " not in dump:
                 break
             time.sleep(0.01)
+        if not dump.endswith(_END_OF_TEXT):
+            dump = describe_stack(dump, os.getcwd()).encode(errors="replace")
         # A frame is never empty.
-        send(LINES, f"{describe_stack(dump, os.getcwd())}\n".encode(errors="replace"))
+        send(LINES, dump.removesuffix(_END_OF_TEXT) + b"\n")
 
     def dump_stack(self) -> bytes:
         """Ask the SDK for the bot's stack. A process that is not ready ignores the signal."""
         with contextlib.suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGURG)
         dump, give_up = b"", time.monotonic() + STACK_SECONDS
-        while len(dump) < CHUNK and not dump.endswith((_OUTERMOST, _CUT_SHORT)):
+        while len(dump) < CHUNK and not dump.endswith((_OUTERMOST, _CUT_SHORT, _END_OF_TEXT)):
             if not select.select([self.stack], [], [], max(give_up - time.monotonic(), 0))[0]:
                 break
             dump += os.read(self.stack, CHUNK)

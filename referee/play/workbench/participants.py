@@ -15,6 +15,7 @@ from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.examples import EXAMPLES, example
 from referee.play.bundle.pack import pack, read_stored_zip
 from referee.play.bundle.user_mark import is_marked
+from referee.play.languages.known import LANGUAGES, PYTHON
 from referee.play.workbench import attributes
 from referee.play.workbench.bot_class import bundle_of_class
 from referee.play.workbench.lending import Source
@@ -83,7 +84,7 @@ def find_participants(specs: Sequence[BotSpec], limits: Limits, fetch: Fetch) ->
     for spec in specs:
         participant = found[spec.source]
         name, bundle = participant.name, participant.bundle
-        if spec.attributes and (not bundle or bundle.manifest.command):
+        if spec.attributes and (not bundle or bundle.manifest.language_name != PYTHON):
             raise InputError(f"{name} is not a Python bot, so it has no class attributes to set.")
         if spec.attributes and uses[name] > 1:
             name += f"({attributes.describe(spec.attributes)})"
@@ -99,4 +100,5 @@ def default_sandbox(participants: Sequence[Participant]) -> str:
 
 
 def _looks_like_a_bot(path: Path) -> bool:
-    return (path / "bot.py").exists() or (path / "bot.toml").exists()
+    names = ("bot.py", "bot.toml", *(language.usual_file for language in LANGUAGES.values()))
+    return any((path / name).exists() for name in names)

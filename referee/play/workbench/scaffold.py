@@ -6,9 +6,10 @@ from pathlib import Path
 from arena_sdk._text import suggest
 from referee.common.errors import InputError
 from referee.play.bundle.bundle import File, unpack
-from referee.play.bundle.examples import EXAMPLES, example, rust_project
+from referee.play.bundle.examples import EXAMPLES, example, rust_grpc_project, starter
+from referee.play.languages.known import LANGUAGES, PYTHON, usual_spelling
 
-RUST = "rust"
+RUST_GRPC = "rust-grpc"
 
 
 def write_bot(folder: Path, template: str | None = None) -> list[str]:
@@ -24,11 +25,12 @@ def write_bot(folder: Path, template: str | None = None) -> list[str]:
 
 
 def _files(template: str | None) -> dict[str, File]:
-    if template is None:
-        return example("starter").files
-    if template.lower() == RUST:
-        return rust_project()
-    if template.lower() not in EXAMPLES:
-        known = suggest(template, (*EXAMPLES, RUST))
-        raise InputError(f"There is no example {template!r:.60}. {known}")
-    return example(template.lower()).files
+    name = usual_spelling(template or PYTHON)
+    if name == RUST_GRPC:
+        return rust_grpc_project()
+    if name == PYTHON or name in LANGUAGES:
+        return starter(name).files
+    if name not in EXAMPLES:
+        known = suggest(name, (*EXAMPLES, PYTHON, *LANGUAGES, RUST_GRPC))
+        raise InputError(f"There is no example or language {template!r:.60}. {known}")
+    return example(name).files

@@ -28,7 +28,7 @@
     if (isIndenting && event.shiftKey) shiftLines((each) => each.replace(/^ {1,4}/, ""));
     else if (isIndenting && editor.selectionStart < editor.selectionEnd) shiftLines((each) => INDENT + each);
     else if (isIndenting) type(INDENT);
-    else if (event.key === "Enter" && !event.isComposing) type(`\n${line.match(/^ */)[0]}${/:\s*$/.test(line) ? INDENT : ""}`);
+    else if (event.key === "Enter" && !event.isComposing) type(`\n${line.match(/^ */)[0]}${/[:{]\s*$/.test(line) ? INDENT : ""}`);
     else return;
     event.preventDefault();
   });

@@ -1,7 +1,12 @@
-"""How long each decision may take, if a bot is never to run out of time."""
+"""How long each decision may take, and how much of a batch is answered at once."""
 
 from arena_sdk._proto import bot_pb2 as pb
 
+# After this share of one decision's time, the rest of a batch is left for the next. The referee
+# can then tell a stalled decision from a long run of honest ones.
+BATCH_SLICE = 1 / 8
+# After this many turns with prints, the rest of a batch is left for the next, so the answer fits.
+PRINTING_TURNS = 500
 # Of the time that a decision adds to the clock. The rest pays for the SDK and the protocol.
 _SHARE_OF_INCREMENT = 0.9
 # More than a seat has in a usual game. With no increment, a game's time must last for all of them.

@@ -14,18 +14,13 @@ from arena_sdk._engine.cards import Move, move_from_code
 from arena_sdk._engine.view import SeatHistory, Tables, View
 from arena_sdk._proto import bot_pb2 as pb
 from arena_sdk._runtime.errors import describe_error
-from arena_sdk._runtime.pace import time_for_move
+from arena_sdk._runtime.pace import BATCH_SLICE, PRINTING_TURNS, time_for_move
 from arena_sdk._runtime.printed import PRINTED, take_printed
 from arena_sdk._runtime.stopwatch import Stopwatch
 from arena_sdk._runtime.wire import rules_from_wire
 
-# After this share of one decision's time, the rest of a batch is left for the next. The referee
-# can then tell a stalled decision from a long run of honest ones.
-_SLICE = 1 / 8
 # Tracebacks beyond these would only make the answer too big.
 _DETAILED_FAULTS = 20
-# After this many turns with prints, the rest of a batch is left for the next, so the answer fits.
-_PRINTING_TURNS = 500
 
 
 class Session:
@@ -33,7 +28,7 @@ class Session:
         self._cls = cls
         self._rules = rules_from_wire(start.rules)
         self._seats = start.seats
-        self._slice = start.limits.decision_time * _SLICE
+        self._slice = start.limits.decision_time * BATCH_SLICE
         self._wants_timing = start.wants_timing
         self._has_act_many = overrides(cls, "act_many")
         self._has_act = overrides(cls, "act")
@@ -91,7 +86,7 @@ class Session:
                 watch.lap(len(choices) - 1, bool(moves))
             if PRINTED:
                 answers.printed.add(turn=len(choices) - 1, text=take_printed())
-                if len(answers.printed) == _PRINTING_TURNS:
+                if len(answers.printed) == PRINTING_TURNS:
                     break
             if now() > stop_at:
                 break
