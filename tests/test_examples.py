@@ -94,7 +94,7 @@ def test_the_scaffolds_tests_pass_under_plain_pytest(tmp_path, folder, arguments
 def test_the_rust_project_is_built_and_entered_by_its_readme(arena, docker, tmp_path):
     if not shutil.which("cargo"):
         pytest.skip("Cargo is not installed.")
-    arena("new", "crab", "--from", "rust")
+    arena("new", "crab", "--from", "rust-grpc")
     arena("tournament", "create", "main", "--house-bots", "--games", 200)
     (commands,) = re.findall(r"```sh\n(.*?)```", (tmp_path / "crab/README.md").read_text(), re.S)
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"

@@ -4,7 +4,7 @@
 //
 // with one of those pairs: a card, and the count after it. This one takes the highest count.
 // Other lines tell it the rules, its hand and what was played. The manual's page
-// "Other languages" lists them. To see a value, print it with System.err.println.
+// "The line protocol" lists them. To see a value, print it with System.err.println.
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -4,7 +4,7 @@
 //
 // with one of those pairs: a card, and the count after it. This one takes the highest count.
 // Other lines tell it the rules, its hand and what was played. The manual's page
-// "Other languages" lists them. To see a value, print it with console.error.
+// "The line protocol" lists them. To see a value, print it with console.error.
 const { createInterface } = require("node:readline");
 
 function choose(moves) {

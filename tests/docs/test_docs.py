@@ -11,6 +11,7 @@ from arena_sdk import load_rules
 from arena_sdk._rulefile import rules_json
 from referee.cli.main import app
 from tests.support.command import ROOT
+from tests.support.languages import require_installed
 from tests.support.marks import soak
 from tests.support.pages import blocks
 
@@ -65,6 +66,28 @@ def test_the_librarys_scripts_hold_what_they_assert(arena, tmp_path, trials):
 def test_the_bot_with_more_wins_ranks_lower_as_the_page_on_luck_shows(arena, tmp_path):
     commands, standings, *_ = blocks(ROOT / "docs/luck.md")
     assert "Raw Elo" in follow([commands, standings], arena, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["cpp", soak("java")])
+def test_a_student_gets_from_nothing_to_an_entry_in_another_language(arena, tmp_path, language):
+    require_installed(language)
+    page = blocks(ROOT / "docs/languages.md")
+    first, better, _ = (text for kind, _, text in page if kind == "sh")
+    (choose,) = (text for kind, _, text in page if kind == language)
+    arena("languages", "add", language)
+    arena("tournament", "create", "main", "--house-bots", "--games", 20)
+
+    printed = follow([("sh", "", first.replace("java", language))], arena, tmp_path)
+    (file,) = (tmp_path / "mybot").iterdir()
+    old = re.compile(r"^( *)(static )?Move choose.*?^\1}\n", re.MULTILINE | re.DOTALL)
+    file.write_text(old.sub(choose, file.read_text()))
+    printed += follow([("sh", "", better)], arena, tmp_path)
+
+    assert "mybot is better than greedy" in printed
+    assert "otter@2 is entered in main" in printed
+    game = arena.json("games", "--bot", "otter")["games"][0]["id"]
+    assert arena.json("debug", game, "mybot")["differences"] == 0
 
 
 def each_block(wanted):

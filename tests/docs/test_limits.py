@@ -51,10 +51,15 @@ WORDS = {
         "first {contest.integrity.code.MAX_SOURCE_SIZE} KB",
         "up to {contest.integrity.thrown_games.MAX_FINDINGS}.",
     ],
+    "languages.md": [
+        "less {play.sandbox.launch._OUTSIDE_THE_HEAP} MB",
+        "up to {play.sandbox.build.MAX_OUTPUT} KB",
+    ],
     "library.md": [
         "up to {L.submission_size} MB",
         "come to {play.workbench.attributes._MAX_SIZE} KB",
     ],
+    "line-protocol.md": ["up to {play.match.pace.MAX_GAMES} games by turns"],
     "organising.md": ["up to {contest.submissions.uploads.REFUSALS_KEPT_PER_HOUR} refusals"],
     "protocol.md": [
         "up to {play.match.wire.MAX_BATCH} turns",
@@ -109,6 +114,7 @@ WORDS = {
         "| {L.log_size} KB, head and tail",
         "| {L.submission_size} MB unpacked, {L.submission_files} files",
         "| Its wheels | {L.wheels_size} MB",
+        "| {L.build_time} s, {L.build_memory} MB of memory, {L.build_size} MB of output",
         "at most {play.match.sizing.MAX_GAMES_PER_MATCH} games",
         "logs of {contest.store.results.LOGS_KEPT} matches",
         "At most {play.bundle.settings_files._MAX_TOML_BYTES} KB",

@@ -30,7 +30,13 @@ from referee.contest.people.reports import Identity, RemovedUser, RosterReport, 
 from referee.contest.results.export import Header
 from referee.contest.results.reports import BotReport, Games, Logs, Standings, Verification
 from referee.contest.submissions.reports import Attempts, SubmissionReport, WrittenSources
-from referee.contest.tournaments.reports import DeletedTournament, TournamentReport, Tournaments
+from referee.contest.tournaments.reports import (
+    DeletedTournament,
+    LanguageReport,
+    Languages,
+    TournamentReport,
+    Tournaments,
+)
 from referee.play.replay.decisions import Row
 from referee.play.review.reports import GameReview, StoredReview
 from referee.play.workbench.compare import CompareReport
@@ -59,6 +65,8 @@ PRINTS = {
     "games": [Games],
     "grades": [Grades],
     "integrity": [Integrity],
+    "languages": [Languages],
+    "languages add": [LanguageReport],
     "login": [Identity],
     "logs": [Logs],
     "model fit": [ModelReport],

@@ -41,6 +41,7 @@ def organiser(status=200):
 ROUTES = {
     "GET /api/v1/me": known(),
     "GET /api/v1/status": OPEN_API,
+    "GET /api/v1/languages": OPEN_API,
     "GET /api/v1/tournaments": OPEN_API,
     f"GET {T}": OPEN_API,
     f"GET {T}/standings": OPEN_API,
@@ -98,6 +99,7 @@ ROUTES = {
     f"GET {CONSOLE}/code.zip": organiser(),
     f"GET {CONSOLE}/export.jsonl": organiser(),
     f"GET {CONSOLE}/settings": organiser(),
+    f"GET {CONSOLE}/languages": organiser(),
     f"GET {CONSOLE}/workers": organiser(),
     "POST /login": known(303),
     "POST /logout": (303,) * 7,
@@ -149,6 +151,10 @@ ROUTES = {
     f"POST {CONSOLE}/users/{{user}}/remove": organiser(409),
     f"POST {CONSOLE}/users/{{user}}/remove?confirm": organiser(303),
     f"POST {CONSOLE}/users": organiser(),
+    f"POST {CONSOLE}/languages": organiser(303),
+    # There is no language of that name.
+    f"POST {CONSOLE}/languages/{{name}}": organiser(400),
+    "PUT /api/v1/languages/{name}": organiser(400),
     # This server takes no workers, so none is invited.
     f"POST {CONSOLE}/workers": organiser(400),
     f"POST {CONSOLE}/workers/{{name}}/revoke": organiser(409),

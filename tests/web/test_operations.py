@@ -42,6 +42,7 @@ def quietly(done, total):
 ARGUMENTS = {
     "abandon_form": ("cup", "It broke off.", 99, 1),
     "abandon_upload": (PERMIT, "It broke off."),
+    "add_language": ("c",),
     "add_user": ("Zoë", True),
     "allow_upload": ("cup", Upload("new"), 99, 1),
     "backup": (FILE,),
@@ -63,6 +64,7 @@ ARGUMENTS = {
     "list_actions": ("cup", 3),
     "list_games": ("cup", GameFilter("ace", lost=True, limit=2)),
     "list_invitations": (),
+    "list_languages": (),
     "list_submissions": ("cup",),
     "list_tournaments": (),
     "list_users": ("cup",),

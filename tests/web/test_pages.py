@@ -79,7 +79,7 @@ def every_page(page, site, local, log_in):
     yield from visit(
         dict.fromkeys([console, f"{console}/record", f"{console}/integrity"], markup)
         | dict.fromkeys(["/new", f"{console}/settings", f"{console}/downloads"], "")
-        | {f"{console}/workers": "other machines"}
+        | {f"{console}/workers": "other machines", f"{console}/languages": "Add Java"}
         | {"/t/cup/present": markup}
     )
     for slide in range(1, 8):

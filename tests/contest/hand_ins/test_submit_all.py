@@ -5,6 +5,7 @@ from referee.contest.dispatch import run_tournament
 from referee.play.bundle import layout
 from referee.service.source_folders import write_sources
 from tests.support.bots import GREEDY, tar_of, write_files, zip_of
+from tests.support.languages import take_languages
 from tests.support.rosters import CANVAS, enrol
 from tests.support.uploads import checks_that_end, finish_check, upload
 
@@ -242,3 +243,32 @@ def test_a_retry_replaces_no_later_upload(hand_in, local, monkeypatch):
     finish_check(local, upload(local, "ace", "on the site", owner="zash"))
     assert hand_in({"zash/bot.py": GREEDY}, retry=True).rejected[0].repeated
     assert "on the site" in entered_code(local)
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "files"),
+    [
+        ({"libo_502_1_Bot-2.java": "", "libo_502_2_report.pdf": ""}, ["Bot.java", "report.pdf"]),
+        ({"libo_502_1_work.zip": zip_of({"hw/src/Main.java": ""})}, ["Main.java"]),
+        (
+            {"libo_502_1_a.c": '#include "t-1.h"\nint main() {}', "libo_502_2_t-1.h": ""},
+            ["a.c", "t-1.h"],
+        ),
+        (
+            {"bli/a.c": "int main() {}", "bli/plot.py": "", "bli/w.gz": ""},
+            ["a.c", "plot.py", "w.gz"],
+        ),
+        ({"bli/player.py": GREEDY, "bli/fast.c": "int main() {}"}, ["bot.py", "fast.c"]),
+    ],
+)
+def test_source_in_another_language_is_a_hand_in(hand_in, local, handed_in, files):
+    take_languages(local, "c", "java")
+    (entered,) = hand_in(handed_in).entered
+    assert files_of(local, entered.bot) == files
+
+
+def test_a_hand_in_in_a_missing_language_is_entered_once_that_is_added(hand_in, local):
+    download = {"bli/bot.go": "package main"}
+    assert "does not take Go. It takes Python." in hand_in(download).rejected[0].reason
+    take_languages(local, "go")
+    assert len(hand_in(download, retry=True).entered) == 1

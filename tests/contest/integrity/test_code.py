@@ -5,8 +5,10 @@ import pytest
 from referee.contest.integrity.code import MAX_SOURCE_SIZE, read_code, same_code, similar_code
 from referee.play.bundle.bundle import Bundle, File
 from referee.play.bundle.examples import EXAMPLES, example
+from referee.play.languages.known import LANGUAGES
 from tests.support.bots import BOTS, GREEDY, otter
 from tests.support.command import ROOT
+from tests.support.languages import starter_text
 from tests.support.pages import blocks
 
 ORIGINAL = '''\
@@ -83,6 +85,52 @@ def test_identical_bots_are_one_group_whatever_they_are_called_or_saved_on():
 def test_a_copy_is_found_after_renaming_reformatting_and_padding():
     padded = {"bot.py": DISGUISED, "more.py": (ROOT / "referee/common/locks.py").read_text()}
     assert findings({"a": ORIGINAL, "b": padded}) == [("similar-code", ["a", "b"])]
+
+
+# By language, how a function starts and how a variable is declared.
+DIALECTS = {
+    "c": ("int {f}(int {a}, int {b})", "int {c} ="),
+    "cpp": ("int {f}(int {a}, int {b})", "auto {c} ="),
+    "java": ("static int {f}(int {a}, int {b})", "int {c} ="),
+    "javascript": ("function {f}({a}, {b})", "let {c} ="),
+    "go": ("func {f}({a} int, {b} int) int", "{c} :="),
+    "rust": ("fn {f}({a}: i32, {b}: i32) -> i32", "let mut {c} ="),
+}
+STRATEGY = """
+{start} {{
+    {declare} (99 - {a}) * 3 + {b} % 7;
+    if ({a} > 92 && {b} < 4) {{ {c} = {c} - 40 + {b} * {b}; }}
+    if ({a} == 99 || {c} < -12) {{ return {c} / 2 - 17; }}
+    if ({b} != 10 && {a} + {b} >= 85) {{ {c} += {f}({a} + 5, {b} - 1); }}
+    return {c} * 11 - ({a} - 50) * ({b} + 2);
+}}
+"""
+OTHER_STRATEGY = """
+{start} {{
+    {declare} 1000;
+    if ({b} == 4) {{ return 0; }} else {{ {c} -= {a} << 2; }}
+    if ({c} % 3 == 1) {{ {c} = {f}({b}, 0) ^ 8; }} else if ({a} <= 30) {{ {c} *= 6; }}
+    return -{c} & 255 | {b} >> 1;
+}}
+"""
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_disguised_copy_is_found_in_each_language_and_its_starter_is_nobodys(language):
+    def written(strategy, names):
+        words = dict(zip("fabc", names.split(), strict=True))
+        start, declare = (part.format(**words) for part in DIALECTS[language])
+        return strategy.format(start=start, declare=declare, **words)
+
+    own = written(STRATEGY, "danger count rank score")
+    disguised = written(STRATEGY, "risk n r x").replace("; ", "; // Mine.\n\t")
+    other = written(OTHER_STRATEGY, "danger count rank score")
+    added = {"a": own, "b": disguised, "c": other, "d": "", "e": ""}
+    file, first = LANGUAGES[language].usual_file, starter_text(language)
+
+    found = findings({name: {file: first + code} for name, code in added.items()})
+
+    assert found == [("similar-code", ["a", "b"])]
 
 
 def test_one_teams_bots_may_be_alike():

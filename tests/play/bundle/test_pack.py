@@ -113,8 +113,7 @@ def test_the_one_bot_is_found_and_the_same_is_left_out_of_a_zip_as_of_a_folder(
         (FILES | {"requirements.txt": "numpy 2"}, "cannot be read"),
         ({"a/bot.py": "", "b/c/bot.toml": ""}, "more than one bot, in a/ and in b/c/"),
         ({"bot.ipynb": "{}"}, "A notebook cannot be run"),
-        ({"Cargo.toml": "", "src/main.rs": ""}, "does not build Cargo.toml"),
-        ({"bot.toml": 'command = ["target/bot"]'}, "build it first"),
+        ({"bot.toml": 'command = ["target/bot"]'}, "Build it first"),
         (
             {"bot.toml": 'command = ["target/bot"]', "target/bot": "", ".arenaignore": "target/"},
             "target/bot, which .arenaignore leaves out",

@@ -1,4 +1,4 @@
-"""The lines that a bot is sent. docs/languages.md describes each of them."""
+"""The lines that a bot is sent. docs/line-protocol.md describes each of them."""
 
 from itertools import accumulate, pairwise
 from typing import NamedTuple
