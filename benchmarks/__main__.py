@@ -15,6 +15,7 @@ from benchmarks import (
     fairness,
     hand_ins,
     integrity,
+    languages,
     largest_field,
     league,
     luck_cost,
@@ -28,6 +29,7 @@ from referee.play.sandbox import daemon
 
 PARTS = {
     "league": league.measure,
+    "languages": languages.measure,
     "luck": luck_cost.measure,
     "precision": precision.measure,
     "review": review_cost.measure,

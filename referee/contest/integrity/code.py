@@ -1,13 +1,7 @@
-"""Bots with the same code, or with much of it in common after renaming and reformatting.
+"""Bots with the same code, or with much of it in common after renaming and reformatting."""
 
-copydetect turns a file into tokens with the names taken out, and fingerprints each run of them.
-"""
-
-import ast
 import hashlib
-import importlib.util
 import posixpath
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -18,6 +12,7 @@ from numpy.typing import NDArray
 
 from referee.common.limits import KB
 from referee.common.text import plural, some_names
+from referee.contest.integrity.fingerprints import fingerprints_of
 from referee.contest.integrity.groups import linked_groups
 from referee.contest.integrity.reports import Finding
 from referee.play.bundle.bundle import Bundle, File
@@ -30,8 +25,6 @@ MAX_SOURCE_SIZE = 200 * KB
 _SOURCES = (*SOURCE_SUFFIXES, ".ts", ".cs")
 # They make no difference to how a bot plays.
 _DOCUMENTS = (".md", ".pdf", ".docx", ".ipynb", ".gitignore", ".arenaignore", MANIFEST)
-# In characters, of which a name has one.
-_RUN_LENGTH = 25
 # Similar bots share this many runs, and this much of the smaller one's.
 _LEAST_SHARED, _SIMILAR_SHARE = 60, 0.6
 # Code that more bots have, by both counts, was handed out or is an idiom.
@@ -57,10 +50,6 @@ class Code:
         return not (self.lines or self.has_data)
 
 
-def can_compare_similar() -> bool:
-    return importlib.util.find_spec("copydetect") is not None
-
-
 def read_code(bundle: Bundle, name: str, author: object) -> Code:
     examples = _example_code()
     files = {p: f for p, f in bundle.files.items() if not p.lower().endswith(_DOCUMENTS)}
@@ -73,7 +62,7 @@ def read_code(bundle: Bundle, name: str, author: object) -> Code:
         digest=hashlib.sha256(b"".join(sorted(hashes[path] for path in own))).hexdigest(),
         lines=len(_lines(sources) - examples.lines),
         has_data=any(not p.lower().endswith((*_SOURCES, ".txt", ".toml")) for p in own),
-        fingerprints=_fingerprints(sources) - examples.fingerprints,
+        fingerprints=fingerprints_of(sources) - examples.fingerprints,
     )
 
 
@@ -160,7 +149,7 @@ def _example_code() -> _ExampleCode:
     projects = [rust_grpc_project(), *(example(name).files for name in names)]
     sources = [source for files in projects for source in _sources(files, "")]
     hashes = frozenset(_hash(file) for files in projects for file in files.values())
-    return _ExampleCode(hashes, _lines(sources), _fingerprints(sources))
+    return _ExampleCode(hashes, _lines(sources), fingerprints_of(sources))
 
 
 def _hash(file: File) -> bytes:
@@ -180,43 +169,3 @@ def _sources(files: Mapping[str, File], entry: str) -> list[tuple[str, str]]:
 def _lines(sources: Sequence[tuple[str, str]]) -> frozenset[str]:
     lines = ("".join(line.split()) for _, text in sources for line in text.splitlines())
     return frozenset(filter(None, lines))
-
-
-def _fingerprints(sources: Sequence[tuple[str, str]]) -> frozenset[int]:
-    if not can_compare_similar():
-        return frozenset()
-    from copydetect.utils import filter_code, hashed_kgrams
-
-    fingerprints: set[int] = set()
-    for extension, text in sources:
-        tokens, _ = filter_code(_reformatted(text) if extension == ".py" else text, f"a{extension}")
-        fingerprints.update(hashed_kgrams(tokens, _RUN_LENGTH).tolist())
-    return frozenset(fingerprints)
-
-
-class _WithoutDecoration(ast.NodeTransformer):
-    """A transformer that takes out what can be added or dropped without any thought."""
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
-
-    def visit_Import(self, node: ast.AST) -> None:
-        return None
-
-    visit_ImportFrom = visit_Import
-
-    def visit_arg(self, node: ast.arg) -> ast.AST:
-        return ast.arg(node.arg)
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.returns = None
-        return self.generic_visit(node)
-
-
-def _reformatted(source: str) -> str:
-    """Python in one layout, with one kind of quotes and no spare brackets."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.unparse(_WithoutDecoration().visit(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return source

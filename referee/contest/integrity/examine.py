@@ -10,6 +10,7 @@ from referee.contest.core.lookup import rules_of
 from referee.contest.core.operations import operation
 from referee.contest.integrity import code
 from referee.contest.integrity.choices import Choices, read_choices
+from referee.contest.integrity.fingerprints import can_compare_similar
 from referee.contest.integrity.reference_play import ReferenceSample
 from referee.contest.integrity.reports import Finding, Integrity
 from referee.contest.integrity.same_play import same_play
@@ -54,7 +55,7 @@ def integrity(arena: Arena, caller: Caller, tournament: str) -> Integrity:
     for finding in findings:
         finding.owners = [owners[bot] for bot in finding.bots]
     gaps = {
-        "Similar code, which needs the package's server extra.": not code.can_compare_similar(),
+        "Similar code, which needs the package's server extra.": not can_compare_similar(),
         "Play and results: no games are stored yet.": not played,
         "Play like the reference player's: this table has none.": not has_reference,
     }

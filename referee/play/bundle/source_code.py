@@ -46,8 +46,9 @@ def collect_sources(language: Language, entry: str, files: Mapping[str, bytes]) 
         and not _can_start(path, data)
     ]
     text, all_files = tidied[entry].decode(), {**files, **tidied}
-    if not others and (name := language.required_name(text)):
-        entry = posixpath.join(posixpath.dirname(entry), name)
+    if not others:
+        folder, name = posixpath.split(entry)
+        entry = posixpath.join(folder, language.accepted_name(name, text))
         all_files[entry] = text.encode()
     return Sources(entry, text, [entry, *others], all_files)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from referee.play.languages import host
 from referee.play.languages.language import EXECUTABLE, Language, Sources, as_argument
 
+GCC = ("gcc", "-x", "c", "-std=gnu17", "-O2", "-pthread")
+_GPP = ("g++", "-x", "c++", "-std=gnu++20", "-O2", "-pthread")
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _MAIN = r"(?:\b(?:int|void|auto|signed|int32_t)\s+|^)main\s*\("
 
@@ -17,12 +19,12 @@ def _build(compiler: tuple[str, ...], sources: Sources) -> list[str]:
     # A header of the bot's own must not hide one of the system's, such as <time.h>.
     search = [f"-iquote./{folder}" for folder in sorted(folders)]
     files = map(as_argument, sources.to_compile)
-    return [*compiler, "-O2", "-pthread", "-Iinclude", *search, *files, "-o", EXECUTABLE, "-lm"]
+    return [*compiler, "-Iinclude", *search, *files, "-o", EXECUTABLE, "-lm"]
 
 
 def _cpp_installation() -> Iterator[Path]:
-    for path in host.gcc_files("g++", "c++", "bits/stdc++.h"):
-        # The whole of the library's folders, since what a header includes depends on the standard.
+    for path in host.gcc_files(_GPP, "bits/stdc++.h"):
+        # The library's folders are taken whole, since that one header does not include all others.
         library = (folder for folder in path.parents if folder.parent.name == "c++")
         yield next(library, path)
 
@@ -34,13 +36,13 @@ C = Language(
     suffixes=(".c",),
     headers=(".h",),
     entry_pattern=_MAIN,
-    build=partial(_build, ("gcc", "-x", "c", "-std=gnu17")),
+    build=partial(_build, GCC),
     flush="fflush(stdout)",
     log="fprintf(stderr, …)",
     programs=("gcc",),
     version=("gcc", "--version"),
     debian_packages=("gcc", "libc6-dev"),
-    installation=partial(host.gcc_files, "gcc", "c"),
+    installation=partial(host.gcc_files, GCC),
 )
 CPP = Language(
     name="cpp",
@@ -50,7 +52,7 @@ CPP = Language(
     also_compiles=(".c",),
     headers=_HEADERS,
     entry_pattern=_MAIN,
-    build=partial(_build, ("g++", "-x", "c++", "-std=gnu++20")),
+    build=partial(_build, _GPP),
     flush="std::endl",
     log="std::cerr",
     programs=("g++",),

@@ -26,6 +26,7 @@ GO = Language(
     suffixes=(".go",),
     entry_pattern=r"\bfunc\s+main\s*\(",
     build=_build,
+    accepted_name=lambda name, text: name if name[0].isalnum() else "bot.go",
     environment={
         "CGO_ENABLED": "0",
         "GOPROXY": "off",

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 # Those of standard C, and the usual ones of POSIX.
@@ -29,10 +29,11 @@ def real_path(program: str) -> Path:
     return Path(found).resolve()
 
 
-def gcc_files(compiler: str, dialect: str, *more_headers: str) -> Iterator[Path]:
+def gcc_files(command: Sequence[str], *more_headers: str) -> Iterator[Path]:
     """List what GCC runs and reads, to build a program that uses all of the standard library."""
+    compiler = command[0]
     own_folder = Path(output_of(compiler, "-print-libgcc-file-name")).parent
-    backend = "cc1plus" if dialect == "c++" else "cc1"
+    backend = "cc1plus" if compiler == "g++" else "cc1"
     for name in (backend, "collect2", "liblto_plugin.so", "as", "ld"):
         found = (output_of(compiler, f"-print-{kind}-name={name}") for kind in ("prog", "file"))
         yield Path(next(filter(os.path.isabs, found), None) or shutil.which(name) or name)
@@ -40,9 +41,8 @@ def gcc_files(compiler: str, dialect: str, *more_headers: str) -> Iterator[Path]
     headers = [*(f"{name}.h" for name in _C_HEADERS.split()), *more_headers]
     source = "".join(f"#include <{header}>\n" for header in headers) + "int main() {}\n"
     with tempfile.TemporaryDirectory() as scratch:
-        command = [compiler, "-O2", "-D_GNU_SOURCE", "-x", dialect, "-"]
-        read = output_of(*command, "-M", stdin=source)
-        libraries = ["-pthread", "-lm", "-ldl", "-lrt", "-lutil", "-Wl,--trace"]
-        linked = output_of(*command, "-o", f"{scratch}/probe", *libraries, stdin="int main() {}")
+        read = output_of(*command, "-D_GNU_SOURCE", "-", "-M", stdin=source)
+        libraries = ["-lm", "-ldl", "-lrt", "-lutil", "-Wl,--trace"]
+        linked = output_of(*command, "-", "-o", f"{scratch}/a", *libraries, stdin="int main() {}")
     named = {Path(os.path.normpath(path)) for path in re.findall(r"/[^\s()]+", f"{read} {linked}")}
     yield from filter(Path.is_file, named)

@@ -52,11 +52,11 @@ def _main_class(sources: Sources) -> str:
     return f"{package[1]}.{name}" if package else name
 
 
-def _required_name(text: str) -> str | None:
+def _accepted_name(name: str, text: str) -> str:
     """A public class must be in a file of its own name."""
     outline = _outline(without_comments(text, keeps_strings=False))
-    names = (found["name"] for found, around in outline if found["public"] and not around)
-    return next((f"{name}.java" for name in names if len(name.encode()) < 250), None)
+    classes = (found["name"] for found, around in outline if found["public"] and not around)
+    return next((f"{each}.java" for each in classes if len(each.encode()) < 250), name)
 
 
 def _outline(code: str) -> Iterator[tuple[re.Match[str], list[str]]]:
@@ -86,7 +86,7 @@ JAVA = Language(
     entry_pattern=_MAIN,
     build=_build,
     run=_run,
-    required_name=_required_name,
+    accepted_name=_accepted_name,
     flush="System.out.flush(), or your own writer's flush()",
     log="System.err.println",
     out_of_memory="java.lang.OutOfMemoryError",

@@ -49,8 +49,8 @@ class Language:
     run: Callable[[Sources], list[str]] = lambda sources: [EXECUTABLE]
     # For both of those.
     environment: Mapping[str, str] = field(default_factory=dict)
-    # The name under which a bot's only source file must be compiled, given its text, if any.
-    required_name: Callable[[str], str | None] = lambda text: None
+    # Given the name and the text of a bot's only source file: a name that the compiler accepts.
+    accepted_name: Callable[[str, str], str] = lambda name, text: name
 
     # For the messages about a bot's faults: see `arena_sdk._runtime.lines.Idioms`.
     flush: str

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from referee.play.languages import host
+from referee.play.languages.c_family import GCC
 from referee.play.languages.language import EXECUTABLE, Language, Sources, as_argument
 
 
@@ -24,7 +25,7 @@ def _installation() -> list[Path]:
     """The `rustc` on the PATH may be only rustup's stand-in for the real one."""
     root = Path(host.output_of("rustc", "--print", "sysroot"))
     target = Path(host.output_of("rustc", "--print", "target-libdir")).parent
-    return [root / "bin/rustc", target, *host.gcc_files("gcc", "c")]
+    return [root / "bin/rustc", target, *host.gcc_files(GCC)]
 
 
 RUST = Language(

@@ -123,20 +123,17 @@ class ContainerProvider:
         def prepared(image: str, launch: Launch) -> PreparedContainer:
             return PreparedContainer(image, launch, wheels.Packages(), self._requires_limits)
 
-        def files() -> Iterator[tuple[str, File]]:
-            yield from _own_files(bundle)
-            if language.build:
-                compiler = Compiler(parent, "python3", engine, partial(prepared, parent))
-                with cache.hold(built := build(language, bundle, compiler, limits, tick)):
-                    yield from files_in(built, BUILT_FOLDER)
-
         image = bot_tag(group, bundle.digest, parent)
         if not inspect_image(image):
-            # The build runs first, so that Docker is not blamed for its failures.
-            add_layer(image, parent, list(files()).copy)
-        return prepared(
-            image, launch_from_source(language, bundle, "python3", BUILT_FOLDER, engine)
-        )
+            files = list(_own_files(bundle))
+            if language.build:
+                compiler = Compiler(parent, "python3", engine, partial(prepared, parent))
+                built = build(language, bundle, compiler, limits, tick)
+                with cache.hold(built):
+                    files += files_in(built, BUILT_FOLDER)
+            add_layer(image, parent, lambda: files)
+        launch = launch_from_source(language, bundle, "python3", BUILT_FOLDER, engine)
+        return prepared(image, launch)
 
     def _with_toolchain(self, language: Language) -> str:
         """Return the image with a language's toolchain and the SDK, and make it if it is missing.

@@ -29,8 +29,9 @@ _LISTEN = (
     "No TCP port can be reached."
 )
 _NOT_IN_IMAGE = (
-    "The sandbox has Python and little else. Submit a program that is built and linked "
-    "statically, or ask an organiser for an ARENA_BASE_IMAGE that has what is missing."
+    "The sandbox has Python and little else. Submit source with no command, for the arena to "
+    "build, or a program that is linked statically. Or ask an organiser for an ARENA_BASE_IMAGE "
+    "that has what is missing."
 )
 _SLOW_IMPORT = (
     "Its import had not finished. "

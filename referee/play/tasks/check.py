@@ -44,7 +44,8 @@ def check_upload(order: CheckOrder, stock: BotStock, play: Play, tick: Tick) -> 
     cache.remove(prepared.packages.fetched)
     if result.faults:
         return _refuse(order, result, seed, bundle.warnings)
-    return CheckResult(refusal=_with_warnings(_too_slow(result.usage), bundle.warnings))
+    too_slow = _too_slow(result.usage, speaks_lines=bundle.manifest.speaks_lines)
+    return CheckResult(refusal=_with_warnings(too_slow, bundle.warnings))
 
 
 def _play(spec: MatchSpec, play: Play) -> BotResult:
@@ -68,11 +69,12 @@ def _keeps_pace(usage: Usage) -> bool:
     return usage.cpu_seconds <= usage.earned_seconds + _SECONDS_FOR_CALLS
 
 
-def _too_slow(usage: Usage) -> str:
+def _too_slow(usage: Usage, *, speaks_lines: bool) -> str:
     pace = describe_pace(usage.cpu_seconds, usage.earned_seconds, usage.decisions)
+    budget = "the second number of the clock line" if speaks_lines else "self.time_for_move()"
     return (
         f"It used {pace}, so it would run out of time in a league.\n"
-        "Think for no longer than self.time_for_move()."
+        f"Think for no longer than {budget}."
     )
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from arena_sdk import Rules
-from referee.common.errors import InputError, PlatformError, Remedy
+from referee.common.errors import InputError, PlatformError, Rejected, Remedy
 from referee.common.limits import Limits
 from referee.common.text import Notify, ProgressCallback, excerpt
 from referee.play import cache
@@ -80,7 +80,10 @@ class PlaySetup:
         for warning in bundle.warnings if participant.pins is None else ():
             self.warn(f"{participant.name}: {warning}")
         group = SHARED if participant.kind == "example" else self.image_group
-        prepared = self.provider.prepare(bundle, self.limits, participant.pins, group=group)
+        try:
+            prepared = self.provider.prepare(bundle, self.limits, participant.pins, group=group)
+        except Rejected as refusal:
+            raise Rejected.caused_by(refusal, f"{participant.name}: {refusal}") from None
         if participant.attributes:
             launch = prepared.launch.with_attributes(attributes.encode(participant.attributes))
             prepared = replace(prepared, launch=launch)

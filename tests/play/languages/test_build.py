@@ -17,11 +17,13 @@ from referee.play.sandbox.process import ProcessProvider
 from tests.support.bots import bot, play
 from tests.support.languages import bundle_of, each_language, require_installed, starter_text
 
-# The assembler goes round these loops 10^12 times, in little memory.
+# The assembler goes round these loops 10^12 times.
 ENDLESS = 'asm(".rept 10000\\n.rept 10000\\n.rept 10000\\n.set x, 1\\n.endr\\n.endr\\n.endr");'
+# The compiler reads from its own output.
+BLOCKING = '#include "/proc/self/fd/2"'
 RUNAWAYS = {
     "never ends": (ENDLESS, "Compiling it took over 1 s."),
-    "blocks": ('#include "/proc/self/fd/2"', "Compiling it took over 1 s."),
+    "blocks": (BLOCKING, "Compiling it took over 1 s."),
     "fills the memory": ('#include "/dev/zero"', "Compiling it took over 256 MB of memory."),
     "writes gigabytes": ('asm(".data\\n.skip 8000000000");', "Compiling it wrote over 100 MB."),
 }
@@ -49,7 +51,11 @@ def provider(request):
 @pytest.mark.parametrize("runaway", RUNAWAYS)
 def test_a_runaway_build_is_stopped_at_its_limit(provider, runaway):
     code, summary = RUNAWAYS[runaway]
-    limits = {"build_memory": 256 * MB, "build_time": 1 if "1 s" in summary else 20}
+    limits = (
+        {"build_time": 1, "build_memory": 4096 * MB}
+        if "1 s" in summary
+        else {"build_memory": 256 * MB}
+    )
     assert refusal_of(provider, c_bot(code), **limits).partition("\n")[0] == summary
 
 
@@ -62,7 +68,7 @@ def test_an_endless_build_holds_up_no_other_and_can_be_abandoned(docker):
             raise Cancelled
 
     with ThreadPoolExecutor() as threads:
-        endless = threads.submit(docker.prepare, c_bot(ENDLESS), Limits(build_time=200), tick=tick)
+        endless = threads.submit(docker.prepare, c_bot(BLOCKING), Limits(build_time=200), tick=tick)
         has_begun.wait(100)
         other = play(docker, [c_bot(), bot("random")], 2)
         was_still_building = not endless.done()
