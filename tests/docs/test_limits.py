@@ -52,6 +52,7 @@ WORDS = {
         "up to {contest.integrity.thrown_games.MAX_FINDINGS}.",
     ],
     "languages.md": [
+        "up to {play.bundle.source_code.MAX_SOURCE_SIZE} MB of source",
         "less {play.sandbox.launch._OUTSIDE_THE_HEAP} MB",
         "up to {play.sandbox.build.MAX_OUTPUT} KB",
     ],

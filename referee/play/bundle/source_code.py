@@ -2,17 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from arena_sdk._text import NotText, decode_text
-from referee.common.errors import Rejected
-from referee.common.limits import KB
+from referee.common.errors import Rejected, TooLarge
+from referee.common.limits import MB
 from referee.common.text import some_names
 from referee.play.languages.known import language_of, suffix_of
 from referee.play.languages.language import Language, Sources, without_comments
 
-# Of each source file, only this much of its start and of its end is searched.
-_MAX_SEARCHED = 256 * KB
+# Of all the source files of a bot in another language.
+MAX_SOURCE_SIZE = 10 * MB
 _USUAL_STEMS = ("bot", "main", "index")
 # Tests, and what build tools leave behind.
 _NOT_THE_BOTS = re.compile(
@@ -30,12 +30,14 @@ _PROJECT_FILES = (
 def collect_sources(language: Language, entry: str, files: Mapping[str, bytes]) -> Sources:
     """Collect a bot's sources as a compiler wants them: in UTF-8, and rightly named."""
     compiled = (*language.suffixes, *language.also_compiles)
-    tidied = {
-        path: _in_utf8(path, data)
+    own = {
+        path: data
         for path, data in files.items()
         if suffix_of(path) in (*compiled, *language.headers)
         and (path == entry or not _NOT_THE_BOTS.search(path))
     }
+    _check_size(own.values())
+    tidied = {path: _in_utf8(path, data) for path, data in own.items()}
     included = {name for data in tidied.values() for name in _INCLUDED_FILE.findall(data)}
     others = [
         path
@@ -67,6 +69,7 @@ def find_entry(files: Mapping[str, bytes]) -> str | None:
     sources = [path for path in files if language_of(path)]
     scripts = [data for path, data in files.items() if suffix_of(path) == ".py"]
     sources = [path for path in sources if not _NOT_THE_BOTS.search(path)] or sources
+    _check_size(files[path] for path in sources)
     candidates = [path for path in sources if _can_start(path, files[path])]
     if any(map(_PYTHON_BOT.search, scripts)):
         candidates = [path for path in candidates if _stem(path) == "bot"]
@@ -84,6 +87,14 @@ def find_entry(files: Mapping[str, bytes]) -> str | None:
     return candidates[0] if candidates else None
 
 
+def _check_size(sources: Iterable[bytes]) -> None:
+    if sum(map(len, sources)) > MAX_SOURCE_SIZE:
+        raise TooLarge(
+            f"A bot may have {MAX_SOURCE_SIZE // MB} MB of source code. Put large tables in data "
+            "files, and read them when it starts."
+        )
+
+
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0].lower()
 
@@ -91,11 +102,10 @@ def _stem(path: str) -> str:
 def _can_start(path: str, data: bytes) -> bool:
     language = language_of(path)
     assert language
-    parts = [data[:_MAX_SEARCHED], data[_MAX_SEARCHED:][-_MAX_SEARCHED:]]
     # Without its NULs, UTF-16 reads well enough for this.
-    texts = (part.replace(b"\0", b"").decode("latin-1") for part in parts)
+    text = data.replace(b"\0", b"").decode("latin-1")
     pattern = re.compile(language.entry_pattern, re.MULTILINE)
-    return any(pattern.search(without_comments(text)) for text in texts if pattern.search(text))
+    return bool(pattern.search(text) and pattern.search(without_comments(text)))
 
 
 def _in_utf8(path: str, data: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from referee.play.languages import host
 from referee.play.languages.language import (
@@ -32,7 +32,9 @@ def _build(sources: Sources) -> list[str]:
     jvm = [f"-J{option}" for option in (*_JVM_OPTIONS, "-XX:TieredStopAtLevel=1")]
     # An annotation processor would be the bot's own code, run by the compiler.
     options = ["-proc:none", "-encoding", "UTF-8", "-cp", BUILT, "-d", BUILT]
-    return ["javac", *jvm, *options, *map(as_argument, sources.to_compile)]
+    # A class that has a `main` of its own is found there, if the bot uses it.
+    folders = ":".join(map(str, PurePosixPath(sources.entry).parents))
+    return ["javac", *jvm, *options, "-sourcepath", folders, *map(as_argument, sources.to_compile)]
 
 
 def _run(sources: Sources) -> list[str]:

@@ -266,7 +266,8 @@ class BotPlayer:
             self._forfeit({game: located})
             self._count_crash(self.games.match_of(game), located)
         else:
-            self._log.write(f"\n[arena: {failure} Restarting it.]\n".encode(errors="replace"))
+            summary, _, _ = str(failure).partition("\n")
+            self._log.write(f"\n[arena: {summary} Restarting it.]\n".encode(errors="replace"))
             # A match that has ended may have damaged the process, so then only a repeat counts.
             suspects = [] if self._has_ended_a_match else self.games.matches_of(turns.games)
             self._suspicion = _Suspicion(located, suspects, in_this_call)

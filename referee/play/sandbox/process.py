@@ -83,6 +83,9 @@ class ProcessProvider:
             self._engine,
             lambda launch: PreparedProcess(Path("/"), "", launch, no_packages, ()),
         )
+        if language.warm_up:
+            # That has not been run here, so a first build also compiles the standard library.
+            limits = limits.raised_fully("build_time")
         cached = [build(language, bundle, compiler, limits, tick)] if language.build else []
         built = str(cached[0]) if cached else ""
         if bundle.origin and bundle.files_to_run == bundle.files:

@@ -3,7 +3,7 @@
 import pytest
 
 from referee.common.errors import InputError, Rejected
-from referee.common.limits import Limits
+from referee.common.limits import MB, Limits
 from referee.play.bundle.pack import pack, read_archive, read_file
 from tests.support.bots import GREEDY, write_files, zip_of
 from tests.support.languages import bundle_of
@@ -51,6 +51,7 @@ def test_the_language_and_the_entry_are_found_in_a_folder_and_in_a_zip(
     [
         ({"a.c": MAIN, "b.go": "func main() {}"}, 'any of a.c, b.go. Name one .* entry = "a.c"'),
         ({"player.py": GREEDY, "fast.c": MAIN}, "Rename player.py"),
+        ({"a.c": MAIN, "b.c": "1," * 5 * MB}, "may have 10 MB of source"),
         ({"Bot.cs": ""}, "Nor is there a source file that ends in .c, .cpp, .java, .js, .go, .rs"),
         ({"bot.c": "", "bot.toml": 'entry = "bot.cc"'}, "Did you mean bot.c?"),
         ({"bot.c": "", "bot.toml": 'protocol = "line"'}, 'must be "lines" or "grpc", not'),

@@ -175,7 +175,10 @@ PROJECTS = {
         "package edu.cards; import java.io.BufferedReader; import edu.cards.aid.Help;",
         {
             "src/main/java/edu/cards/Bot.java": None,
-            "src/main/java/edu/cards/aid/Help.java": "package edu.cards.aid; public class Help {}",
+            "src/main/java/edu/cards/aid/Help.java": """
+                package edu.cards.aid;
+                public class Help { public static void main(String[] args) {} }
+            """,
             "src/test/java/edu/cards/BotTest.java": "import org.junit.Test;",
             "pom.xml": "",
         },

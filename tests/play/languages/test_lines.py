@@ -153,6 +153,13 @@ def test_notes_and_prints_belong_to_their_own_turn_and_prints_are_in_the_log():
     assert own.log.startswith("hello\nsaw ")
 
 
+@pytest.mark.parametrize("sandbox", ["process"])
+def test_the_check_tells_a_slow_bot_of_its_clock_line(submit):
+    slow = line_bot("think(0.006)", top=THINK)
+    files = {path: file.data for path, file in slow.files.items()}
+    assert "than the second number of the clock line" in submit(files, clock_increment=0.001).reason
+
+
 def test_start_up_is_not_on_the_clock():
     result = match(line_bot(top=f"{THINK}\nthink(0.6)"), games=1, decision_time=0.2, clock_time=0.3)
     assert (result.bots[0].fault_counts, result.bots[0].usage.startup_seconds > 0.5) == ({}, True)
