@@ -51,22 +51,25 @@ def bot_in(hand_in: HandIn, limits: Limits) -> Bundle:
             for path, file in hand_in.files.items()
             if is_archive(path) and not (sources and _COMPRESSED_DATA.fullmatch(path))
         }
-        if archives:
-            return _only_bot(archives, limits)
+        is_source = _is_in_another_language(hand_in, sources)
+        if archives and (packed := _only_bot(archives, limits, must_have_one=not is_source)):
+            return packed
         entries = list(filter(_COPY_OF_ENTRY.search, scripts)) or scripts
-        if len(entries) == 1 and not _is_in_another_language(hand_in, sources):
+        if len(entries) == 1 and not is_source:
             renamed[entries[0]] = posixpath.join(posixpath.dirname(entries[0]), DEFAULT_ENTRY)
     return read_archive(_zip_of(hand_in, renamed), "", limits)
 
 
 def _is_in_another_language(hand_in: HandIn, sources: list[str]) -> bool:
-    """Beside such a bot, a lone Python script is only a tool of its author's."""
+    """Say whether the loose files are such a bot. Then a Python script or an archive is not."""
     if not any(map(language_of, sources)):
         return False
     return bool(find_entry({path: hand_in.files[path].read() for path in sources}))
 
 
-def _only_bot(archives: Mapping[str, bytes], limits: Limits) -> Bundle:
+def _only_bot(
+    archives: Mapping[str, bytes], limits: Limits, *, must_have_one: bool
+) -> Bundle | None:
     """Beside the bot there may be an archive of something else, such as a report."""
     bots, refusals = dict[str, Bundle](), list[Rejected]()
     for path, data in archives.items():
@@ -74,11 +77,13 @@ def _only_bot(archives: Mapping[str, bytes], limits: Limits) -> Bundle:
             bots[path] = read_archive(data, "", limits)
         except Rejected as refusal:
             refusals.append(refusal)
+        # Beside a Python bot, an archive with some source in it may be a report, with its scripts.
+        bots = {path: each for path, each in bots.items() if not each.manifest.language} or bots
         if len({bundle.digest for bundle in bots.values()}) > 1:
             raise Rejected(f"There is more than one bot, in {' and in '.join(bots)}.")
-    if not bots:
+    if must_have_one and not bots:
         raise refusals[0]
-    return bots.popitem()[1]
+    return next(iter(bots.values()), None)
 
 
 def _zip_of(hand_in: HandIn, renamed: Mapping[str, str]) -> bytes:

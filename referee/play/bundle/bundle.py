@@ -64,9 +64,9 @@ class Bundle:
             "Run `git lfs pull` in a clone, and submit that folder."
             for path in pointers[:3]
         ]
-        paths = backslash_warnings({path: file.data for path, file in self.files.items()})
         if self.manifest.language:
             return [*warnings, *project_warnings(self.files)]
+        paths = backslash_warnings({path: file.data for path, file in self.files.items()})
         return [*warnings, *islice(paths, 3), *self.dependencies.warnings]
 
     @cached_property

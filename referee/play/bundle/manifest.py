@@ -95,9 +95,9 @@ def _default_entry(files: Mapping[str, bytes]) -> str:
     below = [path for path in files if path.lower().endswith(f"/{DEFAULT_ENTRY}")]
     if found := _find(DEFAULT_ENTRY, files) or (below[0] if len(below) == 1 else None):
         return found
-    _refuse_if_ignored(DEFAULT_ENTRY, files)
     if found := find_entry(files):
         return found
+    _refuse_if_ignored(DEFAULT_ENTRY, files)
     raise Rejected(f"There is no bot.py at the top of the bot's folder. {_hint(files)}".strip())
 
 

@@ -42,5 +42,5 @@ GO = Language(
     version=("go", "version"),
     debian_packages=("golang-go",),
     installation=_installation,
-    warm_up=("go", "install", "std"),
+    warm_up=("go", "install", "-p=4", "std"),
 )

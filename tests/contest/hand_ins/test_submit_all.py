@@ -258,6 +258,8 @@ def test_a_retry_replaces_no_later_upload(hand_in, local, monkeypatch):
             {"bli/a.c": "int main() {}", "bli/plot.py": "", "bli/w.gz": ""},
             ["a.c", "plot.py", "w.gz"],
         ),
+        ({"bli/a.c": "int main() {}", "bli/data.zip": zip_of({"w": ""})}, ["a.c", "data.zip"]),
+        ({"bli/a.zip": zip_of({"plot.js": ""}), "bli/b.zip": zip_of(BOT)}, ["bot.py"]),
         ({"bli/player.py": GREEDY, "bli/fast.c": "int main() {}"}, ["bot.py", "fast.c"]),
     ],
 )

@@ -28,6 +28,7 @@ JAVA_MAIN = "public static void main(String[] args) {}"
         ),
         ({"play.js": "process.stdin", "help.js": ""}, "javascript", "play.js"),
         ({"a.go": "func main() {}", "train.py": "", "requirements.txt": "numpy 2"}, "go", "a.go"),
+        ({"bot.c": MAIN, ".arenaignore": "*.py"}, "c", "bot.c"),
         ({"bot.c": MAIN, "opponent.py": GREEDY}, "c", "bot.c"),
         ({"bot.py": GREEDY, "bot.c": MAIN}, "python", "bot.py"),
         ({"bot.c": MAIN, "run": "", "bot.toml": 'command = ["./run"]'}, "command", "bot.py"),
