@@ -27,9 +27,9 @@ int main() {
     std::ios::sync_with_stdio(false);  // This makes reading several times as quick.
     std::string line;
     while (std::getline(std::cin, line)) {
-        if (!line.starts_with("moves ")) continue;
+        if (line.substr(0, 6) != "moves ") continue;
 
-        std::istringstream words(line.substr(line.find(' ')));
+        std::istringstream words(line.substr(6));
         std::vector<Move> moves;
         for (Move move; words >> move.card >> move.count;) moves.push_back(move);
         Move move = choose(moves);

@@ -24,7 +24,11 @@ FOR_A_SHELL = {
     "contest/submissions/reports.py",
     "play/bundle/index.py",
     "play/bundle/requirements.py",
+    "play/languages/c_family.py",
+    "play/languages/javascript.py",
+    "play/languages/rust.py",
     "play/review/summary.py",
+    "play/sandbox/installer.py",
     "play/tasks/check.py",
 }
 

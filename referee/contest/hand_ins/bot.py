@@ -15,7 +15,7 @@ from referee.play.bundle.archives import is_archive
 from referee.play.bundle.bundle import Bundle
 from referee.play.bundle.manifest import DEFAULT_ENTRY, MANIFEST
 from referee.play.bundle.pack import largest_archive, read_archive
-from referee.play.bundle.source_code import find_entry
+from referee.play.bundle.source_code import find_starts
 from referee.play.languages.known import SOURCE_SUFFIXES, language_of
 
 # As a browser names a file that is saved a second time.
@@ -64,7 +64,7 @@ def _is_in_another_language(hand_in: HandIn, sources: list[str]) -> bool:
     """Say whether the loose files are such a bot. Then a Python script or an archive is not."""
     if not any(map(language_of, sources)):
         return False
-    return bool(find_entry({path: hand_in.files[path].read() for path in sources}))
+    return bool(find_starts({path: hand_in.files[path].read() for path in sources}))
 
 
 def _only_bot(

@@ -28,7 +28,6 @@ from referee.contest.tournaments.admission import Admission
 from referee.contest.tournaments.languages import why_not_taken
 from referee.contest.upload_state import UploadState
 from referee.play.bundle.examples import HOUSE_BOTS
-from referee.play.bundle.pack import read_stored_zip
 
 _RESERVED = (*HOUSE_BOTS, "me")
 
@@ -153,6 +152,8 @@ def _version_to_restore(
             raise InputError(f"{version.name} has no version before {version.number} here.")
         version = earlier[-1]
     if tournament.languages and not version.house:
+        from referee.play.bundle.pack import read_stored_zip
+
         manifest = read_stored_zip(bots.archive(session, version.digest), version.name).manifest
         if refusal := why_not_taken(session, tournament, manifest.language_name):
             raise refusal

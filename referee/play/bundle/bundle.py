@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from referee.common.text import some_names
 from referee.play.bundle.dependencies import Dependencies, read_dependencies
 from referee.play.bundle.manifest import Manifest, read_manifest
 from referee.play.bundle.source_code import collect_sources, project_warnings
@@ -64,6 +65,11 @@ class Bundle:
             "Run `git lfs pull` in a clone, and submit that folder."
             for path in pointers[:3]
         ]
+        if others := self.manifest.other_starts:
+            warnings.append(
+                f"It starts from {self.manifest.entry}, and not from {some_names(others, 5)}. "
+                'To choose for yourself, write entry = "FILE" in bot.toml.'
+            )
         if self.manifest.language:
             return [*warnings, *project_warnings(self.files)]
         paths = backslash_warnings({path: file.data for path, file in self.files.items()})

@@ -7,9 +7,10 @@ from typing import Any
 
 from arena_sdk._text import suggest
 from referee.common.errors import Rejected
+from referee.common.text import some_names
 from referee.play.bundle.ignore import IGNORE_FILE, IgnoreRules
 from referee.play.bundle.settings_files import read_toml
-from referee.play.bundle.source_code import find_entry
+from referee.play.bundle.source_code import choose_start, find_starts
 from referee.play.languages.known import COMMAND, PYTHON, USUAL_SUFFIXES, language_of
 from referee.play.languages.language import Language
 
@@ -25,6 +26,8 @@ class Manifest:
     command: tuple[str, ...] = ()
     # Whether it speaks the line protocol. Otherwise it speaks gRPC, as the SDK does.
     speaks_lines: bool = False
+    # The other files that it could start from, if it was the arena that chose its entry.
+    other_starts: tuple[str, ...] = ()
 
     @property
     def language(self) -> Language | None:
@@ -55,14 +58,16 @@ def read_manifest(files: Mapping[str, bytes]) -> Manifest:
             raise Rejected("bot.toml has both entry and command. Keep one.")
         command = _command(table["command"], files)
         return Manifest(table.get("name"), command=command, speaks_lines=protocol == "lines")
-    entry = _entry(table["entry"], files) if table.get("entry") else _default_entry(files)
+    starts = [_entry(table["entry"], files)] if table.get("entry") else _default_starts(files)
+    entry = choose_start(starts)
     speaks_lines = language_of(entry) is not None
     if protocol and (protocol == "lines") != speaks_lines:
         raise Rejected(
             f'bot.toml: protocol = "{protocol}" needs a command, as in command = ["./mybot"] or '
             'command = ["python3", "bot.py"].'
         )
-    return Manifest(table.get("name"), entry, speaks_lines=speaks_lines)
+    others = tuple(path for path in starts if path != entry)
+    return Manifest(table.get("name"), entry, speaks_lines=speaks_lines, other_starts=others)
 
 
 def _parse(data: bytes) -> dict[str, Any]:
@@ -91,22 +96,27 @@ def _entry(given: str, files: Mapping[str, bytes]) -> str:
     raise Rejected(f"bot.toml: there is no {given[:100]!r} to start. {suggest(file, sources)}")
 
 
-def _default_entry(files: Mapping[str, bytes]) -> str:
+def _default_starts(files: Mapping[str, bytes]) -> list[str]:
     below = [path for path in files if path.lower().endswith(f"/{DEFAULT_ENTRY}")]
     if found := _find(DEFAULT_ENTRY, files) or (below[0] if len(below) == 1 else None):
-        return found
-    if found := find_entry(files):
-        return found
+        return [found]
+    if starts := find_starts(files):
+        return starts
     _refuse_if_ignored(DEFAULT_ENTRY, files)
-    raise Rejected(f"There is no bot.py at the top of the bot's folder. {_hint(files)}".strip())
+    raise Rejected(_why_no_start(files))
 
 
-def _hint(files: Mapping[str, bytes]) -> str:
+def _why_no_start(files: Mapping[str, bytes]) -> str:
+    missing = "There is no bot.py at the top of the bot's folder."
     if source := next((path for path in files if path.endswith(".py")), None):
-        return f'Rename {source}, or write entry = "{source}" in bot.toml.'
+        return f'{missing} Rename {source}, or write entry = "{source}" in bot.toml.'
     if any(path.endswith(".ipynb") for path in files):
-        return NOTEBOOK_ADVICE
-    return f"Nor is there a source file that ends in {', '.join(USUAL_SUFFIXES)}."
+        return f"{missing} {NOTEBOOK_ADVICE}"
+    found = f" It has only {some_names(list(files), 5)}." if files else ""
+    return (
+        "There is no bot.py at the top of the bot's folder, and no source file that ends in "
+        f"{', '.join(USUAL_SUFFIXES)}.{found}"
+    )
 
 
 def _command(given: object, files: Mapping[str, bytes]) -> tuple[str, ...]:

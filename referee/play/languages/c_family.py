@@ -12,6 +12,8 @@ GCC = ("gcc", "-x", "c", "-std=gnu17", "-O2", "-pthread")
 _GPP = ("g++", "-x", "c++", "-std=gnu++20", "-O2", "-pthread")
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _MAIN = r"(?:\b(?:int|void|auto|signed|int32_t)\s+|^)main\s*\("
+# From a line such as `#ifdef TEST` to the next of its kind.
+_CONDITIONAL = r"^[ \t]*#[ \t]*if(?:def)?[ \t]+[^!\s](?s:.*?)(?=^[ \t]*#[ \t]*(?:if|el|endif)|\Z)"
 
 
 def _build(compiler: tuple[str, ...], sources: Sources) -> list[str]:
@@ -36,6 +38,7 @@ C = Language(
     suffixes=(".c",),
     headers=(".h",),
     entry_pattern=_MAIN,
+    unused_pattern=_CONDITIONAL,
     build=partial(_build, GCC),
     flush="fflush(stdout)",
     log="fprintf(stderr, …)",
@@ -52,6 +55,7 @@ CPP = Language(
     also_compiles=(".c",),
     headers=_HEADERS,
     entry_pattern=_MAIN,
+    unused_pattern=_CONDITIONAL,
     build=partial(_build, _GPP),
     flush="std::endl",
     log="std::cerr",

@@ -33,13 +33,20 @@ def _build(sources: Sources) -> list[str]:
     # An annotation processor would be the bot's own code, run by the compiler.
     options = ["-proc:none", "-encoding", "UTF-8", "-cp", BUILT, "-d", BUILT]
     # A class that has a `main` of its own is found there, if the bot uses it.
-    folders = ":".join(map(str, PurePosixPath(sources.entry).parents))
+    folders = ":".join(_folders_above(sources.entry))
     return ["javac", *jvm, *options, "-sourcepath", folders, *map(as_argument, sources.to_compile)]
 
 
 def _run(sources: Sources) -> list[str]:
     encodings = [f"-D{stream}.encoding=UTF-8" for stream in ("file", "stdout", "stderr")]
-    return ["java", *_JVM_OPTIONS, *encodings, "-cp", BUILT, _main_class(sources)]
+    # `getResource` looks for data files in these, as it does in an IDE or under Maven.
+    above = _folders_above(sources.entry)
+    folders = [BUILT, *above, *(f"{folder}/resources" for folder in above)]
+    return ["java", *_JVM_OPTIONS, *encodings, "-cp", ":".join(folders), _main_class(sources)]
+
+
+def _folders_above(path: str) -> list[str]:
+    return list(map(str, PurePosixPath(path).parents))
 
 
 def _main_class(sources: Sources) -> str:

@@ -25,6 +25,7 @@ JAVASCRIPT = Language(
     usual_file="bot.js",
     suffixes=(".js", ".mjs", ".cjs"),
     entry_pattern=r"\bstdin\b|\bread(?:File)?Sync\s*\(\s*0",
+    import_pattern=r"""\b(?:require|import|from)[ (]*["'](\.[^"'\n]{1,300})["']""",
     build=None,
     run=_run,
     flush="console.log",

@@ -27,6 +27,8 @@ class Sources(NamedTuple):
     entry_text: str
     # The files to compile, with the entry among them.
     to_compile: list[str]
+    # The source files that were taken for tests, for old copies or for other programs.
+    left_out: list[str]
     # All its files, of any kind.
     files: Mapping[str, bytes]
 
@@ -43,6 +45,10 @@ class Language:
     headers: tuple[str, ...] = ()
     # It matches the code of a file that a program can start from.
     entry_pattern: str
+    # It matches code that is usually not compiled, and so makes no file such a start.
+    unused_pattern: str | None = None
+    # It finds the paths that a file imports, where importing a file may start the program in it.
+    import_pattern: str | None = None
 
     # The command that compiles a bot into `BUILT`, if it needs one, and the command that runs it.
     build: Callable[[Sources], list[str]] | None

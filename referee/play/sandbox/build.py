@@ -16,6 +16,7 @@ from typing import NamedTuple
 from referee.common import settings
 from referee.common.errors import PlatformError, Rejected
 from referee.common.limits import KB, MB, Limits
+from referee.common.text import excerpt, some_names
 from referee.common.ticks import Tick
 from referee.play import cache
 from referee.play.bundle.archives import list_entries, open_archive, read_entry
@@ -48,10 +49,17 @@ class Compiler(NamedTuple):
     prepare: Callable[[Launch], PreparedBot]
 
 
+class Built(NamedTuple):
+    # Where the products are, in the cache.
+    folder: Path
+    # What the compiler printed, if it has just run.
+    warnings: str = ""
+
+
 def build(
     language: Language, bundle: Bundle, compiler: Compiler, limits: Limits, tick: Tick
-) -> Path:
-    """Give the cache's folder with a bot's build, and make it if it is missing.
+) -> Built:
+    """Find a bot's build in the cache, or make it.
 
     If the bot does not compile, this raises `Rejected` with all that the compiler said.
     """
@@ -60,7 +68,7 @@ def build(
     key = hashlib.sha256(json.dumps([bundle.digest, compiler.identity, command]).encode())
     folder = settings.cache() / f"built-{key.hexdigest()[:32]}"
     if folder.exists():
-        return folder
+        return Built(folder)
     files = {path: File(data) for path, data in bundle.sources.files.items()}
     script = (compiler.python, "-I", "-S", "-c", Path(builder.__file__).read_text())
     launch = Launch(
@@ -70,12 +78,13 @@ def build(
         environment=tuple(language.environment.items()),
     )
     with closing(compiler.prepare(launch).start(_limits_of_sandbox(limits, files))) as sandbox:
-        products = _Build(sandbox, limits).run(zip_of(files), tick)
+        products = _Build(sandbox, limits, bundle.sources.left_out).run(zip_of(files), tick)
+        warnings = excerpt(sandbox.log.take_text().strip())
     with cache.scratch() as scratch:
         (scratch / "built").mkdir()
         unpack(products, scratch / "built")
         cache.add(scratch / "built", folder)
-    return folder
+    return Built(folder, warnings)
 
 
 def _limits_of_sandbox(limits: Limits, files: dict[str, File]) -> Limits:
@@ -92,9 +101,10 @@ def _limits_of_sandbox(limits: Limits, files: dict[str, File]) -> Limits:
 class _Build:
     """One run of a compiler, watched from outside its sandbox."""
 
-    def __init__(self, sandbox: Sandbox, limits: Limits) -> None:
+    def __init__(self, sandbox: Sandbox, limits: Limits, left_out: list[str]) -> None:
         self._sandbox = sandbox
         self._limits = limits
+        self._left_out = left_out
         self._started = self._read_at = time.monotonic()
 
     def run(self, sources: bytes, tick: Tick) -> dict[str, File]:
@@ -161,7 +171,10 @@ class _Build:
             return PlatformError("The sandbox was stopped while it compiled a bot.")
         if status == 128 + signal.SIGXFSZ or _NO_ROOM.search(said):
             return self._refusal(self._too_large)
-        return self._refusal("It does not compile.")
+        refusal = self._refusal("It does not compile.")
+        if names := some_names(self._left_out, 10):
+            return Rejected(f"{refusal}\nLeft out as tests, old copies or other programs: {names}.")
+        return refusal
 
     @property
     def _out_of_memory(self) -> str:

@@ -123,16 +123,16 @@ class ContainerProvider:
         def prepared(image: str, launch: Launch) -> PreparedContainer:
             return PreparedContainer(image, launch, wheels.Packages(), self._requires_limits)
 
-        image = bot_tag(group, bundle.digest, parent)
+        image, warnings = bot_tag(group, bundle.digest, parent), ""
         if not inspect_image(image):
             files = list(_own_files(bundle))
             if language.build:
                 compiler = Compiler(parent, "python3", engine, partial(prepared, parent))
-                built = build(language, bundle, compiler, limits, tick)
+                built, warnings = build(language, bundle, compiler, limits, tick)
                 with cache.hold(built):
                     files += files_in(built, BUILT_FOLDER)
             add_layer(image, parent, lambda: files)
-        launch = launch_from_source(language, bundle, "python3", BUILT_FOLDER, engine)
+        launch = launch_from_source(language, bundle, "python3", BUILT_FOLDER, engine, warnings)
         return prepared(image, launch)
 
     def _with_toolchain(self, language: Language) -> str:

@@ -3,7 +3,7 @@
 import json
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from arena_sdk._runtime import ATTRIBUTES_FLAG
@@ -59,6 +59,12 @@ class Launch:
     flaw: str = ""
     # The variables of its language. These and the command may have `HEAP` and `CPUS` in them.
     environment: tuple[tuple[str, str], ...] = ()
+    # What its compiler printed, if it has just been built.
+    compiler_warnings: str = field(default="", compare=False)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"The compiler says:\n{self.compiler_warnings}"] if self.compiler_warnings else []
 
     def within(self, limits: Limits) -> "Launch":
         """Return a copy with the sizes of the heap and of the threads filled in."""
@@ -115,13 +121,14 @@ def launch_for(
 
 
 def launch_from_source(
-    language: Language, bundle: Bundle, python: str, built: str, engine: EngineBuild
+    language: Language, bundle: Bundle, python: str, built: str, engine: EngineBuild, warnings: str
 ) -> Launch:
     """Decide how to start a bot in another language. `built` is the folder of its build."""
     command = [word.replace(BUILT, built) for word in language.run(bundle.sources)]
     idioms = Idioms(language.flush, language.log, language.out_of_memory)
     variables = tuple(language.environment.items())
-    return Launch(_behind_adapter(python, idioms, command), Kind.LINES, engine, "", variables)
+    adapted = _behind_adapter(python, idioms, command)
+    return Launch(adapted, Kind.LINES, engine, environment=variables, compiler_warnings=warnings)
 
 
 def _behind_adapter(python: str, idioms: Idioms, command: Sequence[str]) -> tuple[str, ...]:

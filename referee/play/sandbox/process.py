@@ -86,13 +86,15 @@ class ProcessProvider:
         if language.warm_up:
             # That has not been run here, so a first build also compiles the standard library.
             limits = limits.raised_fully("build_time")
-        cached = [build(language, bundle, compiler, limits, tick)] if language.build else []
-        built = str(cached[0]) if cached else ""
+        cached, built, warnings = [], "", ""
+        if language.build:
+            products, warnings = build(language, bundle, compiler, limits, tick)
+            cached, built = [products], str(products)
         if bundle.origin and bundle.files_to_run == bundle.files:
             folder = bundle.origin if bundle.origin.is_dir() else bundle.origin.parent
         else:
             cached.append(folder := _unpack(bundle))
-        launch = launch_from_source(language, bundle, sys.executable, built, self._engine)
+        launch = launch_from_source(language, bundle, sys.executable, built, self._engine, warnings)
         return PreparedProcess(folder, bundle.manifest.entry, launch, no_packages, tuple(cached))
 
     def remove_images(

@@ -35,17 +35,18 @@ def check_upload(order: CheckOrder, stock: BotStock, play: Play, tick: Tick) -> 
         prepared = provider.prepare(bundle, order.table.limits, None, tick, stock.image_group)
     except Rejected as error:
         return CheckResult(refusal=_with_warnings(str(error), bundle.warnings))
+    warnings = [*bundle.warnings, *prepared.launch.warnings]
     prepared = stock.in_tournaments_form(order.tournament, prepared)
     # Unrelated to the tournament's seed, and the same whenever this content is checked.
     seed = str(int(bundle.digest[:4], 16))
     result = _play(_spec(order, provider, prepared, seed), play)
     if not result.faults and _keeps_pace(result.usage):
-        return CheckResult(prepared.packages.pins, warnings=bundle.warnings)
+        return CheckResult(prepared.packages.pins, warnings=warnings)
     cache.remove(prepared.packages.fetched)
     if result.faults:
-        return _refuse(order, result, seed, bundle.warnings)
+        return _refuse(order, result, seed, warnings)
     too_slow = _too_slow(result.usage, speaks_lines=bundle.manifest.speaks_lines)
-    return CheckResult(refusal=_with_warnings(too_slow, bundle.warnings))
+    return CheckResult(refusal=_with_warnings(too_slow, warnings))
 
 
 def _play(spec: MatchSpec, play: Play) -> BotResult:

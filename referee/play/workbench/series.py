@@ -84,6 +84,8 @@ class PlaySetup:
             prepared = self.provider.prepare(bundle, self.limits, participant.pins, group=group)
         except Rejected as refusal:
             raise Rejected.caused_by(refusal, f"{participant.name}: {refusal}") from None
+        for warning in prepared.launch.warnings if participant.pins is None else ():
+            self.warn(f"{participant.name}: {warning}")
         if participant.attributes:
             launch = prepared.launch.with_attributes(attributes.encode(participant.attributes))
             prepared = replace(prepared, launch=launch)

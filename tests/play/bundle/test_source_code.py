@@ -8,7 +8,7 @@ from referee.play.bundle.pack import pack, read_archive, read_file
 from tests.support.bots import GREEDY, write_files, zip_of
 from tests.support.languages import bundle_of
 
-MAIN = "int main() {}"
+MAIN, STDIN = "int main() {}", "process.stdin"
 JAVA_MAIN = "public static void main(String[] args) {}"
 
 
@@ -27,6 +27,15 @@ JAVA_MAIN = "public static void main(String[] args) {}"
             "src/main.rs",
         ),
         ({"play.js": "process.stdin", "help.js": ""}, "javascript", "play.js"),
+        ({"a.js": "require('./b')", "b.js": "require('./c')", "c.js": STDIN}, "javascript", "a.js"),
+        ({"index.js": 'import x from "./bot.js"', "bot.js": STDIN}, "javascript", "index.js"),
+        ({"index.js": f"{STDIN}; require('./bot')", "bot.js": ""}, "javascript", "index.js"),
+        ({"tune.js": "require('./bot')", "bot.js": STDIN}, "javascript", "bot.js"),
+        ({"a.js": f"{STDIN}; require('./b')", "b.js": "require('./a')"}, "javascript", "a.js"),
+        ({"a.c": MAIN, "b.c": f"#ifdef TEST\n{MAIN}\n#endif"}, "c", "a.c"),
+        ({"a.c": "", "b.c": f"#if X\n#endif\n#if !defined(TEST)\n{MAIN}\n#endif"}, "c", "b.c"),
+        ({"a.c": MAIN, "tempCodeRunnerFile.c": MAIN, "old/bot.c": MAIN}, "c", "a.c"),
+        ({"bot.c": MAIN, "v1/bot.c": MAIN}, "c", "bot.c"),
         ({"a.go": "func main() {}", "train.py": "", "requirements.txt": "numpy 2"}, "go", "a.go"),
         ({"bot.c": MAIN, ".arenaignore": "*.py"}, "c", "bot.c"),
         ({"bot.c": MAIN, "opponent.py": GREEDY}, "c", "bot.c"),
@@ -50,10 +59,13 @@ def test_the_language_and_the_entry_are_found_in_a_folder_and_in_a_zip(
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"a.c": MAIN, "b.go": "func main() {}"}, 'any of a.c, b.go. Name one .* entry = "a.c"'),
+        ({"a.c": MAIN, "b.go": "func main() {}"}, 'any of a.c, b.go. Name one .* entry = "FILE"'),
         ({"player.py": GREEDY, "fast.c": MAIN}, "Rename player.py"),
         ({"a.c": MAIN, "b.c": "1," * 5 * MB}, "may have 10 MB of source"),
-        ({"Bot.cs": ""}, "Nor is there a source file that ends in .c, .cpp, .java, .js, .go, .rs"),
+        (
+            {"Bot.cs": ""},
+            "no source file that ends in .c, .cpp, .java, .js, .go, .rs. .* only Bot.cs",
+        ),
         ({"bot.c": "", "bot.toml": 'entry = "bot.cc"'}, "Did you mean bot.c?"),
         ({"bot.c": "", "bot.toml": 'protocol = "line"'}, 'must be "lines" or "grpc", not'),
         ({"bot.c": "", "bot.toml": 'protocol = "grpc"'}, "needs a command"),
@@ -98,6 +110,13 @@ def test_a_lone_java_file_is_named_after_its_public_class(code, file, main_class
     bundle = bundle_of({"bot (1).java": code})
     assert bundle.sources.to_compile == [file]
     assert bundle.manifest.language.run(bundle.sources)[-1] == main_class
+
+
+def test_the_author_is_told_which_of_several_starts_was_chosen():
+    files = {"Bot.java": JAVA_MAIN, "Main.java": JAVA_MAIN}
+    (warning,) = bundle_of(files).warnings
+    assert warning.startswith("It starts from Bot.java, and not from Main.java.")
+    assert bundle_of(files | {"bot.toml": 'entry = "Main.java"'}).warnings == []
 
 
 def test_a_build_file_gets_a_warning_that_it_is_not_used():

@@ -102,6 +102,19 @@ def test_a_flood_of_errors_is_cut_in_the_middle():
     assert all(words in said for words in ("number 0\n", "bytes cut", "number 2999"))
 
 
+def test_a_failed_build_names_the_files_that_it_left_out():
+    require_installed("c")
+    files = {"bot.c": "int one(); int main() { one(); }", "test_aids.c": "int one() { return 1; }"}
+    said = refusal_of(ProcessProvider(print), bundle_of(files))
+    assert said.endswith("Left out as tests, old copies or other programs: test_aids.c.")
+
+
+def test_a_build_that_succeeds_passes_on_its_warnings(provider):
+    (warning,) = provider.prepare(c_bot("#warning mind the gap"), Limits()).launch.warnings
+    assert "bot.c:1:2: warning: #warning mind the gap" in warning
+    assert provider.prepare(c_bot(), Limits()).launch.warnings == []
+
+
 def test_a_build_is_cached_by_its_content(provider, monkeypatch):
     builds, run = [], build._Build.run
     monkeypatch.setattr(build._Build, "run", lambda *given: builds.append(1) or run(*given))
@@ -151,6 +164,8 @@ PROJECTS = {
                 #include <stdio.h>
                 int ready(void) { return fopen("data/w.txt", "r") && sqrt(fileno(stderr)); }
             """,
+            "lib/cards.c": "#ifdef TEST\nint main() {}\n#endif\nint cards;",
+            "lib/deck.c": "extern int cards; int *deck = &cards;",
             "data/w.txt": "1",
             "tests/check.c": "#include <check.h>",
             "tune.c": "int main() {}",
@@ -171,10 +186,15 @@ PROJECTS = {
     ),
     "java": lambda: with_helper(
         "java",
-        "import java.io.BufferedReader;",
-        "package edu.cards; import java.io.BufferedReader; import edu.cards.aid.Help;",
+        "public class Bot {",
+        """public class Bot { static {
+            edu.cards.aid.Help.class.getResource("beside.txt").getPath();
+            Bot.class.getResource("/weights.txt").getPath();
+        }""",
         {
-            "src/main/java/edu/cards/Bot.java": None,
+            "src/main/java/Bot.java": None,
+            "src/main/java/edu/cards/aid/beside.txt": "",
+            "src/main/resources/weights.txt": "",
             "src/main/java/edu/cards/aid/Help.java": """
                 package edu.cards.aid;
                 public class Help { public static void main(String[] args) {} }

@@ -214,7 +214,7 @@ def test_a_bot_that_greets_is_told_so_as_it_starts():
 
 def test_a_timeout_names_the_line_that_had_no_answer():
     reason, message = first_fault(line_bot("while True: pass"), decision_time=0.2)
-    assert (reason, bool(re.search(EXPECTED, message))) == ("timeout", True)
+    assert (reason, bool(re.search(f"{EXPECTED}It was still busy", message))) == ("timeout", True)
 
 
 def test_a_bot_that_never_reads_is_told_so():

@@ -76,7 +76,7 @@ class Session:
         answers.deferred = len(turns) - answered
         return answers
 
-    def describe_silence(self) -> str:
+    def describe_silence(self, *, has_read_on: bool = False) -> str:
         """Say which line has had no answer, and the likeliest reason."""
         program = self._program
         if len(program.lines) >= len(self._asked):
@@ -88,8 +88,12 @@ class Session:
             cause = f"It printed {unfinished!r:.100} with no newline. End each answer with one."
         elif strays:
             cause = f"It printed {strays[-1]!r:.100} to standard error. Answer on standard output."
-        else:
+        elif has_read_on:
             cause = f"Answer each such line as soon as it is read. {self._how_to_flush}"
+        elif program.has_read_all():
+            cause = f"It was still busy, or it had not flushed its answer. {self._how_to_flush}"
+        else:
+            cause = "It was still busy, and had not gone back to reading."
         return f"{_expectation(turn)}\n{cause}"
 
     def _ask(self, indexes: list[int], clock: str, answers: pb.Answers) -> None:
@@ -132,7 +136,8 @@ class Session:
                 program.send("waiting\n")
                 has_probed = True
             elif not program.wait(0):
-                raise BrokenProtocol(f"The bot gave no answer.\n{self.describe_silence()}")
+                silence = self.describe_silence(has_read_on=True)
+                raise BrokenProtocol(f"The bot gave no answer.\n{silence}")
         self._has_answered = True
 
     def _note_time(self, indexes: list[int], seconds: float, answers: pb.Answers) -> None:
