@@ -1,5 +1,7 @@
 """Which languages an arena and a tournament take."""
 
+import secrets
+
 import pytest
 
 from referee.common.errors import InputError, Rejected
@@ -11,7 +13,7 @@ from referee.play.sandbox.providers import Isolation, Providers
 from tests.support.bots import greedy_copy
 from tests.support.cluster import set_address
 from tests.support.games import create, enter, play_waiting
-from tests.support.languages import line_bot, require_installed, take_languages
+from tests.support.languages import line_bot, require_installed, starter_text, take_languages
 
 
 def outcome(service, bundle, tournament="cup"):
@@ -33,6 +35,14 @@ def test_a_student_is_told_what_the_arena_takes_until_the_language_is_added(on_e
     assert [each.name for each in listed.languages] == ["python", "c", "java", "command"]
     assert listed.can_be_added == ["cpp", "javascript", "go", "rust"]
     assert outcome(on_either, starter("c")) == "waiting"
+
+
+def test_play_and_submit_print_the_compilers_warnings(arena, local, tmp_path):
+    require_installed("c")
+    take_languages(local, "c")
+    for command in (["play", "b.c", "random", "--games", 1], ["submit", "b.c", "--no-play"]):
+        (tmp_path / "b.c").write_text(f"#warning {secrets.token_hex(8)}\n{starter_text('c')}")
+        assert "The compiler says:\nb.c:1:2: warning: " in arena(*command).stderr
 
 
 def test_a_tournament_and_its_copy_take_only_the_chosen_languages(local):
