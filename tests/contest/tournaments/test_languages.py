@@ -42,7 +42,7 @@ def test_play_and_submit_print_the_compilers_warnings(arena, local, tmp_path):
     take_languages(local, "c")
     for command in (["play", "b.c", "random", "--games", 1], ["submit", "b.c", "--no-play"]):
         (tmp_path / "b.c").write_text(f"#warning {secrets.token_hex(8)}\n{starter_text('c')}")
-        assert "The compiler says:\nb.c:1:2: warning: " in arena(*command).stderr
+        assert "The compiler says:\n  b.c:1:2: warning: " in arena(*command).stderr
 
 
 def test_a_tournament_and_its_copy_take_only_the_chosen_languages(local):
