@@ -37,8 +37,6 @@ def organiser_service(
     """Open the server after `arena login --organiser`, or else this machine's own arena."""
     login = saved_login()
     if not (login and login.organiser):
-        if login:
-            notify(f"This is for the arena on this machine. You are no organiser at {login.url}.")
         return local(isolation_for(sandbox, obeys_flag))
     if sandbox or jobs:
         notify(f"--jobs and --sandbox are ignored: {login.url} has its own settings.")

@@ -55,7 +55,6 @@ def test_a_term_from_the_gradebook_and_back_to_it(arena, local, tmp_path):
     lecturer("tournament", "extend", "main", "2099-05-08", "--user", "U13")
 
     student("login", url, "--token", tokens["zash"])
-    assert f"You are no organiser at {url}" in student("tournament", "create", "own").stderr
     student("submit", "empty", status=1)
     student("submit", "owl", "--no-play")
     student("login", url, "--token", tokens["mohara"])
