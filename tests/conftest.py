@@ -1,6 +1,7 @@
 import gc
 import os
 import socket
+import threading
 from contextlib import suppress
 
 import pytest
@@ -87,6 +88,7 @@ def home(request, tmp_path, monkeypatch):
     if stands_alone(request.node):
         # So that one which needs Docker after all fails, in `make test` too.
         monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
+        monkeypatch.setattr(daemon, "_local", threading.local())
     monkeypatch.setenv("ARENA_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 

@@ -78,7 +78,7 @@ def test_a_student_goes_from_a_token_to_a_ranked_bot(arena, local, docker, open_
     follow(page, "My bot", "Review")
     expect(page.locator(".leader")).to_contain_text("It gives away", **SOON)
     follow(page, "My bot", "Upload a new version")
-    choose(page, "A .py file", "mybot.zip", starter)
+    choose(page, "A source file", "mybot.zip", starter)
     press(page, "Upload and enter")
     expect(page.locator("h1")).to_have_text("otter is entered v2", **SOON)
 
@@ -132,7 +132,7 @@ def test_an_organiser_goes_from_a_roster_to_the_grades(arena, local, open_page):
         plain = open_page(url, java_script_enabled=False)
         plain.goto("/t/spring/enter")
         log_in(plain, tokens[student]["token"])
-        choose(plain, "A .py file", "bot.py", code.encode())
+        choose(plain, "A source file", "bot.py", code.encode())
         press(plain, "Upload and enter")
     expect(plain.locator("h1")).to_contain_text("was not entered", **SOON)
     plain.goto("/t/spring")
