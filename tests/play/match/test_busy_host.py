@@ -19,7 +19,9 @@ from tests.support.load import loaded_host
 from tests.support.marks import soak
 
 pytestmark = pytest.mark.resilience
-each_kind = pytest.mark.parametrize("provider", ["cgroup", "daemon", "process"], indirect=True)
+each_kind = pytest.mark.parametrize(
+    "provider", ["cgroup", soak("daemon"), soak("process")], indirect=True
+)
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def test_a_start_up_that_waits_for_a_cpu_is_in_time(provider):
 
 
 @pytest.mark.parametrize("provider", ["cgroup"], indirect=True)
-@pytest.mark.parametrize("name", ["slow_to_import", "polls_at_import", "computes_at_import"])
+@pytest.mark.parametrize("name", [soak("slow_to_import"), "polls_at_import", "computes_at_import"])
 def test_a_start_up_that_sleeps_or_computes_for_too_long_is_late(provider, name):
     limits = Limits(startup_time=1)
     prepared = provider.prepare(bot(name, seconds=600), limits)
@@ -64,7 +66,7 @@ def play_under_load(provider, bundle, games, load, **limits):
         return play_among(spec.lineup, spec).bots
 
 
-@pytest.mark.parametrize("provider", ["cgroup", soak("daemon"), soak("process")], indirect=True)
+@each_kind
 def test_no_limit_on_waiting_counts_the_wait_for_a_cpu(provider):
     limits = {"decision_time": 0.1, "clock_time": 1, "waiting_factor": 1, "clock_increment": 0.03}
     thinker, other = play_under_load(provider, bot("thinks", seconds=0.03), 1, 8, **limits)
@@ -72,7 +74,7 @@ def test_no_limit_on_waiting_counts_the_wait_for_a_cpu(provider):
     assert thinker.usage.seconds > 1 + 0.03 * thinker.usage.decisions
 
 
-@pytest.mark.parametrize("provider", ["cgroup", soak("daemon"), soak("process")], indirect=True)
+@each_kind
 def test_a_bot_that_sleeps_is_at_fault_on_a_busy_host_too(provider):
     sleeper, _ = play_under_load(provider, bot("sleeps", 1), 1, 2, decision_time=0.1, crashes=0)
     assert "gave no answer in 0.5 s" in sleeper.faults[0].message
@@ -94,6 +96,7 @@ def test_100_slow_imports_at_eight_times_more_load_than_cores_have_no_fault(dock
     assert sorted(seconds)[50] > 2 * limits.startup_time
 
 
+@pytest.mark.soak
 def test_in_a_block_on_a_busy_host_only_the_faulty_bot_loses_anything(docker):
     bots = [bot("loops", doomed_game=3), bot("thinks", seconds=0.001), bot("greedy"), bot("random")]
     matches = round_robin(docker, bots, 6, decision_time=0.3, clock_time=0.5, clock_increment=0.002)

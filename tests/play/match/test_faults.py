@@ -22,6 +22,7 @@ from tests.support.bots import (
     round_robin,
     spec_for,
 )
+from tests.support.marks import soak
 
 pytestmark = pytest.mark.resilience
 
@@ -62,9 +63,7 @@ def undisturbed(docker):
     return among_honest_bots(docker, bot("greedy"), 1000)[1]
 
 
-@pytest.mark.parametrize(
-    "name", [n if n in ONE_OF_EACH else pytest.param(n, marks=pytest.mark.soak) for n in REASONS]
-)
+@pytest.mark.parametrize("name", [n if n in ONE_OF_EACH else soak(n) for n in REASONS])
 def test_a_fault_in_one_game_of_a_block_costs_only_that_game(docker, undisturbed, name):
     faults, games = among_honest_bots(docker, bot(name, doomed_game=617), 1000, **limits_for(name))
 
@@ -72,7 +71,7 @@ def test_a_fault_in_one_game_of_a_block_costs_only_that_game(docker, undisturbed
     assert [key for key in undisturbed if games[key] != undisturbed[key]] == [((0, 1), 617)]
 
 
-@pytest.mark.parametrize("name", ["raises", "loops", "segfaults"])
+@pytest.mark.parametrize("name", ["raises", soak("loops"), "segfaults"])
 def test_a_fault_in_every_game_still_ends_the_block_and_changes_no_other_match(
     docker, undisturbed, name
 ):
@@ -84,7 +83,7 @@ def test_a_fault_in_every_game_still_ends_the_block_and_changes_no_other_match(
     assert all(game == undisturbed[key] for key, game in games.items() if 0 not in key[0])
 
 
-@pytest.mark.parametrize("trouble", ["os._exit(1)", "think(99)", "think(0.25)"])
+@pytest.mark.parametrize("trouble", ["os._exit(1)", soak("think(99)"), "think(0.25)"])
 def test_one_opponents_odd_play_costs_a_bot_no_game_against_the_others(docker, trouble):
     """Only the second bot ever forgets to draw, which the first cannot bear."""
     touchy = otter(
@@ -110,7 +109,8 @@ def test_a_bot_that_cannot_start_loses_its_matches_with_few_tries(docker):
     results = play_block({n: matches[0, 1]._replace(first=1 + 2 * n) for n in range(30)})
 
     assert [result.bots[0].fault_counts for result in results.values()] == [{"error": 2}] * 30
-    assert 2 <= sum(result.bots[0].log.count("tried") for result in results.values()) <= 8
+    # Five tries would do if all were live at once. On a busy host they are dealt a few at a time.
+    assert 2 <= sum(result.bots[0].log.count("tried") for result in results.values()) <= 20
 
 
 @pytest.mark.soak
