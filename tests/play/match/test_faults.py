@@ -106,11 +106,11 @@ def test_one_opponents_odd_play_costs_a_bot_no_game_against_the_others(docker, t
 def test_a_bot_that_cannot_start_loses_its_matches_with_few_tries(docker):
     broken = Bundle({"bot.py": File(b"print('tried')\n1 / 0")}, "broken")
     matches = round_robin(docker, [broken, bot("greedy")], 2)
-    results = play_block({n: matches[0, 1]._replace(first=1 + 2 * n) for n in range(30)})
+    # With a second job, a slow start would earn it a second process, which counts its own tries.
+    results = play_block({n: matches[0, 1]._replace(first=1 + 2 * n) for n in range(30)}, jobs=1)
 
     assert [result.bots[0].fault_counts for result in results.values()] == [{"error": 2}] * 30
-    # Five tries would do if all were live at once. On a busy host they are dealt a few at a time.
-    assert 2 <= sum(result.bots[0].log.count("tried") for result in results.values()) <= 20
+    assert 2 <= sum(result.bots[0].log.count("tried") for result in results.values()) <= 8
 
 
 @pytest.mark.soak
