@@ -107,16 +107,13 @@ def _default_starts(files: Mapping[str, bytes]) -> list[str]:
 
 
 def _why_no_start(files: Mapping[str, bytes]) -> str:
-    missing = "There is no bot.py at the top of the bot's folder."
+    missing = "There is no bot.py at the top of the bot's folder"
     if source := next((path for path in files if path.endswith(".py")), None):
-        return f'{missing} Rename {source}, or write entry = "{source}" in bot.toml.'
+        return f'{missing}. Rename {source}, or write entry = "{source}" in bot.toml.'
     if any(path.endswith(".ipynb") for path in files):
-        return f"{missing} {NOTEBOOK_ADVICE}"
+        return f"{missing}. {NOTEBOOK_ADVICE}"
     found = f" It has only {some_names(list(files), 5)}." if files else ""
-    return (
-        "There is no bot.py at the top of the bot's folder, and no source file that ends in "
-        f"{', '.join(USUAL_SUFFIXES)}.{found}"
-    )
+    return f"{missing}, and no source file that ends in {', '.join(USUAL_SUFFIXES)}.{found}"
 
 
 def _command(given: object, files: Mapping[str, bytes]) -> tuple[str, ...]:

@@ -81,7 +81,7 @@ def find_starts(files: Mapping[str, bytes]) -> list[str]:
 
 
 def choose_start(starts: list[str]) -> str:
-    """Choose the file with the most usual name, and of several such the one in the top folder."""
+    """Choose the file named bot, or else main or index. One in the top folder comes first."""
     for stem in _USUAL_STEMS:
         if named := [path for path in starts if _stem(path) == stem]:
             starts = [path for path in named if "/" not in path] or named
@@ -95,9 +95,9 @@ def choose_start(starts: list[str]) -> str:
 
 
 def _outermost(starts: list[str], sources: Mapping[str, bytes]) -> list[str]:
-    """Replace each start by the files that import it, unless it is named as a bot's start is.
+    """Replace each start by the files that import it, as `input.js` by `player.js`.
 
-    So `player.js` is the start, where it calls on an `input.js` that reads the lines.
+    A file named bot, main or index gives way only to another of those, and not to a `tune.js`.
     """
     importers = defaultdict(list)
     for path, data in sources.items():

@@ -12,7 +12,7 @@ GCC = ("gcc", "-x", "c", "-std=gnu17", "-O2", "-pthread")
 _GPP = ("g++", "-x", "c++", "-std=gnu++20", "-O2", "-pthread")
 _HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _MAIN = r"(?:\b(?:int|void|auto|signed|int32_t)\s+|^)main\s*\("
-# From a line such as `#ifdef TEST` to the next of its kind.
+# From a line such as `#ifdef TEST` to the next `#if`, `#else` or `#endif`.
 _CONDITIONAL = r"^[ \t]*#[ \t]*if(?:def)?[ \t]+[^!\s](?s:.*?)(?=^[ \t]*#[ \t]*(?:if|el|endif)|\Z)"
 
 

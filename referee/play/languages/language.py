@@ -45,9 +45,9 @@ class Language:
     headers: tuple[str, ...] = ()
     # It matches the code of a file that a program can start from.
     entry_pattern: str
-    # It matches code that is usually not compiled, and so makes no file such a start.
+    # It matches code that is usually not compiled, as under `#ifdef TEST`. No `main` counts there.
     unused_pattern: str | None = None
-    # It finds the paths that a file imports, where importing a file may start the program in it.
+    # It captures each path that a file imports. A file that imports a start is a start itself.
     import_pattern: str | None = None
 
     # The command that compiles a bot into `BUILT`, if it needs one, and the command that runs it.

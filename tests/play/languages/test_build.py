@@ -144,8 +144,8 @@ def test_source_plays_however_an_editor_saved_it(language, encoding):
     assert play(ProcessProvider(print), [saved, bot("random")], 2).bots[0].fault_counts == {}
 
 
-def with_helper(language, old, new, files):
-    text = starter_text(language)
+def with_helper(language, old, new, files, top=""):
+    text = top + starter_text(language)
     assert old in text
     return {path: text.replace(old, new) if own is None else own for path, own in files.items()}
 
@@ -182,7 +182,11 @@ PROJECTS = {
         "cpp",
         "int main() {",
         "#include <bits/stdc++.h>\nint one();\nint main() { std::thread(one).join();",
-        {"bot.cpp": None, "one.cc": "int one() { return 1; }"},
+        {
+            "bot.cpp": None,
+            "one.cc": "int two(); int one() { return two() - 1; }",
+            "two.c": "int two() { return int(2); }",
+        },
     ),
     "java": lambda: with_helper(
         "java",
@@ -192,7 +196,7 @@ PROJECTS = {
             Bot.class.getResource("/weights.txt").getPath();
         }""",
         {
-            "src/main/java/Bot.java": None,
+            "src/main/java/edu/cards/Bot.java": None,
             "src/main/java/edu/cards/aid/beside.txt": "",
             "src/main/resources/weights.txt": "",
             "src/main/java/edu/cards/aid/Help.java": """
@@ -202,6 +206,7 @@ PROJECTS = {
             "src/test/java/edu/cards/BotTest.java": "import org.junit.Test;",
             "pom.xml": "",
         },
+        top="package edu.cards;\n",
     ),
     "go": lambda: with_helper(
         "go",
