@@ -73,7 +73,8 @@ def tournament_of(arena: Arena, options: TournamentOptions, bundles: list[Bundle
         tournament = session.get_one(Tournament, 1)
         for number, bundle in enumerate(bundles):
             name = f"bot{number:03}"
-            version = bots.add_version(session, Bot(name=name, key=name), bundle, ())
+            bot = Bot(name=name, key=name, course_id=tournament.course_id)
+            version = bots.add_version(session, bot, bundle, ())
             tournaments.enter(session, tournament, version)
         return tournament
 

@@ -164,7 +164,7 @@ def debug(
     from referee.play.workbench import debug as debugging
 
     replay = context.open_replay(game, in_file, tournament)
-    (participant,) = context.workbench.participants(_specs([bot], settings), MAX_LIMITS)
+    (participant,) = context.workbench.participants(_specs([bot], settings), MAX_LIMITS, tournament)
     seat = debugging.choose_seat(replay, participant.name, seat)
     output.notify(
         f"{participant.name} takes seat {seat} of game {replay.id}, where {replay.seats[seat]} sat."

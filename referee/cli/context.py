@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from referee.cli.output import notify, warn
-from referee.common.addresses import Address
+from referee.common import settings
+from referee.common.addresses import LOOPBACK, Address
 from referee.common.errors import NotFound
 from referee.common.extras import require_extra
 from referee.common.text import Notify, name_key
@@ -41,6 +42,16 @@ def organiser_service(
     if sandbox or jobs:
         notify(f"--jobs and --sandbox are ignored: {login.url} has its own settings.")
     return _remote(login)
+
+
+def site_address() -> str:
+    """Give the address of the site whose arena `organiser_service` opens."""
+    if (login := saved_login()) and login.organiser:
+        return login.url
+    if not (url := settings.public_url()):
+        url = f"http://{LOOPBACK}:{settings.DEFAULT_PORT}"
+        notify(f"ARENA_PUBLIC_URL is not set, so the site is taken to be at {url}.")
+    return url
 
 
 def _remote(login: Login) -> Service:

@@ -1,222 +1,126 @@
-"""Commands for a course: its hand-ins, its record and its grades."""
+"""`arena course`."""
 
-import sys
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
-from referee.cli import (
-    confirmation,
-    context,
-    output,
-    progress,
-    show_course,
-    show_setup,
-    show_standings,
-)
-from referee.cli.options import Jobs, Json, MaybeTournament, Sandbox, TournamentName, Yes, group
+from referee.cli import context, output
+from referee.cli.options import Course, Json, group
+from referee.cli.tournament_flags import TIME_HELP
 from referee.common.errors import InputError
-from referee.common.limits import DEFAULT_FINAL_PRECISION, DEFAULT_RECORD_ROWS
-from referee.common.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
+from referee.common.text import plural, some_names
+from referee.common.times import read_deadline
 
 if TYPE_CHECKING:
-    from referee.contest.tournaments.reports import TournamentReport
+    from referee.contest.core.reports import Announcements
+    from referee.contest.courses.reports import Courses
 
-app = group()
+app = group("Keep classes and terms apart, invite people, and make announcements.")
 
-_RESUMABLE = "Stopped. Run it again to go on from here."
-
-Limit = Annotated[int, Option(metavar="N", help="How many of the newest to list.")]
-
-
-@app.command("submit-all")
-def submit_all(
-    path: Annotated[
-        Path, Argument(help="A course system's download, as a folder, a zip or a tar.")
-    ],
-    no_play: Annotated[bool, Option("--no-play", help="Only check and enter them.")] = False,
-    retry: Annotated[
-        bool, Option("--retry", help="Check again those that an earlier run rejected.")
-    ] = False,
-    zone: Annotated[
-        str | None,
-        Option(metavar="NAME", help="The time zone of its times.  [default: the deadline's]"),
-    ] = None,
-    tournament: TournamentName = DEFAULT_TOURNAMENT,
-    sandbox: Sandbox = None,
-    as_json: Json = False,
-) -> None:
-    """Enter each hand-in under its student. Running it again changes nothing."""
-    from referee.common.times import read_zone
-    from referee.service.submit_all import submit_all
-
-    time_zone = read_zone(zone) if zone else None
-    arena = context.organiser_service(sandbox)
-    with progress.progress_bar(_RESUMABLE, "students") as show:
-        report = submit_all(arena, tournament, path, retry, show, time_zone)
-    try:
-        if report.entered and not no_play:
-            with progress.progress_bar(progress.MATCHES_STOPPED) as show:
-                arena.play_all(tournament, None, show)
-    finally:
-        output.print_report(report, as_json, show_course.print_hand_ins)
+Name = Annotated[str, Argument(metavar="NAME")]
 
 
 @app.command()
-def submissions(
-    user: Annotated[
-        str | None, Option(metavar="NAME", help="Only theirs and their team's, with whole reasons.")
-    ] = None,
-    limit: Limit = DEFAULT_RECORD_ROWS,
-    tournament: MaybeTournament = None,
-    as_json: Json = False,
-) -> None:
-    """List every attempt to enter a bot: who, when, and how it ended."""
-    report = context.service().list_submissions(tournament, user, limit)
-    output.print_report(report, as_json, lambda _: show_course.print_attempts(report, bool(user)))
-
-
-@app.command()
-def actions(
-    limit: Limit = DEFAULT_RECORD_ROWS, tournament: MaybeTournament = None, as_json: Json = False
-) -> None:
-    """List what organisers have done."""
-    report = context.organiser_service().list_actions(tournament, limit)
-    output.print_report(report, as_json, show_course.print_actions)
-
-
-@app.command()
-def reject(
-    number: Annotated[int, Argument(help="The submission's, as `arena status` shows it.")],
-    yes: Yes = False,
-    as_json: Json = False,
-) -> None:
-    """Give up an upload that cannot be checked, so that its tournament can be closed."""
-    report = confirmation.after_asking(
-        partial(context.organiser_service().reject_upload, number), yes
-    )
-    output.print_report(report, as_json, f"Rejected {report.name}.")
-
-
-@app.command()
-def final(
-    copy: Annotated[str, Argument(metavar="[COPY]", help="The final's name.")] = DEFAULT_FINAL,
-    precision: Annotated[
-        float | None,
-        Option(
-            metavar="ELO",
-            help=f"Play until each rating is within ± ELO.  [default: {DEFAULT_FINAL_PRECISION}]",
-        ),
-    ] = None,
-    yes: Yes = False,
-    jobs: Jobs = None,
-    tournament: TournamentName = DEFAULT_TOURNAMENT,
-    sandbox: Sandbox = None,
-    as_json: Json = False,
-) -> None:
-    """Close a tournament, and play its entries on fresh deals, for the grades.
-
-    It first checks the uploads that wait. The final is hidden, and is verified at the end. Run
-    again, it goes on where it stopped.
-    """
-    from referee.play.match.pool import check_jobs
-
-    check_jobs(jobs)
-    arena = context.organiser_service(sandbox, jobs)
-
-    def start(confirmed: bool) -> "TournamentReport":
-        if confirmed:
-            arena.check_uploads(tournament)
-        return arena.start_final(tournament, copy, precision, confirmed)
-
-    started = confirmation.after_asking(start, yes)
-    output.notify(f"The seed of {started.name} has the hash {started.seed_hash}.")
-    show_setup.warn_of_shown_owners(started, arena.list_tournaments())
-    show_standings.print_forecast(arena.standings(started.name), started)
-    with progress.progress_bar(_RESUMABLE) as show:
-        arena.play_all(started.name, None, show, jobs=jobs)
-    with progress.progress_bar(_RESUMABLE, "games verified") as show:
-        verification = arena.verify(started.name, show)
-    report = arena.show_tournament(started.name)
-
-    def show_result(report: "TournamentReport") -> None:
-        show_setup.print_verification(verification)
-        if verification.ok:
-            show_course.print_after_final(report, arena.standings(report.name).precision)
-
+def create(name: Name, as_json: Json = False) -> None:
+    """Create a course, with its own students, teams, staff and tournaments."""
+    report = context.organiser_service().create_course(name)
     output.print_report(
-        report, as_json, show_result, {"verification": verification.model_dump(mode="json")}
+        report,
+        as_json,
+        f"{report.name} is created. Name it with --course, in `arena users import` and in "
+        "`arena tournament create`.",
     )
-    raise typer.Exit(0 if verification.ok else 1)
+
+
+@app.command("list")
+def list_all(as_json: Json = False) -> None:
+    """List the courses."""
+    output.print_report(context.service().list_courses(), as_json, _print_courses)
 
 
 @app.command()
-def grades(
-    as_csv: Annotated[bool, Option("--csv", help="Print CSV, for a course system.")] = False,
-    provisional: Annotated[
-        bool, Option("--provisional", help="Print the CSV even if the grades are not final.")
-    ] = False,
-    column: Annotated[
-        str | None, Option(metavar="HEADING", help="Add the assignment's column, empty.")
+def archive(name: Name, as_json: Json = False) -> None:
+    """Archive a course. It can then be read, and takes no bots and no changes."""
+    report = context.organiser_service().archive_course(name)
+    output.print_report(report, as_json, f"{report.name} is archived.")
+
+
+@app.command()
+def restore(name: Name, as_json: Json = False) -> None:
+    """Take a course out of the archive."""
+    report = context.organiser_service().archive_course(name, archived=False)
+    output.print_report(report, as_json, f"{report.name} takes bots and changes again.")
+
+
+@app.command()
+def invite(
+    domain: Annotated[
+        str | None, Option(metavar="D", help="Only for those who prove an email there.")
     ] = None,
-    all_columns: Annotated[
-        bool, Option("--all-columns", help="Add all the roster's columns, with its old marks.")
-    ] = False,
-    no_marks: Annotated[
-        bool, Option("--no-marks", help="Leave the roster's old marks out, as is the default.")
-    ] = False,
-    tournament: TournamentName = DEFAULT_TOURNAMENT,
+    expires: Annotated[
+        str | None, Option(metavar="TIME", help=f"{TIME_HELP}  [default: in 14 days]")
+    ] = None,
+    end: Annotated[bool, Option("--end", help="Make none, and stop all from working.")] = False,
+    course: Course = None,
     as_json: Json = False,
 ) -> None:
-    """Show a row for each student, entered or not."""
-    from arena_sdk._text import suggest
-    from referee.contest.grades.file_layout import lay_out
-    from referee.contest.grades.grades_csv import grades_csv
-
-    if as_csv and as_json:
-        raise InputError("Choose one of --csv and --json.")
-    if all_columns and no_marks:
-        raise InputError("Choose one of --all-columns and --no-marks.")
-    if not as_csv and (all_columns or column is not None):
-        raise InputError("--column and --all-columns go with --csv.")
-    report = context.organiser_service().grades(tournament)
-    if as_csv:
-        sys.stdout.buffer.write(
-            grades_csv(report, provisional=provisional, column=column, all_columns=all_columns)
-        )
-    else:
-        output.print_report(report, as_json, show_course.print_grades)
-    if not report.students:
-        output.notify("There are no students. To add them: arena users import FILE")
-    if report.provisional:
-        output.warn("\n".join(["These grades are provisional.", *report.provisional]))
-    if as_csv:
-        layout = lay_out(report, column, all_columns=all_columns)
-        if layout.warning:
-            output.warn(layout.warning)
-        if column and layout.marks not in report.columns:
-            hint = suggest(column, (c for c in report.columns if c not in report.id_columns))
-            output.notify(f"The roster has no column {column}, so it is a new one. {hint}")
+    """Print a link by which people join as students. It cannot be shown again."""
+    if end and (domain or expires):
+        raise InputError("--end ends all invitations, so it takes no --domain or --expires.")
+    arena = context.organiser_service()
+    if end:
+        ended = arena.end_invitations(course)
+        output.print_report(ended, as_json, f"Ended {plural(ended.ended, 'invitation')}.")
+        return
+    site = context.site_address()
+    report = arena.invite(domain, read_deadline(expires) if expires else None, course)
+    output.print_report(report, as_json, site + report.path, {"url": site + report.path})
+    whom = f"Anyone with an email at {report.domain}" if report.domain else "Anyone"
+    output.notify(f"{whom} can join by it until {output.local_time(report.expires)}.")
 
 
 @app.command()
-def sources(
-    folder: Annotated[Path, Argument(metavar="DIR")],
-    tournament: TournamentName = DEFAULT_TOURNAMENT,
+def announce(
+    text: Annotated[str, Argument(help="In Markdown.")],
+    course: Course = None,
     as_json: Json = False,
 ) -> None:
-    """Write each entry's code into a folder of its own. The house bots are left out."""
-    from referee.service.source_folders import write_sources
-
-    report = write_sources(context.organiser_service(), tournament, folder)
-    output.print_report(report, as_json, show_course.print_sources)
+    """Show a text on the course's pages. A server that has mail set up also mails it."""
+    report = context.organiser_service().announce(text, course)
+    output.print_report(report, as_json, f"Announcement {report.id} is on the site.")
 
 
 @app.command()
-def integrity(tournament: TournamentName = DEFAULT_TOURNAMENT, as_json: Json = False) -> None:
-    """Look for copied code, copied play and thrown games. It changes nothing."""
-    report = context.organiser_service().integrity(tournament)
-    output.print_report(report, as_json, show_course.print_integrity)
+def announcements(
+    delete: Annotated[int | None, Option(metavar="N", help="First delete this one.")] = None,
+    course: Course = None,
+    as_json: Json = False,
+) -> None:
+    """List the course's announcements, newest first."""
+    arena = context.service() if delete is None else context.organiser_service()
+    if delete is not None:
+        arena.delete_announcement(delete, course)
+    output.print_report(arena.list_announcements(course), as_json, _print_announcements)
+
+
+def _print_courses(report: "Courses") -> None:
+    output.print_filled_columns(
+        [
+            {
+                "Course": each.name,
+                "State": "archived" if each.archived else "",
+                "You are": each.role or "",
+                "Tournaments": some_names(each.tournaments) or "none",
+            }
+            for each in report.courses
+        ]
+    )
+
+
+def _print_announcements(report: "Announcements") -> None:
+    for each in report.announcements:
+        author = f", by {each.author}" if each.author else ""
+        output.say(f"{each.id}. {output.local_time(each.time)}{author}", "bold")
+        output.say(f"{each.text}\n")
+    if not report.announcements:
+        output.say("There are no announcements.")

@@ -1,7 +1,6 @@
 """Commands that enter bots and play rated matches."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +19,7 @@ from referee.cli.options import (
     group,
 )
 from referee.common import settings
-from referee.common.addresses import is_exposed
-from referee.common.errors import Forbidden, InputError, PlatformError, Rejected
+from referee.common.errors import InputError, PlatformError, Rejected
 from referee.common.limits import Limits
 from referee.common.settings import DEFAULT_TOURNAMENT
 from referee.contest.upload_state import UploadState
@@ -203,46 +201,3 @@ def withdraw(
         as_json,
         f"{name} is withdrawn from {tournament}.",
     )
-
-
-@app.command()
-def login(
-    url: Annotated[str, Argument(help="The server's address.")],
-    token: Annotated[
-        str, Option(metavar="T", prompt=True, hide_input=True, help="Asked for if left out.")
-    ],
-    organiser: Annotated[
-        bool, Option("--organiser", help="Send the organiser's commands to the server too.")
-    ] = False,
-    insecure: Annotated[
-        bool, Option("--insecure", help="Allow plain HTTP to another machine.")
-    ] = False,
-    as_json: Json = False,
-) -> None:
-    """Work against a server from now on."""
-    from referee.service.login import Login
-    from referee.service.remote import RemoteService
-
-    typed = Login.typed(url, token, organiser)
-    if is_exposed(typed.url) and not insecure:
-        raise InputError(
-            f"{typed.url} is plain HTTP, so others on the network could read your token. It was "
-            "not sent. Use the server's https:// address, or on a network that you trust, add "
-            "--insecure."
-        )
-    identity = RemoteService(typed, output.notify).me()
-    if organiser and not identity.organiser:
-        raise Forbidden(f"{identity.name} is not an organiser there. Log in without --organiser.")
-    replace(typed, has_organisers_token=identity.organiser).save()
-    role = ", organiser" if organiser else ""
-    output.print_report(
-        identity, as_json, f"Logged in to {typed.url} as {identity.name}{role}.", {"url": typed.url}
-    )
-
-
-@app.command()
-def logout() -> None:
-    """Forget the server, and work on this machine again."""
-    from referee.service.login import forget_login
-
-    print("Logged out." if forget_login() else "You were not logged in.")

@@ -15,7 +15,10 @@ from referee.cli import (
     cluster_commands,
     course_commands,
     entry_commands,
+    grading_commands,
     language_commands,
+    login_commands,
+    marks_commands,
     model_commands,
     results_commands,
     review_commands,
@@ -33,15 +36,19 @@ from referee.common.text import printable
 app = group("Bot tournaments for the card game 99. New here? Try: arena demo")
 for _commands in (
     entry_commands.app,
+    login_commands.app,
     results_commands.app,
     author_commands.app,
     review_commands.app,
-    course_commands.app,
+    grading_commands.app,
     server_commands.app,
 ):
     app.add_typer(_commands)
 app.add_typer(tournament_commands.app, name="tournament")
 app.add_typer(user_commands.app, name="users")
+app.add_typer(course_commands.app, name="course")
+app.add_typer(marks_commands.app, name="marks")
+app.add_typer(login_commands.tokens, name="tokens")
 app.add_typer(model_commands.app, name="model")
 app.add_typer(cluster_commands.app, name="cluster")
 app.add_typer(language_commands.app, name="languages")

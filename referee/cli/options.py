@@ -36,6 +36,9 @@ TournamentName = Annotated[
 MaybeTournament = Annotated[
     str | None, Option("--tournament", "-t", metavar="NAME", help="Only this tournament.")
 ]
+Course = Annotated[
+    str | None, Option(metavar="NAME", help="The course. By default your only one, or main.")
+]
 RulesFrom = Annotated[
     str | None,
     Option("--tournament", "-t", metavar="NAME", help="Use this tournament's rules and limits."),

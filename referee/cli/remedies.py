@@ -18,6 +18,7 @@ WORDS = {
     Remedy.IMPORT_ROSTER: "First: arena users import FILE",
     Remedy.INSTALL_SERVERS_VERSION: "To get the server's version: pip install {wheel}",
     Remedy.LIST_BOTS: "To see what there is: arena standings",
+    Remedy.LIST_COURSES: "To see what there is: arena course list",
     Remedy.LIST_GAMES: "To see what there is: arena games",
     Remedy.LIST_INVITATIONS: "To see what there is: arena cluster list",
     Remedy.LIST_TOURNAMENTS: "To see what there is: arena tournament list",
@@ -35,6 +36,7 @@ WORDS = {
     Remedy.RENAME_USER: "To rename a user: arena users rename OLD NEW",
     Remedy.REOPEN: "To check them, first: arena tournament reopen {tournament}",
     Remedy.REPLACE_BOT: "To replace it: arena submit PATH --name {bot} -t {tournament}",
+    Remedy.RESTORE_COURSE: "Its organiser can undo that: arena course restore {course}",
     Remedy.SAVE_GAMES: "Games are saved by `arena export`, and by --replays.",
     Remedy.SEE_STATUS: "For why the platform set something aside: arena status",
     Remedy.SET_PAST_DEADLINE: (

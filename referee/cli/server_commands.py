@@ -42,7 +42,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[
         int, Option(metavar="P", min=0, max=65535, help="0 takes any free one.")
-    ] = 8099,
+    ] = settings.DEFAULT_PORT,
     submissions_per_hour: Annotated[
         int, Option(metavar="N", min=1, help="For each user.")
     ] = DEFAULT_SUBMISSIONS_PER_HOUR,

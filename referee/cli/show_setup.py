@@ -3,7 +3,7 @@
 import shlex
 
 from arena_sdk import Rules
-from referee.cli.output import local_time, print_table, say, warn
+from referee.cli.output import local_time, print_filled_columns, print_table, say, warn
 from referee.common.limits import Limits
 from referee.common.text import plural
 from referee.contest.dispatch.reports import Status
@@ -27,19 +27,20 @@ def print_tournaments(listing: Tournaments) -> None:
     if not listing.tournaments:
         say("There are no tournaments yet. Try: arena demo, or arena tournament create NAME")
         return
-    print_table(
-        ["Tournament", "Rules", ">Seats", ">Entries", ">Games played", "State"],
-        (
-            [
-                each.name,
-                each.rules["name"],
-                each.seats,
-                len(each.entries),
-                f"{each.progress.games_done:,} of {each.progress.games:,}",
-                each.state,
-            ]
+    is_mixed = len({each.course for each in listing.tournaments}) > 1
+    print_filled_columns(
+        [
+            {
+                "Tournament": each.name,
+                "Course": each.course if is_mixed else "",
+                "Rules": each.rules["name"],
+                ">Seats": str(each.seats),
+                ">Entries": str(len(each.entries)),
+                ">Games played": f"{each.progress.games_done:,} of {each.progress.games:,}",
+                "State": each.state,
+            }
             for each in listing.tournaments
-        ),
+        ]
     )
 
 
@@ -122,6 +123,9 @@ def print_verification(report: Verification) -> None:
             say("If the missing games were never played, the organiser can play them: arena run")
     if report.withdrawn:
         say(f"Withdrawn, and left out of the ratings: {', '.join(report.withdrawn)}.")
+    for each in report.rematches:
+        games = plural(each.games, "game")
+        say(f"Rematch: {games} of {each.bot}@{each.version}, on {local_time(each.time)}.")
 
 
 def _print_schedule_and_seed(report: Verification) -> None:
@@ -143,7 +147,11 @@ def _print_schedule_and_seed(report: Verification) -> None:
         say(f"Some lineups have {extra} in all, from before a precision lowered that number.")
     if report.luck_checked:
         say("Each game's luck was worked out again, with the tournament's own model.", "green")
-    if report.shuffles_checked:
+    if report.shuffles_checked and report.erased_games:
+        games = plural(report.erased_games, "game")
+        say(f"Shuffles follow from bots' names, so those in {games} of erased bots are unchecked.")
+        say(f"Every other one comes from the seed whose hash is {report.seed_hash}.", "green")
+    elif report.shuffles_checked:
         say(f"Every shuffle comes from the seed whose hash is {report.seed_hash}.", "green")
     else:
         say("The shuffles can be checked when the tournament is closed and its seed is known.")

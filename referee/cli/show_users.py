@@ -6,6 +6,7 @@ from typing import TextIO
 
 from referee.cli.output import print_filled_columns, say, warn
 from referee.cli.remedies import flag_for
+from referee.contest.membership import UserRole
 from referee.contest.people.import_text import added_users, describe_import, token_rows, tokens_csv
 from referee.contest.people.reports import RosterReport, UserReport, Users
 from referee.contest.person import Person
@@ -16,9 +17,9 @@ def print_users(report: Users) -> None:
 
 
 def _cells(user: UserReport, person: Person) -> dict[str, str]:
-    role = " (organiser)" if user.organiser else " (staff)" * bool(person.staff)
+    role = "staff" if user.role is UserRole.STUDENT else user.role
     return {
-        "User": user.name + role,
+        "User": user.name if user.is_student else f"{user.name} ({role})",
         "Login or email": person.login or person.email,
         "Id": person.student_id or person.canvas_id,
         "Team": user.team or "",

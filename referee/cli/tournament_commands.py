@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from referee.cli import confirmation, context, output, show_setup, show_standings
-from referee.cli.options import Json, Yes, group
+from referee.cli.options import Course, Json, Yes, group
 from referee.cli.remedies import model_fit_command
 from referee.cli.tournament_flags import TIME_HELP, with_settings
 from referee.common.settings import DEFAULT_TOURNAMENT
@@ -24,16 +24,20 @@ Name = Annotated[str, Argument(metavar="NAME")]
 @app.command()
 @with_settings
 def create(
-    name: Name, settings: dict[str, Any], rules_spec: str | None, as_json: Json = False
+    name: Name,
+    settings: dict[str, Any],
+    rules_spec: str | None,
+    course: Course = None,
+    as_json: Json = False,
 ) -> None:
     """Create a tournament."""
     from referee.contest.tournaments.options import TournamentOptions
 
-    arena, options = context.organiser_service(), TournamentOptions(name, **settings)
+    arena, options = context.organiser_service(), TournamentOptions(name, course=course, **settings)
     report = arena.create_tournament(options)
     inherited = arena.show_tournament(options.copy_of).scoring if options.copy_of else "luck"
     _warn_of_scoring(report, options.scoring or inherited, rules_spec)
-    show_setup.warn_of_shown_owners(report, arena.list_tournaments())
+    show_setup.warn_of_shown_owners(report, arena.list_tournaments(report.course))
     if options.copy_of and options.top:
         show_standings.print_close_calls(arena.standings(options.copy_of), options.top)
     _print(report, as_json)
@@ -67,9 +71,9 @@ def edit(
 
 
 @app.command("list")
-def list_all(as_json: Json = False) -> None:
-    """List the tournaments."""
-    report = context.service().list_tournaments()
+def list_all(course: Course = None, as_json: Json = False) -> None:
+    """List the tournaments of your courses, or of one."""
+    report = context.service().list_tournaments(course)
     output.print_report(report, as_json, show_setup.print_tournaments)
 
 

@@ -43,7 +43,7 @@ def _settings(
         ),
     ] = None,
     hidden: Annotated[
-        bool, Option("--hidden", help="Keep its results to organisers, until it is revealed.")
+        bool, Option("--hidden", help="Keep its results to the staff, until it is revealed.")
     ] = False,
     rules: RulesSpec = None,
     seats: Annotated[int | None, Option(metavar="K", help="Bots at a table.  [default: 2]")] = None,

@@ -10,7 +10,10 @@ from referee.common.errors import InputError
 _EXTRAS = {
     "cluster": ("Workers need", ("cryptography", "distributed")),
     "postgres": ("PostgreSQL needs", ("psycopg",)),
-    "server": ("The site needs", ("fastapi", "jinja2", "python_multipart", "uvicorn")),
+    "server": (
+        "The site needs",
+        ("authlib", "fastapi", "jinja2", "prometheus_client", "python_multipart", "uvicorn"),
+    ),
 }
 
 

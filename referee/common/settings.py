@@ -13,7 +13,8 @@ from referee.common.errors import InputError
 from referee.common.file_systems import network_file_system
 from referee.common.limits import MB
 
-DEFAULT_TOURNAMENT, DEFAULT_FINAL = "main", "final"
+DEFAULT_COURSE, DEFAULT_TOURNAMENT, DEFAULT_FINAL = "main", "main", "final"
+DEFAULT_PORT = 8099
 # Where the cache goes if the home is on a network. Unlike /tmp, it outlasts a restart.
 LOCAL_DISK = Path("/var/tmp")
 _DEFAULT_CACHE_BUDGET = 2048 * MB
@@ -98,6 +99,23 @@ def public_url() -> str | None:
             f"https://example.org/arena, not {url!r}. Its path may have letters, digits and -._~"
         )
     return url or None
+
+
+def smtp() -> list[str] | None:
+    """The mail server's URL and the sender's address, if mail is set up."""
+    return _all_or_none("ARENA_SMTP_URL", "ARENA_MAIL_FROM")
+
+
+def openid() -> list[str] | None:
+    """The issuer, the client's id and its secret, if the university's accounts are set up."""
+    return _all_or_none("ARENA_OIDC_ISSUER", "ARENA_OIDC_CLIENT_ID", "ARENA_OIDC_CLIENT_SECRET")
+
+
+def _all_or_none(*names: str) -> list[str] | None:
+    given = {name: text for name in names if (text := _text(name))}
+    if given and (missing := [name for name in names if name not in given]):
+        raise InputError(f"{next(iter(given))} is set, so {' and '.join(missing)} must be too.")
+    return list(given.values()) or None
 
 
 def sandbox() -> str | None:

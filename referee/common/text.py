@@ -16,6 +16,8 @@ ProgressCallback: TypeAlias = Callable[[float, int | None], None]
 MAX_NAME = 64
 MAX_NOTE = 500
 MAX_TITLE, MAX_DESCRIPTION = 120, 20_000
+MAX_ANNOUNCEMENT = 5000
+MAX_EMAIL = 254
 # Control characters, the marks that reorder text or end a line, and lone surrogates.
 _CONTROL_CHARACTERS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -81,6 +83,19 @@ def clean_title(title: str) -> str:
 def clean_description(description: str) -> str:
     text = description.replace("\r\n", "\n").strip("\n").rstrip()
     return printable(_within(MAX_DESCRIPTION, text, "description"))
+
+
+def clean_announcement(text: str) -> str:
+    return printable(_within(MAX_ANNOUNCEMENT, text.replace("\r\n", "\n").strip(), "text"))
+
+
+def clean_email(email: str) -> str:
+    """Tidy one email address, or say in an error that it is none."""
+    email = email.strip()
+    is_plain = len(email) <= MAX_EMAIL and email.isprintable()
+    if not (is_plain and re.fullmatch(r'[^@\s,;:<>()"\\]+@[\w.-]+', email)):
+        raise InputError(f"An email looks like ada@example.org, not {email!r:.80}.", field="email")
+    return email
 
 
 def _within(most: int, text: str, what: str) -> str:

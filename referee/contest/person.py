@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, Field
 
 from referee.common.text import name_key
+from referee.contest.membership import sign_in_key
 
 T = TypeVar("T")
 
@@ -31,6 +32,11 @@ class Person(BaseModel):
     @property
     def names(self) -> list[str]:
         return [name for name in dict.fromkeys((self.name, self.official_name)) if name]
+
+    def sign_in_keys(self) -> dict[str, str | None]:
+        """Give the keys by which they can sign in. A login may be the only email in a roster."""
+        email = self.email or (self.login if "@" in self.login else "")
+        return {"email_key": sign_in_key(email), "login_key": sign_in_key(self.login)}
 
     def identifiers(self) -> dict[str, str]:
         """Give the person's login, email and ids by field, in the form used to compare them."""

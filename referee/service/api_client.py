@@ -40,7 +40,7 @@ class ApiClient:
         self._proxy = None if is_plain_and_local else _proxy(login.url)
         self._client = httpx.Client(
             base_url=login.url + API_PREFIX,
-            headers={"Authorization": f"Bearer {login.token}"},
+            headers={"Authorization": f"Bearer {login.token}"} if login.token else {},
             timeout=_WAIT,
             transport=httpx.HTTPTransport(proxy=self._proxy, trust_env=not is_plain_and_local),
         )

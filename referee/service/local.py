@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from referee.common import settings
 from referee.common.text import Notify
-from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller
+from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller, Role
 from referee.contest.core.arena import Arena
 from referee.play.sandbox.providers import Isolation
 from referee.service.calls import Call
@@ -30,9 +30,22 @@ class LocalService(Service):
 
     def for_token(self, token: str | None) -> Self:
         """Give the same arena to a token's holder, or to an anonymous visitor."""
-        from referee.contest.people.users import authenticate
+        from referee.contest.sign_in.callers import by_token
 
-        return replace(self, caller=ANONYMOUS if token is None else authenticate(self.arena, token))
+        return replace(self, caller=ANONYMOUS if token is None else by_token(self.arena, token))
+
+    def for_session(self, secret: str | None) -> Self:
+        """Give the same arena to whoever has a browser's session, or to an anonymous visitor."""
+        from referee.contest.sign_in.callers import by_session
+
+        return replace(self, caller=by_session(self.arena, secret) if secret else ANONYMOUS)
+
+    def within(self, *, tournament: str | None = None, course: str | None = None) -> Self:
+        """Give the caller the rights that they have in a course, or in a tournament's."""
+        from referee.contest.core.scoping import named
+
+        arguments = {"tournament": tournament, "course": course}
+        return replace(self, caller=named(self.arena, self.caller, Role.ANYONE, arguments))
 
     def allowing_lag(self, may_lag: bool) -> Self:
         """Choose whether ratings that are seconds old will do, to save waiting for a fit."""

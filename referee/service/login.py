@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 from referee.common import settings
@@ -18,10 +19,13 @@ class Login:
     # Whether the organiser's commands go to the server too.
     organiser: bool = False
     has_organisers_token: bool = False
+    # The token was made for this login alone, so logging out revokes it.
+    is_own_token: bool = False
 
     @classmethod
-    def typed(cls, url: str, token: str, organiser: bool = False) -> "Login":
-        url, token = url.strip().rstrip("/"), token.strip()
+    def to(cls, url: str, *, organiser: bool = False) -> Self:
+        """Check a server's address as it was typed, and make a login that has no token yet."""
+        url = url.strip().rstrip("/")
         try:
             if "://" not in url:
                 url = f"{'http' if is_loopback(urlsplit(f'//{url}').hostname) else 'https'}://{url}"
@@ -31,9 +35,13 @@ class Login:
             is_valid = False
         if not is_valid or not url.isprintable():
             raise InputError(f"A server's address looks like https://arena.example, not {url!r}.")
+        return cls(url, "", organiser)
+
+    def with_token(self, token: str) -> Self:
+        token = token.strip()
         if not (token.isascii() and token.isidentifier()):
             raise InputError("A token is a99_ and then letters and digits. Copy it again, whole.")
-        return cls(url, token, organiser)
+        return replace(self, token=token)
 
     def save(self) -> None:
         settings.make_home()
@@ -46,8 +54,13 @@ class Login:
 def saved_login() -> Login | None:
     try:
         data = json.loads(_path().read_bytes())
-        login = Login.typed(data["url"], data["token"], data.get("organiser") is True)
-        return replace(login, has_organisers_token=data.get("has_organisers_token") is True)
+        return replace(
+            Login.to(data["url"], organiser=data.get("organiser") is True).with_token(
+                data["token"]
+            ),
+            has_organisers_token=data.get("has_organisers_token") is True,
+            is_own_token=data.get("is_own_token") is True,
+        )
     except FileNotFoundError:
         return None
     except (ValueError, LookupError, TypeError, AttributeError):

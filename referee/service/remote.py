@@ -81,10 +81,11 @@ class RemoteService(Service):
             response.read()
             return Replay.from_json(response.json())
 
-    def source(self, bot: str) -> Source:
+    def source(self, bot: str, tournament: str | None = None) -> Source:
         from referee.play.bundle.requirements import RequirementList
 
-        with self._api.request(route_of(Service.source), {"bot": bot}) as response:
+        arguments = {"bot": bot, "tournament": tournament}
+        with self._api.request(route_of(Service.source), arguments) as response:
             archive = response.read()
         pins = RequirementList(PINS_HEADER)
         pins.add_lines(response.headers.get(PINS_HEADER, "").replace(" ", "\n"))
@@ -160,6 +161,11 @@ class RemoteService(Service):
             waited = duration(time.monotonic() - started)
             show(f"Still waiting, after {waited}. Large packages can take minutes to fetch.")
         return latest
+
+    def wait_for_login(self, token_hash: str) -> None:
+        """Wait until a login is confirmed in a browser, or has expired."""
+        states = self._api.poll(partial(self.login_state, token_hash))
+        next(state for state in states if not state.waiting)
 
     def check_uploads(self, tournament: str) -> None:
         self.retry(tournament)

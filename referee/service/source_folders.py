@@ -17,7 +17,7 @@ from referee.service.interface import Service
 def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSources:
     """Write each entry but the house bots to a folder, marked as a user's. Overwrite nothing."""
     report = service.show_tournament(tournament)
-    entries = [entry for entry in report.entries if not entry.house]
+    entries = [entry for entry in report.entries if not (entry.house or entry.erased)]
     for entry in entries:
         # The name comes from the server, and becomes a path.
         if os.path.lexists(target := folder / clean_name(entry.name, "bot")):
@@ -25,7 +25,7 @@ def write_sources(service: Service, tournament: str, folder: Path) -> WrittenSou
     written = WrittenSources(tournament=report.name, sources=[])
     for entry in entries:
         target = folder / entry.name
-        archive = service.source(f"{entry.name}@{entry.version}").archive
+        archive = service.source(f"{entry.name}@{entry.version}", report.name).archive
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
             unpack(marked(read_stored_zip(archive, entry.name).files), target)

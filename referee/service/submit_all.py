@@ -31,14 +31,14 @@ def submit_all(
     With `retry`, those that were rejected are checked again. Times that name no zone are read in
     `zone`, and by default in the zone of the deadline.
     """
-    if not (users := service.list_users(None).users):
+    chosen = service.show_tournament(tournament)
+    if not (users := service.list_users(None, chosen.course).users):
         raise InputError("There are no users to match it to.", Remedy.IMPORT_ROSTER)
     students = students_of(users)
     with open_download(path) as files:
         system, hand_ins = find_hand_ins(files, students)
         if not hand_ins:
             raise InputError(f"{path} has no hand-ins in it.")
-        chosen = service.show_tournament(tournament)
         if zone is None:
             zone = zone_of_deadline(chosen)
             if chosen.deadline:
@@ -48,7 +48,7 @@ def submit_all(
             require_open(chosen)
             for team, names in joining.items():
                 service.change_team(team, names, tournament=chosen.name)
-            users = service.list_users(None).users
+            users = service.list_users(None, chosen.course).users
         report = HandInBatch(service, chosen, users, zone, retry=retry).enter(matches, show)
     report.system, report.teams_made = system, list(joining)
     report.warnings = warnings + _teams_with_two_bots(report, users, chosen)

@@ -10,18 +10,21 @@ from referee.service.interface import Service
 
 
 def import_users(
-    service: Service, file: RosterFile, deliver: Callable[[RosterReport, dict[str, str]], None]
+    service: Service,
+    file: RosterFile,
+    deliver: Callable[[RosterReport, dict[str, str]], None],
+    course: str | None = None,
 ) -> RosterReport:
     """Add a roster's new users, after giving `deliver` the plan and their tokens by name.
 
     A token cannot be shown again, so they are all delivered first. If that fails, nobody is added.
     """
-    planned = service.import_roster(file)
+    planned = service.import_roster(file, course)
     tokens = {user.name: new_token() for user in planned.added}
     deliver(planned.model_copy(update={"dry_run": False}), tokens)
     hashes = {name: hash_token(token) for name, token in tokens.items()}
     try:
-        return service.import_roster(file.model_copy(update={"token_hashes": hashes}))
+        return service.import_roster(file.model_copy(update={"token_hashes": hashes}), course)
     except ArenaError as error:
         raise type(error).caused_by(
             error,

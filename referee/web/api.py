@@ -17,10 +17,13 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from referee.common.errors import Remedy
 from referee.common.limits import MAX_REQUEST_SIZE
+from referee.contest.core.access import Role
 from referee.contest.core.operations import Operation, all_operations
 from referee.contest.core.route import API_PREFIX, Route
 from referee.web.request_body import BoundedRequest, at_most
+from referee.web.session import service_for_bearer
 from referee.web.site import site_of
+from referee.web.throttle import network_of
 from referee.web.transfers import BINARY, ENDPOINTS, ZIP_AS_BODY
 
 _OPERATIONS = all_operations()
@@ -44,11 +47,10 @@ class _GuardedRoute(APIRoute):
         handle, who = super().get_route_handler(), _OPERATIONS[self.name].who
 
         async def guarded(request: Request) -> Response:
-            bearer, service = await _BEARER(request), site_of(request).service
-            service = await run_in_threadpool(
-                service.for_token, bearer.credentials if bearer else None
-            )
-            service.caller.require(who)
+            service = await run_in_threadpool(service_for_bearer, request)
+            service.caller.require_somewhere(who)
+            if who is Role.ANYONE and request.method != "GET":
+                site_of(request).limits.starts.count(network_of(request))
             request.state.service = service
             if self.body_field:
                 request = BoundedRequest(

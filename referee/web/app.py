@@ -5,7 +5,7 @@ import time
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse, Response
+from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -18,14 +18,17 @@ from referee.common.release import VERSION, VERSION_HEADER
 from referee.common.text import printable
 from referee.contest.core.route import API_PREFIX
 from referee.web import (
+    announcement_forms,
     api,
     bot_pages,
     console_pages,
+    course_pages,
     entry_pages,
     final_pages,
     guide_pages,
     language_forms,
-    login_pages,
+    marks_pages,
+    monitoring,
     pages,
     presenter,
     roster_forms,
@@ -36,16 +39,18 @@ from referee.web import (
 from referee.web.address import came_by_tls
 from referee.web.error_pages import error_page
 from referee.web.prefix import PrefixMiddleware, path_in_site
-from referee.web.site import Site, site_of
+from referee.web.sign_in import account_pages, join_pages, link_pages, login_pages, university_pages
+from referee.web.site import Site
 from referee.web.standalone import STATIC
 
 ROUTERS = [
     module.router
     for module in (
-        pages, bot_pages, entry_pages, guide_pages, login_pages, presenter,
+        course_pages, pages, bot_pages, entry_pages, guide_pages, presenter,
+        login_pages, link_pages, university_pages, join_pages, account_pages,
         console_pages, roster_forms, user_forms, tournament_forms, final_pages, worker_forms,
-        language_forms,
-        api,
+        language_forms, marks_pages, announcement_forms,
+        monitoring, api,
     )
 ]  # fmt: skip
 _HEADERS = {
@@ -93,18 +98,13 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     for router in ROUTERS:
         app.include_router(router)
-    app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(monitoring.CountingMiddleware)
     app.add_middleware(PrefixMiddleware)
     app.add_middleware(_Middleware)
     for kind in (ArenaError, RulesError, HTTPException, RequestValidationError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)
     return app
-
-
-def _health(request: Request) -> Response:
-    site_of(request).service.arena.database.ping()
-    return PlainTextResponse("ok")
 
 
 def _refuse(request: Request, raised: Exception) -> Response:

@@ -10,10 +10,10 @@ from referee.contest.tournaments.reports import hidden_notice
 from referee.play.bundle.bundle import zip_of
 from referee.play.bundle.pack import read_stored_zip
 from referee.play.bundle.user_mark import marked
-from referee.web.forms import UsersForm
+from referee.web.forms import OrganisersForm, UsersForm
 from referee.web.pages import GAMES_PER_PAGE
 from referee.web.render import attachment, link, redirect, render
-from referee.web.session import AnyVisit, Visit, readers_router
+from referee.web.session import AnyVisit, OrganisersVisit, Visit, readers_router
 from referee.web.site import site_of
 
 _ATTEMPTS_SHOWN, _LOGS_PER_PAGE = 10, 5
@@ -35,7 +35,7 @@ def bot(
     report = service.show_bot(visit.name, name)
     spec = name if version is None else f"{name}@{version}"
     wanted = GameFilter(spec, lost, faults, GAMES_PER_PAGE, after, against or None)
-    user = report.owner if service.caller.organiser else None
+    user = report.owner if service.caller.is_staff else None
     has_attempts = report.yours and report.owner
     return render(
         visit.request,
@@ -76,8 +76,8 @@ def review(visit: AnyVisit, name: str) -> Response:
 
 @router.get("/t/{tournament}/bots/{name}/code.zip")
 def code(visit: AnyVisit, name: str, version: int) -> Response:
-    archive, _, owner = visit.service.source(f"{name}@{version}")
-    if visit.service.caller.organiser and owner not in (None, visit.service.caller.name):
+    archive, _, owner = visit.service.source(f"{name}@{version}", visit.name)
+    if visit.service.caller.is_staff and owner not in (None, visit.service.caller.name):
         archive = zip_of(marked(read_stored_zip(archive, name).files))
     return Response(archive, 200, attachment(f"{name}-{version}.zip"), "application/zip")
 
@@ -92,6 +92,8 @@ def roll_back(form: UsersForm, visit: AnyVisit, name: str) -> Response:
 @router.post("/t/{tournament}/bots/{name}/withdraw")
 def withdraw(form: UsersForm, visit: AnyVisit, name: str) -> Response:
     report = _own_bot(visit, name)
+    if not report.may_manage:
+        raise not_yours(report.name)
     consequence = "Its games stay stored, and count again if it is entered again."
     if visit.service.caller.organiser and report.owner:
         owner = report.team or report.owner
@@ -99,6 +101,12 @@ def withdraw(form: UsersForm, visit: AnyVisit, name: str) -> Response:
     form.require_confirmation(f"This withdraws {report.name}. {consequence}")
     visit.service.withdraw(visit.name, report.name)
     return redirect(link(visit.name, "bots", report.name, done="withdrawn"))
+
+
+@router.post("/t/{tournament}/bots/{name}/rematch")
+def rematch(form: OrganisersForm, visit: OrganisersVisit, name: str) -> Response:
+    report = visit.service.rematch(visit.name, name, form.confirmed)
+    return redirect(link(visit.name, "bots", report.bot, done="rematch"))
 
 
 def _own_bot(visit: Visit, name: str) -> BotReport:

@@ -1,4 +1,4 @@
-"""What an organiser reads and downloads in the console."""
+"""What a course's staff read and download in the console."""
 
 from collections import Counter
 
@@ -12,7 +12,7 @@ from referee.contest.grades.reports import Member
 from referee.service.source_folders import zip_sources
 from referee.web.render import attachment, render
 from referee.web.scratch import ScratchFolder
-from referee.web.session import OrganisersVisit, Visit
+from referee.web.session import StaffVisit, Visit
 from referee.web.site import site_of
 
 _ROWS_SHOWN = 100
@@ -21,7 +21,7 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/t/{tournament}/console")
-def class_list(visit: OrganisersVisit, status: str = "") -> Response:
+def class_list(visit: StaffVisit, status: str = "") -> Response:
     members = visit.service.class_list(visit.name)
     students = [member for member in members if member.user.is_student]
     return render(
@@ -36,7 +36,7 @@ def class_list(visit: OrganisersVisit, status: str = "") -> Response:
 
 
 @router.get("/t/{tournament}/console/users/{user}")
-def user(visit: OrganisersVisit, user: str) -> Response:
+def user(visit: StaffVisit, user: str) -> Response:
     member = find_member(visit, user)
     attempts = visit.service.list_submissions(visit.name, user, _ROWS_SHOWN)
     return render(visit.request, "console/user.html", member=member, attempts=attempts)
@@ -51,7 +51,7 @@ def find_member(visit: Visit, user: str) -> Member:
 
 
 @router.get("/t/{tournament}/console/record")
-def record(visit: OrganisersVisit, limit: int = _ROWS_SHOWN) -> Response:
+def record(visit: StaffVisit, limit: int = _ROWS_SHOWN) -> Response:
     return render(
         visit.request,
         "console/record.html",
@@ -62,7 +62,7 @@ def record(visit: OrganisersVisit, limit: int = _ROWS_SHOWN) -> Response:
 
 
 @router.get("/t/{tournament}/console/integrity")
-def integrity(visit: OrganisersVisit) -> Response:
+def integrity(visit: StaffVisit) -> Response:
     standings = visit.service.standings(visit.name)
     report = site_of(visit.request).slow_reports.get(
         "integrity",
@@ -74,14 +74,14 @@ def integrity(visit: OrganisersVisit) -> Response:
 
 
 @router.get("/t/{tournament}/console/downloads")
-def downloads(visit: OrganisersVisit) -> Response:
+def downloads(visit: StaffVisit) -> Response:
     report = visit.service.grades(visit.name)
     return render(visit.request, "console/downloads.html", grades=report, layout=lay_out(report))
 
 
 @router.get("/t/{tournament}/console/grades.csv")
 def grades(
-    visit: OrganisersVisit, provisional: bool = False, column: str = "", all_columns: bool = False
+    visit: StaffVisit, provisional: bool = False, column: str = "", all_columns: bool = False
 ) -> Response:
     report = visit.service.grades(visit.name)
     data = grades_csv(
@@ -91,12 +91,12 @@ def grades(
 
 
 @router.get("/t/{tournament}/console/code.zip")
-def code(visit: OrganisersVisit, folder: ScratchFolder) -> Response:
+def code(visit: StaffVisit, folder: ScratchFolder) -> Response:
     file = zip_sources(visit.service, visit.name, folder)
     return FileResponse(file, 200, attachment(f"{visit.name}-code.zip"), "application/zip")
 
 
 @router.get("/t/{tournament}/console/export.jsonl")
-def export(visit: OrganisersVisit) -> Response:
+def export(visit: StaffVisit) -> Response:
     lines, headers = visit.service.export(visit.name), attachment(f"{visit.name}.jsonl")
     return StreamingResponse(lines, 200, headers, "application/x-ndjson")

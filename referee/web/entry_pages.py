@@ -36,7 +36,7 @@ def enter(
     """Show the entry form. The editor has a language's starter, or the version named by `edit`."""
     if not spec:
         return _entry_page(visit, {}, language=language)
-    bundle = read_stored_zip(visit.service.source(spec).archive, spec)
+    bundle = read_stored_zip(visit.service.source(spec, visit.name).archive, spec)
     entry = bundle.manifest.entry.partition(":")[0]
     file = None if bundle.manifest.command else bundle.files.get(entry)
     if not file or len(file.data) > MAX_EDITED:

@@ -8,9 +8,9 @@ from fastapi import Request, Response
 
 from referee.common.errors import ArenaError
 from referee.web.address import is_own_host
-from referee.web.login_pages import login_page
 from referee.web.prefix import path_in_site, prefix_of
 from referee.web.render import render
+from referee.web.sign_in.login_pages import login_page
 
 
 def error_page(request: Request, error: ArenaError) -> Response:

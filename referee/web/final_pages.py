@@ -17,9 +17,10 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/t/{tournament}/console/final")
-def final(visit: OrganisersVisit, name: str = DEFAULT_FINAL) -> Response:
+def final(visit: OrganisersVisit, name: str = "") -> Response:
     """Show the form that starts a final or, once it has started, its progress."""
-    listing = visit.service.list_tournaments()
+    name = name or visit.service.usual_final_name(visit.name)
+    listing = visit.service.list_tournaments(visit.tournament.course)
     copy = next(
         (each for each in listing.tournaments if name_key(each.name) == name_key(name)), None
     )

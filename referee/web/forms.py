@@ -10,7 +10,7 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
 from referee.common.errors import Forbidden, InputError, NeedsConfirmation
-from referee.common.limits import MB
+from referee.common.limits import KB, MB
 from referee.common.times import read_deadline, read_zone
 from referee.contest.core.access import Role
 from referee.web.address import is_own_host
@@ -19,7 +19,7 @@ from referee.web.session import ServiceForVisitor, csrf_token
 
 Number = TypeVar("Number", int, float)
 
-MAX_FORM = 1 * MB
+MAX_FORM, MAX_PUBLIC_FORM = 1 * MB, 4 * KB
 _MAX_FIELDS = 30
 
 
@@ -131,14 +131,12 @@ async def reading_form(request: Request, max_field: int) -> AsyncIterator[Form]:
         yield form
 
 
-def form_of_size(most: int, for_organisers: bool) -> Callable[..., AsyncIterator[Form]]:
+def form_of_size(most: int, who: Role) -> Callable[..., AsyncIterator[Form]]:
     """Make a dependency that reads a form of up to `most` bytes, only once its sender is known."""
 
     async def read(request: Request, service: ServiceForVisitor) -> AsyncIterator[Form]:
         require_same_origin(request)
-        service.caller.require(Role.USER)
-        if for_organisers:
-            service.caller.require(Role.ORGANISER)
+        service.caller.require_somewhere(who)
         bounded = BoundedRequest(request, at_most(most, "That form"), "form")
         async with reading_form(bounded, most) as form:
             yield form
@@ -146,5 +144,7 @@ def form_of_size(most: int, for_organisers: bool) -> Callable[..., AsyncIterator
     return read
 
 
-UsersForm = Annotated[Form, Depends(form_of_size(MAX_FORM, for_organisers=False))]
-OrganisersForm = Annotated[Form, Depends(form_of_size(MAX_FORM, for_organisers=True))]
+PublicForm = Annotated[Form, Depends(form_of_size(MAX_PUBLIC_FORM, Role.ANYONE))]
+UsersForm = Annotated[Form, Depends(form_of_size(MAX_FORM, Role.USER))]
+StaffForm = Annotated[Form, Depends(form_of_size(MAX_FORM, Role.STAFF))]
+OrganisersForm = Annotated[Form, Depends(form_of_size(MAX_FORM, Role.ORGANISER))]

@@ -1,4 +1,4 @@
-"""The pages that anyone may read: tournaments, their standings, rules and games."""
+"""The pages that anyone may read: a tournament's standings, rules and games."""
 
 from dataclasses import replace
 
@@ -15,20 +15,10 @@ GAMES_PER_PAGE = 25
 router = readers_router()
 
 
-@router.get("/")
-def tournaments(request: Request, service: ServiceForVisitor) -> Response:
-    """Show the list of tournaments. The newest that takes entries comes first."""
-    outlines = sorted(
-        service.outlines(), key=lambda each: (each.practice, each.phase != "open", -each.id)
-    )
-    contests = [(outline, service.standings(outline.name)) for outline in outlines]
-    return render(request, "tournaments.html", contests=contests)
-
-
 @router.get("/t/{tournament}")
 def standings(visit: AnyVisit) -> Response:
     report = visit.service.standings(visit.name)
-    if visit.tournament.hide_owners and not visit.service.caller.organiser:
+    if visit.tournament.hide_owners and not visit.service.caller.is_staff:
         # The one name left is the reader's own, and without it all readers share the tables.
         report.bots = [bot.without_owner() for bot in report.bots]
     own = [bot for bot in report.bots if bot.name in visit.tournament.entered]

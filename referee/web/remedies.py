@@ -7,6 +7,7 @@ from referee.contest.core.access import Caller
 
 _FOR_ANYONE = {
     Remedy.LIST_BOTS: ("See the bots", "/t/{tournament}"),
+    Remedy.LIST_COURSES: ("See the courses", "/courses"),
     Remedy.LIST_GAMES: ("See the games", "/t/{tournament}/games"),
     Remedy.REPLACE_BOT: ("Replace or withdraw it on its page", "/t/{tournament}/bots/{bot}"),
 }
@@ -23,6 +24,7 @@ _FOR_ORGANISERS = _FOR_ANYONE | {
     Remedy.REMOVE_USER: ("Find the user to remove", "/t/{tournament}/console"),
     Remedy.RENAME_USER: ("Find the user to rename", "/t/{tournament}/console"),
     Remedy.REOPEN: ("Reopen it first", "/t/{tournament}/console/settings"),
+    Remedy.RESTORE_COURSE: ("Restore it", "/courses"),
     Remedy.SHORTEN_EXTENSION: ("Find whose extension to shorten", "/t/{tournament}/console"),
     Remedy.TAKE_PROVISIONAL: ("Download them as they stand", "/t/{tournament}/console/downloads"),
 }

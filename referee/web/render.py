@@ -17,6 +17,7 @@ from arena_sdk import Card
 from referee.common.errors import ArenaError
 from referee.common.limits import MAX_LIMIT
 from referee.common.text import (
+    MAX_ANNOUNCEMENT,
     MAX_NAME,
     MAX_NOTE,
     MAX_TITLE,
@@ -34,6 +35,7 @@ from referee.web.prefix import path_in_site, with_prefixed_links
 from referee.web.remedies import links_out
 from referee.web.scale import Scale
 from referee.web.session import csrf_token
+from referee.web.site import site_of
 
 _SHADES = 4
 _SHARE_PER_SHADE = 0.04
@@ -43,6 +45,10 @@ def link(tournament: str, /, *parts: object, **query: object) -> str:
     path = "/t/" + "/".join(quote(str(part), safe="") for part in (tournament, *parts))
     given = {name: value for name, value in query.items() if value is not None}
     return f"{path}?{urlencode(given)}" if given else path
+
+
+def course_link(course: str, /, *parts: str) -> str:
+    return "/".join(["/c", quote(course, safe=""), *parts])
 
 
 def _shade(meeting: Meeting) -> str:
@@ -66,9 +72,11 @@ _templates = Environment(
 _templates.globals.update(link=link, plural=plural, scale_of=Scale.of, some_names=some_names)
 _templates.globals.update(MAX_NAME=MAX_NAME, MAX_NOTE=MAX_NOTE, MAX_TITLE=MAX_TITLE)
 _templates.globals.update(MAX_LIMIT=MAX_LIMIT, hidden_notice=hidden_notice)
+_templates.globals.update(MAX_ANNOUNCEMENT=MAX_ANNOUNCEMENT, course_link=course_link)
 _templates.filters.update(
     card=lambda card: show_cards([Card.parse(card)]),
     markdown=description_html,
+    number="{:,.10g}".format,
     percent="{:.1%}".format,
     points=lambda chance: f"{100 * chance:.1f}",
     printable=printable,
@@ -90,11 +98,13 @@ def render(
 ) -> HTMLResponse:
     """Make a page. With a `problem`, it has that error's status, and marks its field."""
     visitor = getattr(request.state, "caller", ANONYMOUS)
-    tournament = getattr(request.state, "tournament", None)
+    site, tournament = site_of(request), getattr(request.state, "tournament", None)
     common = {
         "request": request,
         "path_in_site": path_in_site(request),
         "visitor": visitor,
+        "has_mail": bool(site.mailer),
+        "has_university": bool(site.university),
         "tournament": tournament,
         "page": template,
         "csrf": csrf_token(request),
@@ -122,6 +132,12 @@ def _standings_tables(data: str) -> Markup:
 
 def redirect(address: str) -> RedirectResponse:
     return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+
+
+def never_stored(response: HTMLResponse) -> HTMLResponse:
+    """Keep a page that shows a secret out of the browser's cache and history."""
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def attachment(filename: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Adding people in the console, and handing out their tokens."""
+"""Adding people in the console: by a roster, one by one, or by an invitation."""
 
 import base64
 from collections.abc import Mapping, Sequence
@@ -9,23 +9,26 @@ from fastapi import APIRouter, Depends, Response
 from referee.common.errors import InputError
 from referee.common.limits import MAX_REQUEST_SIZE
 from referee.common.text import plural, printable
+from referee.contest.core.access import Role
+from referee.contest.membership import UserRole
 from referee.contest.people.import_text import describe_import, token_rows, tokens_csv
 from referee.contest.people.reports import RosterReport
 from referee.contest.people.roster_file import MAX_SIZE, RosterFile, check_size
 from referee.contest.person import Person
 from referee.service.user_import import import_users
+from referee.web.address import site_address
 from referee.web.forms import Form, OrganisersForm, form_of_size
-from referee.web.render import render
+from referee.web.render import link, never_stored, redirect, render
 from referee.web.session import OrganisersVisit, Visit
 
-RosterForm = Annotated[Form, Depends(form_of_size(MAX_REQUEST_SIZE, for_organisers=True))]
+RosterForm = Annotated[Form, Depends(form_of_size(MAX_REQUEST_SIZE, Role.ORGANISER))]
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/t/{tournament}/console/roster")
 def roster(visit: OrganisersVisit) -> Response:
-    return render(visit.request, "console/roster.html")
+    return render(visit.request, "console/roster.html", fields={})
 
 
 @router.post("/t/{tournament}/console/roster")
@@ -87,8 +90,35 @@ def _preview(
 
 @router.post("/t/{tournament}/console/users")
 def add_user(form: OrganisersForm, visit: OrganisersVisit) -> Response:
-    token = visit.service.add_user(form.text("name"), form.flag("organiser"))
+    role, email = role_in(form), form.text("email") or None
+    token = visit.service.add_user(form.text("name"), role=role, email=email)
     return tokens_page(visit, {token.name: token.token})
+
+
+def role_in(form: Form) -> UserRole:
+    try:
+        return UserRole(form.text("role") or UserRole.STUDENT)
+    except ValueError:
+        raise InputError(f"A role is one of {', '.join(UserRole)}.", field="role") from None
+
+
+@router.post("/t/{tournament}/console/invitations")
+def invite(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    try:
+        made = visit.service.invite(form.text("domain") or None, form.deadline())
+    except InputError as error:
+        return render(visit.request, "console/roster.html", error, fields=form.fields)
+    address = site_address(visit.request) + made.path
+    return never_stored(
+        render(visit.request, "console/invitation.html", made=made, address=address)
+    )
+
+
+@router.post("/t/{tournament}/console/invitations/end")
+def end_invitations(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    form.require_confirmation("This stops every invitation from working. Those who joined stay.")
+    visit.service.end_invitations()
+    return redirect(link(visit.name, "console", "roster", done="ended"))
 
 
 @router.post("/t/{tournament}/console/tokens")
@@ -108,6 +138,5 @@ def tokens_page(visit: Visit, tokens: Mapping[str, str], lines: Sequence[str] = 
     people = {user.name: user.person or Person() for user in visit.service.list_users(None).users}
     rows = token_rows(((name, people[name].email, people[name].login) for name in tokens), tokens)
     file = base64.b64encode(tokens_csv(rows).encode("utf-8-sig")).decode()
-    response = render(visit.request, "console/tokens.html", rows=rows, file=file, lines=lines)
-    response.headers["Cache-Control"] = "no-store"
-    return response
+    page = render(visit.request, "console/tokens.html", rows=rows, file=file, lines=lines)
+    return never_stored(page)

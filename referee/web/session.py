@@ -1,20 +1,20 @@
 """Who is looking at a page, and at which tournament."""
 
 import hmac
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
+from fastapi.security.utils import get_authorization_scheme_param
 
-from referee.common.errors import Unauthenticated
 from referee.contest.core.access import Role
 from referee.contest.tournaments.reports import Outline
 from referee.service.local import LocalService
 from referee.web.site import site_of
 
-COOKIE = "arena_token"
+COOKIE = "arena_session"
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,18 @@ class Visit:
         return self.tournament.name
 
 
-def _token(request: Request) -> str | None:
-    """Read the token from the first cookie of its name, which has the longest path.
+def read_cookie(request: Request, wanted: str = COOKIE) -> str | None:
+    """Read the first cookie of a name, which has the longest path.
 
     A later one, which `request.cookies` would give, is from an arena further up on the same host.
     """
     pairs = (each.strip().partition("=") for each in request.headers.get("cookie", "").split(";"))
-    return next((value for name, _, value in pairs if name == COOKIE), None)
+    return next((value for name, _, value in pairs if name == wanted), None)
 
 
 def csrf_token(request: Request) -> str:
     """Derive the token that forms must carry from the cookie, which another site cannot read."""
-    return hmac.new((_token(request) or "").encode(), b"csrf", "sha256").hexdigest()
+    return hmac.new((read_cookie(request) or "").encode(), b"csrf", "sha256").hexdigest()
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
@@ -52,13 +52,16 @@ def readers_router() -> APIRouter:
     return APIRouter(include_in_schema=False, dependencies=[Depends(_turn, scope="function")])
 
 
-def _service(request: Request) -> LocalService:
-    """A token that no longer works is as good as none."""
+def service_for_bearer(request: Request) -> LocalService:
+    """Give the service to the holder of the token in a request's header, or to nobody."""
+    scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
     site = site_of(request)
-    try:
-        service = site.service.for_token(_token(request))
-    except Unauthenticated:
-        service = site.service.for_token(None)
+    with site.limits.trying(request, token):
+        return site.service.for_token(token if token and scheme.lower() == "bearer" else None)
+
+
+def _service(request: Request) -> LocalService:
+    service = site_of(request).service.for_session(read_cookie(request))
     request.state.caller = service.caller
     return service.allowing_lag(True)
 
@@ -66,16 +69,33 @@ def _service(request: Request) -> LocalService:
 ServiceForVisitor = Annotated[LocalService, Depends(_service)]
 
 
-def visit_to(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
-    """Begin a visit to a tournament. Any page then has its header, even an error's page."""
+def enter_course(request: Request, service: ServiceForVisitor, course: str) -> LocalService:
+    """Give the visitor the rights that they have in a course, for the rest of the request."""
+    service = service.within(course=course)
+    request.state.caller = service.caller
+    return service
+
+
+def visit_to(
+    request: Request, service: LocalService, tournament: str, who: Role = Role.ANYONE
+) -> Visit:
+    """Begin a visit to a tournament, in its course. Even an error's page then has its header."""
+    service.caller.require_somewhere(who)
+    service = service.within(tournament=tournament)
+    request.state.caller = service.caller
     request.state.tournament = outline = service.outline(tournament)
+    service.caller.require(who)
     return Visit(request, service, outline)
 
 
-def _organisers_visit(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
-    service.caller.require(Role.ORGANISER)
-    return visit_to(request, service, tournament)
+def _visit_by(who: Role) -> Callable[..., Visit]:
+    def visit(request: Request, service: ServiceForVisitor, tournament: str) -> Visit:
+        return visit_to(request, service, tournament, who)
+
+    return visit
 
 
-AnyVisit = Annotated[Visit, Depends(visit_to)]
-OrganisersVisit = Annotated[Visit, Depends(_organisers_visit)]
+AnyVisit = Annotated[Visit, Depends(_visit_by(Role.ANYONE))]
+StaffVisit = Annotated[Visit, Depends(_visit_by(Role.STAFF))]
+OrganisersVisit = Annotated[Visit, Depends(_visit_by(Role.ORGANISER))]
+ServiceInCourse = Annotated[LocalService, Depends(enter_course)]

@@ -12,7 +12,7 @@ from referee.contest.tournaments.reports import Outline, closing_notice
 from referee.service.local import LocalService
 from referee.web.forms import Form, OrganisersForm
 from referee.web.render import link, redirect, render
-from referee.web.session import OrganisersVisit, ServiceForVisitor, Visit
+from referee.web.session import OrganisersVisit, ServiceForVisitor, Visit, enter_course
 
 _SUGGESTED = {"precision": "20", "house_bots": "on"}
 
@@ -20,26 +20,36 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/new")
-def new(request: Request, service: ServiceForVisitor) -> Response:
-    service.caller.require(Role.ORGANISER)
-    return _new_page(request, service, _SUGGESTED)
+def new(request: Request, service: ServiceForVisitor, course: str = "") -> Response:
+    return _new_page(request, _as_organiser(request, service, course), _SUGGESTED)
 
 
 @router.post("/new")
 def create(form: OrganisersForm, request: Request, service: ServiceForVisitor) -> Response:
+    service = _as_organiser(request, service, form.text("course"))
     try:
-        report = service.create_tournament(_options_in(form))
+        report = service.create_tournament(_options_in(form, service.caller.course.name))
     except InputError as error:
         return _new_page(request, service, form.fields, error)
     return redirect(link(report.name, "console", "settings", done="created"))
 
 
-def _options_in(form: Form) -> TournamentOptions:
+def _as_organiser(request: Request, service: LocalService, course: str) -> LocalService:
+    """Enter the course that is named, or else one that the visitor organises."""
+    service.caller.require_somewhere(Role.ORGANISER)
+    usual = service.caller.somewhere_as(Role.ORGANISER).course.name
+    service = enter_course(request, service, course or usual)
+    service.caller.require(Role.ORGANISER)
+    return service
+
+
+def _options_in(form: Form, course: str) -> TournamentOptions:
     # Anything else would be read as a path on the server.
     if (rules := form.text("rules")) and rules not in PRESETS:
         raise InputError(f"The rules must be one of {', '.join(PRESETS)}.", field="rules")
     return TournamentOptions(
         form.text("name"),
+        course=course,
         title=form.text("title"),
         description=form.fields.get("description"),
         rules=rules_json(load_rules(rules)) if rules else None,
@@ -60,7 +70,7 @@ def _new_page(
     fields: dict[str, str],
     problem: ArenaError | None = None,
 ) -> Response:
-    others = [outline.name for outline in service.outlines()]
+    others = [outline.name for outline in service.outlines(service.caller.course.name)]
     values = {"fields": fields, "presets": list(PRESETS), "others": others}
     return render(request, "console/new.html", problem, **values)
 
@@ -123,7 +133,7 @@ def _settings_page(
         fields=fields,
         loaded=loaded,
         progress=report.progress,
-        showing_owners=visit.service.list_tournaments().giving_away_owners_of(report),
+        showing_owners=visit.service.list_tournaments(report.course).giving_away_owners_of(report),
     )
 
 
@@ -157,6 +167,12 @@ def reveal(form: OrganisersForm, visit: OrganisersVisit) -> Response:
 def retry(_: OrganisersForm, visit: OrganisersVisit) -> Response:
     visit.service.retry(visit.name)
     return _done(visit, "retried")
+
+
+@router.post("/t/{tournament}/console/regrade")
+def regrade(form: OrganisersForm, visit: OrganisersVisit) -> Response:
+    report = visit.service.regrade(visit.name, form.text("user") or None)
+    return render(visit.request, "console/regraded.html", report=report)
 
 
 @router.post("/t/{tournament}/console/submissions/{id}/reject")

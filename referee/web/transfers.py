@@ -36,8 +36,8 @@ async def submit(
     return await take_upload(request, service, tournament, upload)
 
 
-def source(service: ServiceForCaller, bot: str) -> Response:
-    archive, pins, owner = service.source(bot)
+def source(service: ServiceForCaller, bot: str, tournament: str | None = None) -> Response:
+    archive, pins, owner = service.source(bot, tournament)
     headers = {PINS_HEADER: " ".join(pins), OWNER_HEADER: quote(owner or "")}
     return Response(archive, 200, headers, route_of(Service.source).media_type)
 

@@ -27,6 +27,7 @@ async def take_upload(
     request: Request, service: LocalService, tournament: str, upload: Upload
 ) -> SubmissionReport:
     site, arrived = site_of(request), request.scope["arrived"]
+    service = await run_in_threadpool(service.within, tournament=tournament)
     with _one_at_a_time(request, service), tempfile.TemporaryFile() as file:
         permit = await run_in_threadpool(
             service.allow_upload, tournament, upload, site.submissions_per_hour, int(arrived)
@@ -59,7 +60,7 @@ async def take_form(visit: Visit) -> SubmissionReport:
         stack.enter_context(_one_at_a_time(request, service))
         # A small form is read all the same, so that its refusal can give the code back.
         if not 0 < int(request.headers.get("content-length", 0)) <= 2 * MAX_EDITED:
-            await run_in_threadpool(service.require_within_rate, per_hour)
+            await run_in_threadpool(service.require_within_rate, visit.name, per_hour)
         held_up = time.time() - arrived
         try:
             body = _bounded(request, visit.tournament.limits)

@@ -3,11 +3,12 @@
 import base64
 
 from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
 
 from referee.cluster.join_file import JoinFile
 from referee.common.errors import ArenaError, InputError
 from referee.web.forms import OrganisersForm
-from referee.web.render import link, redirect, render
+from referee.web.render import link, never_stored, redirect, render
 from referee.web.session import OrganisersVisit, Visit
 
 router = APIRouter(include_in_schema=False)
@@ -24,9 +25,7 @@ def invite(form: OrganisersForm, visit: OrganisersVisit) -> Response:
         made = visit.service.invite_worker(form.text("name"))
     except InputError as problem:
         return _page(visit, form.fields, problem=problem)
-    response = _page(visit, {}, made=made)
-    response.headers["Cache-Control"] = "no-store"
-    return response
+    return never_stored(_page(visit, {}, made=made))
 
 
 @router.post("/t/{tournament}/console/workers/{name}/revoke")
@@ -43,7 +42,7 @@ def _page(
     fields: dict[str, str],
     problem: ArenaError | None = None,
     made: JoinFile | None = None,
-) -> Response:
+) -> HTMLResponse:
     """A new file's key is not stored, so the file to download is part of the page."""
     return render(
         visit.request,

@@ -188,8 +188,8 @@ def enter(service, *names, tournament="cup", remark="", owner_id=None, bundle=No
     with service.arena.database.write() as session:
         found = find_tournament(session, tournament)
         for name in names:
-            bot = bots.find_by_name(session, name) or Bot(
-                name=name, key=name_key(name), owner_id=owner_id
+            bot = bots.find_by_name(session, found.course_id, name) or Bot(
+                course_id=found.course_id, name=name, key=name_key(name), owner_id=owner_id
             )
             version = bots.add_version(session, bot, bundle or greedy_copy(name, remark), ())
             tournaments.enter(session, found, version)
@@ -233,7 +233,7 @@ def games_of(service, tournament):
     """Every stored game, without its id, which depends on the order of scheduling."""
     found = service.open_tournament(tournament)
     with service.arena.database.read() as session:
-        header = header_of(session, found)
+        header = header_of(session, found, service.caller)
     return sorted(
         (replay.seats, replay.number, bytes(replay.events))
         for match in header.matches

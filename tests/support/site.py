@@ -3,24 +3,46 @@
 import hmac
 import re
 from html import unescape
+from http.cookies import SimpleCookie
 
 import httpx
 
 
-def csrf_of(token):
-    return hmac.new(token.encode(), b"csrf", "sha256").hexdigest()
+def csrf_of(session):
+    return hmac.new(session.encode(), b"csrf", "sha256").hexdigest()
+
+
+def session_in(response):
+    """The session that an answer starts, or "" if it starts none."""
+    cookies = SimpleCookie("; ".join(response.headers.get_list("set-cookie")))
+    return cookies["arena_session"].value if "arena_session" in cookies else ""
 
 
 class Visitor(httpx.Client):
-    """It has the token in its cookie, and in its header for the API."""
+    """It logs in to the pages with the token, and has that in its header for the API."""
 
     def __init__(self, url, token=None, local_address=None):
-        headers = {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"}
         transport = httpx.HTTPTransport(verify=False, local_address=local_address)
-        super().__init__(
-            base_url=url, headers=token and headers, trust_env=False, transport=transport
-        )
-        self.csrf = csrf_of(token or "")
+        super().__init__(base_url=url, trust_env=False, transport=transport)
+        self.session = ""
+        if token:
+            with Visitor(url) as other:
+                self.keep_session(other.post("/login", data={"token": token}))
+            self.headers["Authorization"] = f"Bearer {token}"
+
+    def keep_session(self, response):
+        """Send this answer's session from now on, even over plain HTTP."""
+        self.session = session_in(response)
+        self.headers["Cookie"] = f"arena_session={self.session}"
+        self.cookies.clear()
+
+    @property
+    def csrf(self):
+        return csrf_of(self.session or self.cookies.get("arena_session", ""))
+
+    def log_in_browser(self, page):
+        cookie = {"name": "arena_session", "value": self.session, "url": str(self.base_url)}
+        page.context.add_cookies([cookie])
 
     def send_form(self, path, files=None, **fields):
         return self.post(path, data={"csrf": self.csrf} | fields, files=files)

@@ -10,7 +10,6 @@ from playwright.sync_api import sync_playwright
 
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament
-from referee.contest.people import users
 from referee.play.match.deals import make_seed
 from referee.play.sandbox.providers import Isolation
 from referee.service.local import LocalService
@@ -49,7 +48,7 @@ def site(app, local, public_url):
         find_tournament(session, "cup").seed = make_seed("site")
     tokens = {name: local.add_user(name, name == "boss").token for name in ("ada", "bob", "boss")}
     for name, bot in (("ada", "ace"), ("bob", MARKUP)):
-        enter(local, bot, owner_id=users.authenticate(local.arena, tokens[name]).user_id)
+        enter(local, bot, owner_id=local.for_token(tokens[name]).caller.user_id)
     play_waiting(local, player=lambda name: Printing())
 
     port, arena = free_port(), Arena(None, Isolation.NONE)
@@ -67,7 +66,13 @@ def site(app, local, public_url):
             return visitors.enter_context(Visitor(url, tokens.get(who, who), **options))
 
         yield SimpleNamespace(
-            url=url, port=port, tokens=tokens, markup=MARKUP, log=LOG, visitor=visitor
+            state=app.state.site,
+            url=url,
+            port=port,
+            tokens=tokens,
+            markup=MARKUP,
+            log=LOG,
+            visitor=visitor,
         )
     server.should_exit = True
     thread.join()
@@ -117,8 +122,6 @@ def page(site, open_page):
 @pytest.fixture
 def log_in(page, site):
     def log_in(name):
-        page.context.add_cookies(
-            [{"name": "arena_token", "value": site.tokens[name], "url": site.url}]
-        )
+        site.visitor(name).log_in_browser(page)
 
     return log_in

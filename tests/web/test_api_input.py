@@ -57,7 +57,7 @@ def test_the_seed_is_public_after_the_close(site, local):
 
 
 def test_a_cookie_does_not_open_the_api(site):
-    cookie = {"Cookie": f"arena_token={site.tokens['ada']}"}
+    cookie = {"Cookie": site.visitor("ada").headers["Cookie"]}
     assert httpx.get(f"{site.url}/api/v1/me", headers=cookie, trust_env=False).status_code == 401
 
 

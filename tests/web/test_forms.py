@@ -73,10 +73,12 @@ def test_a_refusal_names_its_cause_in_the_forms_own_terms(site, local):
 
 
 def test_forms_that_break_off_count_and_then_a_large_one_is_refused_unread(site, local):
+    cookie = site.visitor("ada").headers["Cookie"]
+
     def begin():
         link = socket.create_connection(("127.0.0.1", site.port), timeout=30)
         link.sendall(
-            f"POST {ENTER} HTTP/1.1\r\nHost: x\r\nCookie: arena_token={site.tokens['ada']}\r\n"
+            f"POST {ENTER} HTTP/1.1\r\nHost: x\r\nCookie: {cookie}\r\n"
             "Content-Type: multipart/form-data; boundary=x\r\n"
             "Content-Length: 9999999\r\n\r\n".encode()
         )

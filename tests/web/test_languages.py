@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.cluster import Cluster
 from tests.support.games import create
 from tests.support.languages import require_installed, starter_text, take_languages
-from tests.support.site import words_of
+from tests.support.site import Visitor, words_of
 from tests.support.uploads import finish_check
 
 
@@ -49,8 +49,8 @@ def test_a_student_enters_c_in_the_browser_and_a_worker_builds_it(arena, local, 
     cluster.worker("docker", join=cluster.invite())
     cluster.service.arena.database.close()
     page = open_page(server.url)
-    token = local.add_user("ada").token
-    page.context.add_cookies([{"name": "arena_token", "value": token, "url": server.url}])
+    with Visitor(server.url, local.add_user("ada").token) as ada:
+        ada.log_in_browser(page)
 
     page.goto("/t/main/enter")
     page.get_by_role("link", name="C", exact=True).click()

@@ -12,10 +12,11 @@ import pytest
 from pydantic import BaseModel
 
 from referee.cluster.tls import new_identity
-from referee.common.errors import ArenaError, Forbidden, Unauthenticated
+from referee.common.errors import ArenaError, Forbidden, NotFound, Unauthenticated
 from referee.common.limits import Limits
 from referee.contest.core.access import Role
 from referee.contest.core.operations import all_operations
+from referee.contest.membership import Proof, UserRole
 from referee.contest.results.reports import GameFilter
 from referee.contest.submissions.reports import FormUpload, SubmissionReport, Upload
 from referee.contest.submissions.uploads import Permit
@@ -30,6 +31,7 @@ from tests.support.uploads import set_aside, upload
 
 TABLE = all_operations()
 LATER, PERMIT = datetime(2099, 1, 1, tzinfo=UTC), Permit(2, "ace", Limits())
+RUBRIC, INVITATION, WAITING = "[points]\nentered = 10", "open-sesame", "0" * 64
 # Where `backup` writes.
 FILE = Path("backup.db")
 
@@ -43,36 +45,58 @@ ARGUMENTS = {
     "abandon_form": ("cup", "It broke off.", 99, 1),
     "abandon_upload": (PERMIT, "It broke off."),
     "add_language": ("c",),
-    "add_user": ("Zoë", True),
+    "add_user": ("Zoë", True, None, "zoe@example.org", "main"),
     "allow_upload": ("cup", Upload("new"), 99, 1),
+    "announce": ("Good *luck*.", "main"),
+    "archive_course": ("main", False),
     "backup": (FILE,),
-    "change_team": ("red & blue?", ["ada", "bob"]),
+    "change_team": ("red & blue?", ["ada", "bob"], False, None, "main"),
     "check_uploads": ("cup",),
     "class_list": ("cup",),
     "close_tournament": ("cup",),
-    "create_tournament": (TournamentOptions("new", copy_of="cup", deadline=LATER, seats=3),),
+    "confirm_login": ("BCDF-GHJK",),
+    "create_course": ("spring é",),
+    "create_tournament": (
+        TournamentOptions("new", copy_of="cup", deadline=LATER, seats=3, course="main"),
+    ),
     "decisions": ("cup", "ace"),
+    "delete_announcement": (1, "main"),
     "delete_tournament": ("cup", True),
     "edit_tournament": ("cup", TournamentChanges(limits={"cpus": 0.5}, title="Cup"), True),
+    "edit_user": ("bob", UserRole.ASSISTANT, "bob@example.org", "b7", "main"),
+    "end_invitations": ("main",),
+    "end_session": (),
+    "erase_user": ("bob", True, "main"),
     "export": ("cup",),
+    "finish_mail": (1,),
     "grades": ("cup",),
     "highlights": ("cup", "ace", "spare"),
-    "import_roster": (roster_file("name\nŁucja", token_hashes={"Łucja": "0" * 64}),),
+    "import_roster": (roster_file("name\nŁucja", token_hashes={"Łucja": "0" * 64}), "main"),
     "in_background": (1, lambda: False),
     "integrity": ("cup",),
+    "invite": ("example.org", None, "main"),
     "invite_worker": ("lab 2",),
+    "join": (INVITATION, "cy", "label"),
     "list_actions": ("cup", 3),
+    "list_announcements": ("main",),
+    "list_courses": (),
     "list_games": ("cup", GameFilter("ace", lost=True, limit=2)),
     "list_invitations": (),
     "list_languages": (),
     "list_submissions": ("cup",),
     "list_tournaments": (),
     "list_users": ("cup",),
+    "login_state": (WAITING,),
     "logs": ("cup", "ace@1", 1),
+    "look_at_link": ("secret",),
+    "make_link": ("bob@example.org", None),
+    "make_token": ("a script",),
     "me": (),
+    "my_mark": ("cup",),
+    "open_invitation": (INVITATION,),
     "open_tournament": ("cup",),
     "outline": ("cup",),
-    "outlines": (),
+    "outlines": ("main",),
     "play_all": ("cup", None, quietly),
     "play_matches": ("cup", "ace", quietly),
     "progress": ("cup", "ace"),
@@ -80,44 +104,78 @@ ARGUMENTS = {
     "receive_form": ("cup", FormUpload("bot.py", GREEDY.encode(), "", ""), 99, 1),
     "receive_upload": (PERMIT, b"no zip", 1),
     "record_rejection": ("cup", Upload("ace"), "There is no bot.py."),
+    "regrade": ("cup", "ada"),
+    "reissue_token": ("bob", "main"),
     "reject_upload": (2, True),
-    "remove_user": ("bob", True),
-    "rename_user": ("bob", "Bo Li"),
+    "release_marks": ("cup", RUBRIC, True),
+    "rematch": ("cup", "ace", True),
+    "remove_user": ("bob", True, "main"),
+    "rename_user": ("bob", "Bo Li", "main"),
     "reopen_tournament": ("closed", LATER, True),
     "replay": ("1-1",),
-    "require_within_rate": (99,),
+    "require_within_rate": ("cup", 99),
     "retry": ("other",),
     "reveal_tournament": ("closed",),
     "review": ("cup", "ace", 2),
-    "revoke_token": ("bob",),
+    "revoke_credential": (1,),
+    "revoke_token": ("bob", "main"),
     "revoke_worker": ("lab é?",),
-    "reissue_token": ("bob",),
     "roll_back": ("cup", "ace@1"),
     "run": ("cup", 50),
-    "set_deadline": ("cup", LATER),
+    "save_rubric": ("cup", RUBRIC),
+    "set_deadline": ("cup", LATER, "bob"),
+    "set_mail": (False, True),
     "set_precision": ("cup", 50, 200),
+    "show_account": (),
     "show_bot": ("cup", "ace"),
+    "show_rubric": ("cup",),
     "show_submission": (1,),
     "show_tournament": ("cup",),
-    "source": ("ace@1",),
+    "sign_in": (Proof(email_key="bob@example.org"), "label", None),
+    "source": ("ace@1", "cup"),
     "standings": ("cup",),
     "start_final": ("cup", "exam", 1000, True),
+    "start_login": ("1" * 64, "a laptop"),
+    "start_session": ("label",),
     "status": (),
     "submit": ("cup", Upload("new", note="é"), greedy_copy("new", "new")),
+    "take_mails": (),
+    "use_link": ("secret", "label"),
+    "usual_final_name": ("cup",),
     "verify": ("cup", quietly),
     "wait_for_checks": ([SubmissionReport(id=1, tournament="cup", name="ace", state="waiting")],),
     "withdraw": ("cup", "ace"),
+    "withhold_marks": ("cup",),
     "work": (1,),
 }
-CALLERS = (None, "bob", "ada", "boss")
-# What each of the callers gets. None is that they are let in.
-REFUSALS = {
-    Role.ANYONE: [None, None, None, None],
-    Role.USER: [Unauthenticated, None, None, None],
-    Role.OWNER: [Unauthenticated, Forbidden, None, None],
-    Role.ORGANISER: [Unauthenticated, Forbidden, Forbidden, None],
-    Role.LOCAL: [Unauthenticated, Forbidden, Forbidden, Forbidden],
+OUTSIDERS = tuple(f"{role} of law" for role in UserRole)
+# Bob is a student, `helper` is an assistant, and the boss organises both courses.
+CALLERS = (None, *OUTSIDERS, "bob", "ada", "helper", "boss")
+LET_IN = {
+    Role.ANYONE: CALLERS,
+    Role.SIGNED_IN: CALLERS[1:],
+    Role.USER: ("bob", "ada", "helper", "boss"),
+    Role.READER: ("ada", "helper", "boss"),
+    Role.OWNER: ("ada", "boss"),
+    Role.STAFF: ("helper", "boss"),
+    Role.ORGANISER: ("boss",),
+    Role.ORGANISER_OF_ALL: ("boss",),
+    Role.LOCAL: (),
 }
+# Those who are let in, and then told that what they ask for does not exist.
+FIND_NOTHING = {
+    "confirm_login": CALLERS,
+    "my_mark": ("helper", "boss"),
+    "revoke_credential": CALLERS,
+}
+
+
+def expected_refusal(name, who):
+    operation = TABLE[name]
+    is_for_any_organiser = operation.who is Role.ORGANISER and not operation.has_course
+    if who in LET_IN[operation.who] or (is_for_any_organiser and who == "organiser of law"):
+        return NotFound if who in FIND_NOTHING.get(name, ()) else None
+    return Forbidden if who else Unauthenticated
 
 
 @pytest.fixture
@@ -126,7 +184,18 @@ def attempt(site, local, home, clock, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for module in ("app", "upload"):
         monkeypatch.setattr(f"referee.web.{module}.time", clock)
-    local.edit_tournament("cup", TournamentChanges(bots_per_user=2))
+    local.edit_tournament(
+        "cup", TournamentChanges(bots_per_user=2, deadline=LATER.replace(year=2098))
+    )
+    local.for_token(site.tokens["boss"]).create_course("law")
+    for name, role in zip(OUTSIDERS, UserRole, strict=True):
+        site.tokens[name] = local.add_user(name, role=role, course="law").token
+    site.tokens["helper"] = local.add_user("helper", role=UserRole.ASSISTANT).token
+    local.release_marks("cup", RUBRIC, confirm=True)
+    local.announce("Welcome.")
+    with monkeypatch.context() as patch:
+        patch.setattr("referee.contest.sign_in.joining.new_secret", lambda: INVITATION)
+        local.invite()
     same_code = local.arena.stock.bundle(local.show_bot("cup", "ace").versions[0].digest, "ace")
     ada = local.for_token(site.tokens["ada"])
     assert ada.submit("cup", Upload("ace"), same_code).state == "unchanged"
@@ -148,6 +217,7 @@ def attempt(site, local, home, clock, monkeypatch, tmp_path):
         def attempt(service, name):
             saved.backup(live)
             monkeypatch.setattr(secrets, "token_bytes", Random(0).randbytes)
+            monkeypatch.setattr(secrets, "choice", Random(0).choice)
             FILE.write_bytes(b"")
             try:
                 outcome = plain(getattr(service, name)(*ARGUMENTS[name]))
@@ -185,7 +255,9 @@ def test_each_role_is_let_in_as_declared_and_both_forms_agree(site, local, attem
 
     for name, operation in TABLE.items():
         outcomes = [attempt(service, name) for service in locally]
-        assert list(map(refusal_in, outcomes)) == REFUSALS[operation.who], name
+        assert [*map(refusal_in, outcomes)] == [expected_refusal(name, who) for who in CALLERS], (
+            name
+        )
         if operation.route:
             for who, remote, outcome in zip(CALLERS, remotely, outcomes, strict=True):
                 assert attempt(remote, name) == outcome, (name, who)

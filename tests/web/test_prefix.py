@@ -128,7 +128,7 @@ def test_a_form_may_come_from_the_public_host_and_from_no_other(site, url):
 
 
 def test_the_cookie_of_an_arena_at_the_root_of_the_host_is_passed_over(site):
-    cookies = {"Cookie": f"arena_token={site.tokens['ada']}; arena_token=a99_other"}
+    cookies = {"Cookie": f"arena_session={site.visitor('ada').session}; arena_session=other"}
     assert "Log out" in site.visitor().get("/", headers=cookies).text
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 
-import httpx
 import pytest
 
 from referee.contest.results.reports import GameFilter
@@ -25,14 +24,10 @@ def test_notes_are_in_nothing_that_others_can_get(site, local, tmp_path):
     game = local.list_games("cup", GameFilter("ace")).games[0]
     other = 1 - game.seats.index("ace")
 
+    visitors = {"anyone": site.visitor()} | {name: site.visitor(name) for name in site.tokens}
+
     def readers(path):
-        tokens = {"anyone": ""} | site.tokens
-        headers = {
-            name: {"Authorization": f"Bearer {token}", "Cookie": f"arena_token={token}"}
-            for name, token in site.tokens.items()
-        }
-        get = httpx.Client(base_url=site.url, trust_env=False).get
-        return {name for name in tokens if "hush" in get(path, headers=headers.get(name)).text}
+        return {name for name, visitor in visitors.items() if "hush" in visitor.get(path).text}
 
     for path in (f"games/{game.id}", "tournaments/cup/decisions", "tournaments/cup/bots/ace"):
         assert readers(f"/api/v1/{path}") == {"ada", "boss"}, path

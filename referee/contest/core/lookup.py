@@ -1,4 +1,4 @@
-"""Look up tournaments, users and bots by name. A miss raises an error that suggests a name."""
+"""Look up courses, tournaments, users and bots by name. A miss suggests a name."""
 
 import json
 from collections.abc import Iterable
@@ -11,7 +11,8 @@ from arena_sdk._text import suggest
 from referee.common.errors import InputError, NotFound, Remedy
 from referee.common.limits import Limits
 from referee.common.text import name_key, some_names
-from referee.contest.store import bots, tournaments, users
+from referee.contest.membership import CourseRef
+from referee.contest.store import bots, courses, tournaments, users
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Tournament, User
 from referee.play.replay.replay import parse_rules
@@ -23,6 +24,13 @@ def rules_of(tournament: Tournament) -> Rules:
 
 def limits_of(tournament: Tournament) -> Limits:
     return Limits().override(json.loads(tournament.limits_json))
+
+
+def find_course(session: Session, name: str) -> CourseRef:
+    if course := courses.find_by_name(session, name):
+        return course
+    known = [course.name for course in courses.list_all(session)]
+    raise _missing(f"There is no course {name!r:.80}.", name, known, Remedy.LIST_COURSES)
 
 
 def find_tournament(session: Session, name: str) -> Tournament:
@@ -48,11 +56,11 @@ def require_open(tournament: Tournament) -> None:
         raise error
 
 
-def find_user(session: Session, name: str) -> User:
+def find_user(session: Session, course_id: int, name: str) -> User:
     """Find a user by their name here, or else by their login, id, email or name in a roster."""
-    if user := users.find_by_name(session, name):
+    if user := users.find_by_name(session, course_id, name):
         return user
-    everyone = users.list_all(session)
+    everyone = users.list_all(session, course_id)
     found = users.directory_of(everyone).find(name)
     if len(found) > 1:
         raise InputError(
@@ -65,12 +73,12 @@ def find_user(session: Session, name: str) -> User:
     return found[0]
 
 
-def find_version(session: Session, spec: str) -> BotVersion:
+def find_version(session: Session, course_id: int, spec: str) -> BotVersion:
     """Find the version that NAME@VERSION names, or the latest version of NAME."""
     name, number = split_version(spec)
-    if not (versions := bots.versions_of(session, name)):
+    if not (versions := bots.versions_of(session, course_id, name)):
         raise _missing(
-            f"There is no bot {name!r:.80}.", name, bots.names(session), Remedy.LIST_BOTS
+            f"There is no bot {name!r:.80}.", name, bots.names(session, course_id), Remedy.LIST_BOTS
         )
     return _pick(versions, number)
 
@@ -81,6 +89,11 @@ def find_entry(session: Session, tournament: Tournament, spec: str) -> BotVersio
     versions = entered_versions(session, tournament, name)
     current = current_entry(session, tournament, name) if number is None else None
     return current or _pick(versions, number)
+
+
+def require_code(version: BotVersion) -> None:
+    if version.erased:
+        raise NotFound(f"The code of {version.name} was erased with its owner.")
 
 
 def entered_versions(session: Session, tournament: Tournament, name: str) -> list[BotVersion]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 API_PREFIX = "/api/v1"
 # These go in the query even where there is a body.
-_ALWAYS_IN_QUERY = ("confirm", "upload")
+_ALWAYS_IN_QUERY = ("confirm", "course", "upload")
 
 
 @dataclass(frozen=True)

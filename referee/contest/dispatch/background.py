@@ -10,6 +10,7 @@ from referee.common.addresses import Address
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.dispatch.crew import Crew
 from referee.contest.dispatch.dispatcher import Dispatcher
 from referee.contest.dispatch.election import Rank
@@ -17,7 +18,7 @@ from referee.contest.dispatch.scope import Scope
 from referee.play.tasks.health import try_sandbox
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, scope=whole_arena)
 @contextmanager
 def in_background(
     arena: Arena,

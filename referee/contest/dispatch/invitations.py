@@ -9,6 +9,7 @@ from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.dispatch.reports import InvitationReport, Invitations
 from referee.contest.store import cluster
@@ -17,7 +18,7 @@ from referee.contest.store.tables import Invitation
 MAX_INVITATIONS = 1000
 
 
-@operation("POST", "/cluster/invitations", who=Role.ORGANISER, status=201)
+@operation("POST", "/cluster/invitations", who=Role.ORGANISER_OF_ALL, scope=whole_arena, status=201)
 def invite_worker(arena: Arena, caller: Caller, name: str) -> JoinFile:
     """Make the file with which a worker joins. It is a secret, and cannot be shown again."""
     name = clean_name(name, "worker")
@@ -52,7 +53,7 @@ def invite_worker(arena: Arena, caller: Caller, name: str) -> JoinFile:
     )
 
 
-@operation("DELETE", "/cluster/invitations/{name}", who=Role.ORGANISER)
+@operation("DELETE", "/cluster/invitations/{name}", who=Role.ORGANISER_OF_ALL, scope=whole_arena)
 def revoke_worker(arena: Arena, caller: Caller, name: str) -> InvitationReport:
     """Stop a join file from working, and cut off every worker that has joined with it."""
     with arena.database.write() as session:
@@ -63,7 +64,7 @@ def revoke_worker(arena: Arena, caller: Caller, name: str) -> InvitationReport:
         return _report(found)
 
 
-@operation("GET", "/cluster/invitations", who=Role.ORGANISER)
+@operation("GET", "/cluster/invitations", who=Role.ORGANISER_OF_ALL, scope=whole_arena)
 def list_invitations(arena: Arena, caller: Caller) -> Invitations:
     """List the join files that have not been revoked."""
     with arena.database.read() as session:

@@ -18,6 +18,7 @@ from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry, find_tournament, limits_of, rules_of
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.dispatch import rounds
 from referee.contest.dispatch.background import dispatching
 from referee.contest.dispatch.crew import Crew
@@ -116,7 +117,7 @@ def _retry_matches(session: Session, tournament: Tournament) -> int:
     return retried
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, changes=True)
 def check_uploads(arena: Arena, caller: Caller, tournament: str) -> None:
     """Check the uploads that wait or were set aside, and play no match."""
     retry(arena, caller, tournament)
@@ -135,7 +136,7 @@ def _check(arena: Arena, scope: Scope, by_workers: bool, tick: Tick = no_tick) -
             _run_until_idle(dispatcher, lambda done, total: tick())
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, scope=whole_arena)
 def wait_for_checks(
     arena: Arena,
     caller: Caller,
@@ -173,7 +174,7 @@ def wait_for_checks(
     ]
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, changes=True)
 def play_all(
     arena: Arena,
     caller: Caller,
@@ -196,7 +197,7 @@ def play_all(
     return _play(arena, found, Scope(found.id), _Setup(here, jobs, cluster_address), show)
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, changes=True)
 def play_matches(
     arena: Arena, caller: Caller, tournament: str, bot: str | None, show: ProgressCallback
 ) -> None:

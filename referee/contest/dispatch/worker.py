@@ -7,13 +7,14 @@ from referee.common.extras import require_extra
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.dispatch.background import dispatching
 from referee.contest.dispatch.crew import Crew
 from referee.contest.dispatch.election import Rank
 from referee.contest.dispatch.hub_notice import FoundHub, find_hub
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, scope=whole_arena)
 def work(arena: Arena, caller: Caller, jobs: int | None) -> None:
     """Do the hub's tasks until SIGTERM or Ctrl-C, or until this machine cannot run bots."""
     require_extra("cluster")

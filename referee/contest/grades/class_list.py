@@ -19,11 +19,12 @@ from referee.contest.tournaments.lifecycle import reading
 from referee.contest.upload_state import MAY_BE_CHECKED
 
 
-@operation(who=Role.ORGANISER)
+@operation(who=Role.STAFF)
 def class_list(arena: Arena, caller: Caller, tournament: str) -> list[Member]:
     """Say where each user stands in a tournament, apart from their rating."""
     with reading(arena, caller, tournament) as (session, found):
-        users, its_teams = user_reports(session, [found]), teams.of(session, found)
+        users = user_reports(session, found.course_id, [found])
+        its_teams = teams.of(session, found)
         states = attempt_states(session, found, its_teams)
         granted = extensions_seen_by(session, found, caller)
         barred = [bot for bot in tournaments.owned_bots(session, found, None) if bot.barred]

@@ -18,14 +18,14 @@ from referee.contest.results.snapshots import fit_tally
 from referee.contest.store import teams, tournaments
 from referee.contest.store.tables import Submission, Tournament
 from referee.contest.tournaments import planning
-from referee.contest.tournaments.deadlines import lateness
+from referee.contest.tournaments.deadlines import days_late
 from referee.contest.tournaments.lifecycle import reading
 from referee.play.bundle.examples import HOUSE_BOTS
 
 _VERDICTS: dict[bool | None, Verdict] = {True: "yes", False: "no", None: "unsure"}
 
 
-@operation("GET", "/tournaments/{tournament}/grades", who=Role.ORGANISER)
+@operation("GET", "/tournaments/{tournament}/grades", who=Role.STAFF)
 def grades(arena: Arena, caller: Caller, tournament: str) -> Grades:
     """Give a row for each student, whether they entered or not."""
     with reading(arena, caller, tournament) as (session, found):
@@ -63,7 +63,7 @@ def _id_columns(columns: Sequence[str], users: Iterable[UserReport]) -> list[str
 
 class _Gradebook:
     def __init__(self, session: Session, tournament: Tournament) -> None:
-        self.users = user_reports(session, [tournament])
+        self.users = user_reports(session, tournament.course_id, [tournament])
         self._session = session
         self._tournament = tournament
         self._teams = teams.of(session, tournament)
@@ -94,7 +94,8 @@ class _Gradebook:
         grade.faults = sum(standing.faults.values())
         if submission_id:
             upload = self._session.get_one(Submission, submission_id)
-            grade.late = lateness(self._session, upload, graded_in=self._tournament) == "late"
+            grade.days_late = days_late(self._session, upload, graded_in=self._tournament)
+            grade.late = grade.days_late > 0
         for name, house_id in self.house_ids.items():
             grade.beats[name] = _VERDICTS[self._tally.is_better(best, house_id)]
         return grade

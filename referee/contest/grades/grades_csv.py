@@ -7,7 +7,7 @@ import re
 from referee.common.errors import InputError, Remedy
 from referee.common.text import printable, spreadsheet_safe
 from referee.contest.grades.file_layout import lay_out
-from referee.contest.grades.reports import Grades
+from referee.contest.grades.reports import Grades, Marking
 
 _FIELDS = ("bot", "team", "elo", "low", "high", "rank", "late")
 _LAST_FIELDS = ("status", "attempts", "faults", "user")
@@ -21,15 +21,17 @@ def grades_csv(
     provisional: bool = False,
     column: str | None = None,
     all_columns: bool = False,
+    marking: Marking | None = None,
 ) -> bytes:
-    """Make the grades' CSV: the identifying columns, an empty `column` for marks, and then ours.
+    """Make the grades' CSV: the identifying columns, the `column` for marks, and then ours.
 
+    That column is empty, unless a `marking` fills it.
     The roster's other columns are as old as its import, so they come only with `all_columns`. It is
     UTF-8 with a byte order mark, without which Excel would read it in another encoding.
     """
     if grades.provisional and not provisional:
         raise _not_final(grades)
-    layout = lay_out(grades, column, all_columns=all_columns)
+    layout = lay_out(grades, column_for(column, marking), all_columns=all_columns)
     form, last = layout.form, layout.form.last_column or ()
     fields = [*_FIELDS, *(f"beats_{name}" for name in grades.house_bots), *_LAST_FIELDS]
     own = [field + form.own_suffix for field in fields]
@@ -39,9 +41,11 @@ def grades_csv(
     rows: list[list[object]] = [[*theirs, *own, *last[:1]]]
     for student in layout.students:
         cells = {**form.required, **student.roster}
+        if layout.marks:
+            cells[layout.marks] = f"{marking.marks[student.user].points:.10g}" if marking else ""
         rows.append(
             [
-                *("" if each == layout.marks else cells.get(each, "") for each in layout.columns),
+                *(cells.get(each, "") for each in layout.columns),
                 *(getattr(student, field) for field in _FIELDS),
                 *(student.beats[name] for name in grades.house_bots),
                 *(getattr(student, field) for field in _LAST_FIELDS),
@@ -54,6 +58,11 @@ def grades_csv(
     )
     writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
+
+
+def column_for(column: str | None, marking: Marking | None) -> str | None:
+    """Choose the heading for the marks: the one given, or else the rubric's, or else our own."""
+    return (marking.column or "mark") if marking and column is None else column
 
 
 def _not_final(grades: Grades) -> InputError:

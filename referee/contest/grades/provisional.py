@@ -45,4 +45,5 @@ def _several_versions_rated(session: Session, tournament: Tournament) -> set[str
             rated[its_teams.group_of(its_teams.owner_of(version))].add(version.id)
     entered = tournaments.entered_ids(session, tournament)
     groups = {group for group, ids in rated.items() if len(ids) > 1 and not ids <= entered}
-    return {user.name for user in users.list_all(session) if its_teams.group_of(user.id) in groups}
+    everyone = users.list_all(session, tournament.course_id)
+    return {user.name for user in everyone if its_teams.group_of(user.id) in groups}

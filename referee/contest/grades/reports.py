@@ -22,6 +22,7 @@ class Grade(BaseModel):
     high: float | None = None
     rank: int | None = None
     late: bool = False
+    days_late: int = Field(default=0, description="Each day that had begun counts.")
     beats: dict[str, Verdict] = Field(description="By house bot: whether the ratings show it.")
     status: Status
     attempts: int = Field(description="Here, and in the tournaments that this was copied from.")
@@ -40,6 +41,41 @@ class Grades(BaseModel):
         description="Each reason why these are not yet fit to be handed out."
     )
     final_of: str | None = Field(description="The closed tournament that it copies.")
+
+
+class MarkPart(BaseModel):
+    reason: str
+    points: float
+
+
+class Mark(BaseModel):
+    points: float
+    out_of: float
+    parts: list[MarkPart] = Field(description="How it came about. They add up to the points.")
+
+
+class MarkRange(BaseModel):
+    low: float
+    high: float = Field(description="Only the last range includes it.")
+    students: int
+
+
+class Marking(BaseModel):
+    """The marks that a rubric gives a class."""
+
+    tournament: str
+    column: str | None = Field(description="The rubric's heading for the assignment's column.")
+    out_of: float
+    marks: dict[str, Mark] = Field(description="By the name of the user.")
+    mean: float | None
+    median: float | None
+    spread: list[MarkRange]
+    provisional: list[str] = Field(description="Each reason why these may still change.")
+
+
+class SavedRubric(BaseModel):
+    rubric: str | None = Field(description="In TOML.")
+    released: dict[str, Mark] = Field(description="The marks that students can see, by user.")
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,11 @@ from referee.play.replay.replay import Replay
 _EVENTS_AT_ONCE = 500_000
 
 
-@operation("GET", "/tournaments/{tournament}/integrity", who=Role.ORGANISER, is_slow=True)
+@operation("GET", "/tournaments/{tournament}/integrity", who=Role.STAFF, is_slow=True)
 def integrity(arena: Arena, caller: Caller, tournament: str) -> Integrity:
     """Look for copied code, copied play and thrown games. It can take a minute."""
     with reading(arena, caller, tournament) as (session, found):
-        entries = tournaments.entries(session, found)
+        entries = [entry for entry in tournaments.entries(session, found) if not entry.erased]
         ids = {entry.id for entry in entries}
         played = [m for m in results.played(session, found) if ids.issuperset(m.lineup)]
     codes = [

@@ -1,13 +1,19 @@
 """Users, as public JSON: add fields, and never change one."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
+from referee.contest.membership import UserRole
 from referee.contest.person import Person
 
 
 class Identity(BaseModel):
     name: str
-    organiser: bool
+    role: UserRole
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def organiser(self) -> bool:
+        return self.role is UserRole.ORGANISER
 
 
 class UserReport(Identity):
@@ -18,7 +24,7 @@ class UserReport(Identity):
 
     @property
     def is_student(self) -> bool:
-        return not (self.organiser or (self.person and self.person.staff))
+        return self.role is UserRole.STUDENT and not (self.person and self.person.staff)
 
 
 class Users(BaseModel):
@@ -41,6 +47,12 @@ class Team(BaseModel):
 class RemovedUser(BaseModel):
     name: str
     withdrawn: list[str] = Field(description="Their bots that left a tournament.")
+    passed_on: list[str] = Field(description="Their bots that stay with their team.")
+
+
+class ErasedUser(BaseModel):
+    courses: list[str] = Field(description="Those from which the person was erased.")
+    bots_erased: int = Field(description="These lost their names and their code.")
     passed_on: list[str] = Field(description="Their bots that stay with their team.")
 
 

@@ -12,12 +12,13 @@ from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.membership import UserRole
 from referee.contest.people import matching, naming
 from referee.contest.people.matching import Account
 from referee.contest.people.reports import ImportedUser, RosterReport
 from referee.contest.people.roster import Roster, read_roster
 from referee.contest.people.roster_file import RosterFile
-from referee.contest.people.users import require_unused_tokens
+from referee.contest.people.token_changes import require_unused_tokens
 from referee.contest.person import IDENTIFIERS, Directory, Person
 from referee.contest.store import actions, users
 
@@ -30,7 +31,9 @@ class _Plan:
 
 
 @operation("POST", "/roster", who=Role.ORGANISER)
-def import_roster(arena: Arena, caller: Caller, file: RosterFile) -> RosterReport:
+def import_roster(
+    arena: Arena, caller: Caller, file: RosterFile, course: str | None = None
+) -> RosterReport:
     """Add a roster's new people, and update those who are known.
 
     Send it first without `token_hashes`, as a dry run. Then give one for each user that it adds.
@@ -38,10 +41,10 @@ def import_roster(arena: Arena, caller: Caller, file: RosterFile) -> RosterRepor
     roster, token_hashes = read_roster(file), file.token_hashes
     while True:
         with arena.database.read() as session:
-            users_revision = actions.users_revision(session)
+            users_revision = actions.users_revision(session, caller.course.id)
             accounts = [
                 Account(user.id, user.name, users.person_of(user), user.team)
-                for user in users.list_all(session)
+                for user in users.list_all(session, caller.course.id)
             ]
         plan = _plan(roster, accounts, file.encoding)
         if token_hashes is None:
@@ -149,11 +152,11 @@ def _store(
     new = [users.NewUser(token_hash=token_hashes[a.name], **_columns(a)) for a in plan.added]
     changed = {account.id: _columns(account) for account in plan.updated if account.id}
     with arena.database.write() as session:
-        if actions.users_revision(session) != users_revision:
+        if actions.users_revision(session, caller.course.id) != users_revision:
             return False
-        require_unused_tokens(session, list(token_hashes.values()))
+        require_unused_tokens(session, caller.course.id, list(token_hashes.values()))
         users.change(session, changed)
-        users.add(session, new, organiser=False)
+        users.add(session, caller.course.id, new, UserRole.STUDENT)
         _record(session, caller, plan)
     return True
 
@@ -162,8 +165,8 @@ def _columns(account: Account) -> dict[str, Any]:
     return {
         "name": account.name,
         "key": name_key(account.name),
-        "person_json": account.person and account.person.model_dump_json(exclude_defaults=True),
         "team": account.team,
+        **users.person_columns(account.person),
     }
 
 

@@ -28,6 +28,7 @@ def change_team(
     users: Sequence[str],
     leave: bool = False,
     tournament: str | None = None,
+    course: str | None = None,
 ) -> Team:
     """Put users in a team, or with `leave` take them out. Each takes their own bots along.
 
@@ -37,12 +38,12 @@ def change_team(
     if not 1 <= len(users) <= MAX_NAMED_MEMBERS:
         raise InputError(f"Name from 1 to {MAX_NAMED_MEMBERS} users.")
     with arena.database.read() as session:
-        ids = dict.fromkeys(find_user(session, name).id for name in users)
+        ids = dict.fromkeys(find_user(session, caller.course.id, name).id for name in users)
     with arena.database.write() as session:
         chosen = find_tournament(session, tournament) if tournament else None
         corrected = chosen if chosen and chosen.has_fixed_teams else None
         fixed = teams.of(session, corrected) if corrected else teams.Teams({}, {})
-        known = [*stored_users.team_names(session), *fixed.names.values()]
+        known = [*stored_users.team_names(session, caller.course.id), *fixed.names.values()]
         team = {name_key(each): each for each in known}.get(name_key(team), team)
         named = [session.get_one(User, id) for id in ids]
         for user in named:
@@ -59,7 +60,7 @@ def change_team(
             record_action(session, caller, f"Corrected its teams. {text}", corrected)
         members = [
             user.name
-            for user in stored_users.list_all(session)
+            for user in stored_users.list_all(session, caller.course.id)
             if (fixed.name_of(user.id) if corrected else user.team) == team
         ]
         return Team(team=team, members=members, unchanged_in=_differing(session, named))
@@ -77,7 +78,10 @@ def _updated(names: Mapping[int, str], changes: Mapping[int, str | None]) -> dic
 
 def _differing(session: Session, named: Sequence[User]) -> list[str]:
     """The tournaments that have any of these users in another team than their own."""
-    fixed = {each.name: teams.of(session, each) for each in tournaments.list_all(session)}
+    fixed = {
+        each.name: teams.of(session, each)
+        for each in tournaments.list_all(session, named[0].course_id)
+    }
     return [
         name
         for name, its_teams in fixed.items()

@@ -1,4 +1,4 @@
-"""Tokens. Only their hashes are stored."""
+"""Tokens and other secrets. Only their hashes are stored."""
 
 import hashlib
 import secrets
@@ -7,6 +7,11 @@ import secrets
 def new_token() -> str:
     # Letters and digits only: a double click selects it, and no spreadsheet alters it.
     return f"a99_{secrets.token_hex(24)}"
+
+
+def new_secret() -> str:
+    """Make the secret of a session or a link."""
+    return secrets.token_hex(24)
 
 
 def hash_token(token: str) -> str:

@@ -12,6 +12,7 @@ from referee.contest.results.luck_audit import LuckAudit
 from referee.contest.results.reports import Problem, Verification
 from referee.contest.results.standings_audit import differences
 from referee.contest.results.tally import Entrant, Tally
+from referee.contest.store.bots import ERASED_PREFIX
 from referee.contest.store.results import PlayedMatch, Scores
 from referee.contest.tournaments.planning import MAX_ENTRIES
 from referee.play.match.deals import SHUFFLE, Deals, deal_key, rng_seed, seed_hash
@@ -76,6 +77,9 @@ class TournamentAudit(Audit):
         self._wins = {id: [0] * header.seats for id in self._matches}
         self._faults: dict[str, dict[int, Counter[str]]] = {}
         self._seed = self._revealed_seed()
+        # Deals and the order of a lineup follow from the bots' names, which these have lost.
+        erased = set(header.erased)
+        self._with_erased = {m.id for m in header.matches if erased & dict(m.lineup).keys()}
         self._luck = LuckAudit(header, self._rules) if header.scoring == "luck" else None
 
     def note_unreadable(self, game: str | None, message: str) -> None:
@@ -114,6 +118,8 @@ class TournamentAudit(Audit):
             "luck_checked": bool(self._luck),
             "extra_games": coverage.extra_games(header),
             "withdrawn": sorted({*header.withdrawn, *have_played} - entered),
+            "rematches": header.rematches,
+            "erased_games": sum(m.games for m in header.matches if m.id in self._with_erased),
         }
         return super().finish().model_copy(update=facts)
 
@@ -128,7 +134,10 @@ class TournamentAudit(Audit):
                     f"Match {match.id} has games {match.first:,} to {last:,}, but a lineup plays "
                     f"games 1 to {due:,}."
                 )
-            if [name for name, _ in match.lineup] != sorted({name for name, _ in lineup}):
+            names = [
+                name for name, _ in (lineup if match.id in self._with_erased else match.lineup)
+            ]
+            if names != sorted(set(names)):
                 yield f"Match {match.id} does not list different bots in the order of their names."
             if match.first <= reached.get(lineup, 0):
                 yield f"Match {match.id} repeats deals that its lineup had already played."
@@ -197,7 +206,7 @@ class TournamentAudit(Audit):
         return match
 
     def _deals(self, match: ExportedMatch, replay: Replay) -> Deals | None:
-        if not self._seed:
+        if not self._seed or match.id in self._with_erased:
             return None
         key = deal_key(self._seed, match.lineup)
         if any(x != rng_seed(key, replay.number, seat) for seat, x in enumerate(replay.rng_seeds)):
@@ -243,6 +252,8 @@ def _validate_header(header: Header) -> None:
         raise InputError("It lists an entry twice.")
     if len({match.id for match in header.matches}) < len(header.matches):
         raise InputError("It lists a match twice.")
+    if not all(name.startswith(ERASED_PREFIX) for name in header.erased):
+        raise InputError("It lists a bot as erased that still has its name.")
     for match in header.matches:
         if len(match.lineup) != header.seats or not 1 <= match.games <= 100_000 or match.first < 1:
             raise InputError(f"Match {match.id} has an impossible lineup or number of games.")

@@ -7,9 +7,11 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from referee.contest.core.access import ANONYMOUS, LOCAL_ORGANISER, Caller, Role
+from referee.common.errors import Forbidden
+from referee.contest.core.access import ANONYMOUS, Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.core.timestamps import to_datetime
 from referee.contest.results.reports import Standings
 from referee.contest.results.snapshots import Snapshot
 from referee.contest.results.standings import whole_standings
@@ -17,7 +19,7 @@ from referee.contest.results.stored_games import replays_of
 from referee.contest.store import results, tournaments
 from referee.contest.store.tables import Tournament
 from referee.contest.tournaments.lifecycle import describe, luck_model_of, reading_results
-from referee.contest.tournaments.reports import TournamentReport
+from referee.contest.tournaments.reports import RematchReport, TournamentReport
 from referee.contest.tournaments.visibility import seed_seen_by
 from referee.play.replay.files import json_line
 from referee.play.replay.replay import Replay
@@ -42,10 +44,14 @@ class Header(TournamentReport):
     matches: list[ExportedMatch]
     withdrawn: list[str] = Field(default=[], description="Bots that had an entry, and have none.")
     luck_model: str | None = Field(default=None, description="In base64.")
+    rematches: list[RematchReport] = Field(default=[], description="Games that were played again.")
+    erased: list[str] = Field(default=[], description="Bots that lost their names, even past ones.")
 
 
-def header_of(session: Session, tournament: Tournament) -> Header:
+def header_of(session: Session, tournament: Tournament, reader: Caller) -> Header:
     """Build an export's header. Exports are for sharing, so it leaves out owners, and only them."""
+    if tournament.hidden and not reader.organiser:
+        raise Forbidden(f"{tournament.name} is hidden, and its export holds or will hold its seed.")
     entries = tournaments.entries(session, tournament, past=True)
     versions = {entry.id: (entry.name, entry.number) for entry in entries}
     model = luck_model_of(session, tournament)
@@ -60,14 +66,24 @@ def header_of(session: Session, tournament: Tournament) -> Header:
         )
         for match in results.played(session, tournament)
     ]
-    report = describe(session, tournament, ANONYMOUS)
-    report.seed = seed_seen_by(LOCAL_ORGANISER, tournament)
+    report = describe(session, tournament, ANONYMOUS.within(reader.course))
+    report.seed = seed_seen_by(reader, tournament)
     return Header(
         **dict(report),
         standings=whole_standings(tournament, Snapshot.take(session, tournament), ANONYMOUS),
         matches=matches,
         withdrawn=sorted({e.name for e in entries} - {e.name for e in report.entries}),
         luck_model=base64.b64encode(model).decode() if model else None,
+        rematches=[
+            RematchReport(
+                bot=versions[each.version_id][0],
+                version=versions[each.version_id][1],
+                games=each.games,
+                time=to_datetime(each.created),
+            )
+            for each in tournaments.rematches(session, tournament)
+        ],
+        erased=sorted({entry.name for entry in entries if entry.erased}),
     )
 
 
@@ -89,7 +105,7 @@ def stored_replays(
 def export(arena: Arena, caller: Caller, tournament: str) -> Iterator[str]:
     """Stream the tournament and then each replay, one JSON object a line."""
     with reading_results(arena, caller, tournament) as (session, found):
-        return _lines(arena, found, header_of(session, found))
+        return _lines(arena, found, header_of(session, found, caller))
 
 
 def _lines(arena: Arena, tournament: Tournament, header: Header) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from referee.common.limits import DEFAULT_LISTED_GAMES
 from referee.common.text import plural, some_names
-from referee.contest.tournaments.reports import OWNER_FIELD, Progress, Scoring
+from referee.contest.tournaments.reports import OWNER_FIELD, Progress, RematchReport, Scoring
 from referee.play.replay.replay import Replay
 
 HEAD_TO_HEAD = 24
@@ -188,6 +188,7 @@ class BotReport(BaseModel):
     house: bool
     owner: str | None
     yours: bool = Field(description="Whether the caller may read its logs and source.")
+    may_manage: bool = Field(description="Whether it is their team's, or they are an organiser.")
     standing: Standing | None = Field(description="Null if it was withdrawn, or is withheld.")
     versions: list[VersionReport]
     opponents: list[Meeting] = Field(description="From the easiest to the hardest.")
@@ -229,3 +230,7 @@ class Verification(BaseModel):
     withdrawn: list[str] = Field(default=[], description="Their games do not count.")
     luck_checked: bool = Field(default=False, description="Whether luck was worked out again.")
     extra_games: int = Field(default=0, description="Played past the games per lineup.")
+    rematches: list[RematchReport] = []
+    erased_games: int = Field(
+        default=0, description="Of erased bots. Their shuffles are not checked."
+    )

@@ -18,6 +18,7 @@ from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import rules_of
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.results.precision import precision_report
 from referee.contest.results.reports import HEAD_TO_HEAD, Meeting, Precision
 from referee.contest.store import actions, results, teams, tournaments
@@ -164,7 +165,7 @@ def snapshot_for(
     return cache.recent(session, tournament) if caller.may_lag else cache.of(session, tournament)
 
 
-@operation(who=Role.LOCAL)
+@operation(who=Role.LOCAL, scope=whole_arena)
 def ratings_kept_fresh(arena: Arena, caller: Caller) -> AbstractContextManager[None]:
     """Fit the ratings in the background while the block lasts, so that no page waits for them."""
     return _SHARED.setdefault(arena, Snapshots()).kept_fresh(arena.database)
@@ -183,4 +184,4 @@ def _tally_of(session: Session, tournament: Tournament, entries: Sequence[BotVer
 
 def _revision(session: Session, tournament: Tournament) -> tuple[int, int]:
     """It changes with the entries, and with the names and teams of their owners."""
-    return tournament.revision, actions.users_revision(session)
+    return tournament.revision, actions.users_revision(session, tournament.course_id)

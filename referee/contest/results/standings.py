@@ -60,7 +60,7 @@ def _bot_report(
     versions = entered_versions(session, tournament, name)
     bot, entry = versions[-1], current_entry(session, tournament, name)
     yours, with_owner = (
-        caller.may_manage(bot.owner_id),
+        caller.may_read(bot.owner_id),
         sees_owner(caller, tournament, bot.owner_id),
     )
     notes = bots.notes(session, bot.bot_id) if yours else {}
@@ -71,6 +71,7 @@ def _bot_report(
         owner=bot.owner if with_owner else None,
         team=bot.team if with_owner else None,
         yours=yours,
+        may_manage=caller.may_manage(bot.owner_id),
         standing=None,
         versions=[],
         opponents=[],

@@ -11,13 +11,14 @@ from sqlmodel import Session
 from referee.common.errors import InputError, NotFound, Remedy
 from referee.common.limits import DEFAULT_LISTED_LOGS, check_limit
 from referee.common.text import name_key
+from referee.contest.core import scoping
 from referee.contest.core.access import ANONYMOUS, Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import entered_versions, find_entry, rules_of
 from referee.contest.core.operations import operation
 from referee.contest.results import game_list
 from referee.contest.results.reports import FaultReport, GameFilter, Games, Logs, MatchLog
-from referee.contest.store import bots, matches, notes, results
+from referee.contest.store import bots, courses, matches, notes, results
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.results import MatchSearch
 from referee.contest.store.tables import DONE, MAX_ID, Match, MatchParticipant, Tournament
@@ -32,10 +33,12 @@ PAGE_GAMES, PAGE_MATCHES = 1000, 50
 PAGE_LOGS = 20
 # One request has at most so many games judged, and fewer if they are long or their matches small.
 MAX_JUDGED, _MAX_JUDGED_EVENTS, _MAX_JUDGED_MATCHES = 10_000, 2_000_000, 1000
+_BY_GAME = scoping.by_id(courses.of_match, lambda arguments: _parse_id(arguments["game"])[0])
 
 
 def lineup_of(session: Session, match: Match) -> list[BotVersion]:
-    return bots.by_id(session, matches.lineup_ids(match.lineup))
+    ids = matches.lineup_ids(match.lineup)
+    return sorted(bots.by_id(session, ids), key=lambda version: ids.index(version.id))
 
 
 def replays_of(
@@ -45,11 +48,11 @@ def replays_of(
     reader: Caller = ANONYMOUS,
     skip: int = 0,
 ) -> Iterator[Replay]:
-    """Load a match's replays after the first `skip`, with the notes of bots `reader` may manage."""
+    """Load a match's replays after the first `skip`, with the notes of bots `reader` may read."""
     versions = lineup_of(session, session.get_one(Match, match_id))
     lineup = [(version.name, version.number) for version in versions]
     noted, printed = notes.of_match(
-        session, match_id, [v.id for v in versions if reader.may_manage(v.owner_id)]
+        session, match_id, [v.id for v in versions if reader.may_read(v.owner_id)]
     )
     games, rules = decode_games(results.record(session, match_id)), rules_of(tournament)
     return (
@@ -66,7 +69,7 @@ def replays_of(
     )
 
 
-@operation("GET", "/games/{game}", who=Role.ANYONE)
+@operation("GET", "/games/{game}", who=Role.ANYONE, scope=_BY_GAME)
 def replay(arena: Arena, caller: Caller, game: str) -> Replay:
     """Give one game, with the notes and prints of the caller's own bots."""
     match_id, number = _parse_id(game)
@@ -123,7 +126,7 @@ def within_judging_budget(replays: Iterable[Replay]) -> Iterator[Replay]:
             return
 
 
-@operation("GET", "/tournaments/{tournament}/bots/{bot}/logs", who=Role.OWNER)
+@operation("GET", "/tournaments/{tournament}/bots/{bot}/logs", who=Role.READER)
 def logs(
     arena: Arena,
     caller: Caller,
@@ -141,7 +144,7 @@ def logs(
         if found.id == UNSAVED and name_key(bot) in HOUSE_BOTS:
             return Logs(tournament=found.name, name=bot, version=1, matches=[], next=None)
         version = find_entry(session, found, bot)
-        caller.require_owner(version.name, version.owner_id)
+        caller.require_reader(version.name, version.owner_id)
         parts = results.logged(session, found.id, version.id)
         parts = [part for part in parts if after is None or part.match_id < after]
         page = [_match_log(session, part, version) for part in parts[:limit]]

@@ -20,7 +20,7 @@ from referee.play.review.summary import Summary
 _MAX_MATCHES = 200
 
 
-@operation("GET", "/tournaments/{tournament}/bots/{bot}/review", who=Role.OWNER)
+@operation("GET", "/tournaments/{tournament}/bots/{bot}/review", who=Role.READER)
 def review(
     arena: Arena, caller: Caller, tournament: str, bot: str, games: int = DEFAULT_REVIEW_GAMES
 ) -> StoredReview:
@@ -31,7 +31,7 @@ def review(
     check_range("games", games, 1, MAX_JUDGED, "The stored games to judge")
     with reading_results(arena, caller, tournament) as (session, found):
         version = find_entry(session, found, bot)
-        caller.require_owner(version.name, version.owner_id)
+        caller.require_reader(version.name, version.owner_id)
         wanted = results.MatchSearch(version.id)
         match_ids = results.search(session, found, wanted, min(games, _MAX_MATCHES))
     if not match_ids:

@@ -24,7 +24,7 @@ from referee.play.replay.replay import Replay
 def verify(arena: Arena, caller: Caller, tournament: str, show: ProgressCallback) -> Verification:
     """Check a tournament's games against the rules, the schedule and the standings."""
     with reading_results(arena, caller, tournament) as (session, found):
-        header = header_of(session, found)
+        header = header_of(session, found, caller)
     audit, total = TournamentAudit(header), sum(match.games for match in header.matches)
     for match in header.matches:
         try:

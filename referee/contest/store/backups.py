@@ -13,6 +13,7 @@ from sqlalchemy import (
     NullPool,
     Table,
     create_engine,
+    delete,
     exc,
     insert,
     select,
@@ -22,7 +23,7 @@ from sqlalchemy import (
 from referee.common import settings
 from referee.common.errors import PlatformError
 from referee.contest.store import schema
-from referee.contest.store.tables import HubNotice
+from referee.contest.store.tables import Course, HubNotice
 
 _NOT_COPIED = (HubNotice.__tablename__, "alembic_version")
 
@@ -74,6 +75,9 @@ def lasting_tables(metadata: MetaData) -> list[Table]:
 
 def copy_rows(source: Connection, target: Connection, metadata: MetaData) -> dict[str, int]:
     """Fill the target's empty tables. Returns the rows copied, by table."""
+    if (courses := metadata.tables.get(Course.__tablename__)) is not None:
+        # Even an empty arena has the course main.
+        target.execute(delete(courses))
     return {table.name: _copy(table, source, target) for table in lasting_tables(metadata)}
 
 

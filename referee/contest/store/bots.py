@@ -18,6 +18,9 @@ from referee.contest.upload_state import MAY_BE_CHECKED, UploadState
 if TYPE_CHECKING:
     from referee.play.bundle.bundle import Bundle
 
+# With its id, this is an erased bot's name. No name that anyone chooses has a #.
+ERASED_PREFIX = "erased#"
+
 
 @dataclass(frozen=True, slots=True)
 class BotVersion:
@@ -34,11 +37,12 @@ class BotVersion:
     owner_id: int | None
     owner: str | None
     team: str | None
+    erased: bool
 
 
 def select_versions() -> Select[*tuple[Any, ...]]:
     version = (Version.id, Version.number, Version.digest, Version.pins, Version.created)
-    bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name, User.team)
+    bot = (Bot.id, Bot.name, Bot.house, Bot.owner_id, User.name, User.team, Bot.erased)
     return select_columns(*map(col, (*version, *bot))).join_from(Version, Bot).outerjoin(User)
 
 
@@ -53,12 +57,13 @@ def load_versions(
     return sorted(versions, key=lambda version: (version.name, version.number))
 
 
-def find_by_name(session: Session, name: str) -> Bot | None:
-    return session.exec(select(Bot).where(Bot.key == name_key(name))).first()
+def find_by_name(session: Session, course_id: int, name: str) -> Bot | None:
+    query = select(Bot).where(Bot.course_id == course_id, Bot.key == name_key(name))
+    return session.exec(query).first()
 
 
-def names(session: Session) -> Sequence[str]:
-    return session.exec(select(Bot.name)).all()
+def names(session: Session, course_id: int) -> Sequence[str]:
+    return session.exec(select(Bot.name).where(Bot.course_id == course_id)).all()
 
 
 def owned_by(session: Session, user_ids: Collection[int]) -> Sequence[Bot]:
@@ -67,8 +72,9 @@ def owned_by(session: Session, user_ids: Collection[int]) -> Sequence[Bot]:
     return session.exec(query.order_by(col(Bot.id))).all()
 
 
-def versions_of(session: Session, name: str) -> list[BotVersion]:
-    return load_versions(session, select_versions().where(col(Bot.key) == name_key(name)))
+def versions_of(session: Session, course_id: int, name: str) -> list[BotVersion]:
+    query = select_versions().where(col(Bot.course_id) == course_id, col(Bot.key) == name_key(name))
+    return load_versions(session, query)
 
 
 def by_id(session: Session, ids: Iterable[int]) -> list[BotVersion]:
@@ -147,8 +153,7 @@ def _has_version(session: Session, digest: str) -> bool:
 
 
 def drop_archive_if_unused(session: Session, digest: str) -> None:
-    uploads = select(Submission.id).where(
-        col(Submission.state).in_(MAY_BE_CHECKED), Submission.digest == digest
-    )
+    is_needed = col(Submission.state).in_(MAY_BE_CHECKED) | col(Submission.is_kept)
+    uploads = select(Submission.id).where(is_needed, Submission.digest == digest)
     if not _has_version(session, digest) and session.exec(uploads).first() is None:
         session.execute(delete(Archive).where(col(Archive.digest) == digest))

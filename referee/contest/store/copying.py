@@ -25,7 +25,9 @@ def move_arena(source_url: str | None, target_url: str | None, notify: Notify) -
             )
         with target.write() as writing, source.read() as reading:
             there, tables = writing.connection(), lasting_tables(SQLModel.metadata)
-            if any(there.execute(select(func.count()).select_from(t)).scalar() for t in tables):
+            rows = sum(there.scalar(select(func.count()).select_from(t)) or 0 for t in tables)
+            # An empty arena has one, for the course main.
+            if rows > 1:
                 raise InputError(
                     f"{target.location} already holds an arena. Give an empty database."
                 )

@@ -3,6 +3,8 @@
 Its row stays, so that a job in flight finds it and its id is never used again.
 """
 
+from collections.abc import Sequence
+
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
@@ -17,6 +19,7 @@ from referee.contest.store.tables import (
     MatchNotes,
     Rating,
     Record,
+    ReleasedMark,
     StoredLuckModel,
     Submission,
     Tournament,
@@ -49,7 +52,7 @@ def hand_over(session: Session, old: Tournament, new: Tournament) -> None:
 
 
 def delete_all_but_matches(session: Session, tournament: Tournament) -> None:
-    for table in (Entry, FixedTeam, Rating, StoredLuckModel):
+    for table in (Entry, FixedTeam, Rating, ReleasedMark, StoredLuckModel):
         session.execute(delete(table).where(col(table.tournament_id) == tournament.id))
 
 
@@ -58,7 +61,12 @@ def delete_some_matches(session: Session, most: int) -> int:
     deleted = select(Tournament.id).where(Tournament.deleted)
     query = select(Match.id).where(col(Match.tournament_id).in_(deleted))
     ids = session.exec(query.limit(most)).all()
+    delete_matches(session, ids)
+    return len(ids)
+
+
+def delete_matches(session: Session, ids: Sequence[int]) -> None:
+    """Delete these matches, with their games, logs and notes."""
     for table in (MatchNotes, Log, Record):
         session.execute(delete(table).where(col(table.match_id).in_(ids)))
     session.execute(delete(Match).where(col(Match.id).in_(ids)))
-    return len(ids)

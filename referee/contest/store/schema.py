@@ -3,10 +3,11 @@
 import threading
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, insert, inspect
 
 from referee.common.errors import PlatformError
-from referee.contest.store.tables import Tournament
+from referee.contest.membership import MAIN_COURSE
+from referee.contest.store.tables import Course
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Alembic is slow to import, so the revisions are read off the names of its files.
@@ -37,7 +38,8 @@ def is_current(connection: Connection, location: str) -> bool:
 
 
 def create_tables(connection: Connection) -> None:
-    Tournament.metadata.create_all(connection, checkfirst=False)
+    Course.metadata.create_all(connection, checkfirst=False)
+    connection.execute(insert(Course).values(name=MAIN_COURSE.name, key=MAIN_COURSE.name))
 
 
 def upgrade(connection: Connection, revision: str = REVISIONS[-1]) -> None:

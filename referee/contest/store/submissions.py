@@ -44,10 +44,21 @@ def unfinished_of(
     return session.exec(query.order_by(col(Submission.id))).all()
 
 
-def unfinished_names(session: Session) -> Sequence[tuple[str, int | None]]:
+def unfinished_names(session: Session, course_id: int) -> Sequence[tuple[str, int | None]]:
     """List the bot's name and the user's id of each upload that waits or was set aside."""
-    query = select(Submission.name, Submission.user_id)
+    query = select(Submission.name, Submission.user_id).join(Tournament)
+    query = query.where(Tournament.course_id == course_id)
     return session.exec(query.where(col(Submission.state).in_(MAY_BE_CHECKED))).all()
+
+
+def kept(
+    session: Session, tournament_id: int, user_ids: Collection[int | None] | None = None
+) -> Sequence[Submission]:
+    """List the rejected uploads whose files are kept, oldest first: these users', or anyone's."""
+    query = select(Submission).where(Submission.tournament_id == tournament_id, Submission.is_kept)
+    if user_ids is not None:
+        query = query.where(func.coalesce(Submission.user_id, 0).in_([id or 0 for id in user_ids]))
+    return session.exec(query.order_by(col(Submission.id))).all()
 
 
 def is_cut_off(upload: Submission) -> bool:
@@ -64,10 +75,15 @@ def times_since(session: Session, user_id: int | None, since: int, refused: bool
 
 
 def newest(
-    session: Session, tournament_id: int | None, user_ids: Collection[int] | None, most: int
+    session: Session,
+    course_id: int,
+    tournament_id: int | None,
+    user_ids: Collection[int] | None,
+    most: int,
 ) -> Sequence[tuple[Submission, Tournament, str | None]]:
     """List the newest uploads, newest first, each with its tournament and its user's name."""
     query = select(Submission, Tournament, User.name).join_from(Submission, Tournament)
+    query = query.where(Tournament.course_id == course_id)
     query = query.outerjoin(User).order_by(col(Submission.id).desc()).limit(most)
     query = (
         query if tournament_id is None else query.where(Submission.tournament_id == tournament_id)

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
+from referee.contest.membership import UserRole
 from referee.contest.upload_state import UploadState
 
 # A match is waiting until it is done, or is set aside after the platform kept failing it.
@@ -18,6 +19,11 @@ def now() -> int:
     return int(time.time())
 
 
+def exact_now() -> float:
+    """Give the time with its fraction, to tell which of two things in one second came first."""
+    return time.time()
+
+
 def _id() -> Any:
     """A primary key that the database assigns at the first flush."""
     return Field(default=None, primary_key=True)
@@ -27,28 +33,55 @@ def _now() -> Any:
     return Field(default_factory=now, sa_type=BigInteger)
 
 
-class User(SQLModel, table=True):
-    __tablename__ = "users"
+class Course(SQLModel, table=True):
+    """A class with its own users, bots and tournaments. No course is ever deleted."""
+
+    __tablename__ = "courses"
     id: int = _id()
     name: str
     key: str = Field(unique=True)
-    token_hash: str | None = Field(default=None, unique=True)
-    organiser: bool = False
+    archived: bool = False
+
+
+class User(SQLModel, table=True):
+    """One person in one course."""
+
+    __tablename__ = "users"
+    __table_args__ = (UniqueConstraint("course_id", "key"),)
+    id: int = _id()
+    course_id: int
+    name: str
+    key: str
+    # Without one they are revoked, and cannot sign in in any way.
+    token_hash: str | None = Field(default=None, index=True)
+    # A `UserRole`.
+    role: str = UserRole.STUDENT
     created: int = _now()
     # A `referee.contest.person.Person`, if a roster has listed them.
     person_json: str | None = None
     # Users of one team share their bots.
     team: str | None = Field(default=None, index=True)
     removed: bool = False
+    # From `Person.sign_in_keys`.
+    email_key: str | None = Field(default=None, index=True)
+    login_key: str | None = Field(default=None, index=True)
+    # When their token was last replaced or revoked. No earlier sign-in counts.
+    signed_out: float | None = None
+    mails_announcements: bool = True
+    mails_rejections: bool = False
 
 
 class Bot(SQLModel, table=True):
     __tablename__ = "bots"
+    __table_args__ = (UniqueConstraint("course_id", "key"),)
     id: int = _id()
+    course_id: int
     name: str
-    key: str = Field(unique=True)
+    key: str
     owner_id: int | None = Field(default=None, foreign_key="users.id")
     house: bool = False
+    # Its owner was erased, and it has lost its name and its code.
+    erased: bool = False
 
 
 class Archive(SQLModel, table=True):
@@ -74,6 +107,7 @@ class Version(SQLModel, table=True):
 class Tournament(SQLModel, table=True):
     __tablename__ = "tournaments"
     id: int = _id()
+    course_id: int
     name: str
     key: str = Field(unique=True)
     rules_json: str
@@ -110,7 +144,7 @@ class Tournament(SQLModel, table=True):
     description: str = ""
     # Users see the owners of only their own team's bots.
     hide_owners: bool = False
-    # Only organisers see its results.
+    # Only the course's staff see its results.
     hidden: bool = False
     # It is a copy of a closed tournament, with no new deadline, so users cannot change its entries.
     organisers_only: bool = False
@@ -120,6 +154,8 @@ class Tournament(SQLModel, table=True):
     engine_form: str | None = None
     # The only ones that it takes, separated by spaces. Without them, it takes all of the arena's.
     languages: str | None = None
+    # The TOML from which its marks are worked out.
+    rubric: str | None = None
 
     @property
     def has_fixed_teams(self) -> bool:
@@ -252,7 +288,7 @@ class Submission(SQLModel, table=True):
 
     __tablename__ = "submissions"
     id: int = _id()
-    tournament_id: int = Field(foreign_key="tournaments.id")
+    tournament_id: int = Field(foreign_key="tournaments.id", index=True)
     user_id: int | None = Field(default=None, foreign_key="users.id", index=True)
     name: str
     digest: str | None = None
@@ -278,18 +314,115 @@ class Submission(SQLModel, table=True):
     handed_in: int | None = Field(default=None, sa_type=BigInteger)
     # It was set aside because the package index failed, and is queued again at this time.
     retry_at: int | None = Field(default=None, sa_type=BigInteger)
+    # It was rejected, and its archive is kept so that it can be checked again.
+    is_kept: bool = False
 
 
 class Action(SQLModel, table=True):
-    """Something that an organiser did."""
+    """Something that an organiser or an assistant did."""
 
     __tablename__ = "actions"
+    __table_args__ = (Index("ix_actions_course", "course_id", "tournament_id", "id"),)
     id: int = _id()
+    course_id: int
     created: int = _now()
     # Their name at the time, if they used a token.
     organiser: str | None = None
     tournament_id: int | None = Field(default=None, foreign_key="tournaments.id")
     text: str
+
+
+class Rematch(SQLModel, table=True):
+    """An entry's games were deleted, to be played again."""
+
+    __tablename__ = "rematches"
+    id: int = _id()
+    tournament_id: int = Field(foreign_key="tournaments.id")
+    version_id: int = Field(foreign_key="versions.id")
+    games: int = Field(sa_type=BigInteger)
+    created: int = _now()
+
+
+class ReleasedMark(SQLModel, table=True):
+    """A student's mark as it was when the organiser released it."""
+
+    __tablename__ = "marks"
+    tournament_id: int = Field(foreign_key="tournaments.id", primary_key=True)
+    user_id: int = Field(foreign_key="users.id", primary_key=True)
+    # A `referee.contest.grades.reports.Mark`, without the user's name.
+    mark_json: str
+
+
+class Announcement(SQLModel, table=True):
+    __tablename__ = "announcements"
+    id: int = _id()
+    course_id: int = Field(index=True)
+    # In Markdown.
+    text: str
+    author: str | None = None
+    created: int = _now()
+
+
+class Mail(SQLModel, table=True):
+    """A mail that waits for a server to send it."""
+
+    __tablename__ = "outbox"
+    id: int = _id()
+    user_id: int = Field(foreign_key="users.id")
+    subject: str
+    text: str
+    # The page of the site that it links to.
+    path: str
+    created: int = _now()
+    # It is being sent, or has failed, and is left alone until then.
+    due: int = _now()
+
+
+class Credential(SQLModel, table=True):
+    """A browser's session, or a token that a user made. It stands for the `Proof` that made it."""
+
+    __tablename__ = "credentials"
+    id: int = _id()
+    secret_hash: str = Field(unique=True)
+    is_session: bool
+    label: str
+    token_hash: str | None = Field(default=None, index=True)
+    email_key: str | None = Field(default=None, index=True)
+    login_key: str | None = Field(default=None, index=True)
+    # When that proof was shown.
+    proved: float
+    created: int = _now()
+    expires: int | None = Field(default=None, sa_type=BigInteger)
+
+
+class MailedLink(SQLModel, table=True):
+    __tablename__ = "mailed_links"
+    secret_hash: str = Field(primary_key=True)
+    email_key: str
+    # It signs in even someone who is no user yet, so that they can take up an invitation.
+    is_invited: bool
+    expires: int = Field(sa_type=BigInteger)
+
+
+class LoginRequest(SQLModel, table=True):
+    """A command's wish that its token may work, until someone confirms it in a browser."""
+
+    __tablename__ = "login_requests"
+    code: str = Field(primary_key=True)
+    token_hash: str = Field(unique=True)
+    label: str
+    expires: int = Field(sa_type=BigInteger)
+
+
+class JoinLink(SQLModel, table=True):
+    """An invitation to join a course as a student."""
+
+    __tablename__ = "join_links"
+    secret_hash: str = Field(primary_key=True)
+    course_id: int
+    # Only those who prove an email there may join.
+    domain: str | None = None
+    expires: int = Field(sa_type=BigInteger)
 
 
 class AddedLanguage(SQLModel, table=True):

@@ -34,7 +34,9 @@ class Teams:
 
 def of(session: Session, tournament: Tournament) -> Teams:
     if not tournament.has_fixed_teams:
-        today = session.exec(select(User.id, User.team).where(col(User.team).is_not(None)))
+        today = session.exec(
+            select(User.id, User.team).where(User.course_id == tournament.course_id)
+        )
         return Teams({id: team for id, team in today if team}, {})
     names = select(FixedTeam.user_id, FixedTeam.team)
     names = names.where(FixedTeam.tournament_id == tournament.id)

@@ -16,6 +16,7 @@ from referee.contest.store.tables import (
     Match,
     MatchParticipant,
     Rating,
+    Rematch,
     StoredLuckModel,
     Submission,
     Tournament,
@@ -60,8 +61,16 @@ def find_by_name(session: Session, name: str) -> Tournament | None:
     return session.exec(_BY_KEY, params={"key": name_key(name)}).first()
 
 
-def list_all(session: Session) -> Sequence[Tournament]:
+def list_all(session: Session, course_id: int | None = None) -> Sequence[Tournament]:
+    """List a course's tournaments, or those of the whole arena, oldest first."""
     query = select(Tournament).where(~col(Tournament.deleted))
+    query = query if course_id is None else query.where(Tournament.course_id == course_id)
+    return session.exec(query.order_by(col(Tournament.created), col(Tournament.id))).all()
+
+
+def names(session: Session) -> Sequence[tuple[int, str]]:
+    """List each tournament's course id and name, oldest first."""
+    query = select(Tournament.course_id, Tournament.name).where(~col(Tournament.deleted))
     return session.exec(query.order_by(col(Tournament.created), col(Tournament.id))).all()
 
 
@@ -186,6 +195,7 @@ def copy_entries(
     query = select(Entry.version_id, Entry.active, Entry.barred, Entry.submission_id)
     query = query.join(Version).join(Bot)
     query = query.where(Entry.tournament_id == source.id, col(Entry.active) | carries_ban)
+    query = query.where(~col(Bot.erased))
     rows = [
         common | {"version_id": id, "active": active, "barred": barred, "submission_id": upload}
         for id, active, barred, upload in session.exec(query)
@@ -204,13 +214,26 @@ def withdraw(session: Session, tournament: Tournament, bot_id: int, bar: bool) -
             matches.refresh_active(session, tournament, entry.version_id)
 
 
+def withdraw_erased(session: Session, tournament: Tournament) -> None:
+    """Take out the entries that have no code any more, before they are due to play again."""
+    for entry in entries(session, tournament):
+        if entry.erased:
+            withdraw(session, tournament, entry.bot_id, bar=False)
+
+
 def set_games(session: Session, tournament: Tournament, games: int) -> None:
     """Set the games per lineup, and mark every entry's matches to be planned again."""
+    withdraw_erased(session, tournament)
     tournament.uneven |= games < tournament.games_per_lineup
     tournament.games_per_lineup = games
     tournament.revision += 1
     its_entries = update(Entry).where(col(Entry.tournament_id) == tournament.id)
     session.connection().execute(its_entries.values(revision=tournament.revision))
+
+
+def rematches(session: Session, tournament: Tournament) -> Sequence[Rematch]:
+    query = select(Rematch).where(Rematch.tournament_id == tournament.id)
+    return session.exec(query.order_by(col(Rematch.id))).all()
 
 
 def add_ratings(session: Session, ratings: Sequence[Rating]) -> None:

@@ -23,19 +23,20 @@ def list_submissions(
     tournament: str | None = None,
     user: str | None = None,
     limit: int = DEFAULT_RECORD_ROWS,
+    course: str | None = None,
 ) -> Attempts:
-    """List the newest attempts: everyone's for an organiser, and otherwise the caller's team's."""
+    """List the newest attempts: everyone's for the staff, and otherwise the caller's team's."""
     check_limit(limit)
     if user and user != caller.name:
-        caller.require(Role.ORGANISER)
+        caller.require(Role.STAFF)
     tournament_id = None
     if tournament:
         with reading(arena, caller, tournament) as (_, chosen):
             tournament_id = chosen.id
     with arena.database.read() as session:
-        user_id = find_user(session, user).id if user else caller.user_id
-        user_ids = users.team_ids(session, user_id) if user or not caller.organiser else None
-        found = submissions.newest(session, tournament_id, user_ids, limit + 1)
+        user_id = find_user(session, caller.course.id, user).id if user else caller.user_id
+        user_ids = users.team_ids(session, user_id) if user or not caller.is_staff else None
+        found = submissions.newest(session, caller.course.id, tournament_id, user_ids, limit + 1)
         attempts = [_attempt(session, *row) for row in reversed(found[:limit])]
     return Attempts(submissions=attempts, has_earlier=len(found) > limit)
 

@@ -41,7 +41,7 @@ def choose_name(session: Session, tournament: Tournament, owner: Caller, wish: s
     if entered:
         return wish if wish in entered else entered[0]
     team = [session.get_one(User, id) for id in owner.team_ids]
-    wishes = [wish] if wish and not _is_someones_name(session, wish) else []
+    wishes = [wish] if wish and not _is_someones_name(session, owner.course.id, wish) else []
     earlier = [bot.name for bot in reversed(bots.owned_by(session, owner.team_ids))]
     return next(
         name
@@ -57,8 +57,8 @@ def _invented() -> Iterator[str]:
         yield f"{random.choice(adjectives)}-{random.choice(animals)}{number}"
 
 
-def _is_someones_name(session: Session, name: str) -> bool:
-    return bool(users.directory_of(users.list_all(session)).find(name))
+def _is_someones_name(session: Session, course_id: int, name: str) -> bool:
+    return bool(users.directory_of(users.list_all(session, course_id)).find(name))
 
 
 def _hints_at(name: str, user: User) -> bool:

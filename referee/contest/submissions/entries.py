@@ -15,11 +15,13 @@ from referee.contest.core.lookup import (
     entered_versions,
     find_entry,
     find_tournament,
+    require_code,
     split_version,
 )
 from referee.contest.core.operations import operation
+from referee.contest.membership import UserRole
 from referee.contest.results.rating_history import ratings_before_leaving
-from referee.contest.store import bots, submissions, tournaments, users
+from referee.contest.store import bots, courses, submissions, tournaments, users
 from referee.contest.store.bots import BotVersion
 from referee.contest.store.tables import Bot, Rating, Submission, Tournament, User, now
 from referee.contest.submissions.reports import SubmissionReport
@@ -32,9 +34,16 @@ from referee.play.bundle.examples import HOUSE_BOTS
 _RESERVED = (*HOUSE_BOTS, "me")
 
 
-def on_behalf_of(session: Session, owner_id: int | None, by_organiser: bool) -> Caller:
+def on_behalf_of(
+    session: Session, course_id: int, owner_id: int | None, *, by_organiser: bool
+) -> Caller:
     """Make a caller who has the bots of the owner, and the rights of whoever sends for them."""
-    return Caller(owner_id, organiser=by_organiser, team_ids=users.team_ids(session, owner_id))
+    return Caller(
+        owner_id,
+        role=UserRole.ORGANISER if by_organiser else UserRole.STUDENT,
+        team_ids=users.team_ids(session, owner_id),
+        course=courses.by_id(session, course_id),
+    )
 
 
 def admit(session: Session, tournament: Tournament, name: str, caller: Caller, at: int) -> Bot:
@@ -49,7 +58,10 @@ def admit(session: Session, tournament: Tournament, name: str, caller: Caller, a
 def sender_of(session: Session, submission: Submission) -> Caller:
     if submission.user_id and session.get_one(User, submission.user_id).removed:
         raise Forbidden("Its owner was removed.")
-    return on_behalf_of(session, submission.user_id, submission.by_organiser)
+    course_id = session.get_one(Tournament, submission.tournament_id).course_id
+    return on_behalf_of(
+        session, course_id, submission.user_id, by_organiser=submission.by_organiser
+    )
 
 
 def readmit(session: Session, submission: Submission) -> tuple[Bot, BotVersion | None]:
@@ -77,7 +89,7 @@ def require_unclaimed(session: Session, bot: Bot, caller: Caller) -> None:
     """Refuse a new name like one that someone else sent first, even if that is still unchecked."""
     if bot.id:
         return
-    waiting = submissions.unfinished_names(session)
+    waiting = submissions.unfinished_names(session, caller.course.id)
     claimed = [name for name, user_id in waiting if not caller.owns(user_id)]
     if bot.key in map(name_key, claimed):
         raise _someone_elses(bot.name, caller)
@@ -89,14 +101,15 @@ def bot_named(session: Session, name: str, caller: Caller) -> Bot:
     name = clean_name(name, "bot")
     if name_key(name) in _RESERVED:
         raise InputError(f"The name {name} is the arena's own. Choose another.", field="name")
-    bot = bots.find_by_name(session, name)
-    namesake = None if bot else users.find_by_name(session, name)
+    course_id = caller.course.id
+    bot = bots.find_by_name(session, course_id, name)
+    namesake = None if bot else users.find_by_name(session, course_id, name)
     if (bot and not caller.owns(bot.owner_id)) or (namesake and namesake.id != caller.user_id):
         raise _someone_elses(name, caller)
     if not bot:
-        others = users.names(session, but=caller.user_id)
-        KnownNames([*_RESERVED, *bots.names(session), *others]).require_distinct(name, "bot")
-    return bot or Bot(name=name, key=name_key(name), owner_id=caller.user_id)
+        others = [*bots.names(session, course_id), *users.names(session, course_id, caller.user_id)]
+        KnownNames([*_RESERVED, *others]).require_distinct(name, "bot")
+    return bot or Bot(course_id=course_id, name=name, key=name_key(name), owner_id=caller.user_id)
 
 
 @operation("POST", "/tournaments/{tournament}/bots/{bot}/rollback", who=Role.OWNER)
@@ -145,6 +158,7 @@ def _version_to_restore(
     version = find_entry(session, tournament, spec)
     caller.require_owner(version.name, version.owner_id)
     Admission.of(session, tournament, caller, now()).require("roll back")
+    require_code(version)
     _require_room(session, tournament, session.get_one(Bot, version.bot_id))
     if split_version(spec)[1] is None and current_entry(session, tournament, version.name):
         versions = entered_versions(session, tournament, version.name)

@@ -21,14 +21,14 @@ _PLAIN_FILE_NAME = re.compile(
 
 
 @operation(who=Role.USER)
-def require_within_rate(arena: Arena, caller: Caller, per_hour: int) -> None:
+def require_within_rate(arena: Arena, caller: Caller, tournament: str, per_hour: int) -> None:
     """Refuse a user who has already sent as many uploads as an hour allows."""
     if not caller.organiser:
         with arena.database.read() as session:
             uploads.require_within_rate(session, caller, per_hour)
 
 
-@operation(who=Role.USER)
+@operation(who=Role.USER, changes=True)
 def receive_form(
     arena: Arena, caller: Caller, tournament: str, form: FormUpload, per_hour: int, sent: int
 ) -> SubmissionReport:
@@ -40,7 +40,7 @@ def receive_form(
     bundle: Bundle | None = None
     try:
         # So that nothing is unpacked for a sender whom `allow_upload` is about to refuse.
-        require_within_rate(arena, caller, per_hour)
+        require_within_rate(arena, caller, tournament, per_hour)
         bundle = read_file(form.filename, form.data, wish, limits)
     except (Rejected, InputError, TooOften) as error:
         reason = str(error)
@@ -52,7 +52,7 @@ def receive_form(
     return uploads.store(arena, caller, permit, bundle, sent)
 
 
-@operation(who=Role.USER)
+@operation(who=Role.USER, changes=True)
 def abandon_form(
     arena: Arena, caller: Caller, tournament: str, reason: str, per_hour: int, arrived: int
 ) -> None:
@@ -64,5 +64,7 @@ def abandon_form(
 
 def _choose_name(arena: Arena, caller: Caller, tournament: str, wish: str) -> str:
     with arena.database.read() as session:
-        owner = entries.on_behalf_of(session, caller.user_id, caller.organiser)
+        owner = entries.on_behalf_of(
+            session, caller.course.id, caller.user_id, by_organiser=caller.organiser
+        )
         return bot_names.choose_name(session, find_tournament(session, tournament), owner, wish)

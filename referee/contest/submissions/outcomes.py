@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 from sqlmodel import Session
 
+from referee.common.errors import Rejected
 from referee.common.text import printable
 from referee.contest.core.lookup import current_entry
-from referee.contest.store import bots, submissions
+from referee.contest.store import bots, outbox, submissions, users
 from referee.contest.store.bots import BotVersion
-from referee.contest.store.tables import Rating, Submission, Tournament, now
+from referee.contest.store.tables import Rating, Submission, Tournament, User, now
 from referee.contest.submissions import entries
 from referee.contest.submissions.reports import SubmissionReport
 from referee.contest.upload_state import UploadState
 from referee.play.tasks.messages import CheckResult
 
 MAX_REASON = 2000
+# Of one user in one tournament.
+REJECTIONS_KEPT = 3
 _MIN_RETRY_SECONDS, _MAX_RETRY_SECONDS = 20, 900
 
 
@@ -53,8 +57,38 @@ def accept(
 
 
 def refuse(session: Session, submission: Submission, checked: CheckResult) -> SubmissionReport:
+    """Reject an upload that failed its check."""
     details = {"reason": checked.refusal, "log": checked.log, "reproduce": checked.reproduce}
-    return _finish_without_entry(session, submission, UploadState.REJECTED, **details)
+    return _reject_and_keep(session, submission, **details)
+
+
+def refuse_language(session: Session, submission: Submission, why: Rejected) -> SubmissionReport:
+    """Reject an upload in a language that its tournament does not take."""
+    language = why.about.get("language")
+    return _reject_and_keep(session, submission, reason=str(why), missing_language=language)
+
+
+def _reject_and_keep(
+    session: Session, submission: Submission, **details: object
+) -> SubmissionReport:
+    """Keep its files for a regrade, in place of its owner's oldest, and mail them if they wish."""
+    earlier = submissions.kept(session, submission.tournament_id, [submission.user_id])
+    submission.is_kept = True
+    drop_files(session, earlier[: 1 - REJECTIONS_KEPT])
+    result = _finish_without_entry(session, submission, UploadState.REJECTED, **details)
+    team = [session.get_one(User, id) for id in users.team_ids(session, submission.user_id)]
+    if readers := [user for user in team if user.mails_rejections]:
+        subject = f"{result.name} was not entered in {result.tournament}"
+        path = f"/t/{quote(result.tournament)}/submissions/{submission.id}"
+        outbox.queue(session, readers, subject, result.reason or "", path)
+    return result
+
+
+def drop_files(session: Session, kept: Iterable[Submission]) -> None:
+    """Stop keeping the files of these rejected uploads."""
+    for submission in kept:
+        submission.is_kept = False
+        bots.drop_archive_if_unused(session, submission.digest or "")
 
 
 def supersede(session: Session, submission: Submission) -> None:
@@ -83,12 +117,9 @@ def set_aside(session: Session, submission_id: int, reason: str, *, retries: boo
         )
 
 
-def cancel(
-    session: Session, submission: Submission, reason: str, missing_language: str | None = None
-) -> SubmissionReport:
-    """Reject an upload without checking it."""
-    details = {"reason": reason, "missing_language": missing_language}
-    return _finish_without_entry(session, submission, UploadState.REJECTED, **details)
+def cancel(session: Session, submission: Submission, reason: str) -> SubmissionReport:
+    """Reject an upload without checking it, and drop its files."""
+    return _finish_without_entry(session, submission, UploadState.REJECTED, reason=reason)
 
 
 def queue_again(found: Iterable[Submission]) -> int:

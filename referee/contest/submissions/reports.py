@@ -88,6 +88,14 @@ class Attempts(BaseModel):
     has_earlier: bool = Field(description="Whether the limit left some out.")
 
 
+class Regraded(BaseModel):
+    submissions: list[SubmissionReport] = Field(description="Those that are checked again.")
+    must_send_again: list[str] = Field(
+        description="Users with a rejection that no check can undo, such as of a late upload, of "
+        "one too large to be stored, or of one in a language that is still not taken."
+    )
+
+
 class WrittenSource(BaseModel):
     bot: str
     version: int

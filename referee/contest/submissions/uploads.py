@@ -17,12 +17,13 @@ from referee.common.errors import (
 )
 from referee.common.limits import Limits
 from referee.common.text import MAX_NAME, clean_name, clean_note, duration, printable
+from referee.contest.core import scoping
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import current_entry, find_user, limits_of
 from referee.contest.core.operations import operation
-from referee.contest.store import bots, submissions, tournaments
+from referee.contest.store import bots, courses, submissions, tournaments
 from referee.contest.store.tables import MAX_ID, Submission, Tournament, User, now
 from referee.contest.submissions import bot_names, entries, outcomes
 from referee.contest.submissions.reports import MAX_HAND_IN_NUMBER, SubmissionReport, Upload
@@ -37,6 +38,10 @@ from referee.play.bundle.pack import read_archive
 # Of one user. Any more are answered, and left out of the record.
 REFUSALS_KEPT_PER_HOUR = 60
 _HOUR = 3600
+_BY_ID = scoping.by_id(courses.of_submission, lambda arguments: arguments["id"])
+_BY_PERMIT = scoping.by_id(
+    courses.of_submission, lambda arguments: arguments["permit"].submission_id
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def submit(
     return store(arena, caller, permit, bundle, now())
 
 
-@operation(who=Role.USER)
+@operation(who=Role.USER, changes=True)
 def allow_upload(
     arena: Arena,
     caller: Caller,
@@ -104,7 +109,7 @@ def record_rejection(
     _record_refusal(arena, submission, source + reason)
 
 
-@operation(who=Role.USER)
+@operation(who=Role.USER, scope=_BY_PERMIT)
 def abandon_upload(arena: Arena, caller: Caller, permit: Permit, reason: str) -> None:
     """Record why the upload never came in whole."""
     with arena.database.write() as session:
@@ -137,7 +142,7 @@ def fail_cut_off(arena: Arena) -> None:
             outcomes.fail(session, upload.id, "The upload was not received.")
 
 
-@operation(who=Role.USER)
+@operation(who=Role.USER, scope=_BY_PERMIT)
 def receive_upload(
     arena: Arena, caller: Caller, permit: Permit, archive: bytes, sent: int
 ) -> SubmissionReport:
@@ -180,9 +185,9 @@ def store(
             current = current_entry(session, tournament, permit.name)
             if current and current.digest == bundle.digest:
                 return outcomes.accept(session, submission, current, ratings=[])
-            if wrong := why_not_taken(session, tournament, bundle.manifest.language_name):
-                return outcomes.cancel(session, submission, str(wrong), wrong.about.get("language"))
             bots.add_archive(session, bundle.digest, archive)
+            if wrong := why_not_taken(session, tournament, bundle.manifest.language_name):
+                return outcomes.refuse_language(session, submission, wrong)
             report = outcomes.report(session, submission)
     # Only now, when it is committed.
     if refusal:
@@ -191,16 +196,16 @@ def store(
     return report
 
 
-@operation("GET", "/submissions/{id}", who=Role.OWNER)
+@operation("GET", "/submissions/{id}", who=Role.READER, scope=_BY_ID)
 def show_submission(arena: Arena, caller: Caller, id: int) -> SubmissionReport:
     """Say how an attempt has ended, or that it still waits."""
     with arena.database.read() as session:
         submission = _find(session, id)
-        caller.require_owner(f"Submission {id}", submission.user_id)
+        caller.require_reader(f"Submission {id}", submission.user_id)
         return outcomes.report(session, submission)
 
 
-@operation("POST", "/submissions/{id}/reject", who=Role.ORGANISER)
+@operation("POST", "/submissions/{id}/reject", who=Role.ORGANISER, scope=_BY_ID)
 def reject_upload(arena: Arena, caller: Caller, id: int, confirm: bool = False) -> SubmissionReport:
     """Reject an upload that cannot be checked, so that it holds up no close or copy."""
     with arena.database.write() if confirm else arena.database.read() as session:
@@ -238,10 +243,10 @@ def _new_attempt(
         raise InputError(f"A hand-in's number must be from 0 to {MAX_HAND_IN_NUMBER:,}.")
     tournament = open_tournament(arena, caller, tournament_name)
     with arena.database.read() as session:
-        owner_id = find_user(session, upload.owner).id if upload.owner else caller.user_id
+        owner = find_user(session, tournament.course_id, upload.owner) if upload.owner else None
     return tournament, Submission(
         tournament_id=tournament.id,
-        user_id=owner_id,
+        user_id=owner.id if owner else caller.user_id,
         sender=caller.name,
         by_organiser=caller.organiser,
         name=printable(upload.name[:MAX_NAME]),
@@ -261,7 +266,9 @@ def _check_attempt(
     per_hour: int | None,
 ) -> None:
     """Raises the reason to refuse it, or else gives it its name and its note."""
-    sender = entries.on_behalf_of(session, submission.user_id, submission.by_organiser)
+    sender = entries.on_behalf_of(
+        session, tournament.course_id, submission.user_id, by_organiser=submission.by_organiser
+    )
     name = upload.name
     if not sender.organiser:
         require_within_rate(session, sender, per_hour)

@@ -6,7 +6,7 @@ from typing import Literal, Self, TypeAlias
 from sqlmodel import Session
 
 from referee.common.errors import ArenaError, Forbidden
-from referee.contest.core.access import Caller
+from referee.contest.core.access import Caller, Role, why_archived
 from referee.contest.core.lookup import why_not_open
 from referee.contest.core.timestamps import format_utc
 from referee.contest.store.tables import Tournament
@@ -45,6 +45,10 @@ class Admission:
         To "finish" is to enter an upload that was let in before, and has now passed its check.
         """
         tournament, name = self.tournament, self.tournament.name
+        if change != "finish" and self.caller.course.archived:
+            return why_archived(self.caller.course)
+        if self.caller.memberships and (error := self.caller.refusal(Role.USER)):
+            return error
         if self.caller.organiser or tournament.closed or tournament.deleted:
             return why_not_open(tournament)
         if change != "finish" and self.phase == "closed to users":

@@ -154,6 +154,7 @@ def delete_tournament(
         report = DeletedTournament(deleted=found.name, games=games)
         for submission in submissions.unfinished(session, found):
             outcomes.cancel(session, submission, f"{found.name} was deleted.")
+        outcomes.drop_files(session, submissions.kept(session, found.id))
         record_action(session, caller, f"Deleted it, with {plural(games, 'game')}.", found)
         deletion.mark_deleted(session, found)
         deletion.delete_all_but_matches(session, found)
@@ -189,7 +190,8 @@ def _plan(session: Session, old: Tournament, changes: TournamentChanges) -> _Edi
 
 def _successor(old: Tournament, changes: TournamentChanges) -> Tournament:
     name = old.name if changes.name is None else clean_name(changes.name, "tournament")
-    new = creation.new_tournament(name, changes, old)
+    new = creation.new_tournament(name, old.course_id, changes, old)
+    new.rubric = old.rubric
     new.created, new.source_id, new.model_hash = old.created, old.source_id, old.model_hash
     for column in _PRESENTATION:
         if getattr(changes, column) is None:
@@ -205,7 +207,7 @@ def _entries_to_add(
     session: Session, tournament: Tournament, changes: TournamentChanges
 ) -> dict[BotVersion, int | None]:
     """A bot that has an entry keeps it, and a ban stays."""
-    source = find_tournament(session, changes.copy_of) if changes.copy_of else None
+    source = creation.find_source(session, tournament.course_id, changes.copy_of)
     best = creation.best_entries(session, changes.top, source, ranking)
     if source is None:
         return {}
@@ -216,6 +218,7 @@ def _entries_to_add(
         entry: submission_ids[entry.id]
         for entry in tournaments.entries(session, source)
         if entry.bot_id not in entered
+        and not entry.erased
         and (best is None or entry.id in best)
         and not tournaments.is_banned(session, tournament, entry.owner_id)
     }
@@ -289,6 +292,7 @@ def _start_again(session: Session, old: Tournament, new: Tournament, model: byte
     if model:
         session.add(StoredLuckModel(tournament_id=new.id, network=model))
     deletion.hand_over(session, old, new)
+    tournaments.withdraw_erased(session, new)
     deletion.delete_all_but_matches(session, old)
     return (
         f" It started again without its {plural(games, 'game')}, and its seed's hash is now "

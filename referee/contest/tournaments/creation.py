@@ -44,8 +44,8 @@ def create(
     name = clean_name(options.name, "tournament")
     with arena.database.read() as session:
         require_unused(session, name)
-        other = find_tournament(session, options.copy_of) if options.copy_of else None
-        tournament = new_tournament(name, options, other)
+        other = find_source(session, caller.course.id, options.copy_of)
+        tournament = new_tournament(name, caller.course.id, options, other)
         languages.require_added(session, tournament)
         if other:
             outstanding.require_ready_to_copy(session, other)
@@ -70,6 +70,16 @@ def create(
     return tournament.id
 
 
+def find_source(session: Session, course_id: int, name: str | None) -> Tournament | None:
+    """Find the tournament whose entries are to be copied into a course, if one is named."""
+    source = find_tournament(session, name) if name else None
+    if source and source.course_id != course_id:
+        raise InputError(
+            f"{source.name} is in another course, and its entries stay there.", field="copy_of"
+        )
+    return source
+
+
 def _take_over(
     session: Session, source: Tournament, new: Tournament, only: set[int] | None
 ) -> None:
@@ -90,14 +100,17 @@ def _take_over(
 
 def enter_house_bots(session: Session, tournament: Tournament, bundles: dict[str, Bundle]) -> None:
     for house, bundle in bundles.items():
-        bot = bots.find_by_name(session, house) or Bot(name=house, key=house, house=True)
+        bot = bots.find_by_name(session, tournament.course_id, house) or Bot(
+            course_id=tournament.course_id, name=house, key=house, house=True
+        )
         tournaments.enter(session, tournament, bots.add_version(session, bot, bundle, ()))
 
 
 def require_unused(session: Session, name: str, renamed_id: int | None = None) -> None:
     if (taken := tournaments.find_by_name(session, name)) and taken.id != renamed_id:
         raise NameTaken(
-            f"There is already a tournament {taken.name}. Choose another name.", field="name"
+            f"There is already a tournament {taken.name} on this arena. Choose another name.",
+            field="name",
         )
     # The default one is made on first use, which a look-alike must not be able to prevent.
     if name_key(name) != DEFAULT_TOURNAMENT:
@@ -105,7 +118,9 @@ def require_unused(session: Session, name: str, renamed_id: int | None = None) -
         KnownNames(known, trusts_ascii=True).require_distinct(name, "tournament")
 
 
-def new_tournament(name: str, options: TournamentSettings, other: Tournament | None) -> Tournament:
+def new_tournament(
+    name: str, course_id: int, options: TournamentSettings, other: Tournament | None
+) -> Tournament:
     """Build a tournament, unstored. What the options omit is as in `other`, or else the default.
 
     The title, the description, the deadline and whether owners are shown never come from `other`.
@@ -134,6 +149,7 @@ def new_tournament(name: str, options: TournamentSettings, other: Tournament | N
     if options.languages is not None:
         held_to = languages.chosen_languages(options.languages)
     return Tournament(
+        course_id=course_id,
         name=name,
         key=name_key(name),
         rules_json=json.dumps(rules_json(rules)),

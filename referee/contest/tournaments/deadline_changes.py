@@ -17,7 +17,7 @@ from referee.contest.tournaments.lifecycle import report_of
 from referee.contest.tournaments.reports import TournamentReport
 
 
-@operation("PUT", "/tournaments/{tournament}/deadline", who=Role.ORGANISER)
+@operation("PUT", "/tournaments/{tournament}/deadline", who=Role.STAFF)
 def set_deadline(
     arena: Arena,
     caller: Caller,
@@ -28,12 +28,14 @@ def set_deadline(
 ) -> TournamentReport:
     """Move everyone's deadline, or give one `user` and their team an extension.
 
+    An assistant may only give extensions.
     An extension may lie in the past, to excuse a late upload. So may everyone's deadline, to judge
     hand-ins by it, but that takes `confirm`.
     """
     with arena.database.write() as session:
         found = find_tournament(session, tournament)
         if user is None:
+            caller.require(Role.ORGANISER)
             require_open(found)
             found.deadline, found.deadline_offset = in_seconds(deadline), offset_of(deadline)
             if not is_past(found.deadline, now()):
@@ -47,7 +49,8 @@ def set_deadline(
                 session, caller, f"Set its deadline to {format_utc(found.deadline)}.", found
             )
         else:
-            _extend(session, caller, found, find_user(session, user), in_seconds(deadline))
+            extended = find_user(session, found.course_id, user)
+            _extend(session, caller, found, extended, in_seconds(deadline))
     return report_of(arena, caller, found.id)
 
 

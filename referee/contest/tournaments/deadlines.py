@@ -1,5 +1,6 @@
 """A tournament's deadline, and users' extensions of it."""
 
+import math
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -11,6 +12,7 @@ from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import extensions, teams
 from referee.contest.store.tables import Submission, Tournament, now
 
+_DAY = 24 * 3600
 _FIRST_DEADLINE = datetime(1971, 1, 1, tzinfo=UTC)
 _LAST_DEADLINE = datetime.max.replace(tzinfo=UTC)
 
@@ -45,34 +47,42 @@ def deadline_of(
     return max(tournament.deadline, extension or 0)
 
 
-def lateness(
-    session: Session, upload: Submission, graded_in: Tournament | None = None
-) -> Literal["on time", "in extension", "late"]:
-    """Judge an upload by its user's deadline.
+def lateness(session: Session, upload: Submission) -> Literal["on time", "in extension", "late"]:
+    """Judge an upload by its user's deadline, and by everyone's."""
+    if days_late(session, upload):
+        return "late"
+    sent, tournament = _time_sent(upload), session.get_one(Tournament, upload.tournament_id)
+    return "in extension" if sent and is_past(tournament.deadline, sent) else "on time"
+
+
+def days_late(session: Session, upload: Submission, graded_in: Tournament | None = None) -> int:
+    """Count the days, each begun, by which an upload missed its user's deadline.
 
     A hand-in is entered after the deadline as a rule, so it goes by its course system's mark, or by
-    the time at which that system took it. With neither, it is on time.
+    the time at which that system took it. The mark alone counts as one day.
     """
-    if upload.marked_late:
-        return "late"
-    sent = upload.handed_in if upload.hand_in else upload.created
-    tournament = session.get_one(Tournament, upload.tournament_id)
-    if sent is None or not is_past(tournament.deadline, sent):
-        return "on time"
-    own = deadline_of(session, tournament, upload.user_id, graded_in)
-    return "late" if is_past(own, sent) else "in extension"
+    sent, tournament = _time_sent(upload), session.get_one(Tournament, upload.tournament_id)
+    days = 0
+    if sent and is_past(tournament.deadline, sent):
+        own = deadline_of(session, tournament, upload.user_id, graded_in) or sent
+        days = math.ceil((sent - own) / _DAY)
+    return max(days, int(upload.marked_late))
+
+
+def _time_sent(upload: Submission) -> int | None:
+    return upload.handed_in if upload.hand_in else upload.created
 
 
 def extensions_seen_by(
     session: Session, tournament: Tournament, caller: Caller
 ) -> dict[str, datetime]:
     """Give the extensions the caller may see, by user name, if later than everyone's deadline."""
-    if not (tournament.deadline and caller.is_authenticated):
+    if not (tournament.deadline and caller.is_in_course):
         return {}
     return {
         user.name: to_datetime(deadline)
         for user, deadline in extensions.list_all(session, tournament)
-        if deadline > tournament.deadline and caller.may_manage(user.id)
+        if deadline > tournament.deadline and caller.may_read(user.id)
     }
 
 

@@ -5,12 +5,13 @@ from sqlmodel import Session
 from referee.common.errors import InputError, NeedsConfirmation
 from referee.common.limits import DEFAULT_FINAL_PRECISION, check_precision
 from referee.common.settings import DEFAULT_FINAL
-from referee.common.text import clean_name, plural
+from referee.common.text import MAX_NAME, clean_name, plural
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import find_tournament
 from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import format_utc
+from referee.contest.membership import CourseRef
 from referee.contest.store import tournaments
 from referee.contest.store.tables import Tournament, now
 from referee.contest.tournaments import creation, lifecycle, outstanding
@@ -38,10 +39,10 @@ def start_final(
     if precision is not None:
         check_precision(precision)
     with arena.database.read() as session:
-        source, begun = (
-            find_tournament(session, tournament),
-            tournaments.find_by_name(session, name),
-        )
+        source = find_tournament(session, tournament)
+        if name == DEFAULT_FINAL:
+            name = _usual_name(session, caller.course)
+        begun = tournaments.find_by_name(session, name)
         if begun:
             _require_final_of(session, source, begun)
         else:
@@ -61,6 +62,23 @@ def start_final(
         set_precision(arena, caller, name, precision, cap=None)
     lifecycle.close_tournament(arena, caller, name)
     return report_with_next_round(arena, caller, lifecycle.open_tournament(arena, caller, name).id)
+
+
+@operation(who=Role.ORGANISER)
+def usual_final_name(arena: Arena, caller: Caller, tournament: str) -> str:
+    """Give the name that a tournament's final gets, unless another is chosen."""
+    with arena.database.read() as session:
+        return _usual_name(session, caller.course)
+
+
+def _usual_name(session: Session, course: CourseRef) -> str:
+    """It is `final`, or `COURSE-final` if another course had that name first."""
+    suffix = f"-{DEFAULT_FINAL}"
+    own = course.name[: MAX_NAME - len(suffix)] + suffix
+    plain = tournaments.find_by_name(session, DEFAULT_FINAL)
+    if plain:
+        return DEFAULT_FINAL if plain.course_id == course.id else own
+    return own if tournaments.find_by_name(session, own) else DEFAULT_FINAL
 
 
 def _require_final_of(session: Session, source: Tournament, copy: Tournament) -> None:

@@ -10,6 +10,7 @@ from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.store import cluster
 from referee.contest.store.tables import AddedLanguage, Tournament
 from referee.contest.tournaments.reports import LanguageReport, Languages
@@ -18,7 +19,7 @@ from referee.play.languages.known import COMMAND, LANGUAGES, TITLES, find_name, 
 from referee.play.languages.language import Language
 
 
-@operation("GET", "/languages", who=Role.ANYONE)
+@operation("GET", "/languages", who=Role.ANYONE, scope=whole_arena)
 def list_languages(arena: Arena, caller: Caller) -> Languages:
     """List the languages that the arena takes, and those that an organiser could add."""
     with arena.database.read() as session:
@@ -33,7 +34,7 @@ def list_languages(arena: Arena, caller: Caller) -> Languages:
     )
 
 
-@operation("PUT", "/languages/{name}", who=Role.ORGANISER, is_slow=True)
+@operation("PUT", "/languages/{name}", who=Role.ORGANISER, scope=whole_arena, is_slow=True)
 def add_language(arena: Arena, caller: Caller, name: str) -> LanguageReport:
     """Prepare a language's toolchain, and take bots in it from now on. It can take minutes."""
     name = find_name(name)

@@ -12,8 +12,9 @@ from referee.common.text import name_key
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
-from referee.contest.core.lookup import find_entry, find_tournament, limits_of
+from referee.contest.core.lookup import find_course, find_entry, find_tournament, limits_of
 from referee.contest.core.operations import operation
+from referee.contest.core.scoping import whole_arena
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import submissions, teams, tournaments
 from referee.contest.store.tables import Tournament, now
@@ -29,7 +30,12 @@ from referee.contest.tournaments.reports import (
     TournamentReport,
     Tournaments,
 )
-from referee.contest.tournaments.visibility import require_results, seed_seen_by, sees_owner
+from referee.contest.tournaments.visibility import (
+    courses_seen_by,
+    require_results,
+    seed_seen_by,
+    sees_owner,
+)
 from referee.play.match.deals import SHUFFLE, seed_hash
 
 # The id of a tournament that is not stored. No row has it.
@@ -37,14 +43,14 @@ UNSAVED = 0
 
 
 @operation(who=Role.ANYONE)
-def open_tournament(arena: Arena, caller: Caller, name: str) -> Tournament:
+def open_tournament(arena: Arena, caller: Caller, tournament: str) -> Tournament:
     """Find a tournament in order to change it. For a local caller, this creates the default one."""
     with arena.database.read() as session:
-        if not _is_unmade_default(session, caller, name):
-            return find_tournament(session, name)
+        if not _is_unmade_default(session, caller, tournament):
+            return find_tournament(session, tournament)
     with suppress(NameTaken):
         create(arena, caller, TournamentOptions(DEFAULT_TOURNAMENT, house_bots=True))
-    return open_tournament(arena, caller, name)
+    return open_tournament(arena, caller, tournament)
 
 
 @contextmanager
@@ -56,7 +62,8 @@ def reading(arena: Arena, caller: Caller, name: str) -> Iterator[tuple[Session, 
             return
         if arena.database.exists():
             arena.notify(f"The arena at {arena.database.location} has no tournament {name} yet.")
-        unsaved = new_tournament(DEFAULT_TOURNAMENT, TournamentOptions(DEFAULT_TOURNAMENT), None)
+        options = TournamentOptions(DEFAULT_TOURNAMENT)
+        unsaved = new_tournament(DEFAULT_TOURNAMENT, caller.course.id, options, None)
         unsaved.id, unsaved.seed = UNSAVED, b""
         model = luck_model_of(session, unsaved)
         unsaved.model_hash = scoring.model_hash(model) if model else None
@@ -110,11 +117,16 @@ def reveal_tournament(arena: Arena, caller: Caller, tournament: str) -> Tourname
     return report_of(arena, caller, found.id)
 
 
-@operation("GET", "/tournaments", who=Role.ANYONE)
-def list_tournaments(arena: Arena, caller: Caller) -> Tournaments:
-    """List the tournaments."""
+@operation("GET", "/tournaments", who=Role.ANYONE, scope=whole_arena)
+def list_tournaments(arena: Arena, caller: Caller, course: str | None = None) -> Tournaments:
+    """List the tournaments of one course, or of the caller's. A visitor gets those of all."""
     with arena.database.read() as session:
-        reports = [describe(session, each, caller) for each in tournaments.list_all(session)]
+        chosen = [find_course(session, course)] if course else courses_seen_by(session, caller)
+        reports = [
+            describe(session, tournament, caller.within(each))
+            for each in chosen
+            for tournament in tournaments.list_all(session, each.id)
+        ]
     return Tournaments(tournaments=reports)
 
 
@@ -141,6 +153,7 @@ def facts_of(admission: Admission) -> TournamentFacts:
         "closed": bool(tournament.closed),
         "deadline": to_datetime(tournament.deadline) if tournament.deadline else None,
         "phase": admission.phase,
+        "course": admission.caller.course.name,
         "languages": tournament.languages.split() if tournament.languages else None,
     }
     # The others are columns of the same names.
@@ -154,6 +167,7 @@ def describe(session: Session, tournament: Tournament, caller: Caller) -> Tourna
             version=entry.number,
             digest=entry.digest,
             house=entry.house,
+            erased=entry.erased,
             owner=entry.owner if sees_owner(caller, tournament, entry.owner_id) else None,
         )
         for entry in tournaments.entries(session, tournament)

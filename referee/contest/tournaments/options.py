@@ -48,6 +48,7 @@ class TournamentOptions(TournamentSettings):
     """
 
     name: str
+    course: str | None = None
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -1,6 +1,10 @@
 """Creating a tournament, and choosing its precision. Both size its next round from its ratings."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from referee.common.limits import check_games, check_precision
+from referee.contest.core import scoping
 from referee.contest.core.access import Caller, Role
 from referee.contest.core.actions import record_action
 from referee.contest.core.arena import Arena
@@ -14,7 +18,14 @@ from referee.contest.tournaments.options import TournamentOptions
 from referee.contest.tournaments.reports import TournamentReport
 
 
-@operation("POST", "/tournaments", who=Role.ORGANISER, status=201)
+def _new_course(arena: Arena, caller: Caller, who: Role, arguments: Mapping[str, Any]) -> Caller:
+    """Scope a new tournament by the course that is named, or else by the one that it copies."""
+    options = arguments["options"]
+    chosen = {"course": options.course} if options.course else {"tournament": options.copy_of}
+    return scoping.named(arena, caller, who, chosen)
+
+
+@operation("POST", "/tournaments", who=Role.ORGANISER, scope=_new_course, status=201)
 def create_tournament(arena: Arena, caller: Caller, options: TournamentOptions) -> TournamentReport:
     """Create a tournament, or copy another's entries into a new one."""
     return report_with_next_round(arena, caller, creation.create(arena, caller, options, ranking))

@@ -3,12 +3,13 @@
 from sqlmodel import Session
 
 from referee.contest.core.access import Caller, Role
+from referee.contest.core.announcements import newest_announcements
 from referee.contest.core.arena import Arena
 from referee.contest.core.lookup import limits_of, rules_of
 from referee.contest.core.operations import operation
 from referee.contest.core.timestamps import to_datetime
 from referee.contest.store import tournaments
-from referee.contest.store.tables import Tournament, now
+from referee.contest.store.tables import ReleasedMark, Tournament, now
 from referee.contest.tournaments.admission import Admission
 from referee.contest.tournaments.lifecycle import facts_of, reading
 from referee.contest.tournaments.reports import Outline
@@ -23,15 +24,18 @@ def outline(arena: Arena, caller: Caller, tournament: str) -> Outline:
 
 
 @operation(who=Role.ANYONE)
-def outlines(arena: Arena, caller: Caller) -> list[Outline]:
-    """Give the outline of every tournament."""
+def outlines(arena: Arena, caller: Caller, course: str) -> list[Outline]:
+    """Give the outline of each of a course's tournaments."""
     with arena.database.read() as session:
-        return [_outline_of(session, each, caller) for each in tournaments.list_all(session)]
+        found = tournaments.list_all(session, caller.course.id)
+        return [_outline_of(session, each, caller) for each in found]
 
 
 def _outline_of(session: Session, tournament: Tournament, caller: Caller) -> Outline:
     admission = Admission.of(session, tournament, caller, now())
     deadline, own = admission.deadline, admission.bots
+    news = newest_announcements(session, caller.course.id, 1) if caller.is_in_course else []
+    is_marked = tournament.rubric and caller.user_id
     return Outline(
         **dict(facts_of(admission)),
         id=tournament.id,
@@ -45,4 +49,6 @@ def _outline_of(session: Session, tournament: Tournament, caller: Caller) -> Out
         refusal=str(admission.refusal("submit") or "") or None,
         may_roll_back=not admission.refusal("roll back"),
         may_withdraw=not admission.refusal("withdraw"),
+        has_mark=bool(is_marked and session.get(ReleasedMark, (tournament.id, caller.user_id))),
+        announcement=news[0] if news else None,
     )

@@ -132,7 +132,9 @@ def _unplanned(session: Session, tournament: Tournament) -> list[MatchPlan]:
     stored = matches.active(session, tournament, involving=changed if is_partial else None)
     covered: defaultdict[schedule.Lineup, list[tuple[int, int]]] = defaultdict(list)
     for match in stored.values():
-        covered[tuple(numbers[id] for id in match.lineup)].append((match.first, match.games))
+        # An erased bot has a new name, so a stored lineup may not be in today's order.
+        lineup = tuple(sorted(numbers[id] for id in match.lineup))
+        covered[lineup].append((match.first, match.games))
     lineups = (
         schedule.pairs_with(len(ids), {numbers[id] for id in changed})
         if is_partial

@@ -7,10 +7,12 @@ from pydantic import BaseModel, Field, InstanceOf, computed_field
 
 from arena_sdk import Rules
 from referee.common.limits import Limits
+from referee.common.settings import DEFAULT_COURSE
+from referee.contest.core.reports import AnnouncementReport
 
 Phase: TypeAlias = Literal["open", "past its deadline", "closed to users", "closed"]
 Scoring: TypeAlias = Literal["luck", "wins"]
-OWNER_FIELD = "Null unless the caller is logged in, and under `hide_owners` may manage the bot."
+OWNER_FIELD = "Null unless the caller is logged in, and under `hide_owners` may read the bot."
 
 
 def hidden_notice(tournament: str) -> str:
@@ -76,6 +78,7 @@ class EntryReport(BaseModel):
     version: int
     digest: str
     house: bool
+    erased: bool = Field(default=False, description="It lost its name and code with its owner.")
     owner: str | None = Field(description=OWNER_FIELD)
 
 
@@ -83,6 +86,7 @@ class TournamentFacts(BaseModel):
     """What a tournament's report and its pages both say. A default is for a stored export."""
 
     name: str
+    course: str = DEFAULT_COURSE
     seats: int
     games_per_lineup: int
     seed_hash: str
@@ -103,7 +107,7 @@ class TournamentFacts(BaseModel):
     title: str = ""
     description: str = Field(default="", description="In Markdown.")
     hide_owners: bool = False
-    hidden: bool = Field(default=False, description="Whether only organisers see its results.")
+    hidden: bool = Field(default=False, description="Whether only the staff see its results.")
     phase: Phase = Field(default="open", description="For the caller, with any extension.")
     languages: list[str] | None = Field(
         default=None,
@@ -127,7 +131,7 @@ class TournamentReport(TournamentFacts):
     )
     extensions: dict[str, datetime] = Field(
         default={},
-        description="Users' own deadlines: the caller's team's, or all for an organiser.",
+        description="Users' own deadlines: the caller's team's, or all for the staff.",
     )
     final_of: str | None = Field(default=None, description="The closed tournament that it copies.")
 
@@ -150,6 +154,7 @@ class Tournaments(BaseModel):
             other.name
             for other in self.tournaments
             if hiding.hide_owners
+            and other.course == hiding.course
             and not other.hide_owners
             and any(entry.owner and (entry.name in own or not own) for entry in other.entries)
         ]
@@ -158,6 +163,13 @@ class Tournaments(BaseModel):
 class DeletedTournament(BaseModel):
     deleted: str
     games: int = Field(description="How many stored games went with it.")
+
+
+class RematchReport(BaseModel):
+    bot: str
+    version: int
+    games: int = Field(description="How many were deleted, to be played again on the same deals.")
+    time: datetime
 
 
 class LanguageReport(BaseModel):
@@ -188,6 +200,9 @@ class Outline(TournamentFacts):
     refusal: str | None
     may_roll_back: bool
     may_withdraw: bool
+    has_mark: bool
+    # The course's newest, if the visitor is in the course.
+    announcement: AnnouncementReport | None
 
     @property
     def heading(self) -> str:

@@ -1,13 +1,22 @@
-"""Who may see a tournament's results, and the owners of its bots."""
+"""Who may see a tournament's results, its seed, and the owners of its bots."""
+
+from sqlmodel import Session
 
 from referee.common.errors import Forbidden
 from referee.contest.core.access import Caller
+from referee.contest.membership import CourseRef
+from referee.contest.store import courses
 from referee.contest.store.tables import Tournament
 from referee.contest.tournaments.reports import hidden_notice
 
 
+def courses_seen_by(session: Session, caller: Caller) -> list[CourseRef]:
+    """List the courses to show a caller unasked: their own, or all if they are in none."""
+    return [each.course for each in caller.memberships] or courses.list_all(session)
+
+
 def sees_results(caller: Caller, tournament: Tournament) -> bool:
-    return caller.organiser or not tournament.hidden
+    return caller.is_staff or not tournament.hidden
 
 
 def require_results(caller: Caller, tournament: Tournament) -> None:
@@ -17,12 +26,14 @@ def require_results(caller: Caller, tournament: Tournament) -> None:
 
 
 def sees_owner(caller: Caller, tournament: Tournament, owner_id: int | None) -> bool:
-    return caller.may_manage(owner_id) if tournament.hide_owners else caller.is_authenticated
+    return caller.may_read(owner_id) if tournament.hide_owners else caller.is_in_course
 
 
 def seed_seen_by(caller: Caller, tournament: Tournament) -> str | None:
     """Give a closed tournament's seed in hex, or None if the caller may not see it.
 
-    It is hidden with the results, since with it an author could play their games at home.
+    While the results are hidden only organisers do, since with it an author could play their games
+    at home.
     """
-    return tournament.seed.hex() if tournament.closed and sees_results(caller, tournament) else None
+    is_shown = tournament.closed and (caller.organiser or not tournament.hidden)
+    return tournament.seed.hex() if is_shown else None

@@ -27,6 +27,8 @@ class Table(NamedTuple):
     rules: Rules
     seats: int
     limits: Limits
+    # The tournament that lent it. Submitted bots are then looked for in that one's course.
+    tournament: str | None = None
 
 
 @dataclass(frozen=True)
@@ -49,17 +51,21 @@ class Workbench:
         else:
             with self.lender() as lender:
                 lent = lender.show_tournament(tournament)
-            table = Table(parse_rules(lent.rules), lent.seats, Limits().override(lent.limits))
+            table = Table(
+                parse_rules(lent.rules), lent.seats, Limits().override(lent.limits), tournament
+            )
         if rules is not None and (rules or tournament is None):
             table = table._replace(rules=rules if isinstance(rules, Rules) else load_rules(rules))
         return table if seats is None else table._replace(seats=seats)
 
-    def participants(self, specs: Sequence[BotSpec], limits: Limits) -> list[Participant]:
+    def participants(
+        self, specs: Sequence[BotSpec], limits: Limits, tournament: str | None
+    ) -> list[Participant]:
         from referee.play.workbench.participants import find_participants
 
         def fetch(spec: str) -> Source:
             with self.lender() as lender:
-                return lender.source(spec)
+                return lender.source(spec, tournament)
 
         return find_participants(specs, limits, fetch)
 
@@ -97,7 +103,7 @@ class Workbench:
         from referee.play.workbench.series import PlaySetup
 
         table.rules.check_seats(table.seats)
-        participants = self.participants(specs, table.limits)
+        participants = self.participants(specs, table.limits, table.tournament)
         provider = self.provider(participants, sandbox)
         seed = str(random.SystemRandom().randrange(10**6) if seed is None else seed)
         return PlaySetup(participants, table.rules, table.limits, provider, seed, jobs, self.warn)

@@ -1,7 +1,6 @@
 from contextlib import closing
 
 from referee.contest.core.arena import Arena
-from referee.contest.people import users
 from referee.play.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from tests.support.games import create, enter, play_waiting
@@ -19,7 +18,7 @@ def test_one_command_moves_the_whole_arena_to_postgres(arena, local, postgres):
     with closing(moved.arena.database):
         assert list(moved.export("cup")) == list(local.export("cup"))
         assert moved.source("a@1") == local.source("a@1")
-        assert users.authenticate(moved.arena, token).name == "ada"
+        assert moved.for_token(token).caller.name == "ada"
         enter(moved, "d")
         assert play_waiting(moved) == 3
     assert "already holds an arena" in arena("move", url, status=2).stderr

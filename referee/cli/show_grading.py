@@ -9,7 +9,7 @@ from referee.contest.grades.reports import Grade, Grades
 from referee.contest.hand_ins.reports import HandIns
 from referee.contest.integrity.reports import Finding, Integrity
 from referee.contest.results.reports import Precision
-from referee.contest.submissions.reports import Attempt, Attempts, WrittenSources
+from referee.contest.submissions.reports import Attempt, Attempts, Regraded, WrittenSources
 from referee.contest.tournaments.reports import TournamentReport
 
 _HAS_EARLIER = "There are earlier ones. To see them, raise --limit."
@@ -49,6 +49,26 @@ def print_hand_ins(report: HandIns) -> None:
         say(f"No hand-in was matched to: {some_people(report.missing, 50)}.")
     for warning in report.warnings:
         warn(warning)
+
+
+def print_regraded(report: Regraded) -> None:
+    print_filled_columns(
+        [
+            {
+                ">#": str(each.id),
+                "Bot": each.name,
+                "Outcome": each.state.replace("_", " "),
+                "Why": _first_line(each.reason),
+            }
+            for each in report.submissions
+        ]
+    )
+    entered = sum(each.is_entered for each in report.submissions)
+    checked = plural(len(report.submissions), "rejected upload")
+    say(f"Checked {checked} again, and entered {entered:,}.", "bold")
+    if report.must_send_again:
+        names = some_people(report.must_send_again, 50)
+        say(f"No check can help these, so they must send their bots again: {names}.")
 
 
 def print_attempts(report: Attempts, whole_reasons: bool) -> None:
@@ -93,7 +113,7 @@ def print_actions(report: Actions) -> None:
         [
             {
                 "Time": local_time(each.time, with_seconds=True),
-                "Organiser": each.organiser or "(local)",
+                "Who": each.organiser or "(local)",
                 "Tournament": each.tournament or "",
                 "Action": each.action,
             }

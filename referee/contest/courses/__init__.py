@@ -1,0 +1,1 @@
+"""Courses, each with its own users, bots and tournaments."""
