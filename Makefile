@@ -3,6 +3,7 @@ BIN := .venv/bin
 # Each target makes the virtual environment first, if it is missing or out of date.
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
+OPENID := .venv/.openid
 # Installing compiles the engine, so it is done again when the engine changes.
 INSTALLED := pyproject.toml constraints.txt $(wildcard sdk/arena_sdk/_engine/core/*.p*)
 
@@ -60,6 +61,11 @@ $(RUNTIME): $(INSTALLED) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
 
-$(DEV): $(INSTALLED) | $(BIN)/pip
+$(OPENID): tests/support/openid-provider.txt | $(BIN)/pip
+	$(PYTHON) -m venv --without-pip .venv/openid
+	$(BIN)/pip --python .venv/openid/bin/python install --quiet --requirement $<
+	@touch $@
+
+$(DEV): $(INSTALLED) | $(BIN)/pip $(OPENID)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(RUNTIME)

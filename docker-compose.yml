@@ -74,7 +74,12 @@ services:
     cap_drop: [ALL]
     environment:
       <<: *environment
+      ARENA_MAIL_FROM:
+      ARENA_OIDC_CLIENT_ID:
+      ARENA_OIDC_CLIENT_SECRET:
+      ARENA_OIDC_ISSUER:
       ARENA_PUBLIC_URL:
+      ARENA_SMTP_URL:
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8099/healthz')"]
       interval: 5s

@@ -11,6 +11,7 @@ import psutil
 
 from benchmarks import (
     class_size,
+    courses,
     engine_commands,
     fairness,
     hand_ins,
@@ -37,6 +38,7 @@ PARTS = {
     "peers": training.measure_peers,
     "engine": engine_commands.measure,
     "class": class_size.measure,
+    "courses": courses.measure,
     "hand-ins": hand_ins.measure,
     "integrity": integrity.measure,
     "fairness": fairness.measure,

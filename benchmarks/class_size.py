@@ -7,7 +7,6 @@ import time
 from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import NamedTuple
 
 import httpx
 
@@ -25,7 +24,7 @@ from referee.service.local import LocalService
 BOTS, GAMES = 200, 200
 _READERS, _SECONDS, _LOADS = 50, 20, 10
 # BOT is the reader's own, and GAME is another game at each load.
-_PAGES = (
+PAGES = (
     "/",
     "/t/main",
     "/t/main/rules",
@@ -40,7 +39,7 @@ _PAGES = (
     "/guide",
     "/status",
 )
-_ORGANISERS_PAGES = (
+ORGANISERS_PAGES = (
     "/t/main/console",
     "/t/main/console/users/student7",
     "/t/main/console/record",
@@ -51,30 +50,34 @@ _ORGANISERS_PAGES = (
 _SLOW_REPORTS = ("/t/main/bots/BOT/review", "/t/main/present", "/t/main/console/integrity")
 
 
-class _Reader(NamedTuple):
-    client: httpx.Client
-    token: str
-    bot: str
+class Reader:
+    """Someone who is logged in to the site, and owns a bot."""
+
+    def __init__(self, client: httpx.Client, token: str, bot: str) -> None:
+        self.client, self.bot = client, bot
+        session = client.post("/login", data={"token": token}).cookies["arena_session"]
+        self._headers = {"Cookie": f"arena_session={session}"}
+        client.cookies.clear()
 
     def load(self, page: str) -> float:
         game = f"{random.randint(1, 19_900)}-{random.randint(1, GAMES)}"
         address = page.replace("BOT", self.bot).replace("GAME", game)
-        response = self.client.get(address, headers={"Cookie": f"arena_token={self.token}"})
+        response = self.client.get(address, headers=self._headers)
         return response.raise_for_status().elapsed.total_seconds()
 
 
 def measure() -> Iterator[Row]:
     with scratch_arena() as arena:
-        _fill(arena)
+        fill(arena)
         tokens, organisers = _enrol(arena)
         seconds = median_of(3, lambda: run("standings").seconds)
         yield Row("arena standings, 200 bots, 19,900 matches", f"{seconds:.2f} s")
         seconds = median_of(3, lambda: run("replay", "12345-67").seconds)
         yield Row("arena replay there", f"{seconds:.2f} s")
         with served() as client:
-            readers = [_Reader(client, token, f"bot{n:03}") for n, token in enumerate(tokens)]
-            organiser = _Reader(client, organisers, "bot000")
-            visits = dict.fromkeys(_PAGES, readers[0]) | dict.fromkeys(_ORGANISERS_PAGES, organiser)
+            readers = [Reader(client, token, f"bot{n:03}") for n, token in enumerate(tokens)]
+            organiser = Reader(client, organisers, "bot000")
+            visits = dict.fromkeys(PAGES, readers[0]) | dict.fromkeys(ORGANISERS_PAGES, organiser)
             idle = _time_each(visits)
             _start_run(arena, client)
             for page, times in _time_each(visits).items():
@@ -96,7 +99,7 @@ def _enrol(arena: Arena) -> tuple[list[str], str]:
     return tokens, service.add_user("organiser", organiser=True).token
 
 
-def _time_each(visits: dict[str, _Reader]) -> dict[str, list[float]]:
+def _time_each(visits: dict[str, Reader]) -> dict[str, list[float]]:
     """In rounds, so that each page meets whatever the server does in the background."""
     rounds = [{page: reader.load(page) for page, reader in visits.items()} for _ in range(_LOADS)]
     return {page: [times[page] for times in rounds] for page in visits}
@@ -106,7 +109,7 @@ def _spread(times: list[float]) -> str:
     return f"median {1000 * statistics.median(times):3.0f} ms, worst {1000 * max(times):3.0f}"
 
 
-def _fill(arena: Arena) -> None:
+def fill(arena: Arena) -> None:
     """One match is played. The others get a copy of its games and luck."""
     tournament = field_of(arena, BOTS, GAMES)
     planning.plan(arena, tournament.id)
@@ -132,7 +135,7 @@ def store_scores(
     strength = [rng.lognormvariate(0, 0.3) for _ in range(BOTS + 1)]
     with arena.database.write() as session:
         for id, match in matches.active(session, tournament).items():
-            one, other = (strength[version] for version in match.lineup)
+            one, other = (strength[version % len(strength)] for version in match.lineup)
             wins = sum(rng.random() < one / (one + other) for _ in range(GAMES))
             wins *= match.lineup not in thrown
             scores = [results.ParticipantResult(wins), results.ParticipantResult(GAMES - wins)]
@@ -153,14 +156,14 @@ def _start_run(arena: Arena, client: httpx.Client) -> None:
         time.sleep(0.5)
 
 
-def _crowd(client: httpx.Client, readers: list[_Reader]) -> Row:
+def _crowd(client: httpx.Client, readers: list[Reader]) -> Row:
     """Each reader is logged in, and asks for one page after another, with no pause."""
 
-    def read(first: int, reader: _Reader) -> list[float | None]:
+    def read(first: int, reader: Reader) -> list[float | None]:
         times: list[float | None] = []
         while time.monotonic() < end:
             try:
-                times.append(reader.load(_PAGES[(first + len(times)) % len(_PAGES)]))
+                times.append(reader.load(PAGES[(first + len(times)) % len(PAGES)]))
             except httpx.HTTPError:
                 times.append(None)
         return times

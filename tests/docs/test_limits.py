@@ -35,6 +35,10 @@ WORDS = {
         "up to {play.bundle.layout.MAX_ENTRIES} files",
         "unpack to {contest.hand_ins.download.MAX_TAR_SIZE} MB",
     ],
+    "courses.md": [
+        "may have {contest.courses.courses.MAX_COURSES} courses",
+        "up to {common.text.MAX_ANNOUNCEMENT} characters",
+    ],
     "formats.md": [
         "at most {play.replay.files.MAX_EXPANSION} times its size",
         "A line may have {play.replay.files.MAX_LINE} MB",
@@ -61,7 +65,18 @@ WORDS = {
         "come to {play.workbench.attributes._MAX_SIZE} KB",
     ],
     "line-protocol.md": ["up to {play.match.pace.MAX_GAMES} games by turns"],
-    "organising.md": ["up to {contest.submissions.uploads.REFUSALS_KEPT_PER_HOUR} refusals"],
+    "logging-in.md": [
+        "within {contest.sign_in.reports.LINK_MINUTES} minutes",
+        "{contest.sign_in.joining.DEFAULT_DAYS} days by default",
+        "and {contest.sign_in.joining.MAX_DAYS} at most",
+        "has {contest.sign_in.joining.MAX_USERS} users",
+        "may have {contest.sign_in.account.MAX_TOKENS} tokens",
+    ],
+    "marks.md": ["may have {contest.grades.rubric.MAX_SIZE} KB"],
+    "organising.md": [
+        "up to {contest.submissions.uploads.REFUSALS_KEPT_PER_HOUR} refusals",
+        "last {contest.submissions.outcomes.REJECTIONS_KEPT} rejected uploads",
+    ],
     "protocol.md": [
         "up to {play.match.wire.MAX_BATCH} turns",
         "may have {play.match.stream.MAX_RESPONSE} MiB",

@@ -1,10 +1,18 @@
 """What each release stored still opens whole. The files in these folders never change."""
 
+import hashlib
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
+
+from referee.contest.core.arena import Arena
+from referee.play.sandbox.providers import Isolation
+from referee.service.local import LocalService
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/arena.db"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -38,6 +46,40 @@ def test_its_database_opens_whole_and_its_bots_still_play(release, arena, home, 
     arena("tournament", "create", "again", "--from", "main")
     bots = arena.json("run", "-t", "again", "--here", "--sandbox", "process")["bots"]
     assert all(bot["games"] and (bot["name"] == "moody" or not bot["faults"]) for bot in bots)
+
+
+def test_all_of_it_becomes_the_course_main_and_its_tokens_work(release, home, database_url):
+    home.mkdir()
+    shutil.copy(release / "arena.db", home)
+    # The tokens themselves were not kept, so its first user gets one as the release stored them.
+    token_hash = hashlib.sha256(b"a99_old").hexdigest()
+    if database_url:
+        with psycopg.connect(database_url) as connection:
+            connection.execute((release / "postgres.sql").read_bytes())
+    with closing(
+        psycopg.connect(database_url) if database_url else sqlite3.connect(home / "arena.db")
+    ) as stored:
+        stored.execute(
+            f"UPDATE users SET token_hash = '{token_hash}', organiser = true WHERE id = 1"
+        )
+        names = {name for (name,) in stored.execute("SELECT name FROM users")}
+        stored.commit()
+    service = LocalService(Arena(database_url, Isolation.NONE))
+
+    with closing(service.arena.database):
+        organiser = service.for_token("a99_old")
+        (course,) = organiser.list_courses().courses
+        assert (course.name, course.role, "main" in course.tournaments) == (
+            "main",
+            "organiser",
+            True,
+        )
+        people = organiser.list_users().users
+        assert {user.name for user in people} == names
+        assert all(service.make_link(user.person.email, None) for user in people if user.person)
+        assert organiser.verify("main", lambda *_: None).ok
+        organiser.create_course("spring")
+        service.add_user(min(names), course="spring")
 
 
 def test_its_seed_and_its_bots_give_the_very_same_games(release, arena, home):

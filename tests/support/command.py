@@ -101,7 +101,9 @@ class Command:
 
     def serve(self, *arguments, port=0):
         server = self.start("serve", "--port", port, *arguments)
-        found = wait_until(lambda: re.search(r"http://\S+", server.said()) or server.poll())
+        found = wait_until(
+            lambda: re.search(r"(?<=Serving on )\S+", server.said()) or server.poll()
+        )
         assert server.poll() is None, server.said()
         server.url = found[0]
         return server

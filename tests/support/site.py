@@ -40,6 +40,11 @@ class Visitor(httpx.Client):
     def csrf(self):
         return csrf_of(self.session or self.cookies.get("arena_session", ""))
 
+    def who(self):
+        """The name under which it is logged in to the pages, or None."""
+        found = re.search(r"You are (.+?), an? ", words_of(self.get("/account")))
+        return found and found[1]
+
     def log_in_browser(self, page):
         cookie = {"name": "arena_session", "value": self.session, "url": str(self.base_url)}
         page.context.add_cookies([cookie])

@@ -14,10 +14,13 @@ from referee.play.match.deals import make_seed
 from referee.play.sandbox.providers import Isolation
 from referee.service.local import LocalService
 from referee.web.app import create_app
+from referee.web.mailer import Mailer
+from referee.web.openid import University
 from referee.web.site import Site
 from scripts.scratch_postgres import free_port
 from tests.support.command import wait_until
 from tests.support.games import InProcess, create, enter, play_waiting
+from tests.support.sign_in import PROVIDER_PROGRAM, MailServer, Provider
 from tests.support.site import Visitor
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&amp;"
@@ -79,6 +82,34 @@ def site(app, local, public_url):
     arena.database.close()
 
 
+@pytest.fixture
+def mail_server():
+    with MailServer() as server:
+        yield server
+
+
+@pytest.fixture
+def mail(site, local, mail_server):
+    """The site's mail server. Ada is ada@example.edu."""
+    local.edit_user("ada", email="Ada@Example.edu")
+    site.state.mailer = Mailer(*mail_server.env.values(), site.url)
+    return mail_server
+
+
+@pytest.fixture(scope="session")
+def provider():
+    if not PROVIDER_PROGRAM.exists():
+        pytest.skip("The OpenID provider is not installed. `make test` installs it.")
+    with Provider() as running:
+        yield running
+
+
+@pytest.fixture
+def university(site, provider):
+    site.state.university = University(*provider.env.values())
+    return provider
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (path := shutil.which("google-chrome") or shutil.which("chromium")):
@@ -94,9 +125,13 @@ def open_page(browser):
     """Fails the test on a script's error, a dialog, or a request to another host."""
     trouble = []
 
-    def open_page(url, **options):
+    def open_page(url, provider=None, **options):
         page = pages.enter_context(browser.new_page(base_url=url, **options))
         own, refusal = (url, "file:", "data:"), re.compile(r"status of 4\d\d")
+        if provider:
+            # Its page asks another host for a style sheet, which is answered here.
+            page.route("https://**", lambda route: route.fulfill(content_type="text/css"))
+            own = (*own, provider.url, "https://cdn.")
 
         def on_console(said):
             is_own_refusal = "/static/" not in said.location["url"] and refusal.search(said.text)

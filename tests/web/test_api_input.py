@@ -97,7 +97,7 @@ def test_odd_names_and_numbers_are_refused_cleanly(site, local, odd):
 def test_a_broken_constraint_is_answered_as_a_bug_and_not_as_an_outage(site, local):
     with local.arena.database.write() as session:
         session.execute(
-            text("CREATE UNIQUE INDEX one_organiser ON users (organiser) WHERE organiser")
+            text("CREATE UNIQUE INDEX one_organiser ON users (role) WHERE role = 'organiser'")
         )
     body = {"name": "second", "organiser": True}
     answer = call(site, "POST /api/v1/users", site.tokens["boss"], body=body)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.bots import GREEDY, write_files
 from tests.support.games import create
+from tests.support.rosters import enrol
 
 SOON = {"timeout": 120_000}
 
@@ -42,6 +43,47 @@ def choose(page, label, name, data):
 
 def rows_of(data):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+def test_students_log_in_each_way_with_no_token_and_enter_a_bot(
+    arena, local, open_page, mail_server, provider
+):
+    def by_university(page):
+        provider.set_claims("u1", email="zash@example.edu", email_verified=True)
+        follow(page, "Enter a bot", "Log in with your university account")
+        page.get_by_placeholder("sub").fill("u1")
+        press(page, "Authorize")
+
+    def by_link(page):
+        follow(page, "Enter a bot")
+        page.get_by_label("Email").fill("bli@example.edu")
+        press(page, "Mail me a link")
+        page.goto(mail_server.link_for("bli@example.edu"))
+        press(page, "Log in as bli@example.edu")
+
+    def by_invitation(page):
+        page.goto(arena("course", "invite", ARENA_PUBLIC_URL=url).stdout.strip())
+        page.get_by_label("Name").fill("Cy")
+        press(page, "Join")
+        follow(page, "Go on", "Enter a bot")
+
+    create(local, "rival", tournament="main")
+    enrol(local, "Name,Email\nZoë Ash,zash@example.edu\nBo Li,bli@example.edu\n")
+    arena.env |= mail_server.env | provider.env
+    url = arena.serve("--sandbox", "process").url
+    for way in (by_university, by_link, by_invitation):
+        page = open_page(url, provider)
+        page.goto("/")
+        way(page)
+        page.locator("#editor").get_by_label("Name").fill(way.__name__)
+        press(page, "Enter this code")
+        expect(page.locator("#rank")).to_contain_text("It is ranked", **SOON)
+        assert not any("a99_" in cookie["value"] for cookie in page.context.cookies())
+
+    owned = {user.name: user.bots for user in local.list_users().users}
+    assert owned == {"Zoë Ash": ["by_university"], "Bo Li": ["by_link"], "Cy": ["by_invitation"]}
+    arena("course", "announce", "Well done.")
+    assert "Well done." in mail_server.take("zash@example.edu").get_content()
 
 
 def test_a_student_goes_from_a_token_to_a_ranked_bot(arena, local, docker, open_page, tmp_path):

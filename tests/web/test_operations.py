@@ -242,10 +242,7 @@ def refusal_in(attempted):
 
 
 def remote_for(site, who):
-    remote = RemoteService(Login(site.url, site.tokens.get(who, "")), lambda text: None)
-    if who is None:
-        del remote._api._client.headers["Authorization"]
-    return remote
+    return RemoteService(Login(site.url, site.tokens.get(who, "")), lambda text: None)
 
 
 def test_each_role_is_let_in_as_declared_and_both_forms_agree(site, local, attempt):

@@ -32,7 +32,7 @@ def rendered(monkeypatch):
     return used
 
 
-def every_page(page, site, local, log_in):
+def every_page(page, site, local, log_in, mail):
     """Opens each in turn, and gives the text full of markup that it must show, if any."""
     markup, bot = site.markup, f"/t/cup/bots/{quote(site.markup, safe='')}"
     description = f"### Marks\n\n{markup[:-5]}\n\n![a](http://127.0.0.1:1/a)\n\n|a|\n|-:|\n|b|"
@@ -66,8 +66,21 @@ def every_page(page, site, local, log_in):
                 expect(page.get_by_role("button", name="Previous")).to_be_disabled(timeout=60_000)
             yield text
 
-    yield from visit({"/login": "", "/t/cup/enter": "", "/guide": "", "/status": "", "/t/no": ""})
+    yield from visit({"/t/cup/enter": "", "/guide": "", "/status": "", "/t/no": ""})
+    yield from visit({"/login": ""})
+    page.get_by_label("Email").fill("ada@example.edu")
+    page.get_by_role("button", name="Mail me a link").click()
+    yield "on its way"
+    yield from visit({mail.link_for("ada@example.edu"): "Log in as", local.invite().path: "Join"})
+    page.get_by_label("Name").fill(markup[:20])
+    page.get_by_role("button", name="Join").click()
+    yield markup[:20]
+    local.for_token(site.tokens["boss"]).create_course(markup)
+    local.announce(markup[:-5])
+    local.release_marks("cup", f"# {markup}\n[points]\nentered = 7.5", confirm=True)
+    local.for_token(site.tokens["bob"]).make_token(markup)
     log_in("bob")
+    yield from visit({"/account": markup, "/confirm": "", "/t/cup/mark": "7.5 out of 7.5"})
     yield from visit(
         dict.fromkeys(["/", "/t/cup/games", "/t/cup/head-to-head", bot, f"{bot}/review"], markup)
         | dict.fromkeys([f"/t/cup/submissions/{id}" for id in (1, 2, 3)], markup)
@@ -80,6 +93,7 @@ def every_page(page, site, local, log_in):
         dict.fromkeys([console, f"{console}/record", f"{console}/integrity"], markup)
         | dict.fromkeys(["/new", f"{console}/settings", f"{console}/downloads"], "")
         | {f"{console}/workers": "other machines", f"{console}/languages": "Add Java"}
+        | {"/courses": markup, f"{console}/announcements": markup[:-5], f"{console}/marks": markup}
         | {"/t/cup/present": markup}
     )
     for slide in range(1, 8):
@@ -90,6 +104,10 @@ def every_page(page, site, local, log_in):
     expect(page.locator("#roster")).to_contain_text(markup)
     page.get_by_role("button", name="Withdraw and ban").click()
     yield markup
+    for tab, button in (("settings", "Check rejected uploads again"), ("roster", "Make a link")):
+        page.goto(f"{console}/{tab}")
+        page.get_by_role("button", name=button).click()
+        yield ""
     yield from visit({f"{console}/roster": ""})
     file = {"name": "class.csv", "mimeType": "text/csv", "buffer": f"Name\n{markup[:28]}".encode()}
     page.get_by_label("Roster").set_input_files(file)
@@ -97,7 +115,8 @@ def every_page(page, site, local, log_in):
         page.get_by_role("button", name=button, exact=True).click()
         yield markup[:28]
     yield from visit({f"{console}/final?name=exam": ""})
-    local.reject_upload(3, confirm=True)
+    for id in (2, 3):
+        local.reject_upload(id, confirm=True)
     local.start_final("cup", "exam", 1000, confirm=True)
     play_out(local, "exam")
     yield from visit({f"{console}/final?name=exam": "are verified"})
@@ -109,12 +128,12 @@ def every_page(page, site, local, log_in):
     ids=["light phone", "light projector", "dark phone", "dark projector"],
 )
 def test_every_page_passes_axe_fits_the_screen_and_keeps_markup_as_text(
-    page, site, local, log_in, rendered, size, colours
+    page, site, local, log_in, mail, university, rendered, size, colours
 ):
     page.set_viewport_size(size)
     page.emulate_media(color_scheme=colours, reduced_motion="reduce")
     axe = Axe()
-    for text in every_page(page, site, local, log_in):
+    for text in every_page(page, site, local, log_in, mail):
         expect(page.locator("main")).to_contain_text(text)
         page.wait_for_load_state()
         assert page.locator("main img").count() == 0

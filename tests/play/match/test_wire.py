@@ -78,7 +78,9 @@ def test_a_tournament_sends_a_bot_no_seed_no_key_and_no_opponents_name(local):
     create(local, "rival", games=4)
     spy = command_bot("breaks_the_protocol.py", "tells_all")
     with local.arena.database.write() as session:
-        version = bots.add_version(session, store_tables.Bot(name="spy", key="spy"), spy, ())
+        version = bots.add_version(
+            session, store_tables.Bot(name="spy", key="spy", course_id=1), spy, ()
+        )
         tournaments.enter(session, find_tournament(session, "cup"), version)
     local.play_all("cup", None, lambda *_: None)
 
