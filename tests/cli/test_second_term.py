@@ -20,7 +20,7 @@ FILES = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("is_remote", [False, True], ids=["local", "remote"])
-def test_from_a_new_course_to_marks_and_its_archive(arena, tmp_path, is_remote):
+def test_from_a_new_course_to_marks_and_its_archive(arena, docker, tmp_path, is_remote):
     write_files(tmp_path, FILES)
     arena("users", "add", "Last Term")
     boss, spring, cup = arena, ("--course", "spring"), ("-t", "cup")
@@ -29,7 +29,6 @@ def test_from_a_new_course_to_marks_and_its_archive(arena, tmp_path, is_remote):
         url = arena.serve("--sandbox", "process").url
         boss = Command(tmp_path, ARENA_HOME=str(tmp_path / "laptop"))
         boss("login", url, "--token", token, "--organiser")
-    process = () if is_remote else ("--sandbox", "process")
 
     boss("course", "create", "spring")
     boss("tournament", "create", "cup", *spring, "--games", 10, "--startup-time", 1)
@@ -38,13 +37,11 @@ def test_from_a_new_course_to_marks_and_its_archive(arena, tmp_path, is_remote):
     ]
     assistant = boss("users", "add", "helper", "--role", "assistant", *spring).stdout.strip()
     assert "helper (assistant)" in boss("users", "list", *spring).stdout
-    boss("submit", "otter", "--owner", "Zoë Ash", *cup, *process, status=1)
+    boss("submit", "otter", "--owner", "Zoë Ash", *cup, status=1)
     boss("tournament", "edit", "cup", "--startup-time", 30, "--yes")
-    boss("submit", "plain", "--owner", "Bo Li", *cup, *process)
-    assert (
-        "Checked 1 rejected upload again, and entered 1." in boss("regrade", *cup, *process).stdout
-    )
-    assert boss.json("rematch", "otter", *cup, *process)["rematch"]["games"] == 10
+    boss("submit", "plain", "--owner", "Bo Li", *cup)
+    assert "Checked 1 rejected upload again, and entered 1." in boss("regrade", *cup).stdout
+    assert boss.json("rematch", "otter", *cup)["rematch"]["games"] == 10
     boss("tournament", "close", "cup")
     assert "Rematch: 10 games of otter@1" in boss("verify", *cup).stdout
 

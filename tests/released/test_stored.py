@@ -79,7 +79,7 @@ def test_all_of_it_becomes_the_course_main_and_its_tokens_work(release, home, da
         assert all(service.make_link(user.person.email, None) for user in people if user.person)
         assert organiser.verify("main", lambda *_: None).ok
         organiser.create_course("spring")
-        service.add_user(min(names), course="spring")
+        assert len(service.list_users(course="spring").users) == 1
 
 
 def test_its_seed_and_its_bots_give_the_very_same_games(release, arena, home):

@@ -58,6 +58,7 @@ def operation(
 
         @wraps(function)
         def checked(arena: Arena, caller: Caller, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            caller.require_somewhere(who)
             caller = scope(arena, caller, who, dict(zip(names, args, strict=False)) | kwargs)
             caller.require(who)
             if is_change and (error := why_archived(caller.course)):

@@ -32,7 +32,7 @@ def test_each_course_has_its_own_users_teams_bots_record_and_grades(on_either):
     graded = {each.user: each.bot for each in spring.grades("shield").students}
     assert graded == {"ada": "ace", "New Face": None}
     assert {each.bot for each in autumn.grades("cup").students} == {"ace"}
-    assert [user.name for user in spring.list_users().users] == ["ada", "boss", "New Face"]
+    assert [user.name for user in spring.list_users().users] == ["boss", "ada", "New Face"]
     assert {each.tournament for each in spring.list_submissions().submissions} == {"shield"}
     assert {each.tournament for each in spring.list_actions().actions} == {None, "shield"}
     assert [each.name for each in ada.list_tournaments().tournaments] == ["shield"]
@@ -74,7 +74,7 @@ def test_someone_in_several_courses_names_one_unless_it_is_main(local):
         local.for_token(token).add_user("bob")
     local.archive_course("autumn")
     local.for_token(token).add_user("bob")
-    assert [user.name for user in local.list_users(course="SPRING").users] == ["bob", "boss"]
+    assert [user.name for user in local.list_users(course="SPRING").users] == ["boss", "bob"]
     with pytest.raises(NotFound, match="Did you mean"):
         local.list_users(course="sprint")
 

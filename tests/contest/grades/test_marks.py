@@ -45,8 +45,8 @@ def test_the_manuals_rubric_gives_these_marks(facts, points):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("[points]\nentered = 40\nbeats_randon = 5", "line 3: .*Did you mean .beats_random"),
-        ("[points]\n\nbeats_searcher = 5", "line 3: searcher is not in this tournament"),
+        ("[points]\nentered = 40\nbeats_randon = 5", "line 3: .*Did you mean beats_random"),
+        ("[points]\n\nbeats_counter = 5", "line 3: counter is not in this tournament"),
         ("[points]\nentered = '40'", "line 2: entered must be a number"),
         ("[points]\nentered = true", "line 2: entered must be a number"),
         ("[points]\nentered = nan", "line 2: entered must be a number"),

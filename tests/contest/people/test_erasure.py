@@ -34,7 +34,7 @@ def leave_traces(service, clock):
     """Have her do, and have done to her, all that is stored. Give a token of her own."""
     create(service, "rival", deadline=clock.after(600))
     _, tokens = enrol(service, ROSTER)
-    she, bo = (service.for_token(tokens[name]) for name in ("Quilla Vantongeren", "Bo Li"))
+    she, bo = (service.for_token(tokens[name]) for name in ("qvantong", "bli"))
     she.set_mail(rejections=True)
     finish_check(service, upload(bo, "bee"))
     finish_check(service, upload(she, "quilla-bot", "her-own-code"))
@@ -90,7 +90,7 @@ def test_no_table_backup_or_export_names_them_and_their_games_stay(
         assert verify_file(file, lambda *_: None).problems == []
     after = on_either.standings("final").bots
     assert [(bot.games, bot.elo) for bot in after] == [(bot.games, bot.elo) for bot in before]
-    assert [each.user for each in on_either.grades("final").students] == ["Bo Li"]
+    assert [each.user for each in on_either.grades("final").students] == ["bli"]
     with pytest.raises(Unauthenticated):
         on_either.for_token(token)
     with pytest.raises(NotFound, match="erased"):

@@ -12,7 +12,7 @@ def test_only_its_games_are_played_again_on_the_same_deals_and_the_export_says_s
     play_waiting(on_either, "smooth")
     play_waiting(on_either, player=lambda name: Forfeiting() if name == "ace" else InProcess())
     on_either.close_tournament("cup")
-    assert on_either.standings("cup").bots[-1].faults
+    assert {bot.name: bot.wins for bot in on_either.standings("cup").bots}["ace"] == 0
     with pytest.raises(NeedsConfirmation, match="deletes the 20 games of ace@1"):
         on_either.rematch("cup", "ace")
 

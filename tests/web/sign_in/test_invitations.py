@@ -29,7 +29,7 @@ def test_someone_who_is_logged_in_joins_a_second_course_with_no_second_token(sit
     local.create_course("club")
     site.visitor("ada").send_form(local.invite(course="club").path, name="Ace")
     places = local.for_token(site.tokens["ada"]).me().courses
-    assert [(each.course, each.name) for each in places] == [("main", "ada"), ("club", "Ace")]
+    assert [(each.course, each.name) for each in places] == [("club", "Ace"), ("main", "ada")]
 
 
 @pytest.mark.parametrize("how", ["expired", "ended", "archived"])

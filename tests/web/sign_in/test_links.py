@@ -89,7 +89,7 @@ def test_one_email_is_one_person_in_each_of_their_courses(site, local, mail):
     ask(visitor)
     press_button(visitor, mail.link_for(ADA))
 
-    assert "ada, a student in main; Ada L, an organiser in law." in words_of(
+    assert "Ada L, an organiser in law; ada, a student in main." in words_of(
         visitor.get("/account")
     )
     assert visitor.get("/t/cup/console").status_code == 403

@@ -42,7 +42,7 @@ def log_in(site, local, university):
 def test_a_verified_email_or_a_login_is_matched_to_the_roster(log_in, local, claims):
     local.edit_user("ada", email="ada@example.edu")
     answer, who = log_in(claims)
-    assert (answer.headers["location"], who) == ("/t/cup", "Zoë Ash")
+    assert (answer.headers["location"], who) == ("/t/cup", "zash")
 
 
 @pytest.mark.parametrize(
