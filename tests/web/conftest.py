@@ -130,7 +130,7 @@ def open_page(browser):
         own, refusal = (url, "file:", "data:"), re.compile(r"status of 4\d\d")
         if provider:
             # Its page asks another host for a style sheet, which is answered here.
-            page.route("https://**", lambda route: route.fulfill(content_type="text/css"))
+            page.route(re.compile("^https:"), lambda route: route.fulfill(content_type="text/css"))
             own = (*own, provider.url, "https://cdn.")
 
         def on_console(said):

@@ -70,7 +70,7 @@ def crawl(visitor, start):
             address = urljoin(str(answer.url), unescape(value))
             addresses.add(address)
             kind = re.sub(r"\d+", "", urlsplit(address).path)
-            if name != "action" and kind not in kinds and address.startswith(start):
+            if not name.endswith("action") and kind not in kinds and address.startswith(start):
                 kinds.add(kind)
                 waiting.append(address)
     return addresses
