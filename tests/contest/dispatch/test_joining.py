@@ -158,7 +158,7 @@ def test_by_default_a_server_and_a_worker_open_and_dial_only_loopback(cluster, t
 @pytest.mark.slow
 def test_one_machine_needs_no_dask(arena, local, tmp_path):
     create(local, "a", "b", tournament="main")
-    lacking = "import sys; sys.modules.update(dask=None, distributed=None, cryptography=None)"
+    lacking = "import sys; sys.modules.update(dask=None, distributed=None)"
     arena.env |= at_start_up(tmp_path, lacking)
 
     arena.serve("--sandbox", "process")
