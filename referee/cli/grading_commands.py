@@ -35,6 +35,7 @@ from referee.common.settings import DEFAULT_FINAL, DEFAULT_TOURNAMENT
 
 if TYPE_CHECKING:
     from referee.contest.tournaments.reports import TournamentReport
+    from referee.service.interface import Service
 
 app = group()
 
@@ -71,10 +72,14 @@ def submit_all(
         report = submit_all(arena, tournament, path, retry, show, time_zone)
     try:
         if report.entered and not no_play:
-            with progress.progress_bar(progress.MATCHES_STOPPED) as show:
-                arena.play_all(tournament, None, show)
+            _play_what_is_missing(arena, tournament)
     finally:
         output.print_report(report, as_json, show_grading.print_hand_ins)
+
+
+def _play_what_is_missing(arena: "Service", tournament: str) -> None:
+    with progress.progress_bar(progress.MATCHES_STOPPED) as show:
+        arena.play_all(tournament, None, show)
 
 
 @app.command()
@@ -134,8 +139,7 @@ def regrade(
         report.submissions = arena.wait_for_checks(report.submissions, show)
     try:
         if any(each.is_entered for each in report.submissions) and not no_play:
-            with progress.progress_bar(progress.MATCHES_STOPPED) as show:
-                arena.play_all(tournament, None, show)
+            _play_what_is_missing(arena, tournament)
     finally:
         output.print_report(report, as_json, show_grading.print_regraded)
 
@@ -153,8 +157,7 @@ def rematch(
     # It asks only at a terminal, so a script needs no --yes.
     unasked = yes or not confirmation.is_interactive()
     report = confirmation.after_asking(partial(arena.rematch, tournament, bot), unasked)
-    with progress.progress_bar(progress.MATCHES_STOPPED) as show:
-        arena.play_all(tournament, None, show)
+    _play_what_is_missing(arena, tournament)
     output.print_report(
         arena.standings(tournament),
         as_json,

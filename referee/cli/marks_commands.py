@@ -29,10 +29,10 @@ class Marked(NamedTuple):
 def marks_by(file: Path, grades: "Grades") -> Marked:
     """Read a rubric's file, and work out the marks that follow from it."""
     from referee.contest.grades.marking import mark_class
-    from referee.contest.grades.rubric import parse_rubric, read_rubric_file
+    from referee.contest.grades.rubric import read_rubric_file
 
     text = read_rubric_file(file)
-    return Marked(mark_class(grades, parse_rubric(text, grades.house_bots, str(file))), text)
+    return Marked(mark_class(grades, text, str(file)), text)
 
 
 @app.command()

@@ -55,7 +55,7 @@ def download(visit: OrganisersVisit, provisional: bool = False) -> Response:
     if not (text := visit.service.show_rubric(visit.name).rubric):
         raise NotFound(f"{visit.name} has no rubric yet.")
     grades = visit.service.grades(visit.name)
-    marking = mark_class(grades, rubric.parse_rubric(text, grades.house_bots))
+    marking = mark_class(grades, text)
     data = grades_csv(grades, provisional=provisional, marking=marking)
     return Response(data, 200, attachment(f"{visit.name}-marks.csv"), "text/csv")
 
@@ -65,7 +65,7 @@ def _page(visit: Visit, refused: str = "", problem: InputError | None = None) ->
     marking = None
     if saved.rubric and not problem:
         try:
-            marking = mark_class(grades, rubric.parse_rubric(saved.rubric, grades.house_bots))
+            marking = mark_class(grades, saved.rubric)
         except InputError as error:
             problem = error
     return render(

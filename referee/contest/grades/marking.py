@@ -5,12 +5,14 @@ from collections import Counter
 
 from referee.common.text import plural
 from referee.contest.grades.reports import Grade, Grades, Mark, Marking, MarkPart, MarkRange
-from referee.contest.grades.rubric import Rubric
+from referee.contest.grades.rubric import Rubric, parse_rubric
 
 _RANGES = 10
 
 
-def mark_class(grades: Grades, rubric: Rubric) -> Marking:
+def mark_class(grades: Grades, text: str, filename: str = "The rubric") -> Marking:
+    """Read a rubric's TOML, and work out each student's mark by it."""
+    rubric = parse_rubric(text, grades.house_bots, filename)
     marks = {student.user: mark_student(student, rubric) for student in grades.students}
     points, width = [mark.points for mark in marks.values()], rubric.out_of / _RANGES
     counts = Counter(min(int(round(each / width, 6)), _RANGES - 1) for each in points)

@@ -13,7 +13,6 @@ from referee.contest.core.operations import operation
 from referee.contest.grades.grades import grades
 from referee.contest.grades.marking import mark_class
 from referee.contest.grades.reports import Mark, Marking, SavedRubric
-from referee.contest.grades.rubric import parse_rubric
 from referee.contest.store import users
 from referee.contest.store.tables import ReleasedMark, Tournament, User
 
@@ -32,7 +31,7 @@ def show_rubric(arena: Arena, caller: Caller, tournament: str) -> SavedRubric:
 @operation("PUT", "/tournaments/{tournament}/rubric", who=Role.ORGANISER)
 def save_rubric(arena: Arena, caller: Caller, tournament: str, rubric: str) -> Marking:
     """Keep a rubric in TOML, and give the marks that follow from it. Students see nothing yet."""
-    marking = _marking(arena, caller, tournament, rubric)
+    marking = mark_class(grades(arena, caller, tournament), rubric)
     with arena.database.write() as session:
         _keep(session, caller, find_tournament(session, tournament), rubric)
     return marking
@@ -43,7 +42,7 @@ def release_marks(
     arena: Arena, caller: Caller, tournament: str, rubric: str, confirm: bool = False
 ) -> Marking:
     """Show each student their own mark by this rubric. It stays as it is until the next release."""
-    marking = _marking(arena, caller, tournament, rubric)
+    marking = mark_class(grades(arena, caller, tournament), rubric)
     if not confirm:
         students = plural(len(marking.marks), "student")
         text = f"This shows {students} their marks in {marking.tournament}."
@@ -82,11 +81,6 @@ def my_mark(arena: Arena, caller: Caller, tournament: str) -> Mark:
         if stored := session.get(ReleasedMark, (found.id, caller.user_id or 0)):
             return Mark.model_validate_json(stored.mark_json)
     raise NotFound(f"No mark of yours has been released in {found.name}.")
-
-
-def _marking(arena: Arena, caller: Caller, tournament: str, rubric: str) -> Marking:
-    report = grades(arena, caller, tournament)
-    return mark_class(report, parse_rubric(rubric, report.house_bots))
 
 
 def _keep(session: Session, caller: Caller, tournament: Tournament, rubric: str) -> None:

@@ -15,7 +15,7 @@ from referee.contest.people.tokens import hash_token, new_token
 from referee.contest.sign_in.reports import Account, CredentialReport, Me, OwnToken, Place
 from referee.contest.sign_in.sessions import clean_label, proof_of
 from referee.contest.store import credentials
-from referee.contest.store.tables import Credential, User, now
+from referee.contest.store.tables import Credential, User
 
 MAX_TOKENS = 50
 
@@ -113,6 +113,6 @@ def _credentials(session: Session, caller: Caller) -> list[Credential]:
     return [
         each
         for each in credentials.made_with(session, proof)
-        if (each.expires is None or each.expires > now())
+        if not each.has_expired
         and credentials.memberships(session, credentials.proof_of(each), each.proved)
     ]

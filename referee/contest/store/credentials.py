@@ -36,7 +36,7 @@ _USERS = (
 def find(session: Session, secret_hash: str) -> Credential | None:
     """Find a session or a token that has not expired."""
     found = session.exec(_BY_SECRET, params={"hash": secret_hash}).first()
-    return found if found and (found.expires is None or found.expires > now()) else None
+    return found if found and not found.has_expired else None
 
 
 def open_invitation(session: Session, secret_hash: str) -> JoinLink | None:

@@ -394,6 +394,10 @@ class Credential(SQLModel, table=True):
     created: int = _now()
     expires: int | None = Field(default=None, sa_type=BigInteger)
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires is not None and self.expires <= now()
+
 
 class MailedLink(SQLModel, table=True):
     __tablename__ = "mailed_links"

@@ -79,7 +79,7 @@ def test_marks_fill_the_assignments_column_and_their_spread_counts_everyone(loca
     play_waiting(local)
     grades = local.grades("cup")
 
-    marking = mark_class(grades, parse_rubric('column = "Bots (880)"\npoints.entered = 12.5', []))
+    marking = mark_class(grades, 'column = "Bots (880)"\npoints.entered = 12.5')
 
     text = grades_csv(grades, provisional=True, marking=marking).decode("utf-8-sig")
     cells = {row["SIS Login ID"]: row["Bots (880)"] for row in csv.DictReader(io.StringIO(text))}
