@@ -98,7 +98,10 @@ def test_the_lines_carry_all_that_a_python_bot_knows(rules, seats):
 
 def test_the_manuals_conversation_has_the_kinds_of_line_that_a_bot_gets_in_their_order():
     (shown,) = (t for _, _, t in blocks(ROOT / "docs/line-protocol.md") if t.startswith("rules "))
-    sent = match(line_bot(on_line="sys.stderr.write(line)"), games=1).bots[0].log
+    log = match(line_bot(on_line="sys.stderr.write(line)"), games=2).bots[0].log
+    # `over` gets no answer, so the log may be taken before the bot has read the match's last one.
+    # The first is followed by turns of the other game, which the bot has answered.
+    sent = log[: log.index("\ngame ", log.index("\nover "))]
 
     def kinds(text):
         return list(dict.fromkeys(line.split()[0] for line in text.splitlines() if line != "…"))
